@@ -1,0 +1,49 @@
+"""The `botyard` command. Each module is one thin command, and imports the engine only when run."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from ..errors import BotyardError
+from . import bench, evaluate, listing, record, stage, train
+
+app = typer.Typer(
+    help="Fast, faithful robot worlds for Gymnasium and PettingZoo.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("list")(listing.run)
+app.command("eval")(evaluate.run)
+app.command("train")(train.run)
+app.command("record")(record.run)
+app.command("bench")(bench.run)
+app.add_typer(stage.app, name="stage")
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """A user's mistake is one line on stderr, and exit status 2."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    sys.path.append(str(Path.cwd()))  # for --policy module:callable
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal has every character
+    try:
+        status = app(arguments or ["--help"], prog_name="botyard", standalone_mode=False)
+    except BotyardError as error:
+        _refuse(str(error))
+    except (KeyboardInterrupt, typer.Abort):
+        status = 130
+    except Exception as error:
+        # Typer's usage errors have no public class that all of its versions share.
+        if not hasattr(error, "format_message"):
+            raise
+        _refuse(error.format_message())
+    sys.exit(status or 0)
+
+
+def _refuse(message: str) -> NoReturn:
+    print(f"botyard: {' '.join(message.splitlines())}", file=sys.stderr)
+    sys.exit(2)

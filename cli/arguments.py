@@ -1,0 +1,42 @@
+"""The arguments that several commands share."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import BotyardError, brief
+
+EnvId = Annotated[str, typer.Argument(metavar="ID", help="A task, such as NanoBot-v0.")]
+Seed = Annotated[int, typer.Option(help="Episode i is laid out from this seed + i.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="An option of the task. May be repeated."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
+POLICY_HELP = "random, idle, scripted, a baseline, a run folder, an SB3 .zip or module:callable."
+
+# These name files and policies, so a value such as 2026 is still text.
+TEXT_OPTIONS = ("stage", "others", "opponents")
+# Arguments of the functions behind the commands, which a task's option must not replace.
+RESERVED = ("env_id", "id", "policy", "episodes", "seed", "num_envs", "autoreset", "render_mode")
+PYTHON_WORDS = {"True": True, "False": False, "None": None}
+
+
+def parse_settings(settings: list[str] | None) -> dict[str, Any]:
+    """A value is JSON where it can be read so, and text otherwise."""
+    options = {}
+    for setting in settings or []:
+        key, equals, text = setting.partition("=")
+        key = key.strip()
+        if not key or not equals:
+            raise BotyardError(f"--set takes KEY=VALUE, not {brief(setting)}")
+        if key in RESERVED:
+            raise BotyardError(f"{key} is not an option of a task, so --set does not take it")
+        try:
+            value = json.loads(text)
+        except (ValueError, RecursionError):
+            value = PYTHON_WORDS.get(text, text)
+        options[key] = text if key in TEXT_OPTIONS and not isinstance(value, str | None) else value
+    return options

@@ -1,0 +1,1 @@
+"""The simulators: one folder per world, behind one core."""

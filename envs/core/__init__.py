@@ -1,0 +1,1 @@
+"""The engine that every world runs on. It imports no world."""

@@ -1,0 +1,53 @@
+"""What the Gymnasium and PettingZoo adapters have in common."""
+
+from typing import Any
+
+from gymnasium import spaces
+
+from .batch import Batch
+from .layout import Layout
+from .snapshot import Snapshot
+from .viewer import Viewer, render_metadata
+
+
+class Adapter:
+    """A view of a batch that can be rendered, saved and restored."""
+
+    metadata: dict[str, Any]
+
+    def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
+        self.batch = batch
+        self.metadata = render_metadata(batch.world)
+        self.render_mode = render_mode
+        self._viewer = Viewer(batch, render_mode)
+        self._has_mask_info = isinstance(batch.action_space, spaces.Discrete)
+
+    @property
+    def layout(self) -> Layout:
+        """Maps the name of each field of an observation to its slice."""
+        return self.batch.layout
+
+    def get_state(self) -> Snapshot:
+        return self.batch.get_state()
+
+    def set_state(self, state: Snapshot) -> None:
+        self.batch.set_state(state)
+
+    def render(self) -> Any:
+        return self._viewer.render()
+
+    def close(self) -> None:
+        self._viewer.close()
+        self.batch.close()
+
+    def _info(self, place: int) -> dict[str, Any]:
+        """A fresh info for one seat of the first row."""
+        seat = self.batch.first_row[place]
+        info = dict(zip(self.batch.metric_names, seat.metrics.tolist()))
+        if self._has_mask_info:
+            info["action_mask"] = seat.action_mask.copy()
+        return info
+
+    def _show_if_watched(self) -> None:
+        if self.render_mode == "human":
+            self._viewer.render()

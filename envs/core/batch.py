@@ -1,0 +1,293 @@
+"""A batch: many independent copies of a world. Every other API is a view of one."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from ...errors import BotyardError, brief, unknown, whole_number
+from . import snapshot
+from .actions import ActionGate, bounds, mask_size
+from .jit import bind, row_of
+from .loops import Account, Autoreset, Buffers, Command, Control, Episode, Plugs, advance, many_seats, one_seat, visit_seats
+from .players import Guest, Player, guest_blueprint
+from .records import Array, allocate, per_row, record, require_memory, shared, size_in_bytes
+from .rng import checked_seed, consecutive_seeds, fresh_seeds
+from .world import ObservationForm, World
+
+NO_LIMIT = sys.maxsize
+
+
+class SeatView(NamedTuple):
+    obs: Array
+    action_mask: Array
+    metrics: Array
+
+
+class Batch:
+    """Steps `num_envs` rows at once, in place.
+
+    Every array is (num_envs, num_seats, ...) and is overwritten by the next call. `seats` are the
+    caller's, and `players` fill the rest.
+    """
+
+    def __init__(
+        self,
+        world: World[Any],
+        num_envs: int = 1,
+        *,
+        seats: Sequence[int] | None = None,
+        players: Sequence[Player] = (),
+        max_episode_steps: int | None = None,
+        autoreset: Any = "same_step",
+        threads: int = 1,
+    ) -> None:
+        names = world.agent_names()
+        self.world = world
+        self.num_envs = whole_number("num_envs", num_envs, 1, NO_LIMIT)
+        self.seats = list(range(len(names)) if seats is None else seats)
+        self.num_seats = len(self.seats)
+        self.agents = [names[seat] for seat in self.seats]
+        self.layout = world.observation_form().layout
+        self.observation_space = self.layout.space()
+        self.action_space = world.action_form().space
+        self.metric_names = ("return", "length", *(world.metrics.dtype.names or ()))
+        self._threads = min(whole_number("threads", threads, 1, 1024), self.num_envs)
+        self._players = players
+        self._last_seat = len(names) - 1
+        self._is_started = False
+
+        state, buffers = world.blueprint(), self._blueprint(parse_autoreset(autoreset))
+        guests = [item for player in players for item in guest_blueprint(world, player)]
+        needed = size_in_bytes((*state, *buffers, *guests), self.num_envs)
+        require_memory(needed, f"a batch of {self.num_envs:,} envs")
+        self._state = allocate(state, self.num_envs)
+        self._buffers: Any = allocate(buffers, self.num_envs)
+        self._varying = [name for name, item in state._asdict().items() if not item.is_shared]
+        self._buffers.action_mask[:] = 1
+        self._buffers.episodes["seed"] = fresh_seeds(self.num_envs)
+        self._name_views()
+        self.max_episode_steps = max_episode_steps
+
+    def _blueprint(self, autoreset: Autoreset) -> Any:
+        seats, scale = self.num_seats, self.world.points_per_reward
+        control = record(
+            Control, autoreset=autoreset, last_seat=self._last_seat, points_per_reward=scale
+        )
+        obs = per_row(self.layout.dtype, seats, self.layout.size)
+        return Buffers(
+            control=shared(control),
+            seats=shared(np.array(self.seats, np.int64)),
+            episodes=per_row(Episode),
+            accounts=per_row(Account, seats),
+            actions=per_row(float, seats, bounds(self.action_space).shape[1]),
+            obs=obs,
+            final_obs=obs,
+            action_mask=per_row(np.int8, seats, mask_size(self.action_space)),
+            reward=per_row(float, seats),
+            terminated=per_row(bool, seats),
+            truncated=per_row(bool, seats),
+            alive=per_row(bool, seats),
+            metrics=per_row(np.dtype([(name, float) for name in self.metric_names]), seats),
+        )
+
+    def _name_views(self) -> None:
+        buffers = self._buffers
+        self.obs: Array = buffers.obs
+        self.final_obs: Array = buffers.final_obs
+        self.reward: Array = buffers.reward
+        self.terminated: Array = buffers.terminated
+        self.truncated: Array = buffers.truncated
+        self.alive: Array = buffers.alive
+        self.action_mask: Array = buffers.action_mask
+        self.episodes: Array = buffers.episodes
+        self.metrics: dict[str, Array] = {name: buffers.metrics[name] for name in self.metric_names}
+        # Slices of the first row, made once: indexing costs a single env more than its kernels.
+        self.first_row = [
+            SeatView(obs, mask, metrics)
+            for obs, mask, metrics in zip(
+                buffers.obs[0], buffers.action_mask[0], buffers.metrics[0, :, None].view(float)
+            )
+        ]
+        self._command = buffers.control["command"]
+        self._gates: dict[tuple[Any, ...], ActionGate] = {}
+        self._pools: dict[int, ThreadPoolExecutor] = {}
+
+    @property
+    def max_episode_steps(self) -> int | None:
+        limit = int(self._buffers.control["step_limit"][0])
+        return None if limit == NO_LIMIT else limit
+
+    @max_episode_steps.setter
+    def max_episode_steps(self, steps: int | None) -> None:
+        limit = NO_LIMIT if steps is None else whole_number("max_episode_steps", steps, 1, NO_LIMIT)
+        self._buffers.control["step_limit"] = limit
+
+    def reset(self, seed: Any = None, mask: Any = None) -> Array:
+        """Start a new episode in every row, or in those that `mask` picks.
+
+        One seed gives row i the seed + i; a list gives each row its own. A row with none goes on
+        to the next episode of the seed that it has.
+        """
+        due = np.ones(self.num_envs, bool) if mask is None else self._checked_mask(mask)
+        if seed is not None:
+            seeds, is_given = self._checked_seeds(seed)
+            self.episodes["seed"][due & is_given] = seeds[due & is_given]
+            self.episodes["count"][due & is_given] = 0
+        self.episodes["is_due"] = due
+        self._run_once(Command.RESET)
+        self._is_started = True
+        return self.obs
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array]:
+        """Return the observations, rewards, and terminated and truncated flags of every seat."""
+        self.gate(self.num_envs, self.num_seats).admit(actions)
+        self.advance()
+        return self.obs, self.reward, self.terminated, self.truncated
+
+    def gate(self, *leading: int, place: int | None = None) -> ActionGate:
+        """The way in for actions of this leading shape; with `place`, for one seat of row 0."""
+        key = (leading, place)
+        if key not in self._gates:
+            self.require_reset()
+            actions = self._buffers.actions if place is None else self._buffers.actions[0, place]
+            self._gates[key] = ActionGate(self.action_space, actions, leading)
+        return self._gates[key]
+
+    def advance(self) -> None:
+        """Play a round, or the rest of one, with the actions that a gate has admitted."""
+        if self._players:
+            self._move_guests()
+        self._run()
+
+    def advance_turn(self, place: int) -> None:
+        """Play the round up to and including one of the caller's seats."""
+        self._move_guests()
+        self._buffers.control["last_seat"] = self.seats[place]
+        self._run_once(Command.TURN)
+        self._buffers.control["last_seat"] = self._last_seat
+
+    def require_reset(self) -> None:
+        if not self._is_started:
+            raise ResetNeeded("call reset() first: no episode has begun")
+
+    def game(self, row: int = 0) -> Any:
+        """One row of the live state, as the world's kernels see it."""
+        self.require_reset()
+        return row_of(self._state, row)
+
+    def look(self, form: ObservationForm) -> Array:
+        """Observe the first seat of every row in another form."""
+        obs = np.zeros((self.num_envs, 1, form.layout.size), form.layout.dtype)
+        bind(visit_seats, form.observe, self._state, np.zeros(1, np.int64), obs)()
+        return obs
+
+    def get_state(self) -> snapshot.Snapshot:
+        self.require_reset()
+        memories = [player.memory for player in self._players]
+        return snapshot.take(self._saved_arrays(), memories, self._kind)
+
+    def set_state(self, state: snapshot.Snapshot) -> None:
+        memories = snapshot.restore(state, self._saved_arrays(), self._kind)
+        for player, memory in zip(self._players, memories, strict=True):
+            player.memory = memory
+        self._command[0] = Command.STEP
+        self._is_started = True
+
+    def close(self) -> None:
+        if pool := self._pools.pop(os.getpid(), None):
+            pool.shutdown()
+
+    def _saved_arrays(self) -> dict[str, Array]:
+        unsaved = ("control", "seats", "actions")
+        own = {f"_{name}": a for name, a in self._buffers._asdict().items() if name not in unsaved}
+        return {name: getattr(self._state, name) for name in self._varying} | own
+
+    @cached_property
+    def _kind(self) -> int:
+        """Equal for two batches whose states can be exchanged."""
+        fixed = [a for name, a in self._state._asdict().items() if name not in self._varying]
+        shapes = [(array.shape, array.dtype.names) for array in self._saved_arrays().values()]
+        policies = [(player.seats, repr(player.policy).split(" at 0x")[0]) for player in self._players]
+        return snapshot.checksum([self.world.task_id, repr((shapes, self.seats)), fixed, policies])
+
+    @cached_property
+    def _run(self) -> Callable[[], None]:
+        """Carries out the command on every row."""
+        observation, actions = self.world.observation_form(), self.world.action_form()
+        count = one_seat if self.num_seats == 1 else many_seats
+        plugs = Plugs(self.world.kernels, observation.observe, actions.submit, actions.mask, count)
+        cuts = (self.num_envs * part // self._threads for part in range(self._threads + 1))
+        parts = [bind(advance, plugs, self._state, self._buffers, *rows) for rows in pairwise(cuts)]
+        return parts[0] if len(parts) == 1 else partial(_run_together, parts, self._pools)
+
+    @cached_property
+    def _guests(self) -> list[Guest]:
+        return [Guest(self.world, player, self._state, self.num_envs) for player in self._players]
+
+    def _move_guests(self) -> None:
+        if self.episodes["next_seat"][0] == 0:  # they decide once, as the round begins
+            for guest in self._guests:
+                guest.move(self.episodes)
+
+    def _run_once(self, command: Command) -> None:
+        self._command[0] = command
+        try:
+            self._run()
+        finally:
+            self._command[0] = Command.STEP
+
+    def _checked_mask(self, mask: Any) -> Array:
+        due = np.asarray(mask)
+        if due.dtype != bool or due.shape != (self.num_envs,):
+            raise BotyardError(f"mask must be {self.num_envs} booleans, not {brief(mask)}")
+        if not due.all():
+            self.require_reset()
+        return due
+
+    def _checked_seeds(self, seed: Any) -> tuple[Array, Array]:
+        if not isinstance(seed, list | tuple | range) and np.ndim(seed) == 0:
+            return consecutive_seeds(seed, self.num_envs), np.ones(self.num_envs, bool)
+        if len(seed) != self.num_envs:
+            raise BotyardError(f"got {len(seed)} seeds for {self.num_envs} envs")
+        seeds = [0 if item is None else checked_seed(item) for item in seed]
+        return np.array(seeds, np.uint64), np.array([item is not None for item in seed])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out compiled code and threads. Views are made again, as copying parts them."""
+        transient = ("_run", "_guests", "_gates", "_pools", "_command", "metrics", "first_row")
+        return {name: value for name, value in vars(self).items() if name not in transient}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._name_views()
+
+
+def _run_together(parts: list[Callable[[], None]], pools: dict[int, ThreadPoolExecutor]) -> None:
+    process = os.getpid()  # a forked child has none of its parent's threads
+    if process not in pools:
+        pools[process] = ThreadPoolExecutor(len(parts) - 1)
+    jobs = [pools[process].submit(part) for part in parts[1:]]
+    try:
+        parts[0]()
+    finally:
+        wait(jobs)
+    for job in jobs:
+        job.result()
+
+
+def parse_autoreset(mode: Any) -> Autoreset:
+    """Read a mode as we name it, as Gymnasium names it, or as a flag."""
+    if isinstance(mode, bool):
+        return Autoreset.SAME_STEP if mode else Autoreset.DISABLED
+    spelt = str(getattr(mode, "name", mode)).replace("_", "").lower()
+    for choice in Autoreset:
+        if spelt == choice.name.replace("_", "").lower():
+            return choice
+    raise unknown("autoreset mode", mode, [choice.name.lower() for choice in Autoreset])

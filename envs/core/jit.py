@@ -1,0 +1,124 @@
+"""Kernels, and how they are bound into compiled, cached loops.
+
+A kernel is a plain function: it runs as Python, and is compiled as part of any loop that calls it.
+Loops are compiled without Numba's runtime, so kernels cannot allocate and pay for no reference
+counts. Array expressions and `a[:] = b` allocate: write the loop instead.
+"""
+
+import functools
+import operator
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.core import event, types
+from numba.core.registry import cpu_target
+from numba.extending import lower_builtin, register_jitable, type_callable, typeof_impl
+
+from . import cache
+from .records import Arrays
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+Kernel = Callable[..., Any]
+
+# No fastmath: it would let trajectories differ between CPUs.
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Let compiled loops call `function`."""
+    return register_jitable(no_cpython_wrapper=True, **OPTIONS)(function)
+
+
+def inline_kernel(function: Function) -> Function:
+    """A kernel that is pasted into its callers: for a hot one that takes many arrays."""
+    return register_jitable(no_cpython_wrapper=True, forceinline=True, **OPTIONS)(function)
+
+
+def kernel_set(cls: Class) -> Class:
+    """Let a named tuple of kernels be handed to a loop. It costs nothing at run time."""
+
+    @typeof_impl.register(cls)
+    def typeof_kernels(kernels: Any, _context: Any) -> Any:
+        typing = cpu_target.typing_context
+        typing.refresh()
+        return types.NamedTuple([typing.resolve_value_type(item) for item in kernels], cls)
+
+    return cls
+
+
+def row_of(arrays: Arrays, row: int) -> Arrays:
+    """Take one row of each array in a named tuple. An array of one row serves every row."""
+    views = (array.view(np.recarray) if array.dtype.names else array for array in arrays)
+    return type(arrays)(*(view[row if len(view) > 1 else 0] for view in views))
+
+
+# Numba cannot return a tuple of records from a function, so `row_of` is built into its callers.
+@type_callable(row_of)
+def _type_row_of(_context: Any) -> Any:
+    def typer(arrays: Any, row: Any) -> Any:
+        rows = [item.dtype if item.ndim == 1 else item.copy(ndim=item.ndim - 1) for item in arrays]
+        return types.BaseTuple.from_types(rows, arrays.instance_class)
+
+    return typer
+
+
+@lower_builtin(row_of, types.BaseTuple, types.intp)
+def _lower_row_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    zero, one = (context.get_constant(types.intp, number) for number in (0, 1))
+    rows = []
+    for position, (kind, row_kind) in enumerate(zip(signature.args[0], signature.return_type)):
+        array = builder.extract_value(arguments[0], position)
+        length = builder.extract_value(context.make_array(kind)(context, builder, array).shape, 0)
+        index = builder.select(builder.icmp_signed("==", length, one), zero, arguments[1])
+        getitem = context.get_function(operator.getitem, row_kind(kind, types.uintp))
+        rows.append(getitem(builder, (array, index)))
+    return context.make_tuple(builder, signature.return_type, rows)
+
+
+def bind(loop: Kernel, kernels: Any, *arguments: Any) -> Callable[[], Any]:
+    """Compile `loop(kernels, *arguments)`, and return a function that runs just that."""
+    return functools.partial(compile_for(loop, kernels, arguments), arguments)
+
+
+def compile_for(loop: Kernel, kernels: Any, example: tuple[Any, ...]) -> Kernel:
+    """Return `loop` as a function of one tuple, whose types must be exactly the example's.
+
+    It skips Numba's dispatch, which costs more than a step does, and so checks nothing.
+    """
+    if numba.config.DISABLE_JIT:
+        return lambda arguments: loop(kernels, *arguments)
+    return _compile(loop, kernels, numba.typeof(example))
+
+
+@functools.cache
+def _compile(loop: Kernel, kernels: Any, argument_types: Any) -> Kernel:
+    def bound(arguments: Any) -> Any:
+        return loop(kernels, *arguments)
+
+    dispatcher = numba.njit(nogil=True, **OPTIONS)(bound)
+    with (
+        cache.on_disk(dispatcher, loop, kernels, argument_types),
+        event.install_listener("numba:compile", _Announcer()),
+    ):
+        try:
+            return dispatcher.compile((argument_types,))
+        except OSError:  # a full disk: the loop was compiled, and only saving it failed
+            return dispatcher.compile((argument_types,))
+
+
+class _Announcer(event.Listener):
+    """Explains the wait, once. Numba calls it only when the cache has missed."""
+
+    has_spoken = False
+
+    def on_start(self, _event: Any) -> None:
+        if not _Announcer.has_spoken:
+            _Announcer.has_spoken = True
+            print("botyard: compiling kernels; later runs use the cache", file=sys.stderr)
+
+    def on_end(self, _event: Any) -> None:
+        pass

@@ -1,0 +1,100 @@
+"""Options: flat keyword arguments, checked against a world's frozen dataclass."""
+
+import dataclasses
+import math
+import numbers
+import types
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from ...errors import BotyardError, brief, unknown
+
+# Read by the adapters and not by a world; listed so that a misspelling gets the right hint.
+GENERAL_OPTIONS = ("max_episode_steps", "render_mode", "others", "opponents")
+KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+def option(default: Any, meaning: str, low: float = -math.inf, high: float = math.inf) -> Any:
+    """Declare a field of a config. The bounds apply where its value is a number."""
+    return dataclasses.field(default=default, metadata={"meaning": meaning, "span": (low, high)})
+
+
+@dataclasses.dataclass(frozen=True)
+class Config:
+    """The base of each world's options. Types and ranges are checked from the declarations."""
+
+    #: The options that choose how a seat observes and acts. A policy carries its own values.
+    FORMS: ClassVar[tuple[str, ...]] = ("observation", "actions")
+    #: Options that decide others, so that giving both is a mistake.
+    OVERRIDES: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+
+    def __post_init__(self) -> None:
+        hints = get_type_hints(type(self))
+        for field in dataclasses.fields(self):
+            value = _checked(field, hints[field.name], getattr(self, field.name))
+            object.__setattr__(self, field.name, value)
+
+    @classmethod
+    def parse(cls, defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Self:
+        """Lay a user's options over a task's."""
+        names = [field.name for field in dataclasses.fields(cls)]
+        for name in given:
+            if name not in names:
+                raise unknown("option", name, [*names, *GENERAL_OPTIONS])
+        config = cls(**{**defaults, **given})
+        for winner, losers in cls.OVERRIDES.items():
+            for loser in losers:
+                if _is_set(given.get(winner)) and _is_set(given.get(loser)):
+                    raise BotyardError(f"{loser} has no effect beside {winner}; leave one out")
+        return config
+
+    def forms(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.FORMS if hasattr(self, name)}
+
+
+def _is_set(value: Any) -> bool:
+    return value is not None and value is not False
+
+
+def _alternatives(hint: Any) -> tuple[Any, ...]:
+    return get_args(hint) if get_origin(hint) in (Union, types.UnionType) else (hint,)
+
+
+def _checked(field: dataclasses.Field[Any], hint: Any, value: Any) -> Any:
+    low, high = field.metadata.get("span", (-math.inf, math.inf))
+    value = value.item() if isinstance(value, np.generic) else value
+    for kind in _alternatives(hint):
+        if _fits(kind, value, low, high):
+            return float(value) if kind is float else _frozen(value)
+    allowed = " or ".join(_describe(kind, low, high) for kind in _alternatives(hint))
+    raise BotyardError(f"{field.name} must be {allowed}, not {brief(value)}")
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _fits(kind: Any, value: Any, low: float, high: float) -> bool:
+    if get_origin(kind) is Literal:
+        return isinstance(value, str) and value in get_args(kind)
+    if get_origin(kind) is tuple:
+        is_list = isinstance(value, list | tuple)
+        return is_list and all(_fits(get_args(kind)[0], item, low, high) for item in value)
+    if kind in (int, float):
+        number = numbers.Integral if kind is int else numbers.Real
+        is_number = isinstance(value, number) and not isinstance(value, bool)
+        return is_number and low <= value <= high and abs(value) < 2**63
+    return isinstance(value, get_origin(kind) or kind)
+
+
+def _describe(kind: Any, low: float, high: float) -> str:
+    if get_origin(kind) is Literal:
+        return " or ".join(map(repr, get_args(kind)))
+    if get_origin(kind) is tuple:
+        return f"a list, each item {_describe(get_args(kind)[0], low, high)}"
+    if kind in (int, float) and math.isfinite(low):
+        span = f"from {low:g} to {high:g}" if math.isfinite(high) else f"of at least {low:g}"
+        return f"{KIND_NAMES[kind]} {span}"
+    return "None" if kind is types.NoneType else KIND_NAMES.get(kind, f"a {kind.__name__}")

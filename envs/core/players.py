@@ -1,0 +1,98 @@
+"""Policies at the table: the protocol that they follow, and their memory from step to step."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from .actions import ActionGate, bounds
+from .jit import bind
+from .loops import visit_seats
+from .records import Array, allocate, per_row
+from .world import World
+
+# Odd constants that spread a row's seed over its episodes and seats.
+EPISODE_STRIDE = np.uint64(0xD1342543DE82EF95)
+SEAT_STRIDE = np.uint64(0xA0761D6478BD642F)
+
+
+class Policy(Protocol):
+    """Anything with Stable-Baselines3's `predict`.
+
+    Two members are optional. `initial_state(seeds)` returns a tuple of arrays with a row per
+    seed, and fixes the policy's random choices. `forms` maps options such as `observation` to the
+    values that the policy was made for.
+    """
+
+    def predict(
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = True,
+    ) -> tuple[Any, Any]: ...
+
+
+class Player:
+    """A policy that plays some seats of every row, and starts afresh with each episode."""
+
+    def __init__(self, policy: Policy, seats: Sequence[int]) -> None:
+        self.policy = policy
+        self.seats = np.array(seats, np.int64)
+        self.memory: Any = None
+
+    def decide(self, obs: Array, episodes: Any) -> Any:
+        """Map observations, (rows, seats, size), to actions, (rows × seats, ...)."""
+        starts = (episodes["steps"] == 0).repeat(len(self.seats))
+        if hasattr(self.policy, "initial_state") and (self.memory is None or starts.any()):
+            self._reseed(self.policy.initial_state, episodes, starts)
+        actions, self.memory = self.policy.predict(
+            obs.reshape(len(starts), -1),
+            state=self.memory,
+            episode_start=starts,
+            deterministic=True,
+        )
+        return actions
+
+    def _reseed(self, initial_state: Any, episodes: Any, starts: Array) -> None:
+        """Seeds follow from the row's seed, episode and seat alone, whatever the batch size."""
+        by_row = episodes["seed"] + (episodes["count"] - 1).astype(np.uint64) * EPISODE_STRIDE
+        seeds = (by_row[:, None] + self.seats.astype(np.uint64) * SEAT_STRIDE).ravel()
+        if self.memory is None or starts.all():
+            self.memory = initial_state(seeds)
+        else:
+            for kept, fresh in zip(self.memory, initial_state(seeds[starts]), strict=True):
+                kept[starts] = fresh
+
+
+class GuestBuffers(NamedTuple):
+    obs: Array
+    actions: Array
+
+
+def guest_world(world: World[Any], player: Player) -> World[Any]:
+    return world.with_forms(getattr(player.policy, "forms", {}))
+
+
+def guest_blueprint(world: World[Any], player: Player) -> Any:
+    world, seats = guest_world(world, player), len(player.seats)
+    layout, parts = world.observation_form().layout, bounds(world.action_form().space).shape[1]
+    return GuestBuffers(per_row(layout.dtype, seats, layout.size), per_row(float, seats, parts))
+
+
+class Guest:
+    """Connects a player to a batch's state, in the forms that its policy declares."""
+
+    def __init__(self, world: World[Any], player: Player, state: Any, rows: int) -> None:
+        self._player = player
+        self._obs, actions = allocate(guest_blueprint(world, player), rows)
+        world, seats = guest_world(world, player), player.seats
+        form = world.action_form()
+        self._gate = ActionGate(form.space, actions, (rows * len(seats),))
+        self._observe = bind(visit_seats, world.observation_form().observe, state, seats, self._obs)
+        self._submit = bind(visit_seats, form.submit, state, seats, actions)
+
+    def move(self, episodes: Any) -> None:
+        self._observe()
+        self._gate.admit(self._player.decide(self._obs, episodes))
+        self._submit()

@@ -1,0 +1,68 @@
+"""Random numbers for kernels: SplitMix64, whose whole state is one word of a record.
+
+`np.add` and `np.multiply` wrap around silently in plain Python too, where the operators warn.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ...errors import BotyardError, whole_number
+from .jit import kernel
+from .records import Array, Record, UInt64
+
+MAX_SEED = 2**64 - 1
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Rng(Record):
+    state: UInt64
+
+
+@kernel
+def scramble(word: np.uint64) -> np.uint64:
+    word = np.multiply(word ^ (word >> np.uint64(30)), np.uint64(0xBF58476D1CE4E5B9))
+    word = np.multiply(word ^ (word >> np.uint64(27)), np.uint64(0x94D049BB133111EB))
+    return word ^ (word >> np.uint64(31))
+
+
+@kernel
+def seed_stream(rng: Rng, seed: np.uint64, stream: int) -> None:
+    """Start one of the many unrelated streams that a seed has."""
+    rng.state = scramble(scramble(np.add(seed, GOLDEN_RATIO)) ^ np.uint64(stream))
+
+
+@kernel
+def uniform(rng: Rng) -> float:
+    """Draw from [0, 1)."""
+    rng.state = np.add(rng.state, GOLDEN_RATIO)
+    return float(scramble(rng.state) >> np.uint64(11)) * 2.0**-53
+
+
+@kernel
+def below(rng: Rng, limit: int) -> int:
+    """Draw from 0, 1, ..., limit - 1."""
+    return int(uniform(rng) * limit)
+
+
+def consecutive_seeds(first: Any, count: int) -> Array:
+    """Return first, first + 1, ..., wrapping round after the largest seed."""
+    return np.arange(count, dtype=np.uint64) + np.uint64(checked_seed(first))
+
+
+def checked_seed(seed: Any) -> int:
+    return whole_number("seed", seed, 0, MAX_SEED)
+
+
+def checked_seeds(seeds: Any) -> Array:
+    """Return one seed, or any nesting of them, as a flat array."""
+    if isinstance(seeds, np.ndarray) and seeds.dtype == np.uint64:
+        return seeds.ravel()
+    flat = np.array(seeds, dtype=object).ravel()
+    if not len(flat):
+        raise BotyardError("seeds is empty; give one seed per observation")
+    return np.array([checked_seed(seed) for seed in flat], np.uint64)
+
+
+def fresh_seeds(count: int) -> Array:
+    return np.random.SeedSequence().generate_state(count, np.uint64)

@@ -1,0 +1,143 @@
+"""What a world gives the engine. Nothing here knows of any one world, or of any adapter."""
+
+import copy
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
+
+from gymnasium import spaces
+from numpy.typing import ArrayLike
+
+from .jit import Kernel, kernel, kernel_set
+from .layout import Layout
+from .options import Config
+from .records import Array, Record
+from .rng import Rng
+
+if TYPE_CHECKING:
+    from .canvas import Canvas
+
+Options = TypeVar("Options", bound=Config)
+ActionSpace = spaces.Discrete | spaces.MultiDiscrete | spaces.Box
+
+
+@kernel
+def no_turn(game: Any, seat: int, rng: Rng) -> None:
+    """Where all seats move at once, everything happens in `step`."""
+
+
+@kernel
+def no_mask(game: Any, seat: int, mask: Array) -> None:
+    """Every action stays allowed."""
+
+
+@kernel_set
+class Kernels(NamedTuple):
+    """The rules. `game` is one row of the arrays that `World.blueprint` declares."""
+
+    #: (game, rng): lay out a new episode, whatever the row held before.
+    reset: Kernel
+    #: (game, rng): carry out the seats' actions or, in a turn-based world, close the round.
+    step: Kernel
+    #: (game, seat) -> bool: false once the episode has terminated for this seat.
+    in_game: Kernel
+    #: (game, seat) -> number: all that the seat has earned. The reward is the change in it.
+    points: Kernel
+    #: (game, seat, metrics): write the running metrics.
+    measure: Kernel
+    #: (game, seat, rng): carry out one seat's action. Only a turn-based world has it.
+    turn: Kernel = no_turn
+
+
+@dataclass(frozen=True)
+class ObservationForm:
+    layout: Layout
+    #: (game, seat, observation): write all of the observation, and change nothing else.
+    observe: Kernel
+
+
+@dataclass(frozen=True)
+class ActionForm:
+    space: ActionSpace
+    #: (game, seat, action): store a checked action, a flat array of floats, for the next step.
+    submit: Kernel
+    #: The action that does least.
+    idle: ArrayLike
+    #: (game, seat, mask): write which actions make sense. The mask starts as all ones.
+    mask: Kernel = no_mask
+
+
+class Seat(NamedTuple):
+    #: The agent is named `<group>_<number within the group>`.
+    group: str
+    #: Seats on the learner's side are its `others`, and the rest its `opponents`.
+    side: int = 0
+
+
+class Renderer(Protocol):
+    def draw(self, game: Any, steps: int) -> "Canvas":
+        """Draw one row. The canvas may be the same one each time."""
+
+
+class World(ABC, Generic[Options]):
+    """One task with its options settled. It holds no state: a batch does."""
+
+    config_type: type[Options]
+    kernels: Kernels
+    #: Names the metrics. Each is stored as a float; one declared `bool` is reported as a share.
+    metrics: type[Record]
+    #: How many points make a reward of 1.
+    points_per_reward: float = 1.0
+    #: The seat that `gym.make` gives the learner.
+    learner: int = 0
+    render_modes: ClassVar[tuple[str, ...]] = ("human", "rgb_array")
+    render_fps: float = 10
+
+    def __init__(self, task_id: str, config: Options) -> None:
+        self.task_id = task_id
+        self.config = config
+
+    @abstractmethod
+    def seats(self) -> list[Seat]:
+        """List the seats, in turn order."""
+
+    @abstractmethod
+    def blueprint(self) -> Any:
+        """Declare the state, as a named tuple of `per_row` and `shared` arrays.
+
+        It must not depend on the forms, since the seats of one game may use different ones.
+        """
+
+    @abstractmethod
+    def observation_form(self) -> ObservationForm: ...
+
+    @abstractmethod
+    def action_form(self) -> ActionForm: ...
+
+    @abstractmethod
+    def renderer(self) -> Renderer:
+        """Make a renderer. Import it here, so that pygame loads only when something is drawn."""
+
+    def text(self, game: Any) -> str:
+        """Print one row, for a world that lists the render mode "ansi"."""
+        raise NotImplementedError
+
+    def overview_form(self) -> ObservationForm | None:
+        """The view for central critics. Without one, they get all observations side by side."""
+        return None
+
+    def agent_names(self) -> list[str]:
+        counts: dict[str, int] = {}
+        names = []
+        for seat in self.seats():
+            counts[seat.group] = counts.get(seat.group, -1) + 1
+            names.append(f"{seat.group}_{counts[seat.group]}")
+        return names
+
+    def with_forms(self, forms: Mapping[str, Any]) -> Self:
+        """The same world, observed and played in other forms."""
+        world = copy.copy(self)
+        world.config = dataclasses.replace(self.config, **forms)
+        return world

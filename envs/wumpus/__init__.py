@@ -1,0 +1,1 @@
+"""The Wumpus world. `rules.py` is the place to start reading."""

@@ -1,0 +1,128 @@
+"""Pictures of a cave. A field is painted again only when what it shows has changed."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
+from ..core.records import Array
+from . import artwork
+from .state import Game, Note, Percept, Player, Thing, ahead, is_inside
+from .tasks import score
+from .text import hunters_notes, seen_fields, sensations
+
+BOARD_PX = 480
+SMALLEST_FIELD_PX = 6
+MARGIN_PX, LINE_PX = 8, 24
+
+THINGS = {
+    Thing.TRAP: artwork.trap,
+    Thing.CARCASS: artwork.carcass,
+    Thing.WUMPUS: artwork.wumpus,
+    Thing.GOLD: artwork.gold,
+}
+SCENTS = {Note.DRAFTY: artwork.draught, Note.STINKY: artwork.stench, Note.GLITTER: artwork.glitter}
+
+
+@functools.lru_cache(maxsize=512)
+def picture(paint: Callable[..., None], size: int, heading: int = 0, *details: Any) -> Sprite:
+    return sprite(lambda pen: paint(pen, *details), size, degrees=90 * heading)
+
+
+def colour_of(seat: int) -> Colour:
+    return artwork.HUNTERS[seat % len(artwork.HUNTERS)]
+
+
+class CaveRenderer:
+    def __init__(self, height: int, width: int, fog: bool) -> None:
+        self._fog = fog
+        size = max(BOARD_PX // max(height, width), SMALLEST_FIELD_PX)
+        # Video codecs want even sides.
+        self._board = (max(BOARD_PX, width * size + 1) // 2 * 2, (height * size + 1) // 2 * 2)
+        frame = (self._board[0] + 2 * MARGIN_PX, self._board[1] + 2 * (MARGIN_PX + LINE_PX))
+        self._scenery, self._canvas = Canvas(*frame), Canvas(*frame)
+        self._painted: Array = np.zeros((0, 0, 3), np.int16)
+        self.field_px = size
+        self._origin = (0, 0)
+
+    def corner(self, row: int, col: int) -> Point:
+        return self._origin[0] + col * self.field_px, self._origin[1] + row * self.field_px
+
+    def draw(self, game: Game, steps: int) -> Canvas:
+        seen = seen_fields(game)
+        self._update_scenery(game, seen)
+        self._canvas.pixels[:] = self._scenery.pixels
+        players = list(game.players)
+        for seat, player in enumerate(players):
+            if not player.is_wumpus:
+                self._stamp(player.home_row, player.home_col, artwork.home, 0, colour_of(seat))
+                self._draw_shot(game, player)
+            elif player.is_playing and (seen[player.row, player.col] or not self._fog):
+                self._stamp(player.row, player.col, artwork.wumpus, 0, artwork.PLAYED_WUMPUS)
+        for seat, hunter in enumerate(players[: game.rules.hunters]):
+            if hunter.is_playing:
+                details = colour_of(seat), bool(hunter.has_gold)
+                self._stamp(hunter.row, hunter.col, artwork.hunter, hunter.heading, *details)
+            elif hunter.is_dead:
+                self._stamp(hunter.row, hunter.col, artwork.grave, 0, colour_of(seat))
+        self._draw_captions(players, steps)
+        return self._canvas
+
+    def _stamp(self, row: int, col: int, paint: Callable[..., None], *details: Any) -> None:
+        self._canvas.stamp(picture(paint, self.field_px, *details), self.corner(row, col))
+
+    def _update_scenery(self, game: Game, seen: Array) -> None:
+        height, width = seen.shape
+        if self._painted.shape[:2] != seen.shape:
+            self._fit(height, width)
+        shown = np.stack([game.fields[:height, :width], hunters_notes(game), seen], axis=-1)
+        for row, col in np.argwhere((shown != self._painted).any(axis=-1)).tolist():
+            self._paint_field(row, col, *shown[row, col].tolist())
+        self._painted = shown
+
+    def _fit(self, height: int, width: int) -> None:
+        """With `randomize` the cave's size changes between episodes, and the frame's does not."""
+        across, down = self._board
+        self.field_px = min(across // width, down // height)
+        self._origin = (
+            MARGIN_PX + (across - width * self.field_px) // 2,
+            MARGIN_PX + LINE_PX + (down - height * self.field_px) // 2,
+        )
+        self._scenery.surface.fill(BACKDROP)
+        self._painted = np.full((height, width, 3), -1, np.int16)
+
+    def _paint_field(self, row: int, col: int, things: int, notes: int, is_seen: int) -> None:
+        layers = [artwork.fog]
+        if is_seen or not self._fog:
+            layers = [artwork.floor]
+            layers += [paint for thing, paint in THINGS.items() if things & thing]
+            layers += [paint for note, paint in SCENTS.items() if notes & note]
+            layers += [] if is_seen else [artwork.shade]
+        self._scenery.surface.blit(_field(tuple(layers), self.field_px), self.corner(row, col))
+
+    def _draw_shot(self, game: Game, hunter: Player) -> None:
+        if hunter.outcome in (Percept.SCREAM, Percept.SILENCE):
+            row, col = ahead(int(hunter.row), int(hunter.col), int(hunter.heading))
+            while is_inside(game.cave, row, col):
+                self._stamp(row, col, artwork.arrow, hunter.heading)
+                row, col = ahead(row, col, int(hunter.heading))
+
+    def _draw_captions(self, players: list[Player], steps: int) -> None:
+        canvas, first = self._canvas, players[0]
+        scores = " / ".join(str(score(player)) for player in players[:4])
+        x = canvas.write(f"score {scores}", (MARGIN_PX + 2, MARGIN_PX), 22)
+        items = ["arrow"] * bool(first.has_arrow) + ["gold"] * bool(first.has_gold)
+        canvas.write("  ".join(items), (x + 12, MARGIN_PX), 22, artwork.GOLD)
+        canvas.write(f"step {steps}", (canvas.width - 92, MARGIN_PX), 22, MUTED)
+        words = ", ".join(sensations(first)) or "nothing"
+        canvas.write(f"senses: {words}", (MARGIN_PX + 2, canvas.height - LINE_PX), 20, MUTED)
+
+
+@functools.lru_cache(maxsize=512)
+def _field(layers: tuple[Callable[..., None], ...], size: int) -> Sprite:
+    field = Canvas(size, size)
+    for paint in layers:
+        field.stamp(picture(paint, size), (0, 0))
+    return field.surface

@@ -1,0 +1,157 @@
+"""What a seat observes. Nothing here reads a field that the seat has not sensed."""
+
+import numpy as np
+
+from ..core.jit import inline_kernel, kernel
+from ..core.layout import Field, Layout
+from ..core.records import Array
+from .notebook import spot_of, stride
+from .rules import is_on_gold, may_leave
+from .state import SIGHT, Action, Game, Note, Percept, Player, Thing, is_home
+
+SIDE = 2 * SIGHT + 1
+PERCEPTS = max(Percept) + 1
+SMELL = 2  # a wumpus senses hunters this many moves away
+OVERVIEW_PLANES = (Thing.TRAP, Thing.WUMPUS, Thing.GOLD, Thing.HUNTER)
+
+# Turns a byte of notes into eight bytes of flags with one load and one store.
+SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
+
+
+def percepts_layout(height: int, width: int) -> Layout:
+    return Layout(np.uint8, **_sent_fields(height, width))
+
+
+def memory_layout(height: int, width: int) -> Layout:
+    channels = ", ".join(note.name.lower() for note in Note)
+    return Layout(
+        np.uint8,
+        **_sent_fields(height, width),
+        has_arrow=Field("It still has its arrow."),
+        has_gold=Field("It carries gold."),
+        at_home=Field("It stands on its start field."),
+        way_home=Field("Ahead, left, behind, right: the shortest ways over visited fields.", (4,)),
+        at_gold=Field("It stands on gold and carries none."),
+        window=Field(f"Its notes, with it in the middle facing up: {channels}.", (SIDE, SIDE, 8)),
+    )
+
+
+def _sent_fields(height: int, width: int) -> dict[str, Field]:
+    return {
+        "percepts": Field("A flag for each perception, by its number.", (PERCEPTS,)),
+        "heading": Field("Up, left, down, right: one is set.", (4,)),
+        "row": Field("The simulator's `x`.", high=height - 1),
+        "col": Field("The simulator's `y`.", high=width - 1),
+        "last_row": Field("The cave's height less one.", high=height - 1),
+        "last_col": Field("The cave's width less one.", high=width - 1),
+        "given_arrow": Field("It was given an arrow at the start."),
+        "is_wumpus": Field("This seat is a wumpus."),
+    }
+
+
+def overview_layout(height: int, width: int, seats: int) -> Layout:
+    player_high = [height - 1, width - 1, 3, 1, 1, 1]
+    return Layout(
+        np.uint8,
+        fields=Field("Wall, trap, wumpus, gold, hunter.", (height, width, 5)),
+        players=Field("Row, column, heading, playing, arrow, gold.", (seats, 6), high=player_high),
+    )
+
+
+# No field's place depends on the cave's size, and `percepts` is the head of `memory`.
+AT = memory_layout(2, 2).starts()
+
+
+@inline_kernel
+def observe_percepts(game: Game, seat: int, obs: Array) -> None:
+    player = game.players[seat]
+    for index in range(AT.row):
+        obs[index] = 0
+    if player.outcome != Percept.NOTHING:
+        obs[AT.percepts + player.outcome] = 1
+    obs[AT.percepts + Percept.YOUR_TURN] = player.is_playing and not player.has_moved
+    obs[AT.percepts + Percept.DRAFTY] = player.scents & Note.DRAFTY != 0
+    obs[AT.percepts + Percept.STINKY] = player.scents & Note.STINKY != 0
+    obs[AT.percepts + Percept.SHINY] = player.scents & Note.SHINY != 0
+    obs[AT.percepts + Percept.GLITTER] = player.scents & Note.GLITTER != 0
+    obs[AT.heading + player.heading] = 1
+    obs[AT.row], obs[AT.col] = player.row, player.col
+    obs[AT.last_row], obs[AT.last_col] = game.cave.height - 1, game.cave.width - 1
+    obs[AT.given_arrow] = game.cave.has_arrow and not player.is_wumpus
+    obs[AT.is_wumpus] = player.is_wumpus
+
+
+@inline_kernel
+def observe_memory(game: Game, seat: int, obs: Array) -> None:
+    observe_percepts(game, seat, obs)
+    rules, player = game.rules, game.players[seat]
+    heading, here = player.heading, spot_of(rules, player.row, player.col)
+    forward, right = stride(rules, heading), stride(rules, (heading + 3) % 4)
+    obs[AT.has_arrow], obs[AT.has_gold] = player.has_arrow, player.has_gold
+    obs[AT.at_home] = is_home(player)
+    obs[AT.at_gold] = is_on_gold(player) and not player.has_gold
+    for quarters in range(4):
+        obs[AT.way_home + quarters] = player.ways_home >> (heading + quarters) % 4 & 1
+    copy_window(game.notes[seat], here, forward, right, obs[AT.window :].view(np.uint64))
+    if player.is_wumpus and player.is_playing:
+        sense_hunters(game, player, obs)
+
+
+@inline_kernel
+def copy_window(notes: Array, here: int, forward: int, right: int, window: Array) -> None:
+    for row in range(SIDE):
+        leftmost = here + (SIGHT - row) * forward - SIGHT * right
+        for col in range(SIDE):
+            # An unsigned index spares Numba's test for a negative one.
+            window[row * SIDE + col] = SPREAD[notes[np.uint64(leftmost + col * right)]]
+
+
+@kernel
+def sense_hunters(game: Game, wumpus: Player, obs: Array) -> None:
+    """A wumpus always faces up, so its window is not turned."""
+    window = obs[AT.window :].view(np.uint64)
+    for hunter in game.players[: game.rules.hunters]:
+        down, across = hunter.row - wumpus.row, hunter.col - wumpus.col
+        if hunter.is_playing and abs(down) + abs(across) <= SMELL:
+            window[(SIGHT + down) * SIDE + SIGHT + across] |= SPREAD[Note.HUNTER.value]
+
+
+@kernel
+def sees(obs: Array, down: int, across: int, note: Note) -> bool:
+    """Read one flag of a window, counting from its centre."""
+    window = obs[AT.window :].view(np.uint64)
+    return window[(SIGHT + down) * SIDE + SIGHT + across] & SPREAD[note.value] != 0
+
+
+@inline_kernel
+def submit(game: Game, seat: int, action: Array) -> None:
+    game.players[seat].action = int(action[0])
+
+
+@inline_kernel
+def mask_actions(game: Game, seat: int, mask: Array) -> None:
+    """Mask the actions that would be answered with `notAllowed`."""
+    player = game.players[seat]
+    is_hunting = player.is_playing and not player.is_wumpus
+    mask[Action.SHOOT.value] = player.is_wumpus or player.has_arrow
+    mask[Action.PICK_UP_GOLD.value] = is_on_gold(player)
+    mask[Action.LEAVE.value] = is_hunting and may_leave(game, player)
+
+
+@kernel
+def observe_everything(game: Game, seat: int, obs: Array) -> None:
+    """The whole cave, in the order of `overview_layout`."""
+    at = 0
+    for row in range(game.rules.height):
+        for col in range(game.rules.width):
+            obs[at] = row >= game.cave.height or col >= game.cave.width
+            for plane, thing in enumerate(OVERVIEW_PLANES):
+                obs[at + 1 + plane] = game.fields[row, col] & thing != 0
+            at += 1 + len(OVERVIEW_PLANES)
+    for player in game.players:
+        for value in (player.row, player.col, player.heading):
+            obs[at] = value
+            at += 1
+        for flag in (player.is_playing, player.has_arrow, player.has_gold):
+            obs[at] = flag
+            at += 1

@@ -1,0 +1,150 @@
+"""From options and a stage to the arrays that kernels read. Impossible caves are refused here."""
+
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ...errors import BotyardError
+from ...stages import wumpus as stages
+from ..core.records import Array, per_row, record, shared
+from .config import RULE_SETS, WumpusConfig
+from .generate import LARGEST_RANDOM, NO_START, SMALLEST_RANDOM, corner_place, flood
+from .notebook import spot_count
+from .state import (
+    HAZARDS,
+    Cave,
+    Game,
+    Percept,
+    Player,
+    Rules,
+    Thing,
+    ahead,
+    is_inside,
+    things_beside,
+)
+
+
+def read_rules(config: WumpusConfig, stage: stages.Cave | None) -> Array:
+    rules = record(
+        Rules,
+        **RULE_SETS[config.rules],
+        is_solvable=config.solvable,
+        is_randomized=config.randomize,
+        is_staged=stage is not None,
+        is_shaped=config.reward == "shaped",
+        has_arrow=(stage is None or stage.arrow) if config.arrow is None else config.arrow,
+        trap_probability=config.trap_probability,
+        hunters=config.hunters,
+        wumpus_players=config.wumpus_players,
+    )
+    if stage is None:
+        _require_room(config)
+        rules["height"] = rules["width"] = LARGEST_RANDOM if config.randomize else config.size
+        rules["traps"] = -1 if config.traps is None else config.traps
+        rules["wumpuses"] = config.wumpuses
+    else:
+        _require_wumpuses(config, len(stage.wumpuses))
+        rules["height"], rules["width"] = stage.height, stage.width
+        rules["traps"], rules["wumpuses"] = len(stage.traps), len(stage.wumpuses)
+        things = [stage.gold, *stage.traps, *stage.wumpuses]
+        rules["things_overlap"] |= len(set(things)) < len(things)
+    return rules
+
+
+def blueprint(rules: Array, stage: stages.Cave | None) -> Game:
+    height, width = int(rules["height"]), int(rules["width"])
+    seats, spots = int(rules["hunters"] + rules["wumpus_players"]), spot_count(height, width)
+    return Game(
+        rules=shared(rules),
+        cave=per_row(Cave),
+        players=per_row(Player, seats),
+        fields=per_row(np.uint8, height, width),
+        notes=per_row(np.uint8, seats, spots),
+        steps_home=per_row(np.uint16, seats, spots),
+        queue=per_row(np.int32, height * width),
+        staged_fields=shared(_fields(stage, rules) if stage else np.zeros((1, 1), np.uint8)),
+        staged_hunters=shared(_hunters(stage.hunters if stage else (), rules)),
+    )
+
+
+def _bounds(height: int, width: int) -> Any:
+    """A stand-in for a `Cave` record, for calling kernels as plain Python."""
+    return SimpleNamespace(height=height, width=width)
+
+
+def _require_wumpuses(config: WumpusConfig, wumpuses: int) -> None:
+    if config.wumpus_players > wumpuses:
+        raise BotyardError(
+            f"wumpus_players={config.wumpus_players} needs as many wumpuses, "
+            f"but the cave may have only {wumpuses}"
+        )
+
+
+def _require_room(config: WumpusConfig) -> None:
+    """The tightest cave has its hunters in a corner, with the gold beside them."""
+    size, traps, wumpuses = config.size, config.traps or 0, config.wumpuses
+    if config.randomize:
+        size, traps, wumpuses = SMALLEST_RANDOM, SMALLEST_RANDOM**2 // 4, SMALLEST_RANDOM
+    _require_wumpuses(config, wumpuses)
+    if config.hunters >= size**2:
+        raise BotyardError(f"a cave of size {size} has room for {size**2 - 1} hunters at most")
+    cave, overlaps = _bounds(size, size), RULE_SETS[config.rules].get("things_overlap", False)
+    clear = {corner_place(cave, seat) for seat in range(config.hunters)}
+    if config.solvable or not overlaps:
+        clear |= {ahead(*start, heading) for start in clear for heading in range(4)}
+    room = size**2 - sum(is_inside(cave, *place) for place in clear)
+    if (max(traps, wumpuses) if overlaps else traps + wumpuses) > room:
+        raise BotyardError(
+            f"traps={traps} and wumpuses={wumpuses} do not fit: beside hunters={config.hunters}, "
+            f"a cave of size {size} has room for {room} {'of each' if overlaps else 'in all'}"
+        )
+
+
+def _hunters(staged: tuple[stages.Hunter, ...], rules: Array) -> Array:
+    hunters = np.zeros(int(rules["hunters"]), Player.dtype)
+    for seat, hunter in enumerate(staged[: len(hunters)]):
+        (row, col), (home_row, home_col) = hunter.place, hunter.home or hunter.place
+        hunters[seat] = record(
+            Player,
+            is_playing=True,
+            row=row,
+            col=col,
+            home_row=home_row,
+            home_col=home_col,
+            heading=hunter.heading,
+            has_arrow=rules["has_arrow"] and not hunter.has_shot,
+            has_gold=hunter.has_gold,
+            outcome=Percept.NOTHING,
+        )
+    return hunters
+
+
+def _fields(stage: stages.Cave, rules: Array) -> Array:
+    fields = np.zeros((stage.height, stage.width), np.uint8)
+    hunters = stage.hunters[: int(rules["hunters"])]
+    for thing, places in (
+        (Thing.TRAP, stage.traps),
+        (Thing.WUMPUS, stage.wumpuses),
+        (Thing.GOLD, [stage.gold]),
+        (Thing.HUNTER, [hunter.place for hunter in hunters]),
+        (Thing.RESERVED, [hunter.home for hunter in hunters if hunter.home]),
+    ):
+        for place in places:
+            fields[place] |= thing.value
+    if missing := int(rules["hunters"]) - len(hunters):
+        _require_starts(stage, fields, missing, bool(rules["is_solvable"]))
+    return fields
+
+
+def _require_starts(stage: stages.Cave, fields: Array, missing: int, is_solvable: bool) -> None:
+    """Hunters that the stage does not place will spawn. Mark where they reach the gold from."""
+    cave, wanted = _bounds(stage.height, stage.width), Thing.REACHED if is_solvable else 0
+    flood(cave, fields, np.zeros(fields.size, np.int32), *stage.gold)
+    free = np.argwhere(fields & (NO_START | wanted) == wanted).tolist()
+    starts = sum(not things_beside(cave, fields, row, col) & HAZARDS for row, col in free)
+    if starts < missing:
+        raise BotyardError(
+            f"the stage lacks {missing} of the hunters, and has only {starts} fields for them: "
+            f"a start is free, has no draught or stench{' and leads to the gold' * is_solvable}"
+        )

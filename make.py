@@ -1,0 +1,171 @@
+"""Builds an env from an id, and seats policies beside the learner."""
+
+from typing import Any
+
+from gymnasium.vector import AutoresetMode
+
+from .envs.core.batch import Batch, parse_autoreset
+from .envs.core.loops import Autoreset
+from .envs.core.multiagent import AECEnv, ParallelEnv
+from .envs.core.players import Player, Policy
+from .envs.core.single import SingleEnv
+from .envs.core.vector import NativeVectorEnv
+from .envs.core.world import World
+from .errors import BotyardError, brief
+from .policies import loading
+from .registry import find_task, load_entry_point
+
+
+def make_world(env_id: str, **options: Any) -> World[Any]:
+    task = find_task(env_id)
+    world_type = load_entry_point(task.entry_point)
+    if not (isinstance(world_type, type) and issubclass(world_type, World)):
+        raise BotyardError(f"the entry point of {task.id} is {brief(world_type)}, not a World")
+    return world_type(task.id, world_type.config_type.parse(task.options, options))
+
+
+def seat_players(
+    world: World[Any], others: Any, opponents: Any
+) -> tuple[list[int], list[Player]]:
+    """Give the learner's team-mates and opponents to policies. Return the seats that are left."""
+    sides = [seat.side for seat in world.seats()]
+    own = [seat for seat, side in enumerate(sides) if side == sides[world.learner]]
+    mates = [seat for seat in own if seat != world.learner]
+    rivals = [seat for seat, side in enumerate(sides) if side != sides[world.learner]]
+    groups = [(others, mates), (opponents, rivals)]
+    if isinstance(others, str) and others == opponents:  # one call a step then serves both
+        groups = [(others, mates + rivals)]
+    players = []
+    for policy, seats in groups:
+        if policy is not None and seats:
+            players.append(Player(loading.load(policy, world, seats), seats))
+        elif policy not in (None, "scripted"):
+            loading.load(policy, world)  # it has no seat, but a mistake in it is still one
+    taken = {seat for player in players for seat in player.seats.tolist()}
+    return [seat for seat in range(len(sides)) if seat not in taken], players
+
+
+def step_limit(env_id: str, max_episode_steps: int | None) -> int | None:
+    """As in `gym.make`: None is the task's own limit, and -1 is no limit."""
+    if max_episode_steps is None:
+        return find_task(env_id).max_episode_steps
+    return None if max_episode_steps == -1 else max_episode_steps
+
+
+def batch_of(
+    world: World[Any],
+    num_envs: int = 1,
+    *,
+    others: Any = None,
+    opponents: Any = None,
+    max_episode_steps: int | None = None,
+    autoreset: Any = "same_step",
+    threads: int = 1,
+) -> Batch:
+    seats, players = seat_players(world, others, opponents)
+    return Batch(
+        world,
+        num_envs,
+        seats=seats,
+        players=players,
+        max_episode_steps=step_limit(world.task_id, max_episode_steps),
+        autoreset=autoreset,
+        threads=threads,
+    )
+
+
+def make_batch(
+    env_id: str,
+    num_envs: int = 1,
+    *,
+    others: Any = None,
+    opponents: Any = None,
+    max_episode_steps: int | None = None,
+    autoreset: Any = "same_step",
+    threads: int = 1,
+    **options: Any,
+) -> Batch:
+    """Make `num_envs` copies of a task that step together and reuse their arrays.
+
+    The caller plays every seat that `others` and `opponents` do not give to a policy.
+    `autoreset` is "same_step", "next_step" or "disabled".
+    """
+    return batch_of(
+        make_world(env_id, **options),
+        num_envs,
+        others=others,
+        opponents=opponents,
+        max_episode_steps=max_episode_steps,
+        autoreset=autoreset,
+        threads=threads,
+    )
+
+
+def single_env(env_id: str, *, render_mode: str | None = None, **options: Any) -> SingleEnv:
+    """The entry point of `gym.make`."""
+    options = _one_seat(options) | {"max_episode_steps": -1}
+    return SingleEnv(_adapter_batch(env_id, 1, Autoreset.DISABLED, options), render_mode)
+
+
+# `gym.make` reads this to offer "rgb_array_list" and its kin. Each env then checks its own modes.
+single_env.metadata = {"render_modes": ["human", "rgb_array", "ansi"]}  # type: ignore[attr-defined]
+
+
+def vector_env(
+    env_id: str,
+    num_envs: int = 1,
+    *,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    render_mode: str | None = None,
+    **options: Any,
+) -> NativeVectorEnv:
+    """The entry point of `gym.make_vec`."""
+    mode = parse_autoreset(autoreset_mode)
+    in_batch = Autoreset.DISABLED if mode == Autoreset.SAME_STEP else mode
+    batch = _adapter_batch(env_id, num_envs, in_batch, _one_seat(options))
+    return NativeVectorEnv(batch, AutoresetMode[mode.name], render_mode)
+
+
+def parallel_env(env_id: str, *, render_mode: str | None = None, **options: Any) -> ParallelEnv:
+    """Make a PettingZoo env in which all agents act at once."""
+    return ParallelEnv(_pettingzoo_batch(env_id, options), render_mode)
+
+
+def aec_env(env_id: str, *, render_mode: str | None = None, **options: Any) -> AECEnv:
+    """Make a PettingZoo env in which agents act in turns."""
+    return AECEnv(_pettingzoo_batch(env_id, options), render_mode)
+
+
+def load_policy(policy: Any, env: Any) -> Policy:
+    """Load a policy for an env of any of our APIs, wrapped or not, or for an id.
+
+    `policy` is "random", "idle", "scripted", a baseline's name, "pretrained", a run folder, an SB3
+    `.zip` or "module:callable".
+    """
+    if isinstance(env, str):
+        return loading.load(policy, make_world(env))
+    inner = getattr(env, "unwrapped", env)
+    inner = getattr(inner, "envs", [inner])[0]  # a vector of single envs
+    batch = getattr(getattr(inner, "unwrapped", inner), "batch", inner)
+    if not isinstance(batch, Batch):
+        raise BotyardError(f"env must be a botyard env or id, not {brief(env)}")
+    return loading.load(policy, batch.world)
+
+
+def _one_seat(options: dict[str, Any]) -> dict[str, Any]:
+    unset = (name for name in ("others", "opponents") if options.get(name) is None)
+    return options | dict.fromkeys(unset, "scripted")
+
+
+def _pettingzoo_batch(env_id: str, options: dict[str, Any]) -> Batch:
+    if "max_cycles" in options:  # PettingZoo's name for it
+        if "max_episode_steps" in options:
+            raise BotyardError("max_cycles and max_episode_steps are the same; leave one out")
+        options["max_episode_steps"] = options.pop("max_cycles")
+    return _adapter_batch(env_id, 1, Autoreset.DISABLED, options)
+
+
+def _adapter_batch(env_id: str, rows: int, autoreset: Autoreset, options: dict[str, Any]) -> Batch:
+    names = ("others", "opponents", "max_episode_steps", "threads")
+    settings = {name: options.pop(name) for name in names if name in options}
+    return batch_of(make_world(env_id, **options), rows, autoreset=autoreset, **settings)

@@ -1,0 +1,131 @@
+"""Runs a scripted baseline's kernels as a policy."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..envs.core.actions import bounds
+from ..envs.core.jit import Kernel, compile_for, kernel, row_of
+from ..envs.core.records import Array, Table, allocate, require_memory, size_in_bytes
+from ..envs.core.rng import Rng, checked_seeds, fresh_seeds
+from ..errors import BotyardError, brief, whole_number
+from ..scripted.baseline import Baseline, Behaviour, Reasoning
+from .base import BatchedPolicy
+
+# Parts a policy's random numbers from those of an env with the same seed.
+SALT = np.uint64(0x5851F42D4C957F2D)
+
+
+@kernel
+def act_on_rows(
+    behaviour: Behaviour,
+    minds: Any,
+    rngs: Table[Rng],
+    obs: Array,
+    limits: Array,
+    starts: Array,
+    actions: Array,
+) -> int:
+    """Return the first row whose observation is outside its space, without acting; else -1."""
+    for row in range(len(obs)):
+        if not is_within(obs[row], limits[0], limits[1]):
+            return row
+    for row in range(len(obs)):
+        mind = row_of(minds, row)
+        if starts[row]:
+            behaviour.forget(mind)
+        behaviour.act(mind, obs[row], actions[row], rngs[row])
+    return -1
+
+
+@kernel
+def is_within(values: Array, low: Array, high: Array) -> bool:
+    is_inside = True
+    for index in range(len(values)):  # no early exit, so that the loop is vectorised
+        is_inside &= (low[index] <= values[index]) & (values[index] <= high[index])
+    return is_inside
+
+
+class CompiledPolicy(BatchedPolicy):
+    """Its memory is a tuple of arrays: the random generators, whether each row is new, and the
+    baseline's own."""
+
+    def __init__(self, name: str, baseline: Baseline, forms: Mapping[str, Any]) -> None:
+        super().__init__(name, baseline.world, forms)
+        self.baseline = baseline
+        self._blueprint = baseline.blueprint()
+        self._limits = np.array([self.observation_space.low, self.observation_space.high])
+        self._parts = bounds(self.action_space).shape[1]
+        self._rows = [(Rng.dtype, ()), (np.dtype(bool), ())]
+        self._rows += [(item.dtype, item.shape) for item in self._blueprint]
+        self._loop: Kernel | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_loop": None}
+
+    def initial_state(self, seeds: Any) -> tuple[Array, ...]:
+        seeds = checked_seeds(seeds)
+        require_memory(size_in_bytes(self._blueprint, len(seeds)), f"the policy {self.name}")
+        rngs = np.zeros(len(seeds), Rng.dtype)
+        rngs["state"] = (seeds ^ SALT) * SALT
+        return (rngs, np.ones(len(seeds), bool), *allocate(self._blueprint, len(seeds)))
+
+    def explain(self, state: Any, index: int = 0) -> Reasoning:
+        """Say what the seat at `index` was thinking when `predict` returned `state`."""
+        rows = len(state[0]) if isinstance(state, tuple) and state else 0
+        minds = self._minds(state, rows)
+        reasoning = self.baseline.explain(row_of(minds, whole_number("index", index, 0, rows - 1)))
+        if reasoning is None:
+            raise BotyardError(f"the policy {self.name} has no reasoning to show")
+        return reasoning
+
+    def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
+        rows = len(obs)
+        if state is None:
+            state = self.initial_state(fresh_seeds(rows))
+        minds = self._minds(state, rows)
+        rngs, is_new = state[:2]
+        if starts is not None:
+            is_new |= _per_observation(starts, rows)
+        actions = np.zeros((rows, self._parts), self.action_space.dtype)
+        arguments = (minds, rngs, self._native(obs), self._limits, is_new, actions)
+        if self._loop is None:
+            self._loop = compile_for(act_on_rows, self.baseline.behaviour, arguments)
+        stray = self._loop(arguments)
+        if stray >= 0:
+            raise BotyardError(f"observation {stray} is outside the space of the policy {self.name}")
+        is_new[:] = False
+        return actions, state
+
+    def _native(self, obs: Array) -> Array:
+        if obs.dtype == self._limits.dtype and obs.flags.carray:
+            return obs
+        with np.errstate(invalid="ignore"):
+            native = np.array(obs, self._limits.dtype, order="C")
+        if native.dtype.kind != "f" and not np.array_equal(native, obs):
+            raise BotyardError(f"the policy {self.name} takes raw {native.dtype} observations")
+        return native
+
+    def _minds(self, state: Any, rows: int) -> Any:
+        """The compiled loop trusts its arguments' types, so they are checked here."""
+        fits = isinstance(state, tuple) and len(state) == len(self._rows)
+        if not fits or not all(
+            isinstance(array, np.ndarray)
+            and (array.dtype is dtype or array.dtype == dtype)
+            and array.shape == (rows, *shape)
+            and array.flags.carray
+            for array, (dtype, shape) in zip(state, self._rows)
+        ):
+            raise BotyardError(
+                f"state must be what the policy {self.name} returned for {rows} observations"
+            )
+        return self._blueprint._make(state[2:])
+
+
+def _per_observation(starts: Any, rows: int) -> Array:
+    """One flag may stand for all observations, or for all the seats of one env."""
+    flags = np.asarray(starts)
+    if flags.dtype.kind not in "iufb" or flags.size == 0 or rows % flags.size:
+        raise BotyardError(f"episode_start must be {rows} flags, not {brief(starts)}")
+    return flags.astype(bool).repeat(rows // flags.size)

@@ -1,0 +1,93 @@
+"""From a name, a path or an object to a policy."""
+
+import dataclasses
+import inspect
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..envs.core.players import Policy
+from ..envs.core.world import World
+from ..errors import BotyardError, brief, unknown
+from ..registry import find_task, load_entry_point
+from .compiled import CompiledPolicy
+from .network import NetworkPolicy
+from .run_folder import read_network, read_run
+from .sb3 import SavedModel
+from .simple import FunctionPolicy, IdlePolicy, Random
+
+
+def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
+    """`seats` are those that it is meant to play, if that is known."""
+    if isinstance(policy, os.PathLike):
+        return _stored(Path(policy), world)
+    if not isinstance(policy, str):
+        return _users_own(getattr(policy, "__name__", type(policy).__name__), policy, world)
+    task = find_task(world.task_id)
+    if policy == "random":
+        return CompiledPolicy(policy, Random(world), world.config.forms())
+    if policy == "idle":
+        return IdlePolicy(world)
+    if policy == "pretrained":
+        raise BotyardError(f"{task.id} has no pretrained policy; make one with `botyard train`")
+    name = task.scripted if policy == "scripted" else policy
+    if name in task.baselines:
+        return _baseline(name, load_entry_point(task.baselines[name]), world, seats)
+    if re.fullmatch(r"[\w.]+:[\w.]+", policy) and not os.path.lexists(policy):
+        return _users_own(policy, load_entry_point(policy), world)
+    if os.path.lexists(policy) or Path(policy).stem != policy:
+        return _stored(Path(policy), world)
+    names = ["random", "idle", *["scripted"] * bool(task.baselines), *task.baselines]
+    raise BotyardError(
+        f"{unknown('policy', policy, names)}, or give a run folder, a .zip or module:callable"
+    )
+
+
+def _baseline(name: str, kind: Any, world: World[Any], seats: Sequence[int]) -> Policy:
+    groups = [seat.group for seat in world.seats()]
+    for seat in seats:
+        if kind.groups is not None and groups[seat] not in kind.groups:
+            raise BotyardError(
+                f"the policy {name} plays a {' or a '.join(kind.groups)}, not a {groups[seat]}"
+            )
+    fields = dataclasses.fields(world.config)
+    forms = {f.name: f.default for f in fields if f.name in world.config.FORMS} | dict(kind.forms)
+    return CompiledPolicy(name, kind(world.with_forms(forms)), forms)
+
+
+def _stored(path: Path, world: World[Any]) -> Policy:
+    if path.suffix.lower() == ".zip" and not os.path.isdir(path):  # noqa: PTH112
+        return SavedModel(path, world)
+    if not os.path.isdir(path):  # noqa: PTH112  # Path's own raises for a name that is too long
+        problem = "not a run folder or a .zip" if os.path.lexists(path) else "no such run folder"
+        raise BotyardError(f"{path}: {problem}")
+    run = read_run(path)
+    if find_task(run["env"]).entry_point != find_task(world.task_id).entry_point:
+        raise BotyardError(f"{path} was trained on {run['env']}, a different world")
+    for name in run["forms"].keys() - world.config.forms().keys():
+        raise BotyardError(f"{path}: {unknown('form', name, world.config.forms())}")
+    return NetworkPolicy(str(path), read_network(path), world, run["forms"])
+
+
+def _users_own(name: str, found: Any, world: World[Any]) -> Policy:
+    """An object or a class with `predict`, or a function from one observation to an action."""
+    if hasattr(found, "predict"):
+        if not inspect.isclass(found):
+            return found
+        _require_call(name, found, "no arguments")
+        return found()
+    if not callable(found):
+        raise BotyardError(f"a policy must have predict() or be callable, not {brief(found)}")
+    _require_call(name, found, "one observation", None)
+    return FunctionPolicy(name, found, world)
+
+
+def _require_call(name: str, function: Any, wanted: str, *arguments: Any) -> None:
+    try:
+        inspect.signature(function).bind(*arguments)
+    except TypeError as error:
+        raise BotyardError(f"the policy {name} is called with {wanted}: {error}") from None
+    except ValueError:
+        pass  # a built-in with no signature to check

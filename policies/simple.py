@@ -1,0 +1,82 @@
+"""The policies that fit every task: `random`, `idle`, and a user's own function."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+
+from ..envs.core.actions import bounds
+from ..envs.core.jit import kernel
+from ..envs.core.records import Array, preset
+from ..envs.core.rng import Rng, below, uniform
+from ..envs.core.world import World
+from ..errors import BotyardError, brief
+from ..scripted.baseline import Baseline, Behaviour
+from .base import BatchedPolicy
+
+
+class Dice(NamedTuple):
+    limits: Array
+
+
+@kernel
+def keep_nothing(mind: Dice) -> None:
+    """Dice have no memory."""
+
+
+@kernel
+def roll_choices(mind: Dice, obs: Array, action: Array, rng: Rng) -> None:
+    for part in range(len(action)):
+        low, high = mind.limits[0, part], mind.limits[1, part]
+        action[part] = int(low) + below(rng, int(high - low) + 1)
+
+
+@kernel
+def roll_reals(mind: Dice, obs: Array, action: Array, rng: Rng) -> None:
+    for part in range(len(action)):
+        low, high = mind.limits[0, part], mind.limits[1, part]
+        action[part] = low + uniform(rng) * (high - low)
+
+
+class Random(Baseline):
+    """Uniform over the whole action space, masked actions included."""
+
+    def __init__(self, world: World[Any]) -> None:
+        super().__init__(world)
+        self._space = world.action_form().space
+        roll = roll_reals if isinstance(self._space, spaces.Box) else roll_choices
+        self.behaviour = Behaviour(keep_nothing, roll)
+
+    def blueprint(self) -> Dice:
+        return Dice(preset(bounds(self._space)))
+
+
+class IdlePolicy(BatchedPolicy):
+    def __init__(self, world: World[Any]) -> None:
+        super().__init__("idle", world, world.config.forms())
+        self._action = np.array(world.action_form().idle, self.action_space.dtype).reshape(1, -1)
+
+    def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
+        return self._action.repeat(len(obs), axis=0), state
+
+
+class FunctionPolicy(BatchedPolicy):
+    """Calls `function(observation)` for each observation."""
+
+    def __init__(self, name: str, function: Callable[[Array], Any], world: World[Any]) -> None:
+        super().__init__(name, world, getattr(function, "forms", world.config.forms()))
+        self._function = function
+
+    def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
+        return np.array([self._call(row) for row in obs.copy()]), state
+
+    def _call(self, obs: Array) -> Array:
+        result = self._function(obs)
+        action = np.asarray(result)
+        if action.dtype.kind not in "iufb" or action.shape != self.action_space.shape:
+            raise BotyardError(
+                f"the policy {self.name} must map one observation to an action in "
+                f"{self.action_space}, but returned {brief(result)}"
+            )
+        return action

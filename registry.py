@@ -1,0 +1,147 @@
+"""The one table of tasks. It is plain data: entry points are loaded only when they are used."""
+
+import importlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import gymnasium
+import pettingzoo
+
+from .errors import BotyardError, brief, unknown, whole_number
+
+NAMESPACE = "botyard"
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    entry_point: Any
+    summary: str = ""
+    max_episode_steps: int | None = None
+    main_metric: str = "return"
+    options: Mapping[str, Any] = field(default_factory=dict)
+    baselines: Mapping[str, Any] = field(default_factory=dict)
+    scripted: str | None = None
+
+
+TASKS: dict[str, Task] = {}
+
+
+def register(
+    id: str,
+    entry_point: Any,
+    *,
+    summary: str = "",
+    max_episode_steps: int | None = None,
+    main_metric: str = "return",
+    options: Mapping[str, Any] | None = None,
+    baselines: Mapping[str, Any] | None = None,
+    scripted: str | None = None,
+) -> None:
+    """Add a task to botyard, Gymnasium and PettingZoo.
+
+    `entry_point` is a `World` subclass, or "module:name" for one, and `options` are the task's
+    defaults for it. `baselines` maps names to `Baseline` subclasses in the same way; "scripted"
+    stands for the one that `scripted` names, or else the first.
+    """
+    if not isinstance(id, str) or not re.fullmatch(r"([\w-]+/)?[\w.-]+-v\d+", id):
+        raise BotyardError(f"an id must look like 'namespace/Name-v0', not {brief(id)}")
+    id = id if "/" in id else f"{NAMESPACE}/{id}"
+    if id in TASKS:
+        raise BotyardError(f"{id} is already registered")
+    if max_episode_steps is not None:
+        max_episode_steps = whole_number("max_episode_steps", max_episode_steps, 1)
+    baselines = dict(baselines or {})
+    if scripted is not None and scripted not in baselines:
+        raise unknown("baseline", scripted, baselines)
+    best = scripted or next(iter(baselines), None)
+    defaults = dict(options or {})
+    TASKS[id] = Task(
+        id, entry_point, summary, max_episode_steps, main_metric, defaults, baselines, best
+    )
+    gymnasium.register(
+        id,
+        entry_point="botyard.make:single_env",
+        vector_entry_point="botyard.make:vector_env",
+        max_episode_steps=max_episode_steps,
+        # The env does both jobs itself, and each wrapper would slow every step.
+        order_enforce=False,
+        disable_env_checker=True,
+        kwargs={"env_id": id},
+    )
+    if hasattr(pettingzoo, "register"):
+        for api in ("parallel", "aec"):
+            pettingzoo.register(api, id, f"botyard.make:{api}_env", kwargs={"env_id": id})
+
+
+def find_task(env_id: object) -> Task:
+    """Look up an id, with or without its namespace."""
+    name = str(env_id).removeprefix(f"{NAMESPACE}:")
+    for candidate in (name, f"{NAMESPACE}/{name}"):
+        if candidate in TASKS:
+            return TASKS[candidate]
+    matches = [task for task in TASKS.values() if task.id.partition("/")[2] == name]
+    if len(matches) == 1:
+        return matches[0]
+    raise unknown("id", short_id(name), map(short_id, TASKS))
+
+
+def short_id(env_id: str) -> str:
+    return env_id.removeprefix(f"{NAMESPACE}/")
+
+
+def load_entry_point(entry_point: Any) -> Any:
+    """Import "module:name". Anything else is the object itself."""
+    if not isinstance(entry_point, str):
+        return entry_point
+    if not re.fullmatch(r"\w+(\.\w+)*:\w+(\.\w+)*", entry_point):
+        raise BotyardError(f"{brief(entry_point)} must have the form 'module:name'")
+    module, _, path = entry_point.partition(":")
+    try:
+        found = importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise BotyardError(f"cannot load {entry_point}: no module named {error.name}") from error
+    for name in path.split("."):
+        if not hasattr(found, name):
+            raise BotyardError(f"cannot load {entry_point}: {module} has no {path}")
+        found = getattr(found, name)
+    return found
+
+
+def _register_wumpus(name: str, summary: str, steps: int, **options: Any) -> None:
+    baselines = {
+        "bayes": "botyard.scripted.wumpus:Bayes",
+        "nanobot": "botyard.scripted.wumpus:NanoBot",
+    }
+    if options.get("wumpus_players"):
+        baselines["wumpus-hunt"] = "botyard.scripted.wumpus:WumpusHunt"
+    register(
+        name,
+        "botyard.envs.wumpus.world:WumpusWorld",
+        summary=summary,
+        max_episode_steps=steps,
+        main_metric="score",
+        options=options,
+        baselines=baselines,
+    )
+
+
+_register_wumpus("Wumpus-v0", "The Kassel simulator's 10 × 10 cave", 600)
+_register_wumpus(
+    "WumpusTextbook-v0",
+    "Russell and Norvig's 4 × 4 cave",
+    100,
+    rules="textbook",
+    size=4,
+    traps=None,
+    wumpuses=1,
+    solvable=False,
+)
+_register_wumpus(
+    "NanoBot-v0", "NanoBot's 4 × 4 board", 100, rules="nanobot", size=4, traps=2, wumpuses=1
+)
+_register_wumpus(
+    "WumpusArena-v0", "Two hunters and a roaming wumpus, in turns", 600, hunters=2, wumpus_players=1
+)

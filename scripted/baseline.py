@@ -1,0 +1,45 @@
+"""What a scripted baseline is made of."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+from ..envs.core.jit import Kernel, kernel_set
+from ..envs.core.world import World
+
+
+@kernel_set
+class Behaviour(NamedTuple):
+    """`mind` is one row of the arrays that `Baseline.blueprint` declares."""
+
+    #: (mind): a new episode begins.
+    forget: Kernel
+    #: (mind, observation, action, rng): write the action. The observation is within its space.
+    act: Kernel
+
+
+class Reasoning(Protocol):
+    """What a baseline is thinking. `str()` puts it in words."""
+
+    def draw(self, canvas: Any, renderer: Any) -> None:
+        """Draw over a frame that the world's renderer has just made."""
+
+
+class Baseline(ABC):
+    """It may read the world's options, as a player knows the rules, but never a layout."""
+
+    behaviour: Behaviour
+    #: The forms that it needs, where they are not the world's defaults.
+    forms: ClassVar[Mapping[str, Any]] = {}
+    #: The groups of seats that it can play, if not all.
+    groups: ClassVar[tuple[str, ...] | None] = None
+
+    def __init__(self, world: World[Any]) -> None:
+        self.world = world
+
+    @abstractmethod
+    def blueprint(self) -> Any:
+        """Declare one seat's memory, as a named tuple of `per_row` and `preset` arrays."""
+
+    def explain(self, mind: Any) -> Reasoning | None:
+        return None

@@ -1,0 +1,181 @@
+"""What NanoBot carries in its head.
+
+It numbers the fields as *spots*, row by row, with a rim of wall around the cave.
+"""
+
+from enum import IntEnum
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from ...envs.core.jit import kernel
+from ...envs.core.records import Array, Byte, Int32, Record, Table, record
+from ...envs.wumpus.state import HAZARDS, Thing
+from .prowler import Course
+
+THINGS = TRAP, WUMPUS, GOLD = Thing.TRAP.value, Thing.WUMPUS.value, Thing.GOLD.value
+NOWHERE = 0  # a spot in the rim
+MAX_SUSPECTS = 12
+
+# With `randomize` the counts are secret. These are the mean shares of fields.
+RANDOM_TRAP_SHARE, RANDOM_WUMPUS_SHARE = 0.13, 0.05
+
+
+class Reason(IntEnum):
+    """Why a thing cannot be on a field."""
+
+    NONE = 0
+    NO_SCENT = 1  # deduction 1
+    SCENT_ELSEWHERE = 2  # deduction 2
+    FIELD_TAKEN = 3  # deduction 3 found something else there
+    VISITED = 4
+    ARROW = 5
+    NONE_LEFT = 6
+
+
+class Goal(IntEnum):
+    THINK = 0  # something has changed, so a new goal is due
+    EXPLORE = 1
+    SHOOT = 2
+    GAMBLE = 3
+    GO_HOME = 4
+    WAIT = 5
+
+
+class Lore(Record):
+    """What it knows before it enters: the rules and the counts, never the layout."""
+
+    gambles: bool
+    gold_glitters: bool
+    may_leave_without_gold: bool
+    dead_wumpus_stinks: bool
+    wumpuses_move: bool
+    one_thing_a_field: bool
+    gold_is_reachable: bool
+    traps: Int32  # -1 if unknown
+    wumpuses: Int32  # -1 if unknown
+    trap_share: float  # stands in for an unknown count
+    wumpus_share: float
+
+
+def lore_of(rules: Array, gambles: bool) -> Array:
+    is_secret, area = bool(rules["is_randomized"]), rules["height"] * rules["width"]
+    is_alone = rules["hunters"] == 1 and rules["wumpus_players"] == 0
+    return record(
+        Lore,
+        gambles=gambles,
+        gold_glitters=rules["gold_glitters"],
+        may_leave_without_gold=rules["may_leave_without_gold"],
+        dead_wumpus_stinks=rules["dead_wumpus_stinks"],
+        wumpuses_move=rules["wumpus_players"] > 0,
+        # Others move and kill wumpuses unseen, so with company no scent proves where one is.
+        one_thing_a_field=is_alone and not rules["things_overlap"],
+        gold_is_reachable=rules["is_solvable"] and not rules["is_staged"],
+        traps=-1 if is_secret else rules["traps"],
+        wumpuses=rules["wumpuses"] if is_alone and not is_secret else -1,
+        trap_share=RANDOM_TRAP_SHARE if is_secret else rules["trap_probability"],
+        wumpus_share=RANDOM_WUMPUS_SHARE if is_secret else rules["wumpuses"] / area,
+    )
+
+
+class Belief(Record):
+    """About one field. `maybe`, `sure`, `scents` and `clues` are sets of `Thing` bits."""
+
+    is_wall: bool
+    is_visited: bool
+    is_stale: bool  # its stench may have gone, so it is worth another visit
+    is_listed: bool  # in `Mind.clues`
+    may_hold_carcass: bool
+    was_shot_at: bool
+    is_assessed: bool  # `bayes` has worked out the risks
+    maybe: Byte
+    sure: Byte
+    scents: Byte  # whose scent was received here
+    clues: Byte  # the scents that prove a source beside it
+    reasons: Annotated[Array, (np.uint8, 3)]  # for each of THINGS
+    risk: Annotated[float, np.float32]  # the chance of death
+    trap_risk: Annotated[float, np.float32]
+    # Scratch for searches. Each is valid only while its stamp is the search's own.
+    survey_stamp: Int32
+    route_stamp: Int32
+    odds_stamp: Int32
+    distance: Int32
+    costs: Annotated[Array, (np.int32, 4)]  # actions to the target, by heading
+
+
+class Brain(Record):
+    is_awake: bool
+    has_arrow: bool
+    has_gold: bool
+    height: Int32
+    width: Int32
+    here: Int32
+    heading: Int32
+    home: Int32
+    gold: Int32  # once it is known
+    goal: Int32
+    target: Int32
+    wumpuses: Int32  # alive, or -1 if unknown
+    clue_count: Int32
+    surveyed: Int32  # how many fields the last survey reached
+    blocked: Int32  # where another hunter stood in the way
+    patience: Int32  # rounds until that field is tried again
+    survey_stamp: Int32
+    route_stamp: Int32
+    odds_stamp: Int32
+    course: Course  # for a wumpus's seat
+
+
+class Odds(Record):
+    """Scratch for `bayes`. A suspect is one hazard on one field, and has one bit in a guess."""
+
+    suspect_count: Int32
+    demand_count: Int32
+    spots: Annotated[Array, (np.int32, MAX_SUSPECTS)]
+    trap_bits: int
+    demands: Annotated[Array, (np.int64, 4 * MAX_SUSPECTS)]  # a guess needs one bit of each
+    unplaced: Annotated[Array, (np.int64, 2)]  # traps and wumpuses not yet found
+    open_fields: Annotated[Array, (np.int64, 2)]  # and the fields that may hold them
+    ways: Annotated[Array, (np.float64, (2, MAX_SUSPECTS + 1))]
+
+
+class Mind(NamedTuple):
+    lore: Lore
+    brain: Brain
+    odds: Odds
+    beliefs: Table[Belief]
+    clues: Array  # the spots where a scent was received
+    frontier: Array
+    queue: Array
+
+
+@kernel
+def spot_of(brain: Brain, row: int, col: int) -> int:
+    return (row + 1) * (brain.width + 2) + col + 1
+
+
+@kernel
+def spot_count(brain: Brain) -> int:
+    return (brain.height + 2) * (brain.width + 2)
+
+
+@kernel
+def neighbours(brain: Brain, spot: int) -> tuple[int, int, int, int]:
+    """By heading: up, left, down, right."""
+    return spot - (brain.width + 2), spot - 1, spot + (brain.width + 2), spot + 1
+
+
+@kernel
+def is_safe(field: Belief) -> bool:
+    return not field.is_wall and not field.maybe & HAZARDS
+
+
+@kernel
+def rule_out(field: Belief, thing: int, reason: Reason) -> bool:
+    """Return whether this is news."""
+    if not field.maybe & thing:
+        return False
+    field.maybe &= 0xFF ^ thing
+    field.sure &= field.maybe
+    field.reasons[thing // 2] = reason.value
+    return True

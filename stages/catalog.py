@@ -1,0 +1,40 @@
+"""Reading and writing a stage of any world."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from ..errors import BotyardError, brief, unknown
+from .files import new_file, read_text
+from .kind import TEXT, StageKind, locate
+from .wumpus import CAVES
+
+KINDS: tuple[StageKind[Any], ...] = (CAVES,)
+
+
+def read_stage(stage: str | os.PathLike[str]) -> Any:
+    """Read a bundled stage or a file. Its suffix, or else its contents, say whose it is."""
+    path = locate(stage, {name: file for kind in KINDS for name, file in kind.bundled().items()})
+    for kind in KINDS:
+        if path.suffix.lower() in kind.formats.keys() - {TEXT}:
+            return kind.read(path)
+    text = read_text(path)
+    kind = next((kind for kind in KINDS if kind.recognises(text)), KINDS[0])
+    return kind.formats[TEXT].parse(text, str(path))
+
+
+def write_stage(stage: Any, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+    """Write a stage in the format that the suffix names."""
+    path, formats = Path(path), kind_of(stage).formats
+    if path.suffix.lower() not in formats:
+        raise unknown("suffix", path.suffix, formats)
+    text = formats[path.suffix.lower()].dump(stage)
+    with new_file(path, overwrite) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="\n")
+
+
+def kind_of(stage: Any) -> StageKind[Any]:
+    for kind in KINDS:
+        if isinstance(stage, kind.stage_type):
+            return kind
+    raise BotyardError(f"{brief(stage)} is not a stage")

@@ -1,0 +1,110 @@
+"""Reading files as people save them, and writing files whole or not at all."""
+
+import codecs
+import contextlib
+import json
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..errors import BotyardError
+
+MAX_BYTES = 32 * 10**6
+MAX_DEPTH = 64
+# UTF-32's mark begins with UTF-16's, so it comes first.
+MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+JSON_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]')
+
+
+def read_text(path: Path) -> str:
+    """Decode any encoding that editors save, and make every line end in a plain newline."""
+    try:
+        if not path.is_file():
+            raise BotyardError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise BotyardError(f"{path}: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise BotyardError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
+    try:
+        text = _decode(data)
+    except UnicodeDecodeError as error:
+        raise BotyardError(f"{path}: damaged {error.encoding} text at byte {error.start}") from None
+    if "\0" in text:
+        raise BotyardError(f"{path}: not a text file")
+    return re.sub(r"\r*\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding)
+    if data[:2].count(0) == 1:
+        return data.decode("utf-16-le" if data[0] else "utf-16-be")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def parse_json(text: str, source: str) -> Any:
+    depth = 0
+    for token in JSON_STRING_OR_BRACKET.finditer(text):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if depth > MAX_DEPTH:
+            line = text.count("\n", 0, token.start()) + 1
+            raise BotyardError(f"{source}, line {line}: nested deeper than the limit of {MAX_DEPTH}")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"{source}, line {error.lineno}, column {error.colno}"
+        raise BotyardError(f"{place}: not valid JSON ({error.msg})") from None
+    except ValueError:
+        raise BotyardError(f"{source}: holds a number that is too long to read") from None
+
+
+def require_version(found: object, newest: int, source: str) -> None:
+    """Refuse a file in a format that this release does not know."""
+    if type(found) is not int or found < 1:
+        raise BotyardError(f"{source}: the format version must be a number from 1 to {newest}")
+    if found > newest:
+        raise BotyardError(
+            f"{source}: format version {found} is newer than {newest}, the last that this "
+            "release reads; upgrade botyard"
+        )
+
+
+@contextlib.contextmanager
+def new_file(path: Path, overwrite: bool = False) -> Iterator[Path]:
+    """Yield a scratch path, which takes the place of `path` only if the block succeeds."""
+    scratch = path.parent / f".{secrets.token_hex(6)}.partial{path.suffix}"
+    try:
+        _require_room(path, overwrite)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch.touch(exist_ok=False)
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        _require_room(path, overwrite)  # the block may have taken a long time
+        scratch.replace(path)
+    except OSError as error:
+        raise BotyardError(f"cannot write {path}: {error.strerror or error}") from None
+    finally:
+        with contextlib.suppress(OSError):
+            scratch.unlink()
+
+
+def _require_room(path: Path, overwrite: bool) -> None:
+    if path.is_dir():
+        raise BotyardError(f"{path} is a folder; name a file")
+    if os.path.lexists(path) and not overwrite:
+        raise BotyardError(f"{path} already exists; choose another name, or ask to overwrite it")

@@ -1,0 +1,100 @@
+"""A cave as plain data. One that exists is valid."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...errors import BotyardError, brief, whole_number
+
+MIN_SIDE, MAX_SIDE = 2, 256
+Place = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Hunter:
+    """The last three fields are for a game that was saved while under way."""
+
+    place: Place
+    #: 0 up, 1 left, 2 down, 3 right.
+    heading: int = 0
+    #: Its start field, if it has moved away.
+    home: Place | None = None
+    has_gold: bool = False
+    has_shot: bool = False
+
+
+@dataclass(frozen=True)
+class Cave:
+    """A place is (row, column), from the top left. Hunters are in turn order."""
+
+    height: int
+    width: int
+    gold: Place
+    traps: tuple[Place, ...] = ()
+    wumpuses: tuple[Place, ...] = ()
+    hunters: tuple[Hunter, ...] = ()
+    arrow: bool = True
+
+    def __post_init__(self) -> None:
+        for side in ("height", "width"):
+            length = whole_number(f"the cave's {side}", getattr(self, side), MIN_SIDE, MAX_SIDE)
+            object.__setattr__(self, side, length)
+        object.__setattr__(self, "gold", self._place("the gold", self.gold))
+        for name, one in (("traps", "a trap"), ("wumpuses", "a wumpus")):
+            places = {self._place(one, place) for place in _items(name, getattr(self, name))}
+            object.__setattr__(self, name, tuple(sorted(places)))
+        hunters = tuple(self._hunter(hunter) for hunter in _items("hunters", self.hunters))
+        object.__setattr__(self, "hunters", hunters)
+        object.__setattr__(self, "arrow", _flag("arrow", self.arrow))
+        taken = {*self.traps, *self.wumpuses}
+        for hunter in hunters:
+            if hunter.place in taken:
+                raise BotyardError(
+                    f"the hunter at {hunter.place} shares its field with a trap, a wumpus or "
+                    "another hunter"
+                )
+            taken.add(hunter.place)
+
+    def _place(self, name: str, place: Any) -> Place:
+        try:
+            row, col = place
+        except (TypeError, ValueError):
+            raise BotyardError(f"{name} must be at (row, column), not {brief(place)}") from None
+        return (
+            whole_number(f"the row of {name}", row, 0, self.height - 1),
+            whole_number(f"the column of {name}", col, 0, self.width - 1),
+        )
+
+    def _hunter(self, hunter: Any) -> Hunter:
+        if not isinstance(hunter, Hunter):
+            raise BotyardError(f"hunters must be Hunter objects, not {brief(hunter)}")
+        place = self._place("a hunter", hunter.place)
+        home = place if hunter.home is None else self._place("a hunter's home", hunter.home)
+        return replace(
+            hunter,
+            place=place,
+            heading=whole_number("a hunter's heading", hunter.heading, 0, 3),
+            home=None if home == place else home,
+            has_gold=_flag("has_gold", hunter.has_gold),
+            has_shot=_flag("has_shot", hunter.has_shot),
+        )
+
+
+def _items(name: str, items: Any) -> Iterable[Any]:
+    if not isinstance(items, Iterable):
+        raise BotyardError(f"{name} must be a list, not {brief(items)}")
+    return items
+
+
+def _flag(name: str, value: Any) -> bool:
+    if value not in (True, False):
+        raise BotyardError(f"{name} must be true or false, not {brief(value)}")
+    return bool(value)
+
+
+def describe(cave: Cave) -> str:
+    return (
+        f"a cave of {cave.height} rows and {cave.width} columns; traps: {len(cave.traps)}, "
+        f"wumpuses: {len(cave.wumpuses)}, hunters: {len(cave.hunters)}, "
+        f"arrow: {'yes' if cave.arrow else 'no'}"
+    )

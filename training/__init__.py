@@ -1,0 +1,27 @@
+"""Evaluation and training. Only training needs torch, which loads when it is first used."""
+
+from typing import TYPE_CHECKING, Any
+
+from ..errors import import_extra
+from .evaluation import evaluate
+
+if TYPE_CHECKING:
+    from .vec_env import SeatVecEnv
+
+__all__ = ["evaluate", "make_vec_env"]
+
+
+def make_vec_env(
+    env_id: str, num_envs: int = 1, *, seed: int | None = None, **options: Any
+) -> "SeatVecEnv":
+    """Make a Stable-Baselines3 `VecEnv` with a row for each seat on the learner's side.
+
+    With `others=`, a policy plays the learner's team-mates, and there is one row per env.
+    """
+    import_extra("stable_baselines3", "train")
+    from .vec_env import SeatVecEnv
+
+    env = SeatVecEnv.make(env_id, num_envs, **options)
+    if seed is not None:
+        env.seed(seed)
+    return env

@@ -1,0 +1,57 @@
+"""A policy on the learner's side of a task: the setting for evaluating and for recording."""
+
+from typing import Any
+
+import numpy as np
+
+from ..envs.core.batch import Batch
+from ..envs.core.players import Player
+from ..errors import BotyardError
+from ..make import batch_of, make_world, seat_players, step_limit
+from ..policies import loading
+
+
+class Side:
+    """The policy plays every seat on the learner's side, unless `others=` leaves it just one."""
+
+    def __init__(self, env_id: str, policy: Any, options: dict[str, Any]) -> None:
+        options = dict(options)
+        names = ("others", "opponents", "max_episode_steps")
+        self._settings = {name: options.pop(name, None) for name in names}
+        if self._settings["opponents"] is None:
+            self._settings["opponents"] = "scripted"
+        has_limit = step_limit(env_id, None) is not None
+        if has_limit and step_limit(env_id, self._settings["max_episode_steps"]) is None:
+            raise BotyardError("without max_episode_steps, an episode might never end")
+        world = make_world(env_id, **options)
+        self.seats, _ = seat_players(world, self._settings["others"], self._settings["opponents"])
+        self.policy = loading.load(policy, world, self.seats)
+        self.world = world.with_forms(getattr(self.policy, "forms", {}))
+
+    def table(self, rows: int) -> "Table":
+        batch = batch_of(self.world, rows, autoreset="disabled", **self._settings)
+        return Table(batch, Player(self.policy, self.seats))
+
+
+class Table:
+    """One episode in each row of a batch, played to its end."""
+
+    def __init__(self, batch: Batch, player: Player) -> None:
+        self.batch, self.player = batch, player
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.batch.episodes["is_over"].all())
+
+    def decide(self) -> None:
+        batch = self.batch
+        actions = self.player.decide(batch.obs, batch.episodes)
+        batch.gate(batch.num_envs * batch.num_seats).admit(actions)
+
+    def play(self, seed: int) -> dict[str, Any]:
+        """Return each metric for each row, as the mean over the side's seats."""
+        self.batch.reset(seed)
+        while not self.is_over:
+            self.decide()
+            self.batch.advance()
+        return {name: np.mean(values, axis=1) for name, values in self.batch.metrics.items()}

@@ -24,9 +24,7 @@ def make_world(env_id: str, **options: Any) -> World[Any]:
     return world_type(task.id, world_type.config_type.parse(task.options, options))
 
 
-def seat_players(
-    world: World[Any], others: Any, opponents: Any
-) -> tuple[list[int], list[Player]]:
+def seat_players(world: World[Any], others: Any, opponents: Any) -> tuple[list[int], list[Player]]:
     """Give the learner's team-mates and opponents to policies. Return the seats that are left."""
     sides = [seat.side for seat in world.seats()]
     own = [seat for seat, side in enumerate(sides) if side == sides[world.learner]]

@@ -32,9 +32,14 @@ def run(
         for api in apis or speed.APIS:
             step, envs, seats = speed.workload(api, task.id, num_envs, options)
             rate = speed.calls_per_second(step, seconds) * envs
-            rows.append((short_id(task.id), api, f"{envs:,}", f"{rate:,.0f}", f"{rate * seats:,.0f}"))
+            rows.append(
+                (short_id(task.id), api, f"{envs:,}", f"{rate:,.0f}", f"{rate * seats:,.0f}")
+            )
             if as_json:
-                rates = {"env_steps_per_s": round(rate, 2), "agent_steps_per_s": round(rate * seats, 2)}
+                rates = {
+                    "env_steps_per_s": round(rate, 2),
+                    "agent_steps_per_s": round(rate * seats, 2),
+                }
                 result = {"env": task.id, "api": api, "envs": envs, "options": options} | rates
                 print(json.dumps(result), flush=True)
     if not as_json:

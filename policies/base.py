@@ -36,7 +36,9 @@ class BatchedPolicy(ABC):
         """Return the actions and the memory to pass next time. `state` is updated in place."""
         obs, size = np.asarray(observation), self.observation_space.low.size
         if obs.dtype.kind not in "iufb" or obs.size == 0:
-            raise BotyardError(f"an observation must be an array of numbers, not {brief(observation)}")
+            raise BotyardError(
+                f"an observation must be an array of numbers, not {brief(observation)}"
+            )
         if obs.shape[-1:] != (size,):
             forms = ", ".join(f"{name}={value!r}" for name, value in self.forms.items())
             raise BotyardError(

@@ -94,7 +94,9 @@ class CompiledPolicy(BatchedPolicy):
             self._loop = compile_for(act_on_rows, self.baseline.behaviour, arguments)
         stray = self._loop(arguments)
         if stray >= 0:
-            raise BotyardError(f"observation {stray} is outside the space of the policy {self.name}")
+            raise BotyardError(
+                f"observation {stray} is outside the space of the policy {self.name}"
+            )
         is_new[:] = False
         return actions, state
 

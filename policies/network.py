@@ -58,13 +58,17 @@ class NetworkPolicy(BatchedPolicy):
         if isinstance(space, spaces.Box):
             return outputs.clip(space.low.ravel(), space.high.ravel()).astype(space.dtype), state
         parts = np.split(outputs, np.cumsum(choices(space))[:-1], axis=1)
-        return np.stack([part.argmax(axis=1) for part in parts], axis=1) + np.ravel(space.start), state
+        return np.stack([part.argmax(axis=1) for part in parts], axis=1) + np.ravel(
+            space.start
+        ), state
 
     def _noise(self, state: Any, shape: tuple[int, ...]) -> Array:
         """Gaussian noise for continuous actions. Gumbel noise makes argmax sample a softmax."""
         if np.shape(state) != (1, shape[0]):
             raise BotyardError(f"state must be what the policy {self.name} returned")
-        words: Any = state[0][:, None] + np.arange(1, 2 * shape[1] + 1, dtype=np.uint64) * GOLDEN_RATIO
+        words: Any = (
+            state[0][:, None] + np.arange(1, 2 * shape[1] + 1, dtype=np.uint64) * GOLDEN_RATIO
+        )
         state[0][:] = words[:, -1]
         first, second = np.split(((scramble(words) >> np.uint64(12)) + 0.5) * 2.0**-52, 2, axis=1)
         if not isinstance(self.action_space, spaces.Box):

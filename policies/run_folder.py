@@ -67,6 +67,14 @@ def read_network(folder: Path) -> Network:
         outputs = network.forward(np.ones((1, weights[0].shape[1])))
         if outputs.shape != (1, len(weights[-1])) or not np.isfinite(outputs).all():
             raise ValueError("its layers do not give finite outputs")
-    except (OSError, EOFError, LookupError, ValueError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        OSError,
+        EOFError,
+        LookupError,
+        ValueError,
+        MemoryError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise BotyardError(f"{path}: the weights are missing or damaged ({error})") from None
     return network

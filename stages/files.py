@@ -62,7 +62,9 @@ def parse_json(text: str, source: str) -> Any:
         depth += (token[0] in "[{") - (token[0] in "]}")
         if depth > MAX_DEPTH:
             line = text.count("\n", 0, token.start()) + 1
-            raise BotyardError(f"{source}, line {line}: nested deeper than the limit of {MAX_DEPTH}")
+            raise BotyardError(
+                f"{source}, line {line}: nested deeper than the limit of {MAX_DEPTH}"
+            )
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:

@@ -31,7 +31,9 @@ class SeatVecEnv(VecEnv):
         self.metadata = render_metadata(batch.world)
 
     @classmethod
-    def make(cls, env_id: str, num_envs: int, render_mode: str | None = None, **options: Any) -> Self:
+    def make(
+        cls, env_id: str, num_envs: int, render_mode: str | None = None, **options: Any
+    ) -> Self:
         if options.get("opponents") is None:
             options["opponents"] = "scripted"
         return cls(make_batch(env_id, num_envs, autoreset="same_step", **options), render_mode)

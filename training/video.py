@@ -1,7 +1,7 @@
 """Writing frames to a file as they come, so that memory stays flat."""
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..errors import import_extra, unknown
 from ..stages.files import new_file
 
 LAST_FRAME_MS = 1500  # a GIF rests on the outcome before it loops
+UNCHANGED = 255  # the transparent entry of a GIF frame's palette
 
 
 def write_video(frames: Iterable[Array], path: Path, fps: float, overwrite: bool = False) -> None:
@@ -32,32 +33,48 @@ def _write_png(frames: Iterable[Array], path: Path, fps: float) -> None:
 def _write_gif(frames: Iterable[Array], path: Path, fps: float) -> None:
     """Pillow's own `save` keeps every frame in memory, so its frame encoder is called directly."""
     duration = max(20, round(1000 / fps))  # browsers slow shorter frames down
-    shown, current = None, None
+    shown = None
     with path.open("wb") as file:
-        for following in chain(frames, [None]):
-            if current is not None:
-                top, left, patch = _changed_part(current, shown)
-                image = Image.fromarray(patch).quantize(256, Image.Quantize.MAXCOVERAGE)
-                if shown is None:
-                    file.writelines(GifImagePlugin.getheader(image.copy(), info={"loop": 0})[0])
-                rest = LAST_FRAME_MS if following is None else duration
-                chunks = GifImagePlugin.getdata(
-                    image, (left, top), duration=rest, include_color_table=True, disposal=1
-                )
-                file.writelines(chunks)
-                chunks.clear()  # the list belongs to a class, which only a collection would free
-            shown, current = current, following
+        for frame, following in pairwise(chain(frames, [None])):
+            assert frame is not None
+            image, corner = _changes(frame, shown)
+            if shown is None:
+                file.writelines(GifImagePlugin.getheader(image.copy(), info={"loop": 0})[0])
+            chunks = GifImagePlugin.getdata(
+                image,
+                corner,
+                duration=LAST_FRAME_MS if following is None else duration,
+                include_color_table=True,
+                transparency=UNCHANGED,
+                disposal=1,
+            )
+            file.writelines(chunks)
+            chunks.clear()  # the list belongs to a class, which only a collection would free
+            shown = frame
         file.write(b";")
 
 
-def _changed_part(frame: Array, before: Array | None) -> tuple[int, int, Array]:
-    if before is None:
-        return 0, 0, frame
-    changed = (frame != before).any(axis=2)
+def _changes(frame: Array, before: Array | None) -> tuple[Image.Image, tuple[int, int]]:
+    """Return the part of a frame that differs from the last, and where it goes."""
+    changed = np.ones(frame.shape[:2], bool) if before is None else (frame != before).any(axis=2)
+    changed[0, 0] |= not changed.any()
     rows, cols = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0))
-    if not len(rows):
-        return 0, 0, frame[:1, :1]
-    return int(rows[0]), int(cols[0]), frame[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1]
+    box = slice(rows[0], rows[-1] + 1), slice(cols[0], cols[-1] + 1)
+    indices = np.full(changed[box].shape, UNCHANGED, np.uint8)
+    palette, indices[changed[box]] = _quantize(frame[box][changed[box]])
+    image = Image.fromarray(indices)
+    image.putpalette(palette.tobytes().ljust(256 * 3, b"\0"))
+    return image, (int(cols[0]), int(rows[0]))
+
+
+def _quantize(pixels: Array) -> tuple[Array, Array]:
+    """Keep the commonest colours exactly. Pillow averages them, which makes flat areas flicker."""
+    packed = pixels.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
+    _, first, which, counts = np.unique(packed, True, True, True)
+    colours = pixels[first].astype(np.float32)
+    palette = colours[np.argsort(-counts, kind="stable")[:UNCHANGED]]
+    nearest = ((palette**2).sum(axis=1) - 2 * colours @ palette.T).argmin(axis=1)
+    return palette.astype(np.uint8), nearest[which]
 
 
 def _write_mp4(frames: Iterable[Array], path: Path, fps: float) -> None:

@@ -15,7 +15,19 @@ from ...errors import BotyardError, brief, unknown, whole_number
 from . import snapshot
 from .actions import ActionGate, bounds, mask_size
 from .jit import bind, row_of
-from .loops import Account, Autoreset, Buffers, Command, Control, Episode, Plugs, advance, many_seats, one_seat, visit_seats
+from .loops import (
+    Account,
+    Autoreset,
+    Buffers,
+    Command,
+    Control,
+    Episode,
+    Plugs,
+    advance,
+    many_seats,
+    one_seat,
+    visit_seats,
+)
 from .players import Guest, Player, guest_blueprint
 from .records import Array, allocate, per_row, record, require_memory, shared, size_in_bytes
 from .rng import checked_seed, consecutive_seeds, fresh_seeds
@@ -214,7 +226,9 @@ class Batch:
         """Equal for two batches whose states can be exchanged."""
         fixed = [a for name, a in self._state._asdict().items() if name not in self._varying]
         shapes = [(array.shape, array.dtype.names) for array in self._saved_arrays().values()]
-        policies = [(player.seats, repr(player.policy).split(" at 0x")[0]) for player in self._players]
+        policies = [
+            (player.seats, repr(player.policy).split(" at 0x")[0]) for player in self._players
+        ]
         return snapshot.checksum([self.world.task_id, repr((shapes, self.seats)), fixed, policies])
 
     @cached_property

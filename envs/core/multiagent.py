@@ -57,7 +57,9 @@ class NamedSeats(Adapter):
         if form := self.batch.world.overview_form():
             return form.layout.space()
         one, seats = self.batch.observation_space, self.batch.num_seats
-        return spaces.Box(np.tile(one.low, seats), np.tile(one.high, seats), dtype=one.low.dtype.type)
+        return spaces.Box(
+            np.tile(one.low, seats), np.tile(one.high, seats), dtype=one.low.dtype.type
+        )
 
     def state(self) -> Array:
         """The global view, for central critics."""
@@ -192,4 +194,6 @@ class AECEnv(NamedSeats, pettingzoo.AECEnv):
 
     def _select(self, first: int) -> None:
         """Hand the turn to the first agent in the game, from this place on."""
-        self.agent_selection = self.possible_agents[first + int(self.batch.alive[0, first:].argmax())]
+        self.agent_selection = self.possible_agents[
+            first + int(self.batch.alive[0, first:].argmax())
+        ]

@@ -32,8 +32,6 @@ from .plan import (
 )
 from .prowler import prowl
 
-# The chance of getting the gold out after surviving a gamble, where no path to it is promised.
-HOPE = 0.6
 MOST_PATIENCE = 8
 
 
@@ -85,6 +83,7 @@ def perceive(mind: Mind, obs: Array, rng: Rng) -> None:
         | GOLD * perceives(obs, Percept.GLITTER)
     )
     field = mind.beliefs[brain.here]
+    brain.is_alarmed = mind.lore.wumpuses_move and scents & ~field.scents & WUMPUS != 0
     is_revisit = field.is_stale and (brain.here == brain.target or not mind.lore.wumpuses_move)
     if not field.is_visited or is_revisit or field.scents != scents:
         learn_field(mind, scents, perceives(obs, Percept.SHINY))
@@ -135,6 +134,9 @@ def decide(mind: Mind, obs: Array) -> Action:
     brain = mind.brain
     if obs[AT.at_gold]:
         return Action.PICK_UP_GOLD
+    front = neighbours(brain, brain.here)[brain.heading]
+    if brain.is_alarmed and brain.has_arrow and not mind.beliefs[front].is_wall:
+        return Action.SHOOT  # a wumpus that can move leaves no time to aim
     is_off_route = cost_from(mind, brain.here, brain.heading) == UNREACHED
     if brain.goal == Goal.THINK or (brain.goal != Goal.WAIT and is_off_route):
         choose_goal(mind)
@@ -142,7 +144,7 @@ def decide(mind: Mind, obs: Array) -> Action:
         return Action.TURN_LEFT
     if brain.goal == Goal.GO_HOME and brain.here == brain.home:
         return Action.LEAVE
-    if brain.goal == Goal.SHOOT and neighbours(brain, brain.here)[brain.heading] == brain.target:
+    if brain.goal == Goal.SHOOT and front == brain.target:
         return Action.SHOOT
     return next_action(mind, brain.here, brain.heading)
 
@@ -176,8 +178,7 @@ def place_bet(mind: Mind, frontier_size: int) -> bool:
     spot = best_bet(mind, frontier_size, has_arrow)
     field = mind.beliefs[spot]
     risk = field.trap_risk if has_arrow else field.risk
-    hope = 1.0 if mind.lore.gold_is_reachable else HOPE
-    if (1.0 - risk) * hope < risk - 1e-6:
+    if (1.0 - risk) * mind.lore.hope < risk - 1e-6:
         return False
     return head_for(mind, Goal.SHOOT if risk < field.risk else Goal.GAMBLE, spot)
 

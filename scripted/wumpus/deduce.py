@@ -1,7 +1,18 @@
 """NanoBot's three deductions, and what it learns from standing somewhere or from a shot."""
 
 from ...envs.core.jit import kernel
-from .mind import GOLD, TRAP, WUMPUS, NOWHERE, THINGS, Mind, Reason, neighbours, rule_out, spot_count
+from .mind import (
+    GOLD,
+    NOWHERE,
+    THINGS,
+    TRAP,
+    WUMPUS,
+    Mind,
+    Reason,
+    neighbours,
+    rule_out,
+    spot_count,
+)
 
 
 @kernel

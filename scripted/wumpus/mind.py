@@ -17,6 +17,8 @@ THINGS = TRAP, WUMPUS, GOLD = Thing.TRAP.value, Thing.WUMPUS.value, Thing.GOLD.v
 NOWHERE = 0  # a spot in the rim
 MAX_SUSPECTS = 12
 
+# Where no path to the gold is promised. Tuned on the textbook cave.
+HOPE = 0.35
 # With `randomize` the counts are secret. These are the mean shares of fields.
 RANDOM_TRAP_SHARE, RANDOM_WUMPUS_SHARE = 0.13, 0.05
 
@@ -56,11 +58,13 @@ class Lore(Record):
     wumpuses: Int32  # -1 if unknown
     trap_share: float  # stands in for an unknown count
     wumpus_share: float
+    hope: float  # the chance of getting the gold out, after surviving a gamble
 
 
 def lore_of(rules: Array, gambles: bool) -> Array:
     is_secret, area = bool(rules["is_randomized"]), rules["height"] * rules["width"]
     is_alone = rules["hunters"] == 1 and rules["wumpus_players"] == 0
+    is_reachable = rules["is_solvable"] and not rules["is_staged"]
     return record(
         Lore,
         gambles=gambles,
@@ -70,7 +74,8 @@ def lore_of(rules: Array, gambles: bool) -> Array:
         wumpuses_move=rules["wumpus_players"] > 0,
         # Others move and kill wumpuses unseen, so with company no scent proves where one is.
         one_thing_a_field=is_alone and not rules["things_overlap"],
-        gold_is_reachable=rules["is_solvable"] and not rules["is_staged"],
+        gold_is_reachable=is_reachable,
+        hope=1.0 if is_reachable else HOPE,
         traps=-1 if is_secret else rules["traps"],
         wumpuses=rules["wumpuses"] if is_alone and not is_secret else -1,
         trap_share=RANDOM_TRAP_SHARE if is_secret else rules["trap_probability"],
@@ -107,6 +112,7 @@ class Brain(Record):
     is_awake: bool
     has_arrow: bool
     has_gold: bool
+    is_alarmed: bool  # a stench has just appeared, where wumpuses move
     height: Int32
     width: Int32
     here: Int32

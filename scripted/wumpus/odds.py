@@ -61,7 +61,7 @@ def assess(mind: Mind, spot: int) -> None:
             deadly += weight * (guess & own != 0)
             trapped += weight * (guess & own & odds.trap_bits != 0)
     if total == 0.0:  # stale scents can contradict each other
-        total, deadly, trapped = 2.0, 1.0, float(field.maybe & TRAP != 0)
+        total, deadly, trapped = 2.0, 1.0, 1.0 if field.maybe & TRAP else 0.0
     field.risk = 1.0 if field.sure & HAZARDS else deadly / total
     field.trap_risk = 1.0 if field.sure & TRAP else trapped / total
     field.is_assessed = True

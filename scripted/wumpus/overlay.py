@@ -29,7 +29,9 @@ def draw_reasoning(reasoning: CaveReasoning, canvas: Canvas, renderer: CaveRende
     canvas.write(reasoning.headline(), (canvas.width - 136, canvas.height - LINE_PX), 20)
 
 
-def _draw_belief(canvas: Canvas, belief: FieldBelief, corner: tuple[float, float], size: int) -> None:
+def _draw_belief(
+    canvas: Canvas, belief: FieldBelief, corner: tuple[float, float], size: int
+) -> None:
     x, y = corner
     badge = max(2, size // 4 if size >= 4 * LEGIBLE_PX else size * 3 // 10)
     if belief.safe:
@@ -41,7 +43,7 @@ def _draw_belief(canvas: Canvas, belief: FieldBelief, corner: tuple[float, float
             canvas.stamp(_badge(thing, thing in belief.certain, badge), at)
             mark, colour = LETTERS[thing], artwork.INK if thing in belief.certain else TEXT
         else:
-            mark, colour = reason[-1] if reason.startswith("deduction") else "", BADGES[thing]
+            mark, colour = reason[-1] if reason.startswith("deduction") else "", TEXT
         if mark and badge >= LEGIBLE_PX:
             canvas.label(mark, (at[0] + badge / 2, at[1] + badge * 0.54), badge * 4 // 5, colour)
     if belief.risk is not None and not belief.safe and badge >= LEGIBLE_PX:

@@ -117,5 +117,9 @@ def _route(mind: Mind) -> list[int]:
 
 
 def _mark(belief: FieldBelief) -> str:
-    letters = (LETTERS[t] if t in belief.certain else LETTERS[t].lower() for t in LETTERS if t in belief.possible)
+    letters = (
+        LETTERS[t] if t in belief.certain else LETTERS[t].lower()
+        for t in LETTERS
+        if t in belief.possible
+    )
     return "o" if belief.visited else "".join(letters)

@@ -32,7 +32,7 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
         return IdlePolicy(world)
     if policy == "pretrained":
         raise BotyardError(f"{task.id} has no pretrained policy; make one with `botyard train`")
-    name = task.scripted if policy == "scripted" else policy
+    name = (task.scripted or policy) if policy == "scripted" else policy
     if name in task.baselines:
         return _baseline(name, load_entry_point(task.baselines[name]), world, seats)
     if re.fullmatch(r"[\w.]+:[\w.]+", policy) and not os.path.lexists(policy):
@@ -74,7 +74,7 @@ def _stored(path: Path, world: World[Any]) -> Policy:
 def _users_own(name: str, found: Any, world: World[Any]) -> Policy:
     """An object or a class with `predict`, or a function from one observation to an action."""
     if hasattr(found, "predict"):
-        if not inspect.isclass(found):
+        if not isinstance(found, type):
             return found
         _require_call(name, found, "no arguments")
         return found()

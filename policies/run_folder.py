@@ -1,4 +1,4 @@
-"""The part of a run folder that holds a policy: `run.json` and `policy.npz`. Neither is a pickle."""
+"""The files of a run folder that hold its policy: plain JSON and weights, never a pickle."""
 
 import json
 import zipfile

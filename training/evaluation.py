@@ -40,12 +40,13 @@ def evaluate(
     """
     episodes, seed = whole_number("episodes", episodes, 1), checked_seed(seed)
     side = Side(env_id, policy, options)
-    require_memory(episodes * 16 * (2 + len(side.world.metrics.dtype)), f"episodes={episodes}")
+    declared = side.world.metrics.dtype
+    names = declared.names or ()
+    require_memory(episodes * 16 * (2 + len(names)), f"episodes={episodes}")
     if num_envs is None:
         num_envs = max(1, min(MOST_ROWS, WORLD_BYTES // size_in_bytes(side.world.blueprint(), 1)))
     parts = list(_play(side, episodes, seed, whole_number("num_envs", num_envs, 1)))
-    declared = side.world.metrics.dtype
-    shares = {name for name in declared.names or () if declared[name].kind == "b"}
+    shares = {name for name in names if declared[name].kind == "b"}
     return {
         "env": side.world.task_id,
         "policy": _as_text(policy),

@@ -84,13 +84,18 @@ class Batch:
         self._varying = [name for name, item in state._asdict().items() if not item.is_shared]
         self._buffers.action_mask[:] = 1
         self._buffers.episodes["seed"] = fresh_seeds(self.num_envs)
+        self._kind = self._describe_kind()
         self._name_views()
         self.max_episode_steps = max_episode_steps
 
     def _blueprint(self, autoreset: Autoreset) -> Any:
         seats, scale = self.num_seats, self.world.points_per_reward
         control = record(
-            Control, autoreset=autoreset, last_seat=self._last_seat, points_per_reward=scale
+            Control,
+            command=Command.STEP,
+            autoreset=autoreset,
+            last_seat=self._last_seat,
+            points_per_reward=scale,
         )
         obs = per_row(self.layout.dtype, seats, self.layout.size)
         return Buffers(
@@ -209,27 +214,24 @@ class Batch:
         memories = snapshot.restore(state, self._saved_arrays(), self._kind)
         for player, memory in zip(self._players, memories, strict=True):
             player.memory = memory
-        self._command[0] = Command.STEP
         self._is_started = True
 
     def close(self) -> None:
         if pool := self._pools.pop(os.getpid(), None):
             pool.shutdown()
 
-    def _saved_arrays(self) -> dict[str, Array]:
+    def _saved_arrays(self) -> list[Array]:
         unsaved = ("control", "seats", "actions")
-        own = {f"_{name}": a for name, a in self._buffers._asdict().items() if name not in unsaved}
-        return {name: getattr(self._state, name) for name in self._varying} | own
+        own = [array for name, array in self._buffers._asdict().items() if name not in unsaved]
+        return [getattr(self._state, name) for name in self._varying] + own
 
-    @cached_property
-    def _kind(self) -> int:
+    def _describe_kind(self) -> int:
         """Equal for two batches whose states can be exchanged."""
-        fixed = [a for name, a in self._state._asdict().items() if name not in self._varying]
-        shapes = [(array.shape, array.dtype.names) for array in self._saved_arrays().values()]
-        policies = [
-            (player.seats, repr(player.policy).split(" at 0x")[0]) for player in self._players
-        ]
-        return snapshot.checksum([self.world.task_id, repr((shapes, self.seats)), fixed, policies])
+        fixed = (a for name, a in self._state._asdict().items() if name not in self._varying)
+        shapes = [(array.shape, array.dtype.names) for array in self._saved_arrays()]
+        guests = [(p.seats, getattr(p.policy, "name", type(p.policy))) for p in self._players]
+        outline = repr((self.world.task_id, shapes, self.seats, guests)).encode()
+        return snapshot.checksum(outline, *(array.tobytes() for array in fixed))
 
     @cached_property
     def _run(self) -> Callable[[], None]:

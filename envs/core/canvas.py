@@ -32,7 +32,8 @@ class Pen:
         return [round(value * self._scale) for value in values]
 
     def disc(self, colour: Colour, centre: Point, radius: float, rim: float = 0) -> None:
-        pygame.draw.circle(self._surface, colour, self._pixels(*centre), *self._pixels(radius, rim))
+        x, y, radius_px, rim_px = self._pixels(*centre, radius, rim)
+        pygame.draw.circle(self._surface, colour, (x, y), radius_px, rim_px)
 
     def box(self, colour: Colour, corner: Point, size: Point, rounding: float = 0) -> None:
         area = self._pixels(*corner, *size)

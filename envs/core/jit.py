@@ -52,8 +52,15 @@ def kernel_set(cls: Class) -> Class:
 
 def row_of(arrays: Arrays, row: int) -> Arrays:
     """Take one row of each array in a named tuple. An array of one row serves every row."""
-    views = (array.view(np.recarray) if array.dtype.names else array for array in arrays)
-    return type(arrays)(*(view[row if len(view) > 1 else 0] for view in views))
+    return type(arrays)(*(view[row if len(view) > 1 else 0] for view in _with_attributes(arrays)))
+
+
+def _with_attributes(value: Any) -> Any:
+    """In plain Python, only a `recarray` lets a record's fields be read as attributes."""
+    if hasattr(value, "_fields"):
+        return type(value)(*map(_with_attributes, value))
+    is_records = isinstance(value, np.ndarray) and value.dtype.names
+    return value.view(np.recarray) if is_records else value
 
 
 # Numba cannot return a tuple of records from a function, so `row_of` is built into its callers.
@@ -90,7 +97,7 @@ def compile_for(loop: Kernel, kernels: Any, example: tuple[Any, ...]) -> Kernel:
     It skips Numba's dispatch, which costs more than a step does, and so checks nothing.
     """
     if numba.config.DISABLE_JIT:
-        return lambda arguments: loop(kernels, *arguments)
+        return lambda arguments: loop(kernels, *map(_with_attributes, arguments))
     return _compile(loop, kernels, numba.typeof(example))
 
 

@@ -134,6 +134,10 @@ class ParallelEnv(NamedSeats, pettingzoo.ParallelEnv):
 class AECEnv(NamedSeats, pettingzoo.AECEnv):
     """In a turn-based world each action takes effect at once; in others, after the last agent's."""
 
+    terminations: dict[str, bool]
+    truncations: dict[str, bool]
+    _cumulative_rewards: dict[str, float]
+
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self.batch.reset(seed)
         self._begin()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Protocol, TypeVar, get_type_hints
+from typing import Annotated, Any, ClassVar, Protocol, TypeVar, get_type_hints, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -45,7 +45,11 @@ def _dtype_of(hint: Any) -> Any:
 class Table(Protocol[Item]):
     """How a type checker sees an array of records."""
 
-    def __getitem__(self, index: Any) -> Item: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Table[Item]": ...
+    @overload
+    def __getitem__(self, index: int | tuple[int, ...]) -> Item: ...
+    def __setitem__(self, index: Any, item: Any) -> None: ...
     def __iter__(self) -> Iterator[Item]: ...
     def __len__(self) -> int: ...
 

@@ -11,7 +11,7 @@ from .batch import Batch
 from .records import Array
 
 
-class NativeVectorEnv(Adapter, VectorEnv[Array, Any, Array]):  # type: ignore[misc]
+class NativeVectorEnv(Adapter, VectorEnv[Array, Any, Array]):
     """Gives exactly what `SyncVectorEnv` gives over single envs.
 
     For `SAME_STEP`, the batch must have autoreset disabled: this class restarts the rows, so that

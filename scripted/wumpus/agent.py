@@ -152,12 +152,11 @@ def decide(mind: Mind, obs: Array) -> Action:
 @kernel
 def choose_goal(mind: Mind) -> None:
     brain, lore = mind.brain, mind.lore
-    if brain.has_gold and brain.home != NOWHERE:
-        if head_for(mind, Goal.GO_HOME, brain.home):
-            return
-    elif is_safe(mind.beliefs[brain.gold]) and not brain.has_gold:
-        if head_for(mind, Goal.EXPLORE, brain.gold):
-            return
+    if brain.has_gold and head_for(mind, Goal.GO_HOME, brain.home):
+        return
+    knows_gold = not brain.has_gold and is_safe(mind.beliefs[brain.gold])
+    if knows_gold and head_for(mind, Goal.EXPLORE, brain.gold):
+        return
     if head_for(mind, Goal.EXPLORE, best_safe_field(mind)):
         return
     if brain.blocked == NOWHERE:

@@ -1,0 +1,83 @@
+from functools import partial
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from driving import draw_actions
+from gymnasium import spaces
+
+from botyard.training import make_vec_env
+
+sb3 = pytest.importorskip("stable_baselines3")
+contrib = pytest.importorskip("sb3_contrib")
+
+
+def test_check_env_passes(env_id):
+    from stable_baselines3.common.env_checker import check_env
+
+    env = gym.make(env_id)
+    assert isinstance(env.action_space, spaces.Box | spaces.Discrete | spaces.MultiDiscrete)
+    assert len(env.observation_space.shape) == 1
+    check_env(env)
+
+
+def test_our_vec_env_equals_sb3s_own_over_single_envs(env_id):
+    from stable_baselines3.common.monitor import Monitor
+    from stable_baselines3.common.vec_env import DummyVecEnv
+
+    options = {"max_episode_steps": 9, "others": "random"}
+    ours = make_vec_env(env_id, 3, seed=5, **options)
+    oracle = DummyVecEnv([lambda: Monitor(gym.make(env_id, **options))] * 3)
+    oracle.seed(5)
+    assert np.array_equal(ours.reset(), oracle.reset())
+    episodes = 0
+    for actions in draw_actions(ours.action_space, 40, 3):
+        (*found, infos), (*expected, expected_infos) = ours.step(actions), oracle.step(actions)
+        assert all(map(np.array_equal, found, expected))
+        for done, info, truth in zip(found[2], infos, expected_infos):
+            assert ("episode" in info) == done
+            if done:
+                episodes += 1
+                assert np.array_equal(info["terminal_observation"], truth["terminal_observation"])
+                assert info["TimeLimit.truncated"] == truth["TimeLimit.truncated"]
+                assert info["episode"]["l"] == truth["episode"]["l"]
+                assert info["episode"]["r"] == pytest.approx(truth["episode"]["r"], abs=1e-5)
+    assert episodes >= 12
+
+
+def test_ppo_with_a_seed_repeats_itself(env_id):
+    def weights():
+        env = make_vec_env(env_id, 2, max_episode_steps=5)
+        is_box = isinstance(env.action_space, spaces.Box)
+        algorithm = sb3.PPO if is_box else contrib.MaskablePPO
+        model = algorithm("MlpPolicy", env, n_steps=8, batch_size=16, n_epochs=1, seed=3).learn(1)
+        assert model.ep_info_buffer
+        return model.policy.parameters_to_vector()
+
+    assert np.array_equal(weights(), weights())
+
+
+def test_action_masks_are_flat_for_every_task(env_id):
+    env, vec = gym.make(env_id).unwrapped, make_vec_env(env_id, 2, seed=0, others="scripted")
+    env.reset(seed=0), vec.reset()
+    space = env.action_space
+    counts = getattr(space, "nvec", getattr(space, "n", None))
+    size = space.shape[0] if counts is None else np.sum(counts)
+    assert env.action_masks().shape == (size,)
+    assert np.array_equal(vec.env_method("action_masks")[0], env.action_masks())
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_subproc_vec_env_works(env_id, method):
+    from stable_baselines3.common.vec_env import SubprocVecEnv
+
+    ours = make_vec_env(env_id, 1, seed=2, others="scripted")
+    expected = ours.reset()
+    workers = SubprocVecEnv([partial(gym.make, f"tug:{env_id}")], start_method=method)
+    try:
+        workers.seed(2)
+        assert np.array_equal(workers.reset(), expected)
+        for actions in draw_actions(ours.action_space, 5, 1):
+            assert np.array_equal(workers.step(actions)[0], ours.step(actions)[0])
+    finally:
+        workers.close()

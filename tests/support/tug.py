@@ -1,0 +1,152 @@
+"""A world from outside the package, with what the cave lacks: teams, 40 seats, real actions."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+
+import botyard
+from botyard.envs.core.jit import kernel
+from botyard.envs.core.layout import Field, Layout
+from botyard.envs.core.options import Config, option
+from botyard.envs.core.records import Array, Record, per_row
+from botyard.envs.core.rng import uniform
+from botyard.envs.core.world import ActionForm, Kernels, ObservationForm, Seat, World
+from botyard.scripted.baseline import Baseline, Behaviour
+
+DURATION = 30
+LAYOUT = Layout(np.float32, lead=Field("The rope.", low=-1), clock=Field("Time left."))
+AT = LAYOUT.starts()
+
+
+@dataclass(frozen=True)
+class TugConfig(Config):
+    team_size: int = option(20, "Players a side.", 1, 50)
+    actions: Literal["discrete", "continuous"] = option("discrete", "How to pull.")
+
+
+class Rope(Record):
+    position: float
+    time: int
+
+
+class Metrics(Record):
+    lead: float
+
+
+class Game(NamedTuple):
+    rope: Rope
+    pulls: Array
+
+
+@kernel
+def sense_of(game, seat):
+    return 1.0 if seat < len(game.pulls) // 2 else -1.0
+
+
+@kernel
+def reset(game, rng):
+    game.rope.position, game.rope.time = 0.1 * uniform(rng), 0
+
+
+@kernel
+def step(game, rng):
+    force = uniform(rng) - 0.5
+    for seat in range(len(game.pulls)):
+        force += sense_of(game, seat) * game.pulls[seat] / len(game.pulls)
+    game.rope.position = min(max(game.rope.position + 0.02 * force, -1.0), 1.0)
+    game.rope.time += 1
+
+
+@kernel
+def in_game(game, seat):
+    return game.rope.time < DURATION
+
+
+@kernel
+def points(game, seat):
+    return sense_of(game, seat) * game.rope.position
+
+
+@kernel
+def measure(game, seat, metrics):
+    metrics.lead = points(game, seat)
+
+
+@kernel
+def observe(game, seat, obs):
+    obs[AT.lead], obs[AT.clock] = points(game, seat), 1 - game.rope.time / DURATION
+
+
+@kernel
+def pull_by_hands(game, seat, action):
+    game.pulls[seat] = (action[0] + action[1]) / 3
+
+
+@kernel
+def pull_exactly(game, seat, action):
+    game.pulls[seat] = action[0]
+
+
+class RopeRenderer:
+    def draw(self, game, steps):
+        from botyard.envs.core.canvas import TEXT, Canvas
+
+        canvas = Canvas(256, 256)
+        canvas.fill(TEXT, (128 + 120 * game.rope.position, steps), (4, 200))
+        return canvas
+
+
+class TugWorld(World):
+    config_type = TugConfig
+    kernels = Kernels(reset, step, in_game, points, measure)
+    metrics = Metrics
+
+    def seats(self):
+        return [Seat("red", 0)] * self.config.team_size + [Seat("blue", 1)] * self.config.team_size
+
+    def blueprint(self):
+        return Game(per_row(Rope), per_row(float, 2 * self.config.team_size))
+
+    def observation_form(self):
+        return ObservationForm(LAYOUT, observe)
+
+    def action_form(self):
+        if self.config.actions == "continuous":
+            return ActionForm(spaces.Box(-1, 1, (1,)), pull_exactly, [0])
+        return ActionForm(spaces.MultiDiscrete([2, 3]), pull_by_hands, [0, 0])
+
+    def renderer(self):
+        return RopeRenderer()
+
+
+class Stamina(NamedTuple):
+    used: Array
+
+
+@kernel
+def rest(mind):
+    mind.used[0] = 0
+
+
+@kernel
+def heave(mind, obs, action, rng):
+    mind.used[0] += 1
+    action[0], action[1] = uniform(rng) < 0.9, 2 if mind.used[0] < 20 else 1
+
+
+class Heave(Baseline):
+    behaviour = Behaviour(rest, heave)
+
+    def blueprint(self):
+        return Stamina(per_row(int, 1))
+
+
+botyard.register("tests/Tug-v0", TugWorld, baselines={"heave": Heave})
+botyard.register(
+    "tests/TugExact-v0",
+    "tug:TugWorld",
+    options={"actions": "continuous", "team_size": 2},
+    baselines={"heave": "tug:Heave"},
+)

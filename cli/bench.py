@@ -23,7 +23,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Measure steps per second of CPU time on this machine, with random actions."""
-    from ..training import speed
+    from ..training import speed, timer
 
     if not 0 < seconds <= 3600:
         raise BotyardError(f"--seconds must be above 0 and at most 3600, not {seconds}")
@@ -31,7 +31,7 @@ def run(
     for task in [find_task(env_id)] if env_id else TASKS.values():
         for api in apis or speed.APIS:
             step, envs, seats = speed.workload(api, task.id, num_envs, options)
-            rate = speed.calls_per_second(step, seconds) * envs
+            rate = timer.calls_per_second(step, seconds) * envs
             rows.append(
                 (short_id(task.id), api, f"{envs:,}", f"{rate:,.0f}", f"{rate * seats:,.0f}")
             )

@@ -7,7 +7,7 @@ from ..envs.core.records import Array
 
 Z = 1.959964
 # Student's t at 97.5%, by degrees of freedom, where the expansion below is not yet exact.
-SMALL_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}
+SMALL_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447}
 
 
 class Estimate(TypedDict):

@@ -1,6 +1,5 @@
 """Timing a task through each API, with random actions drawn beforehand."""
 
-import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -12,10 +11,9 @@ from ..envs.core.records import Array
 from ..errors import unknown
 from ..make import make_batch, parallel_env
 from ..registry import find_task
+from .timer import BANK
 
-BANK = 251  # batches of actions; the timed loop cycles through them
 BANK_BYTES = 256 * 2**20
-RUNS = 3
 APIS = ("single", "vector", "batch", "parallel", "render")
 
 
@@ -42,25 +40,6 @@ def workload(api: str, env_id: str, num_envs: int, options: dict[str, Any]) -> W
         actions = _draw(batch.action_space, num_envs, batch.num_seats)
         return _batched(batch, actions, num_envs, batch.num_seats)
     raise unknown("api", api, APIS)
-
-
-def calls_per_second(step: Callable[[int], object], seconds: float) -> float:
-    """Return the best of a few runs, in calls per second of this process's CPU time."""
-    made = 0
-
-    def run(duration: float, chunk: int) -> float:
-        nonlocal made
-        first, start = made, time.process_time()
-        while True:
-            for call in range(made, made + chunk):
-                step(call % BANK)
-            made += chunk
-            if (elapsed := time.process_time() - start) >= duration:
-                return (made - first) / elapsed
-
-    run(1e-9, 2)  # compiles
-    chunk = max(1, int(run(seconds / 4, 1) / 100))  # warms up; read the clock every 10 ms
-    return max(run(seconds, chunk) for _ in range(RUNS))
 
 
 def _draw(space: Any, *leading: int) -> list[Array]:

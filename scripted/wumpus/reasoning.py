@@ -58,7 +58,7 @@ class CaveReasoning:
             return cls({}, "think", None, ())
         grid = [(row, col) for row in range(brain.height) for col in range(brain.width)]
         places = {int(spot_of(brain, *place)): place for place in grid}
-        is_betting = brain.goal in (Goal.GAMBLE, Goal.SHOOT, Goal.WAIT)
+        is_betting = brain.goal != Goal.EXPLORE and not brain.has_gold
         beliefs = {places[spot]: _belief(mind.beliefs[spot], is_betting) for spot in places}
         route = tuple(places[spot] for spot in _route(mind))
         goal = Goal(brain.goal).name.lower().replace("_", " ")

@@ -36,22 +36,15 @@ NEEDS = {
     """,
     "only_one_so_it_is_near": """
         arrow: no
-        G P .
-        . . W
-        ^ . .
+        . W G P
+        ^ . . .
     """,
     "last_neighbour_is_the_source": """
-        . . .
-        ^ G .
-        P . .
+        arrow: no
+        . P W
+        ^ . G
     """,
 }
-NEEDS["only_one_so_it_is_near"] = """
-    . . . .
-    . . G .
-    . . P .
-    ^ . . .
-"""
 
 
 @pytest.mark.parametrize("deduction", NEEDS)

@@ -1,0 +1,58 @@
+"""The full-size figures of docs/wumpus.md. With --train, also those of docs/training.md."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+
+import botyard
+
+EPISODES = 10_000
+
+
+def row(env_id: str, policy: str, label: str = "", **options: str) -> dict[str, float]:
+    metrics = botyard.evaluate(env_id, policy, EPISODES, **options)["metrics"]
+    low, high = metrics["score"]["ci95"]
+    means = {name: estimate["mean"] for name, estimate in metrics.items()}
+    print(
+        f"| `{env_id}` | {label or f'`{policy}`'} | {means['success']:.3f} | {means['death']:.4f} "
+        f"| {means['score']:.0f} ± {(high - low) / 2:.0f} |",
+        flush=True,
+    )
+    return means
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--train", type=int, default=0, metavar="N", help="also train N seeds")
+    seeds = range(parser.parse_args().train)
+    print("| Id | Policy | `success` | `death` | `score` |\n|---|---|--:|--:|--:|")
+    targets = {}
+    for env_id, floor in (("NanoBot-v0", 0.71), ("Wumpus-v0", 0.94), ("WumpusTextbook-v0", 0.34)):
+        _, careful, bold = (row(env_id, policy) for policy in ("random", "nanobot", "bayes"))
+        targets[f"nanobot never dies on {env_id}"] = careful["death"] == 0
+        targets[f"nanobot wins {floor} of {env_id}"] = careful["success"] >= floor
+        if env_id == "NanoBot-v0":
+            targets["bayes wins 0.95 of NanoBot-v0"] = bold["success"] >= 0.95
+        if env_id == "WumpusTextbook-v0":
+            targets["bayes outscores nanobot"] = bold["score"] > careful["score"]
+    deaths = [
+        row("WumpusArena-v0", "bayes", f"`bayes` against `{name}`", opponents=name)["death"]
+        for name in ("idle", "random", "wumpus-hunt")
+    ]
+    targets["wumpus-hunt kills more than random"] = deaths[2] > deaths[1]
+    for seed in seeds:
+        with tempfile.TemporaryDirectory() as folder:
+            command = ["train", "NanoBot-v0", "--out", folder, "--seed", str(seed)]
+            subprocess.run(
+                [sys.executable, "-m", "botyard", *command], check=True, stdout=sys.stderr
+            )
+            trained = row("NanoBot-v0", folder, f"PPO, seed {seed}")
+            targets[f"PPO with seed {seed} wins 0.90"] = trained["success"] >= 0.90
+    missed = [target for target, is_met in targets.items() if not is_met]
+    print(*(f"missed: {target}" for target in missed), sep="\n")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

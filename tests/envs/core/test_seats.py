@@ -1,0 +1,68 @@
+"""Teams, and policies seated beside the learner."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import botyard
+from botyard import BotyardError
+
+
+def test_others_and_opponents_take_their_own_sides():
+    assert botyard.make_batch("Tug-v0").num_seats == 40
+    assert botyard.make_batch("Tug-v0", opponents="idle").agents == [f"red_{n}" for n in range(20)]
+    assert botyard.parallel_env("Tug-v0", others="idle", opponents="idle").possible_agents == [
+        "red_0"
+    ]
+
+    def lead(**seats):
+        return botyard.evaluate("Tug-v0", "idle", 20, **seats)["metrics"]["return"]["mean"]
+
+    assert lead(others="scripted", opponents="idle") > 0.15
+    assert lead(others="idle", opponents="scripted") < -0.15
+    assert lead() == lead(others="idle", opponents="scripted")
+
+
+def test_scripted_seats_keep_their_own_forms_whatever_the_learners():
+    def play(**forms):
+        env = gym.make("botyard/WumpusArena-v0", **forms)
+        env.reset(seed=3)
+        for _ in range(12):
+            env.step(1)
+        return env.observation_space.shape, env.unwrapped.batch.game().fields.tolist()
+
+    (small, first), (large, second) = play(observation="percepts"), play()
+    assert small < large
+    assert first == second
+
+
+def test_a_policy_that_returns_a_bad_action_is_refused():
+    env = gym.make("botyard/WumpusArena-v0", others=lambda obs: 6)
+    env.reset()
+    with pytest.raises(BotyardError, match="from 0 to 5, not 6"):
+        env.step(0)
+
+
+def test_a_seat_that_is_out_gets_no_reward_and_a_flag_until_its_row_ends():
+    stage = botyard.stages.parse_cave("> P G\n^ . .")
+    batch = botyard.make_batch("Wumpus-v0", stage=stage, hunters=2, max_episode_steps=3)
+    batch.reset()
+    steps = [[a[0].tolist() for a in batch.step(np.array([[0, 1]]))[1:]] for _ in range(3)]
+    assert steps == [
+        [[-1.001, -0.001], [True, False], [False, False]],
+        [[0, -0.001], [True, False], [False, False]],
+        [[0, -0.001], [True, False], [True, True]],
+    ]
+    assert batch.metrics["length"].tolist() == [[1, 3]]
+    assert batch.alive.all()  # in the episode that has just begun
+
+
+def test_in_turns_a_policy_fills_the_seats_between_the_callers():
+    env = botyard.aec_env("WumpusArena-v0", others="scripted", max_cycles=3)
+    env.reset(seed=0)
+    movers = []
+    for agent in env.agent_iter():
+        movers.append(agent)
+        env.step(None if env.terminations[agent] or env.truncations[agent] else 4)
+    assert movers == ["hunter_0", "wumpus_0"] * 4
+    assert env.batch.game().players.actions_taken.tolist() == [3, 3, 3]

@@ -1,0 +1,36 @@
+import re
+import runpy
+
+import pytest
+from driving import ROOT, python
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def code_blocks(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def test_the_reference_matches_the_code():
+    generator = runpy.run_path(str(ROOT / "scripts" / "reference.py"))
+    assert generator["PAGE"].read_text(encoding="utf-8") == generator["page"]()
+
+
+def test_the_readmes_example_is_the_quickstart():
+    assert code_blocks(PAGES[0])[0] == (ROOT / "examples" / "quickstart.py").read_text()
+
+
+@pytest.mark.parametrize("page", [*filter(code_blocks, PAGES)], ids=lambda page: page.name)
+def test_a_pages_code_runs(page, tmp_path):
+    code = "\n".join(code_blocks(page))
+    if "stable_baselines3" in code:
+        pytest.importorskip("stable_baselines3")
+    (tmp_path / "page.py").write_text(code, encoding="utf-8")
+    result = python("page.py", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []

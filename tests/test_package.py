@@ -1,0 +1,87 @@
+import ast
+import shutil
+import zipfile
+
+import pytest
+from driving import ROOT, python
+
+import botyard
+from botyard import BotyardError
+
+LAYERS = [
+    {"errors"},
+    {"registry"},
+    {"stages"},
+    {"envs"},
+    {"scripted"},
+    {"policies"},
+    {"make"},
+    {"training", "bridges"},
+    {"cli"},
+]
+RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
+SOURCES = [
+    path.relative_to(ROOT)
+    for name in RANK
+    for path in [*ROOT.glob(f"{name}.py"), *(ROOT / name).rglob("*")]
+    if path.is_file() and "__pycache__" not in path.parts
+]
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse((ROOT / path).read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            assert not (node.module or "").startswith("botyard"), f"{path} imports absolutely"
+            if node.level:
+                base = [*path.parts[: -node.level], *filter(None, (node.module or "").split("."))]
+                yield from ([*base, alias.name] for alias in node.names)
+
+
+def test_imports_point_one_way():
+    checked = 0
+    for path in (path for path in SOURCES if path.suffix == ".py"):
+        layer = path.parts[0].removesuffix(".py")
+        for target in imports_of(path):
+            checked += 1
+            assert target[0] == layer or RANK[target[0]] < RANK[layer], f"{path} imports {target}"
+            if layer == target[0] == "envs":
+                assert target[1] in ("core", path.parts[1]), f"{path} imports another world"
+    assert checked > 100
+
+
+@pytest.mark.parametrize("module", ["botyard", "botyard.cli"])
+def test_importing_loads_nothing_heavy(module):
+    heavy = {"numba", "llvmlite", "torch", "pygame", "PIL", "matplotlib", "psutil"}
+    assert (
+        python("-c", f"import sys, {module}; print({heavy} & set(sys.modules))").stdout == "set()\n"
+    )
+
+
+def test_stepping_needs_neither_pygame_nor_torch():
+    code = """import sys, botyard; botyard.evaluate('NanoBot-v0', 'scripted', 1)
+print({'torch', 'pygame'} & set(sys.modules))"""
+    assert python("-c", code).stdout == "set()\n"
+
+
+def test_every_public_name_loads():
+    assert all(getattr(botyard, name) for name in botyard.__all__)
+    assert not hasattr(botyard, "nothing")
+
+
+def test_register_refuses_a_bad_or_taken_id():
+    with pytest.raises(BotyardError, match="already registered"):
+        botyard.register("Wumpus-v0", "tug:TugWorld")
+    with pytest.raises(BotyardError, match="must look like"):
+        botyard.register("no version", "tug:TugWorld")
+
+
+def test_the_wheel_holds_every_subpackage_and_data_file(tmp_path):
+    pytest.importorskip("build")
+    clutter = shutil.ignore_patterns(".*", "__pycache__", "build", "runs", "*.egg-info")
+    source = shutil.copytree(ROOT, tmp_path / "source", ignore=clutter)
+    result = python("-m", "build", "--no-isolation", "--outdir", tmp_path, source, cwd=tmp_path)
+    assert result.returncode == 0, result.stdout + result.stderr
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        held = {name for name in wheel.namelist() if name.startswith("botyard/")}
+    expected = [*(path.as_posix() for path in SOURCES), "__init__.py", "__main__.py", "py.typed"]
+    assert held == {f"botyard/{name}" for name in expected}

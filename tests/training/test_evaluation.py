@@ -1,0 +1,51 @@
+import json
+
+import numpy as np
+import pytest
+
+import botyard
+from botyard import BotyardError
+from botyard.training.intervals import estimate
+
+
+def test_episode_i_uses_the_seed_plus_i():
+    def total(episodes, seed):
+        report = botyard.evaluate("WumpusArena-v0", "random", episodes, seed, others="nanobot")
+        return report["metrics"]["length"]["mean"] * episodes
+
+    assert total(6, 40) == pytest.approx(sum(total(1, seed) for seed in range(40, 46)))
+
+
+def test_the_report_is_plain_json():
+    report = botyard.evaluate("NanoBot-v0", "idle", 3, np.int64(2), size=np.int64(5))
+    assert json.loads(json.dumps(report)) == report
+    assert report.pop("metrics")["score"] == {"mean": -100, "ci95": [-100, -100]}
+    assert report == {
+        "env": "botyard/NanoBot-v0",
+        "policy": "idle",
+        "episodes": 3,
+        "seed": 2,
+        "options": {"size": 5},
+    }
+
+
+def test_a_baseline_gets_its_own_observation_form():
+    plain, other = (botyard.evaluate("NanoBot-v0", **o) for o in ({}, {"observation": "percepts"}))
+    assert plain["metrics"] == other["metrics"]
+
+
+def test_an_evaluation_that_might_never_end_is_refused():
+    with pytest.raises(BotyardError, match="might never end"):
+        botyard.evaluate("NanoBot-v0", "idle", max_episode_steps=-1)
+
+
+@pytest.mark.parametrize(("count", "t"), [(2, 12.706), (6, 2.571), (11, 2.228), (101, 1.984)])
+def test_intervals_match_the_t_table(count, t):
+    values = np.arange(count, dtype=float)
+    result = estimate(values, is_share=False)
+    half = t * values.std(ddof=1) / count**0.5
+    assert result["ci95"][1] - result["mean"] == pytest.approx(half, rel=1e-3)
+
+
+def test_a_share_of_none_still_has_an_upper_bound():
+    assert estimate(np.zeros(10), is_share=True)["ci95"] == pytest.approx([0, 0.2775], abs=1e-4)

@@ -1,0 +1,51 @@
+import weakref
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+from botyard.training.video import write_video
+
+
+def film(count):
+    for step in range(count):
+        frame = np.full((40, 60, 3), (24, 26, 33), np.uint8)
+        frame[5:15, step // 2 : step // 2 + 9] = (200, step // 2, 30)
+        yield frame
+
+
+def test_a_gif_holds_every_frame_exactly(tmp_path):
+    write_video(film(12), tmp_path / "a.gif", fps=10)
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert gif.info["duration"] == 100
+        frames = [np.array(frame.convert("RGB")) for frame in ImageSequence.Iterator(gif)]
+    assert np.array_equal(frames, list(film(12)))
+
+
+@pytest.mark.parametrize("suffix", [".gif", ".png", ".mp4"])
+def test_frames_are_streamed_and_not_kept(tmp_path, suffix):
+    if suffix == ".mp4":
+        pytest.importorskip("imageio_ffmpeg")
+    seen, most = [], 0
+
+    def watched():
+        nonlocal most
+        for frame in film(50):
+            seen.append(weakref.ref(frame))
+            most = max(most, sum(reference() is not None for reference in seen))
+            yield frame
+
+    write_video(watched(), tmp_path / f"a{suffix}", fps=10)
+    assert len(seen) == 50
+    assert most <= 5
+
+
+def test_an_interrupted_recording_leaves_the_old_file_and_no_other(tmp_path):
+    def interrupted():
+        yield from film(3)
+        raise KeyboardInterrupt
+
+    (tmp_path / "a.gif").write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_video(interrupted(), tmp_path / "a.gif", 10, overwrite=True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

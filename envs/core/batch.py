@@ -2,9 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from gymnasium.error import ResetNeeded
 from ...errors import BotyardError, brief, unknown, whole_number
 from . import snapshot
 from .actions import ActionGate, bounds, mask_size
-from .jit import bind, row_of
+from .jit import Kernel, bind, compile_for, row_of
 from .loops import (
     Account,
     Autoreset,
@@ -125,15 +125,17 @@ class Batch:
         self.action_mask: Array = buffers.action_mask
         self.episodes: Array = buffers.episodes
         self.metrics: dict[str, Array] = {name: buffers.metrics[name] for name in self.metric_names}
+        self.metric_table: Array = buffers.metrics[..., None].view(float)
         # Slices of the first row, made once: indexing costs a single env more than its kernels.
         self.first_row = [
             SeatView(obs, mask, metrics)
             for obs, mask, metrics in zip(
-                buffers.obs[0], buffers.action_mask[0], buffers.metrics[0, :, None].view(float)
+                buffers.obs[0], buffers.action_mask[0], self.metric_table[0]
             )
         ]
         self._command = buffers.control["command"]
         self._gates: dict[tuple[Any, ...], ActionGate] = {}
+        self._games: dict[int, Any] = {}
         self._pools: dict[int, ThreadPoolExecutor] = {}
 
     @property
@@ -190,6 +192,16 @@ class Batch:
         self._run_once(Command.TURN)
         self._buffers.control["last_seat"] = self._last_seat
 
+    def renew_obs(self, fill: bool = False) -> None:
+        """Move on to a new `obs`, so that the old one can be given away without a copy.
+
+        Unless `fill` is set, it is garbage until the next step.
+        """
+        self.obs = np.empty_like(self.obs)
+        self._buffers = self._buffers._replace(obs=self.obs)
+        if fill and self._is_started:
+            self._run_once(Command.SHOW)
+
     def require_reset(self) -> None:
         if not self._is_started:
             raise ResetNeeded("call reset() first: no episode has begun")
@@ -197,7 +209,9 @@ class Batch:
     def game(self, row: int = 0) -> Any:
         """One row of the live state, as the world's kernels see it."""
         self.require_reset()
-        return row_of(self._state, row)
+        if row not in self._games:
+            self._games[row] = row_of(self._state, row)
+        return self._games[row]
 
     def look(self, form: ObservationForm) -> Array:
         """Observe the first seat of every row in another form."""
@@ -234,14 +248,28 @@ class Batch:
         return snapshot.checksum(outline, *(array.tobytes() for array in fixed))
 
     @cached_property
-    def _run(self) -> Callable[[], None]:
-        """Carries out the command on every row."""
+    def _loop(self) -> Kernel:
         observation, actions = self.world.observation_form(), self.world.action_form()
         count = one_seat if self.num_seats == 1 else many_seats
         plugs = Plugs(self.world.kernels, observation.observe, actions.submit, actions.mask, count)
+        return compile_for(advance, plugs, (self._state, self._buffers, 0, 0))
+
+    def _run(self) -> None:
+        """Carry out the command on every row."""
+        if self._threads == 1:
+            return self._loop((self._state, self._buffers, 0, self.num_envs))
+        process = os.getpid()  # a forked child has none of its parent's threads
+        if process not in self._pools:
+            self._pools[process] = ThreadPoolExecutor(self._threads - 1)
         cuts = (self.num_envs * part // self._threads for part in range(self._threads + 1))
-        parts = [bind(advance, plugs, self._state, self._buffers, *rows) for rows in pairwise(cuts)]
-        return parts[0] if len(parts) == 1 else partial(_run_together, parts, self._pools)
+        own, *rest = ((self._state, self._buffers, *rows) for rows in pairwise(cuts))
+        jobs = [self._pools[process].submit(self._loop, part) for part in rest]
+        try:
+            self._loop(own)
+        finally:
+            wait(jobs)
+        for job in jobs:
+            job.result()
 
     @cached_property
     def _guests(self) -> list[Guest]:
@@ -277,25 +305,22 @@ class Batch:
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out compiled code and threads. Views are made again, as copying parts them."""
-        transient = ("_run", "_guests", "_gates", "_pools", "_command", "metrics", "first_row")
+        transient = (
+            "_loop",
+            "_guests",
+            "_gates",
+            "_games",
+            "_pools",
+            "_command",
+            "metrics",
+            "first_row",
+            "metric_table",
+        )
         return {name: value for name, value in vars(self).items() if name not in transient}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._name_views()
-
-
-def _run_together(parts: list[Callable[[], None]], pools: dict[int, ThreadPoolExecutor]) -> None:
-    process = os.getpid()  # a forked child has none of its parent's threads
-    if process not in pools:
-        pools[process] = ThreadPoolExecutor(len(parts) - 1)
-    jobs = [pools[process].submit(part) for part in parts[1:]]
-    try:
-        parts[0]()
-    finally:
-        wait(jobs)
-    for job in jobs:
-        job.result()
 
 
 def parse_autoreset(mode: Any) -> Autoreset:

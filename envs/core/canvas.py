@@ -71,6 +71,17 @@ def _lettering(text: str, size: int, colour: Colour) -> Sprite:
     return padded.premul_alpha()
 
 
+@functools.lru_cache(maxsize=2048)
+def _captioned(text: str, size: int, colour: Colour) -> Sprite:
+    strip = Canvas(max(1, sum(_width(word, size) for word in text.split(" "))), size)
+    strip.write(text, (0, 0), size, colour)
+    return strip.surface
+
+
+def _width(word: str, size: int) -> int:
+    return (_lettering(word, size, TEXT).get_width() if word else 0) + size // 4
+
+
 class Canvas:
     """An RGB picture. `pixels` and `surface` are the same memory."""
 
@@ -96,6 +107,10 @@ class Canvas:
                 x += image.get_width()
             x += size // 4
         return x
+
+    def caption(self, text: str, corner: Point, size: int = 20, colour: Colour = TEXT) -> float:
+        """Like `write`, for text on the backdrop. It is opaque, and so several times faster."""
+        return self.surface.blit(_captioned(text, size, colour), corner).right
 
     def label(self, text: str, centre: Point, size: int = 20, colour: Colour = TEXT) -> None:
         image = _lettering(text, size, colour)

@@ -13,6 +13,7 @@ class Command(IntEnum):
     RESET = 0  # restart the rows that are marked as over
     STEP = 1  # play a whole round, or what is left of one
     TURN = 2  # play the round up to one seat
+    SHOW = 3  # only write the observations
 
 
 class Autoreset(IntEnum):
@@ -89,15 +90,29 @@ def many_seats(seats: Array) -> int:
 
 
 @kernel
+def natural(index: int) -> int:
+    """Show the compiler that an index is not negative, so that it drops its test at each use."""
+    return max(index, 0)
+
+
+@inline_kernel
+def seat_at(buffers: Buffers, place: int) -> int:
+    return natural(buffers.seats[0, place])
+
+
+@kernel
 def advance(plugs: Plugs, state: Any, buffers: Buffers, first: int, stop: int) -> None:
     """Carry out the command on some rows. One loop serves all, so a world compiles once."""
     control = buffers.control[0]
-    for row in range(first, stop):
+    for index in range(first, stop):
+        row = natural(index)
         game, episode = row_of(state, row), buffers.episodes[row]
         if control.command == Command.RESET:
             if not episode.is_due:
                 continue
             restarts = True
+        elif control.command == Command.SHOW:
+            restarts = False
         elif episode.is_over:
             restarts = control.autoreset == Autoreset.NEXT_STEP
             for place in range(plugs.count_seats(buffers.seats)):
@@ -120,10 +135,10 @@ def advance(plugs: Plugs, state: Any, buffers: Buffers, first: int, stop: int) -
 def play(plugs: Plugs, game: Any, episode: Episode, buffers: Buffers, row: int) -> None:
     control = buffers.control[0]
     for place in range(plugs.count_seats(buffers.seats)):
-        plugs.submit(game, buffers.seats[0, place], buffers.actions[row, place])
+        plugs.submit(game, seat_at(buffers, place), buffers.actions[row, place])
     if episode.next_seat == 0:
         episode.steps += 1
-    for seat in range(episode.next_seat, control.last_seat + 1):
+    for seat in range(natural(episode.next_seat), control.last_seat + 1):
         if plugs.world.in_game(game, seat):
             plugs.world.turn(game, seat, episode.rng)
     if control.command == Command.TURN:
@@ -140,7 +155,7 @@ def settle(plugs: Plugs, game: Any, episode: Episode, buffers: Buffers, row: int
     is_out_of_time = episode.next_seat == 0 and episode.steps >= control.step_limit
     anyone_plays = False
     for place in range(plugs.count_seats(buffers.seats)):
-        seat, reward = buffers.seats[0, place], 0.0
+        seat, reward = seat_at(buffers, place), 0.0
         account, metrics = buffers.accounts[row, place], buffers.metrics[row, place]
         if buffers.alive[row, place]:
             points = plugs.world.points(game, seat)
@@ -168,7 +183,7 @@ def restart(
     episode.is_over = False
     plugs.world.reset(game, episode.rng)
     for place in range(plugs.count_seats(buffers.seats)):
-        seat = buffers.seats[0, place]
+        seat = seat_at(buffers, place)
         account, metrics = buffers.accounts[row, place], buffers.metrics[row, place]
         account.points = account.opening_points = plugs.world.points(game, seat)
         buffers.alive[row, place] = True
@@ -181,8 +196,8 @@ def restart(
 @inline_kernel
 def show(plugs: Plugs, game: Any, buffers: Buffers, obs: Array, row: int) -> None:
     for place in range(plugs.count_seats(buffers.seats)):
-        plugs.observe(game, buffers.seats[0, place], obs[row, place])
-        plugs.mask(game, buffers.seats[0, place], buffers.action_mask[row, place])
+        plugs.observe(game, seat_at(buffers, place), obs[row, place])
+        plugs.mask(game, seat_at(buffers, place), buffers.action_mask[row, place])
 
 
 @kernel

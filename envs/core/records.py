@@ -1,6 +1,8 @@
 """State as NumPy records, declared as annotated classes so that kernels read like plain Python."""
 
+import functools
 import math
+from collections import namedtuple
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Protocol, TypeVar, get_type_hints, overload
@@ -89,6 +91,17 @@ def record(kind: type[Record], **fields: Any) -> Array:
     for name, field in fields.items():
         value[name] = field
     return value
+
+
+def plain(records: Any) -> Any:
+    """Copy a record, or a table of them, into named tuples. Python reads those far faster."""
+    make, values = _named_tuple(records.dtype.names)._make, records.tolist()
+    return [*map(make, values)] if isinstance(values, list) else make(values)
+
+
+@functools.cache
+def _named_tuple(fields: tuple[str, ...]) -> Any:
+    return namedtuple("Plain", fields)
 
 
 def size_in_bytes(blueprints: tuple[Blueprint, ...], rows: int) -> int:

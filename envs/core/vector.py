@@ -9,6 +9,7 @@ from gymnasium.vector.utils import batch_space
 from .adapter import Adapter
 from .batch import Batch
 from .records import Array
+from .snapshot import Snapshot
 
 
 class NativeVectorEnv(Adapter, VectorEnv[Array, Any, Array]):
@@ -27,13 +28,15 @@ class NativeVectorEnv(Adapter, VectorEnv[Array, Any, Array]):
         self.observation_space = batch_space(batch.observation_space, batch.num_envs)
         self.action_space = batch_space(batch.action_space, batch.num_envs)
         self._restarts_rows = mode == AutoresetMode.SAME_STEP
-        self._every_row = np.ones(batch.num_envs, bool)
+        keys = (*batch.metric_names, *["action_mask"] * self._has_mask_info)
+        self._presence_keys = [f"_{key}" for key in keys]
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         mask = (options or {}).get("reset_mask")
-        obs = self.batch.reset(seed, mask)[:, 0].copy()
+        self.batch.renew_obs(fill=mask is not None)
+        obs = self.batch.reset(seed, mask)[:, 0]
         if isinstance(seed, int):
             VectorEnv.reset(self, seed=seed)
         self._show_if_watched()
@@ -42,12 +45,17 @@ class NativeVectorEnv(Adapter, VectorEnv[Array, Any, Array]):
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         batch = self.batch
         batch.gate(self.num_envs).admit(actions)
+        batch.renew_obs()
         batch.advance()
         reward = batch.reward[:, 0].copy()
         terminated, truncated = batch.terminated[:, 0].copy(), batch.truncated[:, 0].copy()
         finals = self._restart(terminated | truncated) if self._restarts_rows else {}
         self._show_if_watched()
-        return batch.obs[:, 0].copy(), reward, terminated, truncated, finals | self._infos()
+        return batch.obs[:, 0], reward, terminated, truncated, finals | self._infos()
+
+    def set_state(self, state: Snapshot) -> None:
+        self.batch.renew_obs(fill=True)  # the last one is the caller's
+        super().set_state(state)
 
     def render(self) -> tuple[Any, ...]:
         return tuple(self._viewer.render(row) for row in range(self.num_envs))
@@ -71,13 +79,13 @@ class NativeVectorEnv(Adapter, VectorEnv[Array, Any, Array]):
 
     def _infos(self, rows: Array | None = None) -> dict[str, Any]:
         """Gymnasium pairs each key with `_key`, the rows that have it. The others hold zero."""
-        columns = dict(self.batch.metrics)
+        infos = dict(zip(self.batch.metric_names, self.batch.metric_table[:, 0].copy().T))
         if self._has_mask_info:
-            columns["action_mask"] = self.batch.action_mask
-        infos = {}
-        for name, column in columns.items():
-            infos[name] = column[:, 0].copy()
-            infos[f"_{name}"] = (self._every_row if rows is None else rows).copy()
-            if rows is not None:
-                infos[name][~rows] = 0
+            infos["action_mask"] = self.batch.action_mask[:, 0].copy()
+        present = np.empty((len(infos), self.num_envs), bool)
+        present[:] = True if rows is None else rows
+        if rows is not None:
+            for column in infos.values():
+                column[~rows] = 0
+        infos.update(zip(self._presence_keys, present))
         return infos

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
-from ..core.records import Array
+from ..core.records import Array, plain
 from . import artwork
 from .state import Game, Note, Percept, Player, Thing, ahead, is_inside
 from .tasks import score
@@ -43,7 +43,9 @@ class CaveRenderer:
         self._board = (max(BOARD_PX, width * size + 1) // 2 * 2, (height * size + 1) // 2 * 2)
         frame = (self._board[0] + 2 * MARGIN_PX, self._board[1] + 2 * (MARGIN_PX + LINE_PX))
         self._scenery, self._canvas = Canvas(*frame), Canvas(*frame)
-        self._painted: Array = np.zeros((0, 0, 3), np.int16)
+        self._painted: Array = np.zeros((0, 0, 4), np.int16)
+        self._seen: Array = np.zeros((0, 0), bool)
+        self._source: object = None  # what the scenery was last painted from
         self.field_px = size
         self._origin = (0, 0)
 
@@ -51,15 +53,14 @@ class CaveRenderer:
         return self._origin[0] + col * self.field_px, self._origin[1] + row * self.field_px
 
     def draw(self, game: Game, steps: int) -> Canvas:
-        seen = seen_fields(game)
-        self._update_scenery(game, seen)
+        players = plain(game.players)
+        game = game._replace(rules=plain(game.rules), cave=plain(game.cave), players=players)
+        self._update_scenery(game)
         self._canvas.pixels[:] = self._scenery.pixels
-        players = list(game.players)
-        for seat, player in enumerate(players):
+        for player in players:
             if not player.is_wumpus:
-                self._stamp(player.home_row, player.home_col, artwork.home, 0, colour_of(seat))
                 self._draw_shot(game, player)
-            elif player.is_playing and (seen[player.row, player.col] or not self._fog):
+            elif player.is_playing and (self._seen[player.row, player.col] or not self._fog):
                 self._stamp(player.row, player.col, artwork.wumpus, 0, artwork.PLAYED_WUMPUS)
         for seat, hunter in enumerate(players[: game.rules.hunters]):
             if hunter.is_playing:
@@ -73,13 +74,24 @@ class CaveRenderer:
     def _stamp(self, row: int, col: int, paint: Callable[..., None], *details: Any) -> None:
         self._canvas.stamp(picture(paint, self.field_px, *details), self.corner(row, col))
 
-    def _update_scenery(self, game: Game, seen: Array) -> None:
-        height, width = seen.shape
-        if self._painted.shape[:2] != seen.shape:
+    def _update_scenery(self, game: Game) -> None:
+        hunters = game.players[: game.rules.hunters]
+        places = [(hunter.row, hunter.col, hunter.home_row, hunter.home_col) for hunter in hunters]
+        source = (game.fields.tobytes(), game.notes[: game.rules.hunters].tobytes(), places)
+        if source == self._source:
+            return
+        self._source, self._seen = source, seen_fields(game)
+        height, width = self._seen.shape
+        if self._painted.shape[:2] != (height, width):
             self._fit(height, width)
-        shown = np.stack([game.fields[:height, :width], hunters_notes(game), seen], axis=-1)
+        homes = np.zeros((height, width), np.uint8)
+        for number, hunter in enumerate(hunters, 1):
+            homes[hunter.home_row, hunter.home_col] = number
+        planes = [game.fields[:height, :width], hunters_notes(game), self._seen, homes]
+        shown = np.stack(planes, axis=-1)
         for row, col in np.argwhere((shown != self._painted).any(axis=-1)).tolist():
-            self._paint_field(row, col, *shown[row, col].tolist())
+            image = _field(*shown[row, col].tolist(), self._fog, self.field_px)
+            self._scenery.surface.blit(image, self.corner(row, col))
         self._painted = shown
 
     def _fit(self, height: int, width: int) -> None:
@@ -91,38 +103,38 @@ class CaveRenderer:
             MARGIN_PX + LINE_PX + (down - height * self.field_px) // 2,
         )
         self._scenery.surface.fill(BACKDROP)
-        self._painted = np.full((height, width, 3), -1, np.int16)
-
-    def _paint_field(self, row: int, col: int, things: int, notes: int, is_seen: int) -> None:
-        layers = [artwork.fog]
-        if is_seen or not self._fog:
-            layers = [artwork.floor]
-            layers += [paint for thing, paint in THINGS.items() if things & thing]
-            layers += [paint for note, paint in SCENTS.items() if notes & note]
-            layers += [] if is_seen else [artwork.shade]
-        self._scenery.surface.blit(_field(tuple(layers), self.field_px), self.corner(row, col))
+        self._painted = np.full((height, width, 4), -1, np.int16)
 
     def _draw_shot(self, game: Game, hunter: Player) -> None:
         if hunter.outcome in (Percept.SCREAM, Percept.SILENCE):
-            row, col = ahead(int(hunter.row), int(hunter.col), int(hunter.heading))
+            row, col = ahead(hunter.row, hunter.col, hunter.heading)
             while is_inside(game.cave, row, col):
                 self._stamp(row, col, artwork.arrow, hunter.heading)
-                row, col = ahead(row, col, int(hunter.heading))
+                row, col = ahead(row, col, hunter.heading)
 
     def _draw_captions(self, players: list[Player], steps: int) -> None:
         canvas, first = self._canvas, players[0]
         scores = " / ".join(str(score(player)) for player in players[:4])
-        x = canvas.write(f"score {scores}", (MARGIN_PX + 2, MARGIN_PX), 22)
+        x = canvas.caption(f"score {scores}", (MARGIN_PX + 2, MARGIN_PX), 22)
         items = ["arrow"] * bool(first.has_arrow) + ["gold"] * bool(first.has_gold)
-        canvas.write("  ".join(items), (x + 12, MARGIN_PX), 22, artwork.GOLD)
-        canvas.write(f"step {steps}", (canvas.width - 92, MARGIN_PX), 22, MUTED)
+        canvas.caption("  ".join(items), (x + 12, MARGIN_PX), 22, artwork.GOLD)
+        canvas.caption(f"step {steps}", (canvas.width - 92, MARGIN_PX), 22, MUTED)
         words = ", ".join(sensations(first)) or "nothing"
-        canvas.write(f"senses: {words}", (MARGIN_PX + 2, canvas.height - LINE_PX), 20, MUTED)
+        canvas.caption(f"senses: {words}", (MARGIN_PX + 2, canvas.height - LINE_PX), 20, MUTED)
 
 
 @functools.lru_cache(maxsize=512)
-def _field(layers: tuple[Callable[..., None], ...], size: int) -> Sprite:
+def _field(things: int, notes: int, is_seen: int, home: int, fog: bool, size: int) -> Sprite:
+    """`home` is 1 + the seat of the hunter that starts here, or 0."""
+    layers = [artwork.fog]
+    if is_seen or not fog:
+        layers = [artwork.floor]
+        layers += [paint for thing, paint in THINGS.items() if things & thing]
+        layers += [paint for note, paint in SCENTS.items() if notes & note]
+        layers += [] if is_seen else [artwork.shade]
     field = Canvas(size, size)
     for paint in layers:
         field.stamp(picture(paint, size), (0, 0))
+    if home:
+        field.stamp(picture(artwork.home, size, 0, colour_of(home - 1)), (0, 0))
     return field.surface

@@ -8,6 +8,7 @@ from .state import SIGHT, Game, Note, Percept, Player, Thing
 from .tasks import score
 
 MARKS = {Thing.WUMPUS: "W", Thing.CARCASS: "x", Thing.TRAP: "P", Thing.GOLD: "G"}
+SCENTS = (Note.DRAFTY, Note.STINKY, Note.SHINY, Note.GLITTER)
 
 
 def hunters_notes(game: Game) -> Array:
@@ -27,7 +28,7 @@ def seen_fields(game: Game) -> Array:
 
 def sensations(player: Player) -> list[str]:
     words = [] if player.outcome == Percept.NOTHING else [Percept(player.outcome).name]
-    words += [note.name for note in Note if player.scents & note.value]
+    words += [note.name for note in SCENTS if player.scents & note.value]
     return [word.lower().replace("_", " ") for word in words]
 
 

@@ -26,7 +26,7 @@ def draw_reasoning(reasoning: CaveReasoning, canvas: Canvas, renderer: CaveRende
         canvas.stamp(picture(_chevron, size, heading), (x + shift[0], y + shift[1]))
     if reasoning.target is not None:
         canvas.stamp(picture(_brackets, size), renderer.corner(*reasoning.target))
-    canvas.write(reasoning.headline(), (canvas.width - 136, canvas.height - LINE_PX), 20)
+    canvas.caption(reasoning.headline(), (canvas.width - 136, canvas.height - LINE_PX), 20)
 
 
 def _draw_belief(

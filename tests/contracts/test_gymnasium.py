@@ -116,6 +116,22 @@ def test_the_vector_env_equals_a_sync_vector_of_single_envs(env_id, mode):
             )
 
 
+def test_the_vector_envs_results_are_the_callers_to_keep_or_change(env_id):
+    kept, spoilt = gym.make_vec(env_id, 3), gym.make_vec(env_id, 3)
+    actions, mask = draw_actions(kept.single_action_space, 3), np.array([True, False, False])
+    results = [kept.reset(seed=0)]
+    state, _ = kept.get_state(), spoilt.reset(seed=0)
+    results.append(kept.step(actions))
+    copies = copy.deepcopy(results)
+    spoilt.step(actions)[0][:] = 0
+    assert same(*(env.reset(options={"reset_mask": mask}) for env in (kept, spoilt)))
+    results.append(kept.step(actions))
+    copies.append(copy.deepcopy(results[-1]))
+    kept.set_state(state)
+    assert same(kept.step(actions), copies[1])
+    assert same(tuple(results), tuple(copies))
+
+
 @pytest.mark.parametrize("limit", [None, -1, "above the default"])
 def test_make_and_make_vec_agree_on_the_step_limit(env_id, limit):
     default = TASKS[env_id].max_episode_steps or 40

@@ -1,6 +1,8 @@
 """`botyard eval`."""
 
+import contextlib
 import json
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -24,10 +26,13 @@ def run(
     from ..training.sides import Side
 
     options, policies = parse_settings(settings), policies or ["scripted"]
-    loaded = [Side(env_id, policy, options).policy for policy in policies]  # refuse before playing
+    stray_output = sys.stderr if as_json else sys.stdout  # a user's policy may print
+    with contextlib.redirect_stdout(stray_output):
+        loaded = [Side(env_id, policy, options).policy for policy in policies]  # refuse early
     reports = []
     for name, policy in zip(policies, loaded):
-        reports.append(evaluate(env_id, policy, episodes, seed, **options) | {"policy": name})
+        with contextlib.redirect_stdout(stray_output):
+            reports.append(evaluate(env_id, policy, episodes, seed, **options) | {"policy": name})
         if as_json:
             print(json.dumps(reports[-1]), flush=True)
     if not as_json:
@@ -38,7 +43,12 @@ def print_reports(reports: list[Any]) -> None:
     first = reports[0]
     title = f"{first['env']}: {first['episodes']:,} episodes from seed {first['seed']}"
     rows = [(name, *(_cell(r["metrics"][name]) for r in reports)) for name in first["metrics"]]
-    print_table(title, ("mean [95%]", *(report["policy"] for report in reports)), rows)
+    print_table(title, ("mean [95%]", *map(_heading, reports)), rows)
+
+
+def _heading(report: Any) -> str:
+    others = report["options"].get("others")
+    return f"{report['policy']} beside {others}" if others else report["policy"]
 
 
 def _cell(estimate: Any) -> str:

@@ -66,27 +66,29 @@ def _stored(path: Path, world: World[Any]) -> Policy:
     run = read_run(path)
     if find_task(run["env"]).entry_point != find_task(world.task_id).entry_point:
         raise BotyardError(f"{path} was trained on {run['env']}, a different world")
-    for name in run["forms"].keys() - world.config.forms().keys():
-        raise BotyardError(f"{path}: {unknown('form', name, world.config.forms())}")
-    return NetworkPolicy(str(path), read_network(path), world, run["forms"])
+    policy = NetworkPolicy(str(path), read_network(path), world, run["forms"])
+    policy.others = run["options"].get("others")
+    return policy
 
 
 def _users_own(name: str, found: Any, world: World[Any]) -> Policy:
     """An object or a class with `predict`, or a function from one observation to an action."""
     if hasattr(found, "predict"):
-        if not isinstance(found, type):
-            return found
-        _require_call(name, found, "no arguments")
-        return found()
+        if isinstance(found, type):
+            _require_call(name, found, "no arguments")
+            found = found()
+        keywords = dict.fromkeys(("state", "episode_start", "deterministic"))
+        _require_call(name, found.predict, f"predict(obs, {', '.join(keywords)})", None, **keywords)
+        return found
     if not callable(found):
         raise BotyardError(f"a policy must have predict() or be callable, not {brief(found)}")
     _require_call(name, found, "one observation", None)
     return FunctionPolicy(name, found, world)
 
 
-def _require_call(name: str, function: Any, wanted: str, *arguments: Any) -> None:
+def _require_call(name: str, function: Any, wanted: str, *arguments: Any, **named: Any) -> None:
     try:
-        inspect.signature(function).bind(*arguments)
+        inspect.signature(function).bind(*arguments, **named)
     except TypeError as error:
         raise BotyardError(f"the policy {name} is called with {wanted}: {error}") from None
     except ValueError:

@@ -32,6 +32,9 @@ class Network(NamedTuple):
 class NetworkPolicy(BatchedPolicy):
     """Its memory is one random generator per observation, for `deterministic=False`."""
 
+    #: Who played its team-mates in training, if it did not itself.
+    others: str | None = None
+
     def __init__(
         self, name: str, network: Network, world: World[Any], forms: Mapping[str, Any]
     ) -> None:

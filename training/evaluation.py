@@ -52,7 +52,7 @@ def evaluate(
         "policy": _as_text(policy),
         "episodes": episodes,
         "seed": seed,
-        "options": {name: _as_json(value) for name, value in options.items()},
+        "options": {name: _as_json(value) for name, value in side.options.items()},
         "metrics": {
             name: estimate(np.concatenate([part[name] for part in parts]), name in shares)
             for name in parts[0]

@@ -12,9 +12,13 @@ from ..policies import loading
 
 
 class Side:
-    """The policy plays every seat on the learner's side, unless `others=` leaves it just one."""
+    """The policy plays every seat on the learner's side, unless `others=` leaves it just one.
+
+    A run that was trained beside `others` gets them again, unless the option is given.
+    """
 
     def __init__(self, env_id: str, policy: Any, options: dict[str, Any]) -> None:
+        self.options = dict(options)  # as they are played
         options = dict(options)
         names = ("others", "opponents", "max_episode_steps")
         self._settings = {name: options.pop(name, None) for name in names}
@@ -27,6 +31,11 @@ class Side:
         self.seats, _ = seat_players(world, self._settings["others"], self._settings["opponents"])
         self.policy = loading.load(policy, world, self.seats)
         self.world = world.with_forms(getattr(self.policy, "forms", {}))
+        forms = self.world.config.forms()
+        self.options |= {name: forms[name] for name in forms.keys() & options.keys()}
+        if "others" not in self.options and (others := getattr(self.policy, "others", None)):
+            self.options["others"] = self._settings["others"] = others
+            self.seats, _ = seat_players(world, others, self._settings["opponents"])
 
     def table(self, rows: int) -> "Table":
         batch = batch_of(self.world, rows, autoreset="disabled", **self._settings)
@@ -46,7 +55,7 @@ class Table:
     def decide(self) -> None:
         batch = self.batch
         actions = self.player.decide(batch.obs, batch.episodes)
-        batch.gate(batch.num_envs * batch.num_seats).admit(actions)
+        self.player.admit(batch.gate(batch.num_envs * batch.num_seats), actions)
 
     def play(self, seed: int) -> dict[str, Any]:
         """Return each metric for each row, as the mean over the side's seats."""

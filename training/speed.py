@@ -8,7 +8,7 @@ import numpy as np
 
 from ..envs.core.actions import bounds
 from ..envs.core.records import Array
-from ..errors import unknown
+from ..errors import unknown, whole_number
 from ..make import make_batch, parallel_env
 from ..registry import find_task
 from .timer import BANK
@@ -27,6 +27,8 @@ class Workload(NamedTuple):
 def workload(api: str, env_id: str, num_envs: int, options: dict[str, Any]) -> Workload:
     """Resets and observations are part of every workload."""
     env_id = find_task(env_id).id
+    if options.get("max_episode_steps") not in (None, -1):  # Gymnasium's own check is an assert
+        whole_number("max_episode_steps", options["max_episode_steps"], 1)
     if api in ("single", "render"):
         mode = "rgb_array" if api == "render" else None
         return _single(gymnasium.make(env_id, render_mode=mode, **options))

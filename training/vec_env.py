@@ -10,6 +10,7 @@ from ..envs.core.batch import Batch
 from ..envs.core.records import Array
 from ..envs.core.rng import checked_seed, consecutive_seeds, fresh_seeds
 from ..envs.core.viewer import Viewer, render_metadata
+from ..errors import BotyardError
 from ..make import make_batch
 
 
@@ -34,6 +35,8 @@ class SeatVecEnv(VecEnv):
     def make(
         cls, env_id: str, num_envs: int, render_mode: str | None = None, **options: Any
     ) -> Self:
+        if "autoreset" in options:
+            raise BotyardError("a VecEnv always restarts within the step, so it has no autoreset")
         if options.get("opponents") is None:
             options["opponents"] = "scripted"
         return cls(make_batch(env_id, num_envs, autoreset="same_step", **options), render_mode)

@@ -81,6 +81,7 @@ class ActionGate:
         self._shaped[...] = given
         fault = self._first_fault()
         if fault >= 0:
+            self._shaped[...] = self._limits[0].reshape(self._space.shape or ())  # keep it harmless
             raise self._refusal(given, fault)
 
     def _refusal(self, given: Array, fault: int) -> BotyardError:

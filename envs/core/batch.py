@@ -243,7 +243,7 @@ class Batch:
         """Equal for two batches whose states can be exchanged."""
         fixed = (a for name, a in self._state._asdict().items() if name not in self._varying)
         shapes = [(array.shape, array.dtype.names) for array in self._saved_arrays()]
-        guests = [(p.seats, getattr(p.policy, "name", type(p.policy))) for p in self._players]
+        guests = [(p.seats, str(p)) for p in self._players]
         outline = repr((self.world.task_id, shapes, self.seats, guests)).encode()
         return snapshot.checksum(outline, *(array.tobytes() for array in fixed))
 

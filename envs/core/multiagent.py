@@ -1,9 +1,10 @@
 """PettingZoo's `ParallelEnv` and `AECEnv`: the seats of a batch of one, by name."""
 
 import copy
+import pickle
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pettingzoo
@@ -16,6 +17,11 @@ from .batch import Batch
 from .records import Array
 from .snapshot import Snapshot
 from .world import no_turn
+
+TURN_TAKING = (
+    *("agents", "agent_selection", "_skip_agent_selection", "_given"),
+    *("rewards", "_cumulative_rewards", "terminations", "truncations", "infos"),
+)
 
 
 class NamedSeats(Adapter):
@@ -131,12 +137,19 @@ class ParallelEnv(NamedSeats, pettingzoo.ParallelEnv):
             self._admit(agent, actions[agent])
 
 
+class TurnState(NamedTuple):
+    world: Snapshot
+    #: Whose turn it is, and what each agent has yet to be told.
+    turn_taking: bytes
+
+
 class AECEnv(NamedSeats, pettingzoo.AECEnv):
     """In a turn-based world each action takes effect at once; in others, after the last agent's."""
 
     terminations: dict[str, bool]
     truncations: dict[str, bool]
     _cumulative_rewards: dict[str, float]
+    _given: dict[str, Array]  # this round's actions so far
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self.batch.reset(seed)
@@ -148,13 +161,13 @@ class AECEnv(NamedSeats, pettingzoo.AECEnv):
         return self.batch.obs[0, self._places[agent]].copy()
 
     def step(self, action: Any) -> None:
-        if not self.agents:
-            raise ResetNeeded("call reset() first: no agent is in the game")
+        self._require_agents()
         agent, batch = self.agent_selection, self.batch
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
         self._admit(agent, action)
+        self._given[agent] = np.array(action)
         self._cumulative_rewards[agent] = 0.0
         self.rewards = dict.fromkeys(self.agents, 0.0)
         place = self._places[agent]
@@ -164,20 +177,35 @@ class AECEnv(NamedSeats, pettingzoo.AECEnv):
         if not batch.alive[0, place + 1 :].any():
             batch.advance()
             self._collect()
-            place = -1
+            place, self._given = -1, {}
         self._select(place + 1)
         self._accumulate_rewards()
         self._deads_step_first()  # agents that have just left collect their last reward
         if self._has_turns or place == -1:
             self._show_if_watched()
 
-    def get_state(self) -> Snapshot:
-        """Without turns, a round is one move, so a state is saved as the round began."""
-        return self.batch.get_state()
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        self._require_agents()
+        return super().last(observe)
 
-    def set_state(self, state: Snapshot) -> None:
-        super().set_state(state)
-        self._begin()
+    def get_state(self) -> "TurnState":  # type: ignore[override]
+        state = self.batch.get_state()
+        return TurnState(state, pickle.dumps({name: getattr(self, name) for name in TURN_TAKING}))
+
+    def set_state(self, state: "TurnState") -> None:  # type: ignore[override]
+        if not isinstance(state, TurnState):
+            raise BotyardError(
+                f"set_state takes what an AEC env's get_state gave, not {brief(state)}"
+            )
+        self.batch.set_state(state.world)
+        for name, value in pickle.loads(state.turn_taking).items():
+            setattr(self, name, value)
+        for agent, action in self._given.items():
+            self._admit(agent, action)
+
+    def _require_agents(self) -> None:
+        if not self.agents:
+            raise ResetNeeded("call reset() first: no agent is in the game")
 
     def _begin(self) -> None:
         self.agents = self._playing()
@@ -187,7 +215,8 @@ class AECEnv(NamedSeats, pettingzoo.AECEnv):
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = self._infos()
         self._skip_agent_selection = None
-        self._select(int(np.searchsorted(self.batch.seats, self.batch.episodes["next_seat"][0])))
+        self._given = {}
+        self._select(0)
 
     def _collect(self) -> None:
         for agent, reward in self._by_agent(self.batch.reward[0].tolist()).items():

@@ -12,7 +12,13 @@ import numpy as np
 from ...errors import BotyardError, brief, unknown
 
 # Read by the adapters and not by a world; listed so that a misspelling gets the right hint.
-GENERAL_OPTIONS = ("max_episode_steps", "render_mode", "others", "opponents")
+GENERAL_OPTIONS = {
+    **dict.fromkeys(("max_episode_steps", "others", "opponents"), "an env"),
+    "render_mode": "gym.make and its kin",
+    "autoreset_mode": "gym.make_vec",
+    "autoreset": "make_batch",
+    "threads": "make_batch",
+}
 KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -41,6 +47,10 @@ class Config:
         """Lay a user's options over a task's."""
         names = [field.name for field in dataclasses.fields(cls)]
         for name in given:
+            if name in GENERAL_OPTIONS:
+                raise BotyardError(
+                    f"{name} is an option of {GENERAL_OPTIONS[name]}, not of this call"
+                )
             if name not in names:
                 raise unknown("option", name, [*names, *GENERAL_OPTIONS])
         config = cls(**{**defaults, **given})

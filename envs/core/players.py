@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from ...errors import BotyardError, brief
 from .actions import ActionGate, bounds
 from .jit import bind
 from .loops import visit_seats
@@ -46,13 +47,27 @@ class Player:
         starts = (episodes["steps"] == 0).repeat(len(self.seats))
         if hasattr(self.policy, "initial_state") and (self.memory is None or starts.any()):
             self._reseed(self.policy.initial_state, episodes, starts)
-        actions, self.memory = self.policy.predict(
+        result = self.policy.predict(
             obs.reshape(len(starts), -1),
             state=self.memory,
             episode_start=starts,
             deterministic=True,
         )
+        if not isinstance(result, tuple) or len(result) != 2:
+            raise BotyardError(
+                f"{self}: predict() must return (actions, state), not {brief(result)}"
+            )
+        actions, self.memory = result
         return actions
+
+    def admit(self, gate: ActionGate, actions: Any) -> None:
+        try:
+            gate.admit(actions)
+        except BotyardError as error:
+            raise BotyardError(f"{self}: {error}") from None
+
+    def __str__(self) -> str:
+        return f"the policy {getattr(self.policy, 'name', type(self.policy).__name__)}"
 
     def _reseed(self, initial_state: Any, episodes: Any, starts: Array) -> None:
         """Seeds follow from the row's seed, episode and seat alone, whatever the batch size."""
@@ -60,9 +75,9 @@ class Player:
         seeds = (by_row[:, None] + self.seats.astype(np.uint64) * SEAT_STRIDE).ravel()
         if self.memory is None or starts.all():
             self.memory = initial_state(seeds)
-        else:
-            for kept, fresh in zip(self.memory, initial_state(seeds[starts]), strict=True):
-                kept[starts] = fresh
+        elif fresh := initial_state(seeds[starts]):  # with none, `episode_start` does the job
+            for kept, part in zip(self.memory, fresh, strict=True):
+                kept[starts] = part
 
 
 class GuestBuffers(NamedTuple):
@@ -94,5 +109,5 @@ class Guest:
 
     def move(self, episodes: Any) -> None:
         self._observe()
-        self._gate.admit(self._player.decide(self._obs, episodes))
+        self._player.admit(self._gate, self._player.decide(self._obs, episodes))
         self._submit()

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, 
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
+from ...errors import unknown
 from .jit import Kernel, kernel, kernel_set
 from .layout import Layout
 from .options import Config
@@ -138,6 +139,8 @@ class World(ABC, Generic[Options]):
 
     def with_forms(self, forms: Mapping[str, Any]) -> Self:
         """The same world, observed and played in other forms."""
+        for name in forms.keys() - self.config.forms().keys():
+            raise unknown("form", name, self.config.forms())
         world = copy.copy(self)
         world.config = dataclasses.replace(self.config, **forms)
         return world

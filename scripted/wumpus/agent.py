@@ -27,6 +27,7 @@ from .plan import (
     best_shot,
     cost_from,
     list_frontier,
+    may_step,
     next_action,
     plan_route,
 )
@@ -50,7 +51,7 @@ def act(mind: Mind, obs: Array, action: Array, rng: Rng) -> None:
         action[0] = Action.TURN_LEFT.value
     else:
         perceive(mind, obs, rng)
-        action[0] = decide(mind, obs).value
+        action[0] = decide(mind, obs, rng).value
 
 
 @kernel
@@ -98,7 +99,7 @@ def wake(mind: Mind, obs: Array) -> None:
     brain.height, brain.width = int(obs[AT.last_row]) + 1, int(obs[AT.last_col]) + 1
     brain.home = brain.gold = brain.target = brain.blocked = NOWHERE
     brain.goal, brain.wumpuses = Goal.THINK, mind.lore.wumpuses
-    brain.clue_count = brain.patience = 0
+    brain.clue_count = brain.patience = brain.pause = 0
     for spot in range(spot_count(brain)):
         field = mind.beliefs[spot]
         row, col = divmod(spot, brain.width + 2)
@@ -116,11 +117,12 @@ def wake(mind: Mind, obs: Array) -> None:
 
 @kernel
 def mind_other_hunters(mind: Mind, obs: Array, rng: Rng) -> None:
-    """Go round one that is in the way. Waiting a random time keeps two from mirroring for ever."""
+    """Go round one that is in the way. A pause of random length keeps two from mirroring."""
     brain = mind.brain
     if perceives(obs, Percept.OTHER_AGENT):
         brain.blocked = neighbours(brain, brain.here)[brain.heading]
         brain.patience, brain.goal = 1 + below(rng, MOST_PATIENCE), Goal.THINK
+        brain.pause = below(rng, 2) * below(rng, MOST_PATIENCE // 2)
     elif brain.patience > 0:
         brain.patience -= 1
         if brain.patience == 0:
@@ -130,16 +132,21 @@ def mind_other_hunters(mind: Mind, obs: Array, rng: Rng) -> None:
 
 
 @kernel
-def decide(mind: Mind, obs: Array) -> Action:
+def decide(mind: Mind, obs: Array, rng: Rng) -> Action:
     brain = mind.brain
     if obs[AT.at_gold]:
         return Action.PICK_UP_GOLD
     front = neighbours(brain, brain.here)[brain.heading]
     if brain.is_alarmed and brain.has_arrow and not mind.beliefs[front].is_wall:
         return Action.SHOOT  # a wumpus that can move leaves no time to aim
+    if brain.pause > 0:
+        brain.pause -= 1
+        return Action.TURN_LEFT
+    if brain.goal == Goal.EXPLORE and brain.here == brain.target:
+        brain.goal = Goal.THINK
     is_off_route = cost_from(mind, brain.here, brain.heading) == UNREACHED
     if brain.goal == Goal.THINK or (brain.goal != Goal.WAIT and is_off_route):
-        choose_goal(mind)
+        choose_goal(mind, rng)
     if brain.goal == Goal.WAIT:
         return Action.TURN_LEFT
     if brain.goal == Goal.GO_HOME and brain.here == brain.home:
@@ -150,7 +157,7 @@ def decide(mind: Mind, obs: Array) -> Action:
 
 
 @kernel
-def choose_goal(mind: Mind) -> None:
+def choose_goal(mind: Mind, rng: Rng) -> None:
     brain, lore = mind.brain, mind.lore
     if brain.has_gold and head_for(mind, Goal.GO_HOME, brain.home):
         return
@@ -167,7 +174,16 @@ def choose_goal(mind: Mind) -> None:
             return
         if lore.may_leave_without_gold and head_for(mind, Goal.GO_HOME, brain.home):
             return
+    elif step_aside(mind, rng):
+        return
     brain.goal, brain.target = Goal.WAIT, NOWHERE
+
+
+@kernel
+def step_aside(mind: Mind, rng: Rng) -> bool:
+    """Blocked with no way round, it makes room: the other may need this very field."""
+    spot = neighbours(mind.brain, mind.brain.here)[below(rng, 4)]
+    return may_step(mind, mind.brain.here, spot) and head_for(mind, Goal.EXPLORE, spot)
 
 
 @kernel

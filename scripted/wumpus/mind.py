@@ -126,6 +126,7 @@ class Brain(Record):
     surveyed: Int32  # how many fields the last survey reached
     blocked: Int32  # where another hunter stood in the way
     patience: Int32  # rounds until that field is tried again
+    pause: Int32  # rounds to let the other hunter go first
     survey_stamp: Int32
     route_stamp: Int32
     odds_stamp: Int32

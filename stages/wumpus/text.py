@@ -23,6 +23,7 @@ VERSION = 1
 HEADINGS = "^<v>"
 ALIASES = {"T": "P", "V": "v"}
 LEGEND = ". (empty), P (trap), W (wumpus), G (gold), or one of ^ < v > (a hunter)"
+ROW_WITH_WALLS = re.compile(r"[#.PTWGV^<>](\s+[#.PTWGV^<>])++", re.IGNORECASE)
 FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 
 
@@ -64,6 +65,10 @@ def parse_cave(text: str, source: str = "cave") -> Cave:
 
 def _lines(text: str, source: str) -> Iterator[Line]:
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if ROW_WITH_WALLS.fullmatch(line.strip()) and "#" in line and "." in line:
+            raise BotyardError(
+                f"{source}, line {number}: '#' begins a comment; a cave has no walls"
+            )
         content = line.partition("#")[0].rstrip()
         if content:
             yield Line(f"{source}, line {number}", content)
@@ -115,8 +120,7 @@ def _read_field(field: re.Match[str], line: Line) -> list[str]:
 
 
 def looks_like_cave(text: str) -> bool:
-    rows = (line.text for line in _lines(text, "") if ":" not in line.text)
-    return re.fullmatch(r"[\s.PTWGV^<>]+", next(rows, ""), re.IGNORECASE) is not None
+    return re.search(r"^[ \t]*+[.PTWGV^<>][ \t.PTWGV^<>]++$", text, re.I | re.M) is not None
 
 
 def grid(cave: Cave) -> str:
@@ -126,6 +130,10 @@ def grid(cave: Cave) -> str:
         for row, col in places:
             marks[row][col] += mark
     return align(marks)
+
+
+def show_cave(cave: Cave) -> str:
+    return "arrow: no\n" * (not cave.arrow) + grid(cave)
 
 
 def align(marks: list[list[str]]) -> str:

@@ -121,6 +121,22 @@ def test_a_copy_of_a_parallel_env_continues_identically(env_id):
     assert same(expected, env.step(actions))
 
 
+def test_an_aec_state_holds_at_any_turn(env_id):
+    env, twin = (botyard.aec_env(env_id, max_cycles=3) for _ in range(2))
+    env.reset(seed=2)
+    for turn, agent in enumerate(env.agent_iter()):
+        twin.reset(seed=0)
+        twin.set_state(env.get_state())
+        assert (twin.agents, twin.agent_selection) == (env.agents, agent)
+        assert same(twin.last(), env.last())
+        is_out = env.terminations[agent] or env.truncations[agent]
+        action = None if is_out else draw_actions(env.action_space(agent), 1, seed=turn)[0]
+        env.step(action), twin.step(action)
+        assert (twin.rewards, twin.get_state().world) == (env.rewards, env.get_state().world)
+    twin.set_state(env.get_state())
+    assert twin.agents == []
+
+
 def test_a_missing_unknown_or_bad_action_names_the_agent(env_id):
     env = botyard.parallel_env(env_id)
     env.reset(seed=0)

@@ -63,6 +63,9 @@ def test_a_users_function_or_class_is_found_by_module_and_name(tmp_path, monkeyp
         "def leave(obs): return 5\n"
         "def needs_two(obs, more): return 0\n"
         "def chatty(obs): return 'left'\n"
+        "class Terse:\n    def predict(self, obs): return 0\n"
+        "class Bare:\n    def predict(self, obs, **_): return [0]\n"
+        "class Formal(Bare):\n    forms = {'obs': 'percepts'}\n"
         "class Leaver:\n"
         "    def predict(self, obs, state=None, episode_start=None, deterministic=True):\n"
         "        return [5] * len(obs), state\n"
@@ -71,7 +74,14 @@ def test_a_users_function_or_class_is_found_by_module_and_name(tmp_path, monkeyp
     for name in ("leave", "Leaver"):
         report = botyard.evaluate("WumpusTextbook-v0", f"my_policies:{name}", 4)
         assert report["metrics"]["score"]["mean"] == -1
-    for name, cause in (("needs_two", "one observation"), ("chatty", "'left'"), ("x", "has no x")):
+    for name, cause in (
+        ("needs_two", "one observation"),
+        ("chatty", "'left'"),
+        ("x", "has no x"),
+        ("Terse", "is called with predict"),
+        ("Bare", "must return"),
+        ("Formal", "unknown form 'obs'"),
+    ):
         with pytest.raises(BotyardError, match=cause):
             botyard.evaluate(ID, f"my_policies:{name}", 1)
 

@@ -48,6 +48,7 @@ def test_a_file_as_people_save_it_reads_the_same(tmp_path, suffix, clean, save):
         (". .\n. X", "cave, line 2, column 3: 'X' is not a field; use . (empty), P (trap)"),
         (". . G\n\n. .", "cave, line 3: 2 fields, but the first row has 3"),
         (". .\n. .", "cave: there is no gold"),
+        (". . G\n# # .\n^ . .", "line 2: '#' begins a comment; a cave has no walls"),
         ("G .\n. G", "line 2, column 3: a second gold"),
         (">P .\n. G", "line 1, column 1: '>P' puts a hunter on a field that is taken"),
         ("> G", "cave: the cave's height must be a whole number from 2 to 256, not 1"),

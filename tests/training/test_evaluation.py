@@ -32,6 +32,12 @@ def test_the_report_is_plain_json():
 def test_a_baseline_gets_its_own_observation_form():
     plain, other = (botyard.evaluate("NanoBot-v0", **o) for o in ({}, {"observation": "percepts"}))
     assert plain["metrics"] == other["metrics"]
+    assert other["options"] == {"observation": "memory"}
+
+
+def test_an_option_of_another_call_is_named_as_such():
+    with pytest.raises(BotyardError, match=r"render_mode is an option of gym\.make"):
+        botyard.evaluate("NanoBot-v0", render_mode="human")
 
 
 def test_an_evaluation_that_might_never_end_is_refused():

@@ -96,3 +96,24 @@ def test_training_seeds_lie_far_from_each_other_and_from_evaluation():
     seeds = np.sort([layout_seed(seed) for seed in range(100)])
     assert seeds[0] > 2**32
     assert np.diff(seeds).min() > 2**32
+
+
+def test_a_recurrent_model_plays_other_seats_while_rows_restart_apart(tmp_path):
+    contrib = pytest.importorskip("sb3_contrib")
+    env = botyard.training.make_vec_env("WumpusArena-v0")
+    contrib.RecurrentPPO("MlpLstmPolicy", env, seed=0).save(tmp_path / "lstm.zip")
+    batch = botyard.make_batch("WumpusArena-v0", 3, others=tmp_path / "lstm.zip")
+    actions = np.ones((3, batch.num_seats), int)
+    batch.reset(seed=0), batch.step(actions)
+    batch.reset(mask=np.array([True, False, False])), batch.step(actions)
+    assert batch.metrics["length"][:, 0].tolist() == [1, 2, 2]
+
+
+def test_a_run_that_played_one_seat_is_evaluated_in_one_seat(tmp_path):
+    Training("WumpusArena-v0", tmp_path, 512, 0, {"others": "nanobot"}).run(lambda point: None)
+    recalled, told, alone = (
+        botyard.evaluate("WumpusArena-v0", tmp_path, 20, **options)
+        for options in ({}, {"others": "nanobot"}, {"others": None})
+    )
+    assert recalled == told
+    assert recalled["metrics"] != alone["metrics"]

@@ -219,3 +219,33 @@ def test_any_observation_in_the_space_gets_an_action(name):
         obs = rng.integers(0, high + 1, (64, len(high))) * (rng.random((64, len(high))) < 0.6)
         actions, memory = policy.predict(obs, memory, rng.random(64) < 0.02)
         assert set(actions.tolist()) <= set(range(6))
+
+
+def test_hunters_in_each_others_way_get_past():
+    """In the textbook cave every hunter can always leave, so none should run out of steps."""
+    batch = botyard.make_batch(
+        "WumpusTextbook-v0", 500, hunters=2, max_episode_steps=600, autoreset=False
+    )
+    policy, obs = botyard.load_policy("nanobot", batch), batch.reset(seed=0)
+    memory = policy.initial_state(range(1000))
+    for _ in range(600):
+        actions, memory = policy.predict(obs, memory)
+        batch.step(actions)
+    assert batch.terminated.all()
+
+
+def test_it_never_dies_in_a_vector_env_when_length_zero_marks_a_start():
+    env = gym.make_vec("botyard/NanoBot-v0", 64)
+    policy, memory, (obs, info) = botyard.load_policy("nanobot", env), None, env.reset(seed=0)
+    wins = 0
+    for _ in range(500):
+        actions, memory = policy.predict(obs, memory, episode_start=info["length"] == 0)
+        obs, *_, info = env.step(actions)
+        wins += info["success"].sum()
+        assert not info["death"].any()
+    assert wins > 500
+
+
+@pytest.mark.parametrize("stage", ["textbook", "guarded", "duel"])
+def test_it_wins_the_bundled_stages(stage):
+    assert means("Wumpus-v0", "nanobot", 1, stage=stage)["success"] == 1

@@ -1,0 +1,56 @@
+"""An arena as plain data. One that exists is valid."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ...errors import BotyardError, brief, whole_number
+
+CELL_MM = 250
+MAX_CELLS = 512
+Cell = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Arena:
+    """A cell is (row, column), from the top left of the file. The border is always closed."""
+
+    rows: int
+    columns: int
+    #: The cells that have a wall on their right.
+    vertical: tuple[Cell, ...] = ()
+    #: The cells that have a wall below them.
+    horizontal: tuple[Cell, ...] = ()
+
+    def __post_init__(self) -> None:
+        for side in ("rows", "columns"):
+            cells = whole_number(f"the arena's {side}", getattr(self, side), 1, MAX_CELLS)
+            object.__setattr__(self, side, cells)
+        vertical = {cell for cell in self._cells("vertical") if cell[1] < self.columns - 1}
+        horizontal = {cell for cell in self._cells("horizontal") if cell[0] < self.rows - 1}
+        object.__setattr__(self, "vertical", tuple(sorted(vertical)))
+        object.__setattr__(self, "horizontal", tuple(sorted(horizontal)))
+
+    def _cells(self, name: str) -> list[Cell]:
+        cells = getattr(self, name)
+        if not isinstance(cells, Iterable):
+            raise BotyardError(f"{name} must be a list of cells, not {brief(cells)}")
+        return [self._cell(f"a {name} wall", cell) for cell in cells]
+
+    def _cell(self, name: str, cell: Any) -> Cell:
+        try:
+            row, column = cell
+        except (TypeError, ValueError):
+            raise BotyardError(f"{name} must be at (row, column), not {brief(cell)}") from None
+        return (
+            whole_number(f"the row of {name}", row, 0, self.rows - 1),
+            whole_number(f"the column of {name}", column, 0, self.columns - 1),
+        )
+
+
+def describe(arena: Arena) -> str:
+    return (
+        f"an arena of {arena.rows} rows and {arena.columns} columns, "
+        f"{arena.columns * CELL_MM} mm wide and {arena.rows * CELL_MM} mm high; "
+        f"inner walls: {len(arena.vertical) + len(arena.horizontal)}"
+    )

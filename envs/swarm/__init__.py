@@ -1,0 +1,1 @@
+"""The Jasmine III swarm: small robots that sense and talk by infrared."""

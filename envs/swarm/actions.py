@@ -1,0 +1,76 @@
+"""The two forms of action. Each tells a robot how to move, what to send, and on which channels."""
+
+from enum import IntEnum
+
+import numpy as np
+from gymnasium import spaces
+
+from ..core.jit import inline_kernel
+from ..core.layout import Field, Layout
+from ..core.records import Array
+from ..core.world import ActionForm
+from .observe import PAYLOAD_BITS, WORD_BITS, read_bits
+from .state import CHANNELS, MAX_STEP_MM, MAX_TURN_DEGREES, SLOW_STEP_MM, Game
+
+WORDS = 2**WORD_BITS
+SILENCE = 0  # word w is sent as w + 1
+
+
+class Motion(IntEnum):
+    STOP = 0
+    FORWARD = 1
+    SLOWLY_FORWARD = 2
+    BACK = 3
+    LEFT_10 = 4
+    RIGHT_10 = 5
+    LEFT_3 = 6
+    RIGHT_3 = 7
+    LEFT_1 = 8
+    RIGHT_1 = 9
+
+
+# By `Motion`.
+STEP_MM = np.array([0, MAX_STEP_MM, SLOW_STEP_MM, -SLOW_STEP_MM, 0, 0, 0, 0, 0, 0])
+TURN_DEGREES = np.array([0.0, 0, 0, 0, 10, -10, 3, -3, 1, -1])
+
+DISCRETE = Layout(
+    "int64",
+    motion=Field("A `Motion`.", high=len(Motion) - 1),
+    word=Field("0 for silence, or 1 + the word.", high=WORDS),
+    channels=Field("Whether to send on each channel.", (CHANNELS,)),
+)
+FULL = Layout(
+    "float32",
+    speed=Field("Over 300 mm/s.", low=-1),
+    turn=Field("To the left, over 10°.", low=-1),
+    payload=Field("Lowest bit first; above 0 is a one.", (PAYLOAD_BITS,), low=-1),
+    channels=Field("Above 0 sends on that channel.", (CHANNELS,), low=-1),
+)
+DISCRETE_AT, FULL_AT = DISCRETE.starts(), FULL.starts()
+
+
+@inline_kernel
+def submit_discrete(game: Game, seat: int, action: Array) -> None:
+    robot = game.robots[seat]
+    motion, word = int(action[DISCRETE_AT.motion]), int(action[DISCRETE_AT.word])
+    robot.step, robot.turn = STEP_MM[motion], TURN_DEGREES[motion]
+    robot.payload = max(word - 1, 0)
+    robot.channels = 0 if word == SILENCE else read_bits(action, DISCRETE_AT.channels, CHANNELS)
+
+
+@inline_kernel
+def submit_full(game: Game, seat: int, action: Array) -> None:
+    robot = game.robots[seat]
+    robot.step = action[FULL_AT.speed] * MAX_STEP_MM
+    robot.turn = action[FULL_AT.turn] * MAX_TURN_DEGREES
+    robot.payload = read_bits(action, FULL_AT.payload, PAYLOAD_BITS)
+    robot.channels = read_bits(action, FULL_AT.channels, CHANNELS)
+
+
+def discrete_form() -> ActionForm:
+    space = spaces.MultiDiscrete(DISCRETE.space().high + 1)
+    return ActionForm(space, submit_discrete, idle=np.zeros(DISCRETE.size))
+
+
+def full_form() -> ActionForm:
+    return ActionForm(FULL.space(), submit_full, idle=np.zeros(FULL.size))

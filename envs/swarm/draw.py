@@ -1,0 +1,147 @@
+"""Pictures of an arena: its floor and walls, the robots, and what they see and hear."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from ...stages.swarm.arena import CELL_MM
+from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
+from ..core.records import Array
+from . import artwork
+from .state import BEAMER, BEAMER_MM, DIAMETER_MM, RADIUS_MM, TICK_S, Arm, Game
+from .strokes import StrokeCanvas
+
+FLOOR_PX = (720, 540)  # the most
+NARROWEST_PX = 480  # the captions need this much
+MARGIN_PX, LINE_PX = 10, 24
+SMALLEST_SPRITE_PX = 6  # smaller robots are dots, without rays
+HEADING_STEP = 5  # degrees from one sprite to the next
+LEGEND = {"proximity": artwork.PROXIMITY, "beamer": artwork.BEAM, "message": artwork.MESSAGE}
+
+
+@functools.lru_cache(maxsize=2048)
+def picture(role: int, size: int, degrees: int) -> Sprite:
+    return sprite(lambda pen: artwork.robot(pen, role), size, degrees)
+
+
+class ArenaRenderer:
+    """Each task adds its own floor, marks and caption."""
+
+    legend = LEGEND
+
+    def __init__(self, width_mm: float, height_mm: float) -> None:
+        self.scale = min(FLOOR_PX[0] / width_mm, FLOOR_PX[1] / height_mm)
+        across, down = (max(round(side * self.scale), 1) for side in (width_mm, height_mm))
+        # Video codecs want even sides.
+        frame = max(across, NARROWEST_PX) + 2 * MARGIN_PX, down + 2 * (MARGIN_PX + LINE_PX)
+        self.canvas = StrokeCanvas(frame[0] + frame[0] % 2, frame[1] + frame[1] % 2)
+        self.scenery = Canvas(self.canvas.width, self.canvas.height)
+        left, top = (self.canvas.width - across) // 2, MARGIN_PX + LINE_PX
+        self._origin = left, top + down
+        self._floor = np.s_[top : top + down, left : left + across]
+        # The millimetres at the middle of each column and each row of the floor's pixels.
+        self.xs = (np.arange(across) + 0.5) * width_mm / across
+        self.ys = (np.arange(down)[::-1] + 0.5) * height_mm / down
+        self._walls: Array | None = None
+
+    def pixel(self, x: Any, y: Any) -> tuple[Any, Any]:
+        return self._origin[0] + x * self.scale, self._origin[1] - y * self.scale
+
+    def draw(self, game: Game, steps: int) -> Canvas:
+        if self._walls is None:
+            self._paint_frame(game)
+            self.paint_floor(np.array(artwork.FLOOR))
+        self.update_floor(game)
+        self.canvas.pixels[:] = self.scenery.pixels
+        self.draw_marks(game)
+        robots = np.asarray(game.robots)
+        if DIAMETER_MM * self.scale < SMALLEST_SPRITE_PX:
+            self._draw_dots(robots)
+        else:
+            self._draw_rays(robots)
+            self._draw_messages(robots)
+            self._draw_bodies(robots)
+        self.canvas.write(self.caption(game), (MARGIN_PX, MARGIN_PX - 1), 22)
+        self.canvas.write(f"{steps * TICK_S:.1f} s", (self.canvas.width - 72, MARGIN_PX - 1), 22)
+        return self.canvas
+
+    def update_floor(self, game: Game) -> None:
+        """Paint whatever has changed on the floor."""
+
+    def draw_marks(self, game: Game) -> None:
+        """Draw what lies under the robots."""
+
+    def caption(self, game: Game) -> str:
+        raise NotImplementedError
+
+    def paint_floor(self, colours: Array, area: Any = np.s_[:, :]) -> None:
+        """Colour the floor, or a part of it, and spare the walls."""
+        assert self._walls is not None
+        floor = self.scenery.pixels[self._floor]
+        floor[area] = np.where(self._walls[area][..., None], artwork.WALL, colours)
+
+    def line(self, colour: Colour, start: Point, end: Point, width: float = 1) -> None:
+        """From millimetres to millimetres, and `width` pixels wide."""
+        self.canvas.line(colour, self.pixel(*start), self.pixel(*end), width)
+
+    def _paint_frame(self, game: Game) -> None:
+        """The border, the walls and the legend."""
+        rows, columns = self._floor
+        size = columns.stop - columns.start + 8, rows.stop - rows.start + 8
+        self.scenery.fill(artwork.WALL, (columns.start - 4, rows.start - 4), size)
+        self.scenery.pixels[self._floor] = BACKDROP
+        cell, thickness = math.ceil(CELL_MM * self.scale), 4 if self.scale > 0.2 else 1
+        for arm, (across, up) in ((Arm.RIGHT, (cell, 0)), (Arm.UP, (0, cell))):
+            for row, column in np.argwhere(game.corners & arm.value).tolist():
+                x, y = self.pixel(column * CELL_MM, row * CELL_MM)
+                corner = round(x - thickness / 2), round(y - up - thickness / 2)
+                self.scenery.fill(artwork.WALL, corner, (across + thickness, up + thickness))
+        self._walls = (self.scenery.pixels[self._floor] == artwork.WALL).all(axis=-1)
+        x, y = MARGIN_PX, self.canvas.height - LINE_PX + 2
+        for name, colour in self.legend.items():
+            self.scenery.fill(colour, (x, y + 5), (16, 4))
+            x = int(self.scenery.write(name, (x + 21, y), 20, MUTED)) + 12
+
+    def _draw_rays(self, robots: Array) -> None:
+        """The beamer is a line. A proximity channel that sees something is an arc at that range."""
+        for x, y, heading, gaps in zip(
+            *(robots[f].tolist() for f in ("x", "y", "heading", "gaps"))
+        ):
+            tip = _polar(x, y, RADIUS_MM + min(gaps[BEAMER], BEAMER_MM), heading)
+            self.line(artwork.BEAM, (x, y), tip)
+            for channel, gap in enumerate(gaps[:BEAMER]):
+                if gap < math.inf:
+                    angles = (heading + 60 * channel + aside for aside in (-26, -9, 9, 26))
+                    arc = [self.pixel(*_polar(x, y, RADIUS_MM + gap, angle)) for angle in angles]
+                    self.canvas.path(artwork.PROXIMITY, arc)
+
+    def _draw_messages(self, robots: Array) -> None:
+        """A line from the sender, with a dot where the message arrives."""
+        places = np.stack([robots["x"], robots["y"]], axis=1)
+        for seat, channel in np.argwhere(robots["strengths"] > 0).tolist():
+            here, there = places[seat], places[robots["senders"][seat, channel]]
+            rim = here + (there - here) * (RADIUS_MM + 5) / math.dist(here, there)
+            self.line(artwork.MESSAGE, tuple(there), tuple(rim), 1.5)
+            self.canvas.dot(artwork.MESSAGE, self.pixel(*rim), max(5 * self.scale, 1.5))
+
+    def _draw_bodies(self, robots: Array) -> None:
+        size = round(DIAMETER_MM * self.scale)
+        for x, y, heading, role in robots[["x", "y", "heading", "role"]].tolist():
+            left, top = self.pixel(x - RADIUS_MM, y + RADIUS_MM)
+            degrees = round(heading / HEADING_STEP) * HEADING_STEP % 360
+            self.canvas.stamp(picture(role, size, degrees), (round(left), round(top)))
+
+    def _draw_dots(self, robots: Array) -> None:
+        columns, rows = (axis.astype(int) for axis in self.pixel(robots["x"], robots["y"]))
+        colours = np.array([artwork.body_colour(role) for role in range(robots["role"].max() + 1)])
+        size = max(round(DIAMETER_MM * self.scale), 2)
+        for down, across in np.ndindex(size, size):
+            spots = rows + down - size // 2, columns + across - size // 2
+            self.canvas.pixels[spots] = colours[robots["role"]]
+
+
+def _polar(x: float, y: float, distance: float, degrees: float) -> Point:
+    angle = math.radians(degrees)
+    return x + distance * math.cos(angle), y + distance * math.sin(angle)

@@ -1,0 +1,60 @@
+"""The experimenter's hand: picking robots up, and setting them down elsewhere."""
+
+import numbers
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...errors import BotyardError, brief, unknown, whole_number
+from ..core.batch import Batch
+from .bins import sort_into_bins
+from .geometry import WALLS_NEAR, length, offset_to_wall, wall_near
+from .motion import face
+from .state import DIAMETER_MM, RADIUS_MM, Game
+from .world import SwarmWorld
+
+
+def carry(env: Any, poses: Mapping[str, Sequence[float]], row: int = 0) -> None:
+    """Move robots, all at once: `poses` maps an agent's name to (x mm, y mm, heading in degrees).
+
+    The robots sense their new places in the next step. `row` picks one env of a batch.
+    """
+    batch = getattr(getattr(env, "unwrapped", env), "batch", env)
+    if not (isinstance(batch, Batch) and isinstance(batch.world, SwarmWorld)):
+        raise BotyardError(f"env must be a swarm env or batch, not {brief(env)}")
+    if not isinstance(poses, Mapping):
+        raise BotyardError(f"poses must map agents to (x, y, heading), not {brief(poses)}")
+    game = batch.game(whole_number("row", row, 0, batch.num_envs - 1))
+    seats = {name: seat for seat, name in enumerate(batch.world.agent_names())}
+    places = np.stack([game.robots.x, game.robots.y], axis=1)
+    for name, pose in poses.items():
+        if name not in seats:
+            raise unknown("agent", name, seats)
+        places[seats[name]] = _checked_place(game, name, pose)
+    for name in poses:
+        distances = np.hypot(*(places - places[seats[name]]).T)
+        distances[seats[name]] = np.inf
+        if distances.min() < DIAMETER_MM:
+            raise BotyardError(f"{name} would overlap {list(seats)[distances.argmin()]}")
+    game.robots.x, game.robots.y = places.T
+    game.robots.clearance = 0.0  # what they last saw no longer says that the way is clear
+    for name, pose in poses.items():
+        face(game.robots[seats[name]], float(pose[2]))
+    sort_into_bins(game)
+
+
+def _checked_place(game: Game, name: str, pose: Any) -> tuple[float, float]:
+    is_triple = isinstance(pose, Sequence | np.ndarray) and len(pose) == 3
+    if not is_triple or not all(isinstance(n, numbers.Real) and abs(float(n)) < 1e9 for n in pose):
+        raise BotyardError(f"the pose of {name} must be (x, y, heading), not {brief(pose)}")
+    x, y, rules = float(pose[0]), float(pose[1]), game.rules
+    if not (0 <= x <= rules.width and 0 <= y <= rules.height):
+        raise BotyardError(
+            f"{name} at ({x:g}, {y:g}) would be outside the arena, "
+            f"which is {rules.width:g} × {rules.height:g} mm"
+        )
+    for which in range(WALLS_NEAR):
+        if length(*offset_to_wall(wall_near(rules, game.corners, x, y, which), x, y)) < RADIUS_MM:
+            raise BotyardError(f"{name} at ({x:g}, {y:g}) would overlap a wall")
+    return x, y

@@ -1,0 +1,103 @@
+"""What a robot observes, and the view for central critics. Every value is scaled to at most 1."""
+
+from ..core.jit import inline_kernel, kernel
+from ..core.layout import Field, Layout
+from ..core.records import Array
+from .state import (
+    CHANNELS,
+    FULL_SCALE,
+    MAX_ROBOTS,
+    MAX_STEP_MM,
+    MAX_TURN_DEGREES,
+    ROLE_BITS,
+    Game,
+)
+
+WORD_BITS = 4
+PAYLOAD_BITS = 16
+
+
+def robot_layout(bits: int) -> Layout:
+    """The messages come last, so the other fields lie alike in both forms."""
+    return Layout(
+        "float32",
+        readings=Field("Each channel's reading, over 255. The beamer is last.", (CHANNELS,)),
+        strengths=Field("Each channel's message's strength, over 255; 0 for none.", (CHANNELS,)),
+        speed=Field("Its speed in the last tick, over 300 mm/s.", low=-1),
+        turn=Field("Its turn to the left in the last tick, over 10°.", low=-1),
+        blocked=Field("Whether something cut its last move short."),
+        light=Field("The light on it, over 255; 0 where there are no lamps."),
+        role=Field("Its role, lowest bit first.", (ROLE_BITS,)),
+        id=Field("Its seat, over 10,000."),
+        messages=Field("Each channel's message, lowest bit first.", (CHANNELS, bits)),
+    )
+
+
+AT = robot_layout(WORD_BITS).starts()
+
+
+@inline_kernel
+def write_bits(target: Array, start: int, bits: int, number: int) -> None:
+    for bit in range(bits):
+        target[start + bit] = (number >> bit) & 1
+
+
+@inline_kernel
+def read_bits(source: Array, start: int, bits: int) -> int:
+    number = 0
+    for bit in range(bits):
+        number |= int(source[start + bit] > 0) << bit
+    return number
+
+
+@inline_kernel
+def observe(game: Game, seat: int, obs: Array, bits: int) -> None:
+    robot = game.robots[seat]
+    for channel in range(CHANNELS):
+        obs[AT.readings + channel] = float(robot.readings[channel]) * (1 / FULL_SCALE)
+        obs[AT.strengths + channel] = robot.strengths[channel] * (1 / FULL_SCALE)
+        write_bits(obs, AT.messages + channel * bits, bits, robot.heard[channel])
+    obs[AT.speed] = robot.travel / MAX_STEP_MM
+    obs[AT.turn] = robot.turned / MAX_TURN_DEGREES
+    obs[AT.blocked] = robot.is_blocked
+    obs[AT.light] = robot.light / FULL_SCALE
+    write_bits(obs, AT.role, ROLE_BITS, robot.role)
+    obs[AT.id] = seat / MAX_ROBOTS
+
+
+@inline_kernel
+def observe_words(game: Game, seat: int, obs: Array) -> None:
+    observe(game, seat, obs, WORD_BITS)
+
+
+@inline_kernel
+def observe_payloads(game: Game, seat: int, obs: Array) -> None:
+    observe(game, seat, obs, PAYLOAD_BITS)
+
+
+def overview_layout(robots: int) -> Layout:
+    return Layout(
+        "float32",
+        x=Field("Each robot's place, over the arena's width.", (robots,)),
+        y=Field("Each robot's place, over the arena's height.", (robots,)),
+        cos=Field("The cosine of each robot's heading.", (robots,), low=-1),
+        sin=Field("The sine of each robot's heading.", (robots,), low=-1),
+        speed=Field("Each robot's speed, over 300 mm/s.", (robots,), low=-1),
+        light=Field("The light on each robot, over 255.", (robots,)),
+    )
+
+
+COLUMN = overview_layout(1).starts()
+
+
+@kernel
+def observe_everything(game: Game, seat: int, obs: Array) -> None:
+    robots = len(game.robots)
+    for index in range(robots):
+        robot = game.robots[index]
+        obs[COLUMN.x * robots + index] = robot.x / game.rules.width
+        obs[COLUMN.y * robots + index] = robot.y / game.rules.height
+        obs[COLUMN.cos * robots + index] = robot.cos
+        obs[COLUMN.sin * robots + index] = robot.sin
+        obs[COLUMN.speed * robots + index] = robot.travel / MAX_STEP_MM
+        obs[COLUMN.light * robots + index] = robot.light / FULL_SCALE

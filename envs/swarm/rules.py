@@ -1,0 +1,25 @@
+"""One tick of any task."""
+
+from ..core.jit import inline_kernel, kernel
+from ..core.rng import Rng
+from .infrared import sense
+from .motion import drive
+from .state import Game
+
+
+@kernel
+def tick(game: Game, rng: Rng) -> None:
+    """Robots move, and then look and listen from where they have come to."""
+    game.tally.ticks += 1
+    drive(game)
+    sense(game, rng)
+
+
+@inline_kernel
+def plays_on(game: Game, seat: int) -> bool:
+    return True
+
+
+@inline_kernel
+def own_points(game: Game, seat: int) -> float:
+    return game.robots[seat].points

@@ -1,0 +1,83 @@
+"""What each task adds to the picture: covered ground, the street, or the lamps."""
+
+from itertools import pairwise
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ..core.records import Array
+from . import aggregate, artwork, street, wander
+from .draw import LEGEND, ArenaRenderer
+from .state import RADIUS_MM, TICK_S, Game, Lamp
+
+
+def _metrics(task: Any, game: Game) -> Any:
+    metrics = SimpleNamespace()
+    task.measure(game, 0, metrics)
+    return metrics
+
+
+class WanderRenderer(ArenaRenderer):
+    legend = LEGEND | {"covered": artwork.COVERED}
+    _painted: Array | None = None
+
+    def update_floor(self, game: Game) -> None:
+        """Only the pixels of patches that have changed are painted again."""
+        rows, columns = (
+            np.minimum(places // wander.PATCH_MM, patches - 1).astype(int)
+            for places, patches in zip((self.ys, self.xs), game.visited.shape)
+        )
+        shown = game.visited[rows][:, columns]
+        if self._painted is None:
+            self._painted = np.zeros_like(shown)
+        changed = np.nonzero(shown != self._painted)
+        self.paint_floor(np.array([artwork.FLOOR, artwork.COVERED])[shown[changed] * 1], changed)
+        self._painted = shown
+
+    def caption(self, game: Game) -> str:
+        metrics = _metrics(wander, game)
+        return f"coverage {metrics.coverage:.0%}    in contact {metrics.collisions:.1%}"
+
+
+class StreetRenderer(ArenaRenderer):
+    legend = LEGEND | {"street": artwork.STREET}
+
+    def draw_marks(self, game: Game) -> None:
+        members = (game.robots[seat] for seat in game.street[: game.tally.street_length])
+        places = [(member.x, member.y) for member in members]
+        for start, end in pairwise(places):
+            self.line(artwork.STREET, start, end, 18 * self.scale)
+        for place in places:
+            self.canvas.dot(artwork.STREET, self.pixel(*place), (RADIUS_MM + 7) * self.scale)
+
+    def caption(self, game: Game) -> str:
+        metrics = _metrics(street, game)
+        held = "done" if metrics.success else f"held {game.tally.ticks_held * TICK_S:.1f} s"
+        return (
+            f"street {metrics.street_length} of {game.rules.street_goal}    {held}    "
+            f"scouted {metrics.scout_progress:.0%}"
+        )
+
+
+class AggregateRenderer(ArenaRenderer):
+    _lamps: list[int] | None = None
+
+    def update_floor(self, game: Game) -> None:
+        ends = range(aggregate.ENDS)
+        lamps = [aggregate.lamp_at(game.rules, game.tally.ticks, end) for end in ends]
+        if lamps == self._lamps:
+            return
+        self._lamps = lamps
+        xs, ys = np.meshgrid(self.xs, self.ys)
+        light = sum(
+            aggregate.PEAK_LIGHT[lamp] * np.maximum(aggregate.glow(game.rules, end, xs, ys), 0)
+            for end, lamp in enumerate(lamps)
+        )
+        share = np.minimum(light / aggregate.PEAK_LIGHT[Lamp.BRIGHT], 1)[..., None]
+        dark, lit = np.array(artwork.DARK_FLOOR), np.array(artwork.LAMPLIGHT)
+        self.paint_floor(dark + (lit - dark) * share)
+
+    def caption(self, game: Game) -> str:
+        metrics = _metrics(aggregate, game)
+        return f"waiting in the last minute:  bright {metrics.at_bright:.1f}   dim {metrics.at_dim:.1f}"

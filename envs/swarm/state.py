@@ -1,0 +1,142 @@
+"""The state of one arena, and the robot's measures.
+
+Lengths are millimetres, with x to the right and y upwards. Angles run anticlockwise.
+"""
+
+import math
+from enum import IntEnum
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from ..core.records import Array, Int32, Record, Table
+
+TICK_S = 0.05
+TICKS_PER_S = 20
+
+RADIUS_MM = 15.0
+DIAMETER_MM = 2 * RADIUS_MM
+TOP_SPEED_MM_S = 300.0
+SLOW_SPEED_MM_S = 100.0
+MAX_STEP_MM = TOP_SPEED_MM_S / TICKS_PER_S
+SLOW_STEP_MM = SLOW_SPEED_MM_S / TICKS_PER_S
+MAX_TURN_DEGREES = 10.0
+
+SECTORS = 6  # channels 0 to 5: ahead, and on round to the left
+BEAMER = 6
+CHANNELS = 7
+PROXIMITY_MM = 60.0  # from the rim
+BEAMER_MM = 300.0  # from the rim
+MESSAGE_MM = 150.0  # from centre to centre
+FULL_SCALE = 255.0
+
+MAX_ROBOTS = 10_000
+ROLE_BITS = 4
+NOBODY = -1
+OUT_OF_RANGE = math.inf
+
+
+class Role(IntEnum):
+    """Users may add more."""
+
+    NORMAL = 0
+    SCOUT = 1
+    LEADER = 2
+
+
+class Arm(IntEnum):
+    """The walls that leave a corner of the grid, a bit each."""
+
+    RIGHT = 1
+    UP = 2
+    LEFT = 4
+    DOWN = 8
+
+
+class Lamp(IntEnum):
+    OFF = 0
+    DIM = 1
+    BRIGHT = 2
+
+
+class Rules(Record):
+    """The options, as kernels read them."""
+
+    width: float
+    height: float
+    sensor_noise: float
+    message_loss: float
+    beamer_can_communicate: bool
+    pins_leaders: bool
+    ends_on_success: bool
+    street_goal: int
+    lamps: Annotated[Array, (np.int64, 2)]  # the left end's and the right end's, at the start
+    swap_tick: int
+
+
+class Robot(Record):
+    x: float
+    y: float
+    cos: float  # of the heading
+    sin: float
+    next_in_bin: Int32
+    bin_row: Int32
+    bin_column: Int32
+    channels: Int32  # a bit for each channel that it sends on
+    payload: Int32
+    step: float  # how far it is told to drive in this tick
+    turn: float  # and to turn, in degrees
+    heading: float  # degrees
+    travel: float  # how far it did drive
+    turned: float
+    clearance: float  # from the rim to the nearest surface
+    light: float
+    points: float
+    role: Int32
+    is_pinned: bool
+    is_blocked: bool
+    gaps: Annotated[Array, (np.float64, CHANNELS)]  # from the rim to what each channel sees
+    strengths: Annotated[Array, (np.float64, CHANNELS)]  # 0 where nothing was heard
+    readings: Annotated[Array, (np.float32, CHANNELS)]
+    heard: Annotated[Array, (np.int32, CHANNELS)]
+    senders: Annotated[Array, (np.int32, CHANNELS)]  # only pictures show these
+
+
+class Link(Record):
+    """Where a robot stands in the search for the longest street."""
+
+    leader: Int32  # whose search last reached it
+    parent: Int32
+    rank: Int32
+    is_passed: bool  # by a scout, since it stopped
+    distance: float  # from the leader
+
+
+class Tally(Record):
+    """The clock, and the running counts behind each task's metrics."""
+
+    ticks: int
+    cells_visited: int
+    contacts: int
+    street_length: int
+    members_passed: int
+    ticks_held: int
+    success_tick: int  # 0 until then
+    waited: Annotated[Array, (np.int64, 2)]  # robot-ticks under each lamp in the last minute
+
+
+class Game(NamedTuple):
+    """One row of a batch. The arrays of the other tasks are left empty."""
+
+    rules: Rules
+    corners: Array  # (row from the bottom, column) -> Arm bits
+    roles: Array  # seat -> role
+    tally: Tally
+    robots: Table[Robot]
+    bins: Array  # (row from the bottom, column) -> the first robot in that cell
+    nearby: Array  # scratch for `bins.gather`
+    visited: Array  # wander: (row, column) -> whether a robot has been there
+    links: Table[Link]  # street: one for each seat
+    street: Array  # street: the seats of its members, from the leader on
+    frontier: Array  # street: scratch for the search
+    waiting: Array  # aggregate: (tick within the minute, end) -> robots

@@ -1,0 +1,63 @@
+"""The task of covering ground without touching anything."""
+
+from ..core.jit import inline_kernel, kernel
+from ..core.records import Record
+from ..core.rng import Rng
+from .generate import new_swarm
+from .motion import is_in_contact
+from .rules import tick
+from .state import RADIUS_MM, Game
+
+PATCH_MM = 30
+NEW_GROUND_REWARD = 0.1
+CONTACT_REWARD = -0.1
+
+
+class Metrics(Record):
+    coverage: float
+    collisions: float
+
+
+@kernel
+def patch_along(position: float) -> int:
+    return int(position / PATCH_MM)
+
+
+def patches_within(side: float) -> int:
+    """A last sliver that no robot's centre can reach does not count."""
+    return patch_along(side - RADIUS_MM - 1e-7) + 1
+
+
+@kernel
+def reset(game: Game, rng: Rng) -> None:
+    new_swarm(game, rng)
+    game.tally.cells_visited = game.tally.contacts = 0
+    game.visited.fill(False)
+    mark_ground(game)
+
+
+@kernel
+def step(game: Game, rng: Rng) -> None:
+    """All are paid before any ground is marked: two that find a patch together both gain."""
+    tick(game, rng)
+    for robot in game.robots:
+        if not game.visited[patch_along(robot.y), patch_along(robot.x)]:
+            robot.points += NEW_GROUND_REWARD
+        if is_in_contact(robot):
+            robot.points += CONTACT_REWARD
+            game.tally.contacts += 1
+    mark_ground(game)
+
+
+@inline_kernel
+def mark_ground(game: Game) -> None:
+    for robot in game.robots:
+        row, column = patch_along(robot.y), patch_along(robot.x)
+        game.tally.cells_visited += not game.visited[row, column]
+        game.visited[row, column] = True
+
+
+@inline_kernel
+def measure(game: Game, seat: int, metrics: Metrics) -> None:
+    metrics.coverage = game.tally.cells_visited / game.visited.size
+    metrics.collisions = game.tally.contacts / max(game.tally.ticks * len(game.robots), 1)

@@ -1,0 +1,118 @@
+"""Messages. A message is two words: its low 8 bits, and the 0, 4 or 8 bits above them."""
+
+from enum import IntEnum
+
+from ....envs.core.jit import kernel
+from ....envs.swarm.state import CHANNELS, SECTORS
+from ....errors import BotyardError
+from .registers import NO_CHANNEL, Registers, Width, require_channel
+
+ALL_AROUND = 2**SECTORS - 1
+MOST_REPEATS = 64
+
+
+class Signal(IntEnum):
+    """The last three of the 16 words. A behaviour has 0 to 12 to itself."""
+
+    REQUEST = 13
+    ACK = 14
+    LITTLE_ACK = 15
+
+
+@kernel
+def cut_to(width: int, payload: int) -> int:
+    if not Width.BITS_8 <= width <= Width.BITS_16:
+        raise BotyardError("a behaviour set a width that is not 0, 1 or 2, for 8, 12 or 16 bits")
+    return payload & ((1 << (8 + 4 * width)) - 1)
+
+
+@kernel
+def receive_messages(robot: Registers) -> bool:
+    """Fill `inbox` and `strengths`, and put the strongest message in the `received` registers."""
+    strongest, most = NO_CHANNEL, 0.0
+    for channel in range(CHANNELS):
+        strength = robot.hardware.strengths[channel] if robot.is_listening else 0.0
+        payload = robot.hardware.payloads[channel] if strength > 0 else 0
+        robot.strengths[channel] = strength
+        robot.inbox[channel] = cut_to(robot.receive_width, payload)
+        if strength > most:
+            strongest, most = channel, strength
+    robot.has_message, robot.received_channel = most > 0, strongest
+    message = robot.inbox[strongest] if robot.has_message else 0
+    robot.received_word1, robot.received_word2 = message & 0xFF, message >> 8
+    return robot.has_message
+
+
+@kernel
+def heard(robot: Registers, message: int, channel: int) -> bool:
+    require_channel(channel)
+    return robot.strengths[channel] > 0 and robot.inbox[channel] == message
+
+
+@kernel
+def channel_of(robot: Registers, message: int) -> int:
+    """Where a message came in most strongly, or `NO_CHANNEL`."""
+    found, most = NO_CHANNEL, 0.0
+    for channel in range(CHANNELS):
+        if robot.inbox[channel] == message and robot.strengths[channel] > most:
+            found, most = channel, robot.strengths[channel]
+    return found
+
+
+@kernel
+def queue_message(robot: Registers, word: int, times: int, channels: int) -> None:
+    """Send a word in each of the next ticks, on the channels whose bits are set."""
+    robot.send_word1, robot.send_word2 = word, 0
+    robot.send_count, robot.send_channels = times, channels
+
+
+@kernel
+def send_8bits(robot: Registers, word: int, channel: int) -> None:
+    require_channel(channel)
+    queue_message(robot, word, 1, 1 << channel)
+
+
+@kernel
+def send_16bits(robot: Registers, word1: int, word2: int, channel: int) -> None:
+    """Send two words, or as many of their bits as `send_width` allows."""
+    send_8bits(robot, word1, channel)
+    robot.send_word2 = word2
+
+
+@kernel
+def send_request(robot: Registers, channel: int) -> None:
+    send_8bits(robot, Signal.REQUEST, channel)
+
+
+@kernel
+def send_ack(robot: Registers, channel: int) -> None:
+    send_8bits(robot, Signal.ACK, channel)
+
+
+@kernel
+def send_little_ack(robot: Registers, channel: int) -> None:
+    send_8bits(robot, Signal.LITTLE_ACK, channel)
+
+
+@kernel
+def send_messages(robot: Registers) -> None:
+    """Put the queued message on the air. Only one goes out in a tick, however often this runs."""
+    if not 0 <= robot.send_count <= MOST_REPEATS:
+        raise BotyardError("a behaviour asked to repeat a message other than 0 to 64 times")
+    if robot.send_count == 0 or robot.hardware.channels:
+        return
+    if not (0 <= robot.send_word1 <= 0xFF and 0 <= robot.send_word2 <= 0xFF):
+        raise BotyardError("a behaviour sent a word that is not from 0 to 255")
+    if not 0 <= robot.send_channels < 1 << CHANNELS:
+        raise BotyardError("a behaviour sent on channels that are not 7 bits, from 0 to 127")
+    robot.hardware.payload = cut_to(robot.send_width, robot.send_word1 | robot.send_word2 << 8)
+    robot.hardware.channels = robot.send_channels
+    robot.send_count -= 1
+
+
+@kernel
+def reset_comm(robot: Registers) -> None:
+    """Drop what is queued and what was received, and stop listening."""
+    queue_message(robot, 0, 0, 0)
+    robot.is_listening = False
+    receive_messages(robot)

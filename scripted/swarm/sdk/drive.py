@@ -1,0 +1,44 @@
+"""Moving. An order returns at once, takes the place of the last, and runs until `is_done`."""
+
+import math
+
+from ....envs.core.jit import kernel
+from ....envs.swarm.state import TOP_SPEED_MM_S
+from ....errors import BotyardError
+from .registers import Registers
+
+
+@kernel
+def stop(robot: Registers) -> None:
+    order(robot, 0.0, 0.0, 0.0)
+
+
+@kernel
+def move(robot: Registers, distance_mm: float, speed_mm_s: float = TOP_SPEED_MM_S) -> None:
+    """Drive so far, or without end for 0. A negative distance or speed drives backwards."""
+    speed = -abs(speed_mm_s) if distance_mm < 0 else speed_mm_s
+    order(robot, float(speed), float(abs(distance_mm)) if distance_mm else math.inf, 0.0)
+
+
+@kernel
+def rotate(robot: Registers, degrees: float) -> None:
+    """Turn on the spot: to the left, or to the right for a negative angle."""
+    order(robot, 0.0, 0.0, float(degrees))
+
+
+@kernel
+def order(robot: Registers, speed: float, distance: float, turn: float) -> None:
+    if math.isnan(speed) or math.isnan(distance) or math.isnan(turn):
+        raise BotyardError("a behaviour gave NaN as a distance, a speed or an angle")
+    motors = robot.hardware
+    motors.speed, motors.distance_left, motors.turn_left = speed, distance if speed else 0.0, turn
+    raise_motion_flags(robot)
+
+
+@kernel
+def raise_motion_flags(robot: Registers) -> None:
+    motors = robot.hardware
+    robot.is_turning = motors.turn_left != 0
+    robot.is_moving = motors.distance_left > 0 or robot.is_turning
+    robot.is_reversing = motors.distance_left > 0 and motors.speed < 0
+    robot.is_done = not robot.is_moving

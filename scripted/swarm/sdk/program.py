@@ -1,0 +1,123 @@
+"""The main loop of a robot, and the class that makes a policy of three functions."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from ....envs.core.jit import Kernel, kernel
+from ....envs.core.records import Array, per_row, preset, record
+from ....envs.core.rng import Rng
+from ....envs.core.world import World
+from ....envs.swarm.world import SwarmWorld
+from ....errors import BotyardError, brief, unknown
+from ...baseline import Baseline, Behaviour
+from .comms import receive_messages, send_messages
+from .drive import order, stop
+from .registers import NO_CHANNEL, Registers, Width
+from .sensors import read_proximity
+from .wiring import identify, put_out_discrete, put_out_full, take_in
+
+OUTPUTS = {"discrete": put_out_discrete, "full": put_out_full}
+
+
+class Steps(NamedTuple):
+    """Each is a function of one robot's registers."""
+
+    #: Runs once, in an episode's first tick.
+    start: Callable[[Any], None]
+    #: Picks `status_plan`.
+    plan: Callable[[Any], None]
+    #: Carries that plan out.
+    execute: Callable[[Any], None]
+
+
+class Memory(NamedTuple):
+    robot: Any  # an array of one, since a whole record can only be copied into an array
+    at_power_on: Any
+
+
+@kernel
+def power_on(memory: Memory) -> None:
+    memory.robot[0] = memory.at_power_on
+
+
+def main_loop(steps: Steps, put_out: Kernel) -> Kernel:
+    start, plan, execute = map(kernel, steps)
+
+    def tick(memory: Memory, obs: Array, action: Array, rng: Rng) -> None:
+        robot = memory.robot[0]
+        take_in(robot, obs)
+        if not robot.hardware.is_started:
+            robot.hardware.is_started, robot.rng.state = True, rng.state
+            identify(robot, obs)
+            start(robot)
+        if robot.reads_proximity:
+            read_proximity(robot)
+        receive_messages(robot)
+        is_remote = robot.is_remote_controlled
+        if is_remote:
+            order(robot, robot.remote_speed, np.inf, robot.remote_turn)
+        else:
+            plan(robot)
+            is_same = robot.status_plan == robot.status_plan_last
+            robot.plan_ticks = robot.plan_ticks + 1 if is_same else 0
+            execute(robot)
+            robot.status_plan_last = robot.status_plan
+        send_messages(robot)
+        put_out(robot, action)
+        if is_remote:  # no order may be left running when the robot is handed back
+            stop(robot)
+
+    # The disk cache keeps one version of each name, so each behaviour needs a name of its own.
+    tick.__name__ = tick.__qualname__ = f"{plan.__module__}_{put_out.__name__}".replace(".", "_")
+    return kernel(tick)
+
+
+class Program(Baseline):
+    """A subclass that sets `steps` is a policy for any swarm task."""
+
+    steps: ClassVar[Steps]
+    registers: ClassVar[type[Registers]] = Registers
+    #: "full" gives exact speeds and angles, and messages above 15.
+    actions: ClassVar[Literal["discrete", "full"]] = "discrete"
+
+    def __init_subclass__(cls) -> None:
+        steps = getattr(cls, "steps", None)
+        if not isinstance(steps, Steps) or not all(map(callable, steps)):
+            raise BotyardError(
+                f"{cls.__name__}.steps must be Steps(start, plan, execute), not {brief(steps)}"
+            )
+        if not (isinstance(cls.registers, type) and issubclass(cls.registers, Registers)):
+            raise BotyardError(
+                f"{cls.__name__}.registers must subclass Registers, not {brief(cls.registers)}"
+            )
+        if cls.actions not in OUTPUTS:
+            raise unknown("form of actions", cls.actions, OUTPUTS)
+        cls.forms = {"actions": cls.actions}
+        cls.behaviour = Behaviour(power_on, main_loop(steps, OUTPUTS[cls.actions]))
+
+    def __init__(self, world: World[Any]) -> None:
+        if not isinstance(world, SwarmWorld):
+            raise BotyardError(f"{type(self).__name__} plays a swarm task, not {world.task_id}")
+        super().__init__(world)
+
+    def blueprint(self) -> Memory:
+        at_power_on = record(
+            self.registers,
+            avoiding=self.world.config.avoiding,
+            plan_ticks=-1,
+            reads_proximity=True,
+            is_listening=True,
+            is_done=True,
+            received_channel=NO_CHANNEL,
+            receive_width=Width.BITS_16,
+            send_width=Width.BITS_16,
+        )
+        return Memory(per_row(self.registers, 1), preset(at_power_on))
+
+
+def registers_of(state: tuple[Array, ...]) -> np.recarray[Any, Any]:
+    """Each robot's live registers, in the state that a program's `predict` returned."""
+    memory = Memory(*state[-len(Memory._fields) :])
+    return memory.robot[:, 0].view(np.recarray)

@@ -1,0 +1,34 @@
+"""Reading the infrared sensors."""
+
+from ....envs.core.jit import kernel
+from ....envs.swarm.infrared import gap_mm
+from ....envs.swarm.state import CHANNELS
+from .registers import Registers, require_channel
+
+NEAR_READING = 90.0  # 30 mm from the rim
+BESIDE_READING = 140.0  # 20 mm
+
+
+@kernel
+def read_sensor(robot: Registers, channel: int) -> float:
+    """Return a channel's reading, from 0 to 255, and keep it in `sensors`."""
+    require_channel(channel)
+    robot.sensors[channel] = robot.hardware.adc[channel]
+    return robot.sensors[channel]
+
+
+@kernel
+def read_distance(robot: Registers, channel: int) -> float:
+    """Like `read_sensor`, for near things only: a reading of 90 or less comes back as 0."""
+    reading = read_sensor(robot, channel)
+    return reading if reading > NEAR_READING else 0.0
+
+
+@kernel
+def read_proximity(robot: Registers) -> float:
+    """Read every sensor, and set `sees_obstacle`. Return the mm to the nearest thing in front."""
+    for channel in range(CHANNELS):
+        read_sensor(robot, channel)
+    ahead, beside = robot.sensors[0], max(robot.sensors[1], robot.sensors[5])
+    robot.sees_obstacle = ahead > NEAR_READING or beside > BESIDE_READING
+    return gap_mm(max(ahead, beside))

@@ -1,0 +1,75 @@
+"""`wander`: move at random, and turn away from walls and robots."""
+
+from enum import IntEnum
+
+from . import sdk
+from .sdk import kernel
+
+VEER_CHANCE = 0.02  # in each tick
+
+
+class Plan(IntEnum):
+    CRUISE = 0
+    AVOID = 1
+    VEER = 2
+
+
+class Wanderer(sdk.Registers):
+    side: int  # which way it is turning from an obstacle: 1 left, -1 right, 0 not at all
+
+
+@kernel
+def start(robot: Wanderer) -> None:
+    sdk.reset_comm(robot)
+
+
+@kernel
+def plan(robot: Wanderer) -> None:
+    robot.status_plan = choose(robot)
+
+
+@kernel
+def execute(robot: Wanderer) -> None:
+    carry_out(robot, robot.status_plan)
+
+
+@kernel
+def roam(robot: Wanderer) -> None:
+    """One tick of wandering, for behaviours that wander within a plan of their own."""
+    carry_out(robot, choose(robot))
+
+
+@kernel
+def choose(robot: Wanderer) -> Plan:
+    if robot.sees_obstacle or robot.is_blocked:
+        return Plan.AVOID
+    return Plan.VEER if sdk.chance(robot, VEER_CHANCE) else Plan.CRUISE
+
+
+@kernel
+def carry_out(robot: Wanderer, chosen: int) -> None:
+    """A turn that has begun is finished first."""
+    if robot.is_turning:
+        return
+    if chosen == Plan.AVOID:
+        turn_away(robot)
+    elif chosen == Plan.VEER:
+        sdk.rotate(robot, sdk.random_between(robot, -robot.avoiding, robot.avoiding))
+    else:
+        robot.side = 0
+        sdk.move(robot, 0)
+
+
+@kernel
+def turn_away(robot: Wanderer) -> None:
+    """It keeps to one side until it is clear, or a corner would turn it to and fro."""
+    if robot.side == 0:
+        robot.side = -1 if robot.sensors[1] > robot.sensors[5] else 1
+    sdk.rotate(robot, robot.side * robot.avoiding)
+
+
+class Wander(sdk.Program):
+    """Moves at random, and turns by `avoiding` degrees until the way is clear."""
+
+    registers = Wanderer
+    steps = sdk.Steps(start, plan, execute)

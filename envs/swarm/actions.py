@@ -68,7 +68,7 @@ def submit_full(game: Game, seat: int, action: Array) -> None:
 
 
 def discrete_form() -> ActionForm:
-    space = spaces.MultiDiscrete(DISCRETE.space().high + 1)
+    space = spaces.MultiDiscrete(DISCRETE.space().high.astype(np.int64) + 1)
     return ActionForm(space, submit_discrete, idle=np.zeros(DISCRETE.size))
 
 

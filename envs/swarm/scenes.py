@@ -69,9 +69,9 @@ class AggregateRenderer(ArenaRenderer):
         if lamps == self._lamps:
             return
         self._lamps = lamps
-        xs, ys = np.meshgrid(self.xs, self.ys)
+        grid: Any = np.meshgrid(self.xs, self.ys)
         light = sum(
-            aggregate.PEAK_LIGHT[lamp] * np.maximum(aggregate.glow(game.rules, end, xs, ys), 0)
+            aggregate.PEAK_LIGHT[lamp] * np.maximum(aggregate.glow(game.rules, end, *grid), 0)
             for end, lamp in enumerate(lamps)
         )
         share = np.minimum(light / aggregate.PEAK_LIGHT[Lamp.BRIGHT], 1)[..., None]
@@ -80,4 +80,4 @@ class AggregateRenderer(ArenaRenderer):
 
     def caption(self, game: Game) -> str:
         metrics = _metrics(aggregate, game)
-        return f"waiting in the last minute:  bright {metrics.at_bright:.1f}   dim {metrics.at_dim:.1f}"
+        return f"waiting, last minute:  bright {metrics.at_bright:.1f}   dim {metrics.at_dim:.1f}"

@@ -1,12 +1,15 @@
 """The main loop of a robot, and the class that makes a policy of three functions."""
 
+import inspect
+import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from ....envs.core.jit import Kernel, kernel
-from ....envs.core.records import Array, per_row, preset, record
+from ....envs.core.records import Array, preset, record
 from ....envs.core.rng import Rng
 from ....envs.core.world import World
 from ....envs.swarm.world import SwarmWorld
@@ -14,6 +17,7 @@ from ....errors import BotyardError, brief, unknown
 from ...baseline import Baseline, Behaviour
 from .comms import receive_messages, send_messages
 from .drive import order, stop
+from .faults import named_faults
 from .registers import NO_CHANNEL, Registers, Width
 from .sensors import read_proximity
 from .wiring import identify, put_out_discrete, put_out_full, take_in
@@ -39,7 +43,9 @@ class Memory(NamedTuple):
 
 @kernel
 def power_on(memory: Memory) -> None:
-    memory.robot[0] = memory.at_power_on
+    """What a user has written to the registers before the very first tick is kept."""
+    if memory.robot[0].hardware.is_started:
+        memory.robot[0] = memory.at_power_on
 
 
 def main_loop(steps: Steps, put_out: Kernel) -> Kernel:
@@ -70,7 +76,8 @@ def main_loop(steps: Steps, put_out: Kernel) -> Kernel:
             stop(robot)
 
     # The disk cache keeps one version of each name, so each behaviour needs a name of its own.
-    tick.__name__ = tick.__qualname__ = f"{plan.__module__}_{put_out.__name__}".replace(".", "_")
+    name = " ".join([plan.__module__, *(part.__name__ for part in (*steps, put_out))])
+    tick.__name__ = tick.__qualname__ = re.sub(r"\W", "_", name)
     return kernel(tick)
 
 
@@ -84,7 +91,7 @@ class Program(Baseline):
 
     def __init_subclass__(cls) -> None:
         steps = getattr(cls, "steps", None)
-        if not isinstance(steps, Steps) or not all(map(callable, steps)):
+        if not isinstance(steps, Steps) or not all(map(inspect.isfunction, steps)):
             raise BotyardError(
                 f"{cls.__name__}.steps must be Steps(start, plan, execute), not {brief(steps)}"
             )
@@ -102,6 +109,9 @@ class Program(Baseline):
             raise BotyardError(f"{type(self).__name__} plays a swarm task, not {world.task_id}")
         super().__init__(world)
 
+    def compiling(self) -> AbstractContextManager[None]:
+        return named_faults(type(self).__name__)
+
     def blueprint(self) -> Memory:
         at_power_on = record(
             self.registers,
@@ -114,7 +124,7 @@ class Program(Baseline):
             receive_width=Width.BITS_16,
             send_width=Width.BITS_16,
         )
-        return Memory(per_row(self.registers, 1), preset(at_power_on))
+        return Memory(preset(at_power_on[None]), preset(at_power_on))
 
 
 def registers_of(state: tuple[Array, ...]) -> np.recarray[Any, Any]:

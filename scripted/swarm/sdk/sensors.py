@@ -30,5 +30,7 @@ def read_proximity(robot: Registers) -> float:
     for channel in range(CHANNELS):
         read_sensor(robot, channel)
     ahead, beside = robot.sensors[0], max(robot.sensors[1], robot.sensors[5])
-    robot.sees_obstacle = ahead > NEAR_READING or beside > BESIDE_READING
+    # A clear way between two things is open, or a robot deep in a corner could never leave it.
+    is_passage = ahead == 0 and min(robot.sensors[1], robot.sensors[5]) > 0
+    robot.sees_obstacle = ahead > NEAR_READING or (beside > BESIDE_READING and not is_passage)
     return gap_mm(max(ahead, beside))

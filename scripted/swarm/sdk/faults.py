@@ -1,0 +1,40 @@
+"""Numba reports a mistake in a behaviour in hundreds of lines. This finds the one that matters."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from numba.core.errors import NumbaError
+
+from ....errors import BotyardError
+
+HINTS = {
+    r"Cannot bind .* due to (.*)": r"\1",
+    r"Untyped global name ('\w+'): .*'function'.*": r"mark the function \1 with @sdk.kernel",
+    r"NRT required but not enabled": "it makes a list or an array; keep such data in registers",
+}
+
+
+@contextlib.contextmanager
+def named_faults(program: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyError as error:  # how Numba meets a field that a record lacks
+        raise BotyardError(f"{program} uses {error}, which is not one of its registers") from error
+    except NumbaError as error:
+        raise BotyardError(f"{program} cannot be compiled: {_innermost(str(error))}") from None
+
+
+def _innermost(report: str) -> str:
+    lines = (line.strip() for line in report.splitlines())
+    report = "\n".join(filter(None, lines))
+    causes = list(re.finditer(r"^\w+Error: (?:Failed in .*\n)?(.*)", report, re.MULTILINE))
+    cause, rest = (causes[-1][1], report[causes[-1].end() :]) if causes else (report, "")
+    cause = re.sub(r"Record\(.*\)", "registers", cause.partition("\n")[0])[:200]
+    for pattern, hint in HINTS.items():
+        cause = re.sub(pattern, hint, cause)
+    place = re.search(r'^File "(.+)", line (\d+)', rest, re.MULTILINE)
+    if place is None or Path(place[1]).parent.name == Path(__file__).parent.name:
+        return cause  # a line of the SDK's own would mislead
+    return f"{Path(place[1]).name}, line {place[2]}: {cause}"

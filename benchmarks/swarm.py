@@ -88,6 +88,8 @@ def mend(episodes: int) -> dict[str, float]:
 def street() -> Targets:
     mending = mend(200)
     print(f"Street, a middle robot carried away: {mending}")
+    for stage in ("rooms", "corridor", "maze"):
+        row("Street", "street", 50, stage=stage)
     return {
         "success of 0.95": row("Street", "street", 200)["success"] >= 0.95,
         "0.90 with loss": row("Street", "street", 200, message_loss=0.2)["success"] >= 0.9,

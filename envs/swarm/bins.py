@@ -1,65 +1,71 @@
-"""Finding neighbours. Each cell chains the robots in it, so a tick costs O(robots)."""
+"""Finding neighbours. Robots are sorted into square bins of floor, so a tick costs O(robots)."""
 
-from ...stages.swarm.arena import CELL_MM
 from ..core.jit import inline_kernel, kernel
 from .geometry import Ray, length, ray_to_inner_walls, ray_to_robot
-from .state import NOBODY, RADIUS_MM, Game, Robot
+from .state import RADIUS_MM, Game, Robot, Rules
 
 
 @kernel
-def bin_along(position: float, bins: int) -> int:
-    return min(max(int(position * (1 / CELL_MM)), 0), bins - 1)
+def bin_at(rules: Rules, x: float, y: float) -> tuple[int, int]:
+    """The row and the column of the bin nearest to a point."""
+    row, column = int(y * rules.bins_per_mm), int(x * rules.bins_per_mm)
+    return min(max(row, 0), rules.bin_rows - 1), min(max(column, 0), rules.bin_columns - 1)
+
+
+@kernel
+def bin_of(rules: Rules, robot: Robot) -> int:
+    row, column = bin_at(rules, robot.x, robot.y)
+    return row * rules.bin_columns + column
 
 
 @inline_kernel
-def add_to_bin(game: Game, seat: int) -> None:
-    robot, (rows, columns) = game.robots[seat], game.bins.shape
-    row, column = bin_along(robot.y, rows), bin_along(robot.x, columns)
-    robot.bin_row, robot.bin_column = row, column
-    robot.next_in_bin = game.bins[row, column]
-    game.bins[row, column] = seat
-
-
-@kernel
 def sort_into_bins(game: Game) -> None:
-    """Only the bins in use are emptied, so the size of the floor costs nothing."""
+    """A counting sort. Afterwards bin b holds `spots[bins[b]:bins[b + 1]]`."""
+    bins = game.bins
+    bins.fill(0)
     for robot in game.robots:
-        game.bins[robot.bin_row, robot.bin_column] = NOBODY
+        bins[bin_of(game.rules, robot)] += 1
+    for index in range(1, len(bins)):
+        bins[index] += bins[index - 1]
     for seat in range(len(game.robots)):
-        add_to_bin(game, seat)
+        robot = game.robots[seat]
+        index = bin_of(game.rules, robot)
+        bins[index] -= 1
+        spot = game.spots[bins[index]]
+        spot.x, spot.y, spot.seat = robot.x, robot.y, seat
+
+
+@inline_kernel
+def span_of(game: Game, row: int, left: int, right: int) -> range:
+    """The spots of some bins in a row follow one another."""
+    first = row * game.rules.bin_columns
+    return range(game.bins[first + left], game.bins[first + right + 1])
 
 
 @inline_kernel
 def gather(game: Game, seat: int, reach: float) -> int:
     """List the other robots whose centres are within `reach` in `game.nearby`, and count them."""
-    robot, (rows, columns), count = game.robots[seat], game.bins.shape, 0
-    left, right = bin_along(robot.x - reach, columns), bin_along(robot.x + reach, columns)
-    for row in range(bin_along(robot.y - reach, rows), bin_along(robot.y + reach, rows) + 1):
-        for column in range(left, right + 1):
-            found = game.bins[row, column]
-            while found != NOBODY:
-                other = game.robots[found]
-                dx, dy = other.x - robot.x, other.y - robot.y
-                game.nearby[count] = found
-                count += (dx * dx + dy * dy <= reach * reach) & (found != seat)
-                found = other.next_in_bin
+    x, y, count = game.robots[seat].x, game.robots[seat].y, 0
+    bottom, left = bin_at(game.rules, x - reach, y - reach)
+    top, right = bin_at(game.rules, x + reach, y + reach)
+    for row in range(bottom, top + 1):
+        for index in span_of(game, row, left, right):
+            spot = game.spots[index]
+            dx, dy = spot.x - x, spot.y - y
+            game.nearby[count] = spot.seat  # kept only if it is counted, which spares a branch
+            count += int((dx * dx + dy * dy <= reach * reach) & (spot.seat != seat))
     return count
 
 
 @inline_kernel
-def ray_to_robots(game: Game, beam: Ray, reach: float) -> float:
+def ray_to_robots(game: Game, ray: Ray, reach: float) -> float:
     """How far a ray gets before it meets a robot, up to `reach`."""
-    rows, columns = game.bins.shape
-    end_x, end_y = beam.x + beam.dx * reach, beam.y + beam.dy * reach
-    left = bin_along(min(beam.x, end_x) - RADIUS_MM, columns)
-    right = bin_along(max(beam.x, end_x) + RADIUS_MM, columns)
-    bottom = bin_along(min(beam.y, end_y) - RADIUS_MM, rows)
-    for row in range(bottom, bin_along(max(beam.y, end_y) + RADIUS_MM, rows) + 1):
-        for column in range(left, right + 1):
-            found = game.bins[row, column]
-            while found != NOBODY:
-                reach = min(reach, ray_to_robot(beam, game.robots[found]))
-                found = game.robots[found].next_in_bin
+    rules, end_x, end_y = game.rules, ray.x + ray.dx * reach, ray.y + ray.dy * reach
+    bottom, left = bin_at(rules, min(ray.x, end_x) - RADIUS_MM, min(ray.y, end_y) - RADIUS_MM)
+    top, right = bin_at(rules, max(ray.x, end_x) + RADIUS_MM, max(ray.y, end_y) + RADIUS_MM)
+    for row in range(bottom, top + 1):
+        for index in span_of(game, row, left, right):
+            reach = min(reach, ray_to_robot(ray, game.spots[index]))
     return reach
 
 
@@ -73,4 +79,4 @@ def is_in_sight(game: Game, robot: Robot, target: int, neighbours: int) -> bool:
         other = game.nearby[index]
         if other != target and ray_to_robot(line, game.robots[other]) < distance:
             return False
-    return ray_to_inner_walls(line, game.corners, distance) == distance
+    return ray_to_inner_walls(line, game.rules, game.corners, distance) == distance

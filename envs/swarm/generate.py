@@ -2,10 +2,10 @@
 
 from ..core.jit import inline_kernel, kernel
 from ..core.rng import Rng, below, uniform
-from .bins import add_to_bin, bin_along
+from .bins import sort_into_bins
 from .infrared import sense
 from .motion import CONTACT_MM, face
-from .state import NOBODY, RADIUS_MM, Game, Role
+from .state import RADIUS_MM, Game, Role
 
 PLOT_MM = 50
 LEEWAY_MM = PLOT_MM / 2 - RADIUS_MM - 2 * CONTACT_MM
@@ -13,14 +13,9 @@ CENTRAL_TRIES = 16
 
 
 @kernel
-def plots_along(side: float) -> int:
-    return int(side / PLOT_MM)
-
-
-@kernel
 def new_swarm(game: Game, rng: Rng) -> None:
     game.tally.ticks = 0
-    game.bins.fill(NOBODY)
+    game.plots.fill(False)
     for seat in range(len(game.robots)):  # leaders first, while the border has room
         robot = game.robots[seat]
         robot.role = game.roles[seat]
@@ -30,19 +25,20 @@ def new_swarm(game: Game, rng: Rng) -> None:
         robot.channels = robot.payload = 0
         if robot.is_pinned:
             set_down_by_border(game, seat, rng)
-    across, up = plots_along(game.rules.width), plots_along(game.rules.height)
+    up, across = game.plots.shape
     for seat in range(len(game.robots)):
         if not game.robots[seat].is_pinned:
             while not take_plot(game, seat, below(rng, across), below(rng, up), rng):
                 pass
             face(game.robots[seat], 360 * uniform(rng))
+    sort_into_bins(game)
     sense(game, rng)
 
 
 @inline_kernel
 def set_down_by_border(game: Game, seat: int, rng: Rng) -> None:
     """With its back to a side of the arena: in the middle third, unless that is crowded."""
-    across, up = plots_along(game.rules.width), plots_along(game.rules.height)
+    up, across = game.plots.shape
     tries = 0
     while True:
         side = below(rng, 4)  # left, bottom, right, top
@@ -57,14 +53,9 @@ def set_down_by_border(game: Game, seat: int, rng: Rng) -> None:
 
 @kernel
 def take_plot(game: Game, seat: int, column: int, row: int, rng: Rng) -> bool:
-    x, y = (column + 0.5) * PLOT_MM, (row + 0.5) * PLOT_MM
-    found = game.bins[bin_along(y, game.bins.shape[0]), bin_along(x, game.bins.shape[1])]
-    while found != NOBODY:
-        other = game.robots[found]
-        if plots_along(other.x) == column and plots_along(other.y) == row:
-            return False
-        found = other.next_in_bin
-    game.robots[seat].x = x + LEEWAY_MM * (2 * uniform(rng) - 1)
-    game.robots[seat].y = y + LEEWAY_MM * (2 * uniform(rng) - 1)
-    add_to_bin(game, seat)
+    if game.plots[row, column]:
+        return False
+    game.plots[row, column] = True
+    game.robots[seat].x = (column + 0.5) * PLOT_MM + LEEWAY_MM * (2 * uniform(rng) - 1)
+    game.robots[seat].y = (row + 0.5) * PLOT_MM + LEEWAY_MM * (2 * uniform(rng) - 1)
     return True

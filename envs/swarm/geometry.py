@@ -6,9 +6,8 @@ from typing import NamedTuple
 from ...stages.swarm.arena import CELL_MM
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Array
-from .state import RADIUS_MM, Arm, Robot, Rules
+from .state import DIAMETER_MM, RADIUS_MM, SECTORS, Arm, Robot, Rules, Spot
 
-WALLS_NEAR = 4
 SEAM_MM = 1e-9  # walls are this much larger for rays, so that none slips through a joint
 TAN_30 = math.tan(math.radians(30))
 
@@ -52,9 +51,14 @@ def wall_through(arms: int, row: int, column: int, is_vertical: bool) -> Wall:
     return NO_WALL
 
 
+@kernel
+def count_walls_near(rules: Rules) -> int:
+    """Only four walls can be close to a point: two borders, and two through the nearest corner."""
+    return 4 if rules.has_inner_walls else 2
+
+
 @inline_kernel
 def wall_near(rules: Rules, corners: Array, x: float, y: float, which: int) -> Wall:
-    """Only four walls can be close to a point: two borders, and two through the nearest corner."""
     if which == 0:
         side = 0.0 if 2 * x < rules.width else rules.width
         return Wall(side, 0.0, side, rules.height)
@@ -85,14 +89,15 @@ def ray_to_wall(ray: Ray, wall: Wall) -> float:
     enters_x, leaves_x = span_between(ray.x, ray.dx, wall.left - SEAM_MM, wall.right + SEAM_MM)
     enters_y, leaves_y = span_between(ray.y, ray.dy, wall.bottom - SEAM_MM, wall.top + SEAM_MM)
     enters = max(enters_x, enters_y)
-    return enters if 0 <= enters <= min(leaves_x, leaves_y) else math.inf
+    return enters if (enters >= 0) & (enters <= min(leaves_x, leaves_y)) else math.inf
 
 
 @kernel
-def ray_to_robot(ray: Ray, robot: Robot) -> float:
+def ray_to_robot(ray: Ray, robot: Robot | Spot) -> float:
     dx, dy = robot.x - ray.x, robot.y - ray.y
     along, aside = dx * ray.dx + dy * ray.dy, dx * ray.dy - dy * ray.dx
-    if (along <= 0) | (abs(aside) > RADIUS_MM):
+    # Any other robot that the ray meets is over a radius along it. One test spares a branch.
+    if max(abs(aside), DIAMETER_MM - along) > RADIUS_MM:
         return math.inf
     return along - math.sqrt(RADIUS_MM * RADIUS_MM - aside * aside)
 
@@ -106,8 +111,10 @@ def ray_to_border(ray: Ray, rules: Rules) -> float:
 
 
 @inline_kernel
-def ray_to_inner_walls(ray: Ray, corners: Array, reach: float) -> float:
+def ray_to_inner_walls(ray: Ray, rules: Rules, corners: Array, reach: float) -> float:
     """How far a ray gets, up to a `reach` that ends within the border."""
+    if not rules.has_inner_walls:
+        return reach
     first_row, last_row = nearest_corner(ray.y), nearest_corner(ray.y + ray.dy * reach)
     first_column, last_column = nearest_corner(ray.x), nearest_corner(ray.x + ray.dx * reach)
     for row in range(min(first_row, last_row), max(first_row, last_row) + 1):
@@ -128,8 +135,6 @@ def beam_of(robot: Robot) -> Ray:
 def channel_facing(robot: Robot, dx: float, dy: float) -> int:
     """The proximity channel whose sector holds a direction."""
     ahead, left = dx * robot.cos + dy * robot.sin, dy * robot.cos - dx * robot.sin
-    if abs(left) <= TAN_30 * abs(ahead):
-        return 0 if ahead > 0 else 3
-    if left > 0:
-        return 1 if ahead > 0 else 2
-    return 5 if ahead > 0 else 4
+    is_aside = int(abs(left) > TAN_30 * abs(ahead))
+    sectors_off = is_aside if ahead > 0 else 3 - is_aside
+    return sectors_off if left > 0 else -sectors_off % SECTORS

@@ -9,7 +9,7 @@ import numpy as np
 from ...errors import BotyardError, brief, unknown, whole_number
 from ..core.batch import Batch
 from .bins import sort_into_bins
-from .geometry import WALLS_NEAR, length, offset_to_wall, wall_near
+from .geometry import count_walls_near, length, offset_to_wall, wall_near
 from .motion import face
 from .state import DIAMETER_MM, RADIUS_MM, Game
 from .world import SwarmWorld
@@ -54,7 +54,7 @@ def _checked_place(game: Game, name: str, pose: Any) -> tuple[float, float]:
             f"{name} at ({x:g}, {y:g}) would be outside the arena, "
             f"which is {rules.width:g} × {rules.height:g} mm"
         )
-    for which in range(WALLS_NEAR):
+    for which in range(count_walls_near(game.rules)):
         if length(*offset_to_wall(wall_near(rules, game.corners, x, y, which), x, y)) < RADIUS_MM:
             raise BotyardError(f"{name} at ({x:g}, {y:g}) would overlap a wall")
     return x, y

@@ -8,10 +8,10 @@ from ..core.jit import inline_kernel, kernel
 from ..core.rng import Rng, uniform
 from .bins import gather, is_in_sight, ray_to_robots
 from .geometry import (
-    WALLS_NEAR,
     Ray,
     beam_of,
     channel_facing,
+    count_walls_near,
     length,
     offset_to_wall,
     ray_to_border,
@@ -78,7 +78,7 @@ def sense(game: Game, rng: Rng) -> None:
 @inline_kernel
 def see_walls(game: Game, robot: Robot) -> None:
     """A sector's nearest bit of a surface is the nearest of all, or else on one of its edges."""
-    for which in range(WALLS_NEAR):
+    for which in range(count_walls_near(game.rules)):
         wall = wall_near(game.rules, game.corners, robot.x, robot.y, which)
         dx, dy = offset_to_wall(wall, robot.x, robot.y)
         if dx * dx + dy * dy <= (RADIUS_MM + PROXIMITY_MM) ** 2:
@@ -113,16 +113,16 @@ def see_nearest_point(robot: Robot, dx: float, dy: float, distance: float) -> No
 
 @kernel
 def see_along_edge(robot: Robot, edge: int, distance: float) -> None:
-    gap = distance - RADIUS_MM
-    if gap <= PROXIMITY_MM:
-        for channel in (edge, (edge + 1) % SECTORS):
-            robot.gaps[channel] = min(robot.gaps[channel], gap)
+    gap = distance - RADIUS_MM if distance <= RADIUS_MM + PROXIMITY_MM else OUT_OF_RANGE
+    left = (edge + 1) % SECTORS
+    robot.gaps[edge], robot.gaps[left] = min(robot.gaps[edge], gap), min(robot.gaps[left], gap)
 
 
 @inline_kernel
 def see_ahead(game: Game, robot: Robot) -> None:
     beam, too_far = beam_of(robot), RADIUS_MM + BEAMER_MM + 1
-    reach = ray_to_inner_walls(beam, game.corners, min(ray_to_border(beam, game.rules), too_far))
+    reach = min(ray_to_border(beam, game.rules), too_far)
+    reach = ray_to_inner_walls(beam, game.rules, game.corners, reach)
     gap = ray_to_robots(game, beam, reach) - RADIUS_MM
     robot.gaps[BEAMER] = gap if gap <= BEAMER_MM else OUT_OF_RANGE
 

@@ -4,7 +4,7 @@ import math
 
 from ..core.jit import inline_kernel, kernel
 from .bins import gather, sort_into_bins
-from .geometry import WALLS_NEAR, length, offset_to_wall, wall_near
+from .geometry import count_walls_near, length, offset_to_wall, wall_near
 from .state import DIAMETER_MM, MAX_STEP_MM, RADIUS_MM, Game, Robot
 
 SKIN_MM = 1e-6  # kept free, so that rounding never makes an overlap
@@ -33,7 +33,7 @@ def drive(game: Game) -> None:
 
 @kernel
 def face(robot: Robot, degrees: float) -> None:
-    robot.heading = degrees % 360.0
+    robot.heading = degrees - 360.0 * math.floor(degrees / 360.0)
     angle = robot.heading * (math.pi / 180)
     robot.cos, robot.sin = math.cos(angle), math.sin(angle)
 
@@ -41,7 +41,7 @@ def face(robot: Robot, degrees: float) -> None:
 @inline_kernel
 def share_left_by_walls(game: Game, robot: Robot) -> float:
     share = 1.0
-    for which in range(WALLS_NEAR):
+    for which in range(count_walls_near(game.rules)):
         wall = wall_near(game.rules, game.corners, robot.x, robot.y, which)
         dx, dy = offset_to_wall(wall, robot.x, robot.y)
         distance = length(dx, dy)

@@ -8,8 +8,14 @@ from ...errors import BotyardError
 from ...stages.swarm.arena import CELL_MM, Arena
 from ..core.records import Array, per_row, record, shared
 from .config import SwarmConfig
-from .generate import PLOT_MM, plots_along
-from .state import Arm, Game, Link, Robot, Role, Rules, Tally
+from .generate import PLOT_MM
+from .state import MESSAGE_MM, Arm, Game, Link, Robot, Role, Rules, Spot, Tally
+
+FEW_ROBOTS = 20
+
+
+def plots_along(side: float) -> int:
+    return int(side / PLOT_MM)
 
 
 def read_rules(config: SwarmConfig, stage: Arena | None) -> Array:
@@ -22,14 +28,26 @@ def read_rules(config: SwarmConfig, stage: Arena | None) -> Array:
             f"robots={config.robots} is too many for the floor: each starts on a {PLOT_MM} mm "
             f"square of its own, and {width:g} × {height:g} mm has room for {room}"
         )
+    bin_side = _bin_side(config.robots, width, height)
     return record(
         Rules,
         width=width,
         height=height,
+        bins_per_mm=1 / bin_side,
+        bin_rows=math.ceil(height / bin_side),
+        bin_columns=math.ceil(width / bin_side),
+        has_inner_walls=stage is not None and bool(stage.vertical or stage.horizontal),
         sensor_noise=config.sensor_noise,
         message_loss=config.message_loss,
         beamer_can_communicate=config.beamer_can_communicate,
     )
+
+
+def _bin_side(robots: int, width: float, height: float) -> float:
+    """About one robot to a bin. A few robots are searched fastest in a single bin."""
+    if robots <= FEW_ROBOTS:
+        return max(width, height)
+    return max(math.sqrt(width * height / robots), MESSAGE_MM)
 
 
 def require_leaders(config: SwarmConfig, rules: Array) -> None:
@@ -46,6 +64,7 @@ def blueprint(config: SwarmConfig, stage: Arena | None, rules: Array) -> Game:
     """What every task has. Each then sizes the arrays that are its own."""
     rows, columns = (math.ceil(rules[side] / CELL_MM) for side in ("height", "width"))
     corners = np.zeros((rows + 1, columns + 1), np.uint8)
+    plots = (plots_along(float(rules[side])) for side in ("height", "width"))
     if stage is not None:
         _add_walls(corners, stage, config.rotate)
     return Game(
@@ -54,7 +73,9 @@ def blueprint(config: SwarmConfig, stage: Arena | None, rules: Array) -> Game:
         roles=shared(np.array(config.roles(), np.uint8)),
         tally=per_row(Tally),
         robots=per_row(Robot, config.robots),
-        bins=per_row(np.int32, rows, columns),
+        spots=per_row(Spot, config.robots),
+        bins=per_row(np.int32, int(rules["bin_rows"] * rules["bin_columns"]) + 1),
+        plots=per_row(bool, *plots),
         nearby=per_row(np.int32, config.robots),
         visited=per_row(bool, 0, 0),
         links=per_row(Link, 0),

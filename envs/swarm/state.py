@@ -64,6 +64,10 @@ class Rules(Record):
 
     width: float
     height: float
+    bins_per_mm: float
+    bin_rows: int
+    bin_columns: int
+    has_inner_walls: bool
     sensor_noise: float
     message_loss: float
     beamer_can_communicate: bool
@@ -79,9 +83,6 @@ class Robot(Record):
     y: float
     cos: float  # of the heading
     sin: float
-    next_in_bin: Int32
-    bin_row: Int32
-    bin_column: Int32
     channels: Int32  # a bit for each channel that it sends on
     payload: Int32
     step: float  # how far it is told to drive in this tick
@@ -100,6 +101,14 @@ class Robot(Record):
     readings: Annotated[Array, (np.float32, CHANNELS)]
     heard: Annotated[Array, (np.int32, CHANNELS)]
     senders: Annotated[Array, (np.int32, CHANNELS)]  # only pictures show these
+
+
+class Spot(Record):
+    """A robot's place, packed tightly for the search for neighbours."""
+
+    x: float
+    y: float
+    seat: int
 
 
 class Link(Record):
@@ -133,7 +142,9 @@ class Game(NamedTuple):
     roles: Array  # seat -> role
     tally: Tally
     robots: Table[Robot]
-    bins: Array  # (row from the bottom, column) -> the first robot in that cell
+    spots: Table[Spot]  # sorted by bin
+    bins: Array  # bin -> its first spot
+    plots: Array  # scratch for `generate`: (row, column) -> whether a robot starts there
     nearby: Array  # scratch for `bins.gather`
     visited: Array  # wander: (row, column) -> whether a robot has been there
     links: Table[Link]  # street: one for each seat

@@ -95,7 +95,10 @@ def misspells_a_register(robot):
 @pytest.mark.parametrize(
     ("execute", "cause"),
     [
-        (calls_an_unmarked_helper, r"test_programs.py, line \d+: mark the function 'send_id_twice'"),
+        (
+            calls_an_unmarked_helper,
+            r"test_programs.py, line \d+: mark the function 'send_id_twice'",
+        ),
         (misspells_a_register, "Faulty uses 'stauts_plan', which is not one of its registers"),
     ],
 )

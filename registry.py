@@ -145,3 +145,40 @@ _register_wumpus(
 _register_wumpus(
     "WumpusArena-v0", "Two hunters and a roaming wumpus, in turns", 600, hunters=2, wumpus_players=1
 )
+
+
+def _register_swarm(
+    name: str, summary: str, steps: int, metric: str, scripted: str, **options: Any
+) -> None:
+    baselines = {each: f"botyard.scripted.swarm:{each.title()}" for each in (scripted, "wander")}
+    register(
+        f"Swarm{name}-v0",
+        f"botyard.envs.swarm.world:{name}World",
+        summary=summary,
+        max_episode_steps=steps,
+        main_metric=metric,
+        options=options,
+        baselines=baselines,
+    )
+
+
+_register_swarm(
+    "Wander", "Jasmine robots cover ground without collisions", 400, "coverage", "wander"
+)
+_register_swarm(
+    "Street",
+    "Jasmine robots build a communication street",
+    12_000,
+    "street_length",
+    "street",
+    register_behaviors="000101",
+)
+_register_swarm(
+    "Aggregate",
+    "Jasmine robots gather under the brighter lamp",
+    6_000,
+    "at_bright",
+    "beeclust",
+    robots=15,
+    width=1500,
+)

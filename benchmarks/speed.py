@@ -45,6 +45,9 @@ RACES = [
     Race("NanoBot-v0", "vector", "xminigrid-empty", None, 1024, 1024),
     Race("WumpusTextbook-v0", "vector", "xminigrid-empty", None, 1024, 1024),
     Race("WumpusArena-v0", "batch", "xminigrid-empty", None, 1024, 1024),
+    Race("SwarmWander-v0", "batch", "vmas-swarm-10", 30, 1024, 8192, unit="agent_steps_per_s"),
+    Race("SwarmWander-v0", "batch", "jaxmarl-spread-10", 5, 1024, 1024, unit="agent_steps_per_s"),
+    Race("SwarmWander-v0", "parallel", "mpe2-10", 50, unit="agent_steps_per_s"),
 ]
 
 

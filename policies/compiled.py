@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..envs.core.actions import bounds
-from ..envs.core.jit import Kernel, compile_for, kernel, row_of
+from ..envs.core.jit import Kernel, compile_for, kernel, row_of, uncompiled
 from ..envs.core.records import Array, Table, allocate, require_memory, size_in_bytes
 from ..envs.core.rng import Rng, checked_seeds, fresh_seeds
 from ..errors import BotyardError, brief, whole_number
@@ -90,8 +90,11 @@ class CompiledPolicy(BatchedPolicy):
             is_new |= _per_observation(starts, rows)
         actions = np.zeros((rows, self._parts), self.action_space.dtype)
         arguments = (minds, rngs, self._native(obs), self._limits, is_new, actions)
+        if self._loop is None and not self.baseline.is_compiled:
+            self._loop = uncompiled(act_on_rows, self.baseline.behaviour)
         if self._loop is None:
-            self._loop = compile_for(act_on_rows, self.baseline.behaviour, arguments)
+            with self.baseline.compiling():
+                self._loop = compile_for(act_on_rows, self.baseline.behaviour, arguments)
         stray = self._loop(arguments)
         if stray >= 0:
             raise BotyardError(

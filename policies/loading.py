@@ -12,6 +12,7 @@ from ..envs.core.players import Policy
 from ..envs.core.world import World
 from ..errors import BotyardError, brief, unknown
 from ..registry import find_task, load_entry_point
+from ..scripted.baseline import Baseline
 from .compiled import CompiledPolicy
 from .network import NetworkPolicy
 from .run_folder import read_network, read_run
@@ -24,7 +25,7 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
     if isinstance(policy, os.PathLike):
         return _stored(Path(policy), world)
     if not isinstance(policy, str):
-        return _users_own(getattr(policy, "__name__", type(policy).__name__), policy, world)
+        return _users_own(getattr(policy, "__name__", type(policy).__name__), policy, world, seats)
     task = find_task(world.task_id)
     if policy == "random":
         return CompiledPolicy(policy, Random(world), world.config.forms())
@@ -36,7 +37,7 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
     if name in task.baselines:
         return _baseline(name, load_entry_point(task.baselines[name]), world, seats)
     if re.fullmatch(r"[\w.]+:[\w.]+", policy) and not os.path.lexists(policy):
-        return _users_own(policy, load_entry_point(policy), world)
+        return _users_own(policy, load_entry_point(policy), world, seats)
     if os.path.lexists(policy) or Path(policy).stem != policy:
         return _stored(Path(policy), world)
     names = ["random", "idle", *["scripted"] * bool(task.baselines), *task.baselines]
@@ -71,8 +72,10 @@ def _stored(path: Path, world: World[Any]) -> Policy:
     return policy
 
 
-def _users_own(name: str, found: Any, world: World[Any]) -> Policy:
-    """An object or a class with `predict`, or a function from one observation to an action."""
+def _users_own(name: str, found: Any, world: World[Any], seats: Sequence[int]) -> Policy:
+    """A `Baseline`, an object or a class with `predict`, or a function of one observation."""
+    if isinstance(found, type) and issubclass(found, Baseline):
+        return _baseline(name, found, world, seats)
     if hasattr(found, "predict"):
         if isinstance(found, type):
             _require_call(name, found, "no arguments")

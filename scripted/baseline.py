@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from ..envs.core.jit import Kernel, kernel_set
@@ -33,6 +34,8 @@ class Baseline(ABC):
     forms: ClassVar[Mapping[str, Any]] = {}
     #: The groups of seats that it can play, if not all.
     groups: ClassVar[tuple[str, ...] | None] = None
+    #: False runs its kernels as plain Python, for a debugger.
+    is_compiled: ClassVar[bool] = True
 
     def __init__(self, world: World[Any]) -> None:
         self.world = world
@@ -40,6 +43,10 @@ class Baseline(ABC):
     @abstractmethod
     def blueprint(self) -> Any:
         """Declare one seat's memory, as a named tuple of `per_row` and `preset` arrays."""
+
+    def compiling(self) -> AbstractContextManager[None]:
+        """Surrounds the compiling of its kernels, and may put a failure in plainer words."""
+        return nullcontext()
 
     def explain(self, mind: Any) -> Reasoning | None:
         return None

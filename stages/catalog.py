@@ -7,9 +7,10 @@ from typing import Any
 from ..errors import BotyardError, brief, unknown
 from .files import new_file, read_text
 from .kind import TEXT, StageKind, locate
+from .swarm import ARENAS
 from .wumpus import CAVES
 
-KINDS: tuple[StageKind[Any], ...] = (CAVES,)
+KINDS: tuple[StageKind[Any], ...] = (CAVES, ARENAS)
 
 
 def read_stage(stage: str | os.PathLike[str]) -> Any:

@@ -97,8 +97,13 @@ def compile_for(loop: Kernel, kernels: Any, example: tuple[Any, ...]) -> Kernel:
     It skips Numba's dispatch, which costs more than a step does, and so checks nothing.
     """
     if numba.config.DISABLE_JIT:
-        return lambda arguments: loop(kernels, *map(_with_attributes, arguments))
+        return uncompiled(loop, kernels)
     return _compile(loop, kernels, numba.typeof(example))
+
+
+def uncompiled(loop: Kernel, kernels: Any) -> Kernel:
+    """Like `compile_for`, but the loop runs as plain Python, where a debugger can follow it."""
+    return lambda arguments: loop(kernels, *map(_with_attributes, arguments))
 
 
 @functools.cache

@@ -1,0 +1,72 @@
+"""The colours, the scenery and the sprites."""
+
+import functools
+
+import numpy as np
+
+from ..core.canvas import BACKDROP, Colour, Pen, Sprite, sprite
+from ..core.records import Array
+from .rink import BASKET_WIDTH_M, GOAL_WIDTH_M
+from .state import Rules
+
+TEAM_COLOURS = ((84, 168, 255), (255, 105, 97))
+TRACK = (58, 60, 76)
+LANE_LINE = (74, 77, 96)
+BOARDS = (176, 182, 200)
+GRASS = ((34, 84, 68), (38, 92, 74))
+CHALK = (168, 204, 188)
+WHITE = (246, 247, 250)
+INK = (16, 18, 24)
+BALL = (255, 221, 87)
+BASKET = (255, 160, 46)
+STRIPES = 6  # in each half
+
+
+def scenery(rules: Rules, x: Array, y: Array, metres_per_px: float) -> Array:
+    """Paint the rink over a grid of points. Each shape is its distance from them, in metres."""
+    picture = np.full((*np.broadcast_shapes(x.shape, y.shape), 3), BACKDROP, np.float32)
+
+    def fill(distance: Array, colour: Colour, opacity: float = 1) -> None:
+        cover = np.clip(0.5 - distance / metres_per_px, 0, 1) * opacity
+        touched = np.broadcast_to(cover, picture.shape[:2]) > 0
+        picture[touched] += cover[touched, None] * (np.array(colour) - picture[touched])
+
+    def trace(distance: Array, colour: Colour, width_px: float) -> None:
+        fill(abs(distance) - width_px * metres_per_px / 2, colour)
+
+    def ellipse(axes: complex) -> Array:
+        level = np.hypot(x / axes.real, y / axes.imag)
+        return level * (level - 1) / np.hypot(x / axes.real**2, y / axes.imag**2)
+
+    rink, field = ellipse(rules.rink), ellipse(rules.field)
+    fill(rink, TRACK)
+    for share in (1 / 3, 2 / 3):
+        trace(ellipse(rules.field + share * (rules.rink - rules.field)), LANE_LINE, 1)
+    trace(rink - 1.5 * metres_per_px, BOARDS, 3)
+    fill(field, GRASS[0])
+    stripe = rules.field.real / STRIPES
+    fill(np.maximum(field, abs(x % (2 * stripe) - stripe / 2) - stripe / 2), GRASS[1])
+    trace(field, CHALK, 1.5)
+    fill(np.maximum(field, abs(x) - 0.6 * metres_per_px), CHALK)
+    fill(np.hypot(x, y) - 3 * metres_per_px, CHALK)
+    for goal_x, defenders in zip((-rules.goal_x, rules.goal_x), TEAM_COLOURS, strict=True):
+        area = np.hypot(x - goal_x, y) - rules.goal_area_m
+        fill(area, defenders, 0.25)
+        trace(area, defenders, 1.2)
+        for width, colour, px in ((GOAL_WIDTH_M, WHITE, 1.5), (BASKET_WIDTH_M, BASKET, 3.5)):
+            fill(np.maximum(abs(x - goal_x) - px * metres_per_px, abs(y) - width / 2), colour)
+    return picture.round().astype(np.uint8)
+
+
+@functools.lru_cache(maxsize=64)
+def token(colour: Colour, size: int, rim: Colour = INK) -> Sprite:
+    def paint(pen: Pen) -> None:
+        pen.disc(rim, (0.5, 0.5), 0.49)
+        pen.disc(colour, (0.5, 0.5), 0.38)
+
+    return sprite(paint, size)
+
+
+@functools.lru_cache(maxsize=16)
+def ring(colour: Colour, size: int) -> Sprite:
+    return sprite(lambda pen: pen.disc(colour, (0.5, 0.5), 0.49, rim=1.6 / size), size)

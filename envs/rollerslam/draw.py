@@ -1,0 +1,122 @@
+"""Pictures of a match. Blue attacks to the right."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pygame
+
+from ..core.canvas import MUTED, TEXT, Canvas, Colour, Point, Sprite
+from ..core.records import Array
+from . import artwork
+from .artwork import TEAM_COLOURS
+from .calls import read_call
+from .rink import heading, rounded, stretched
+from .state import NOBODY, TEAMS, Game
+
+WIDTH_PX, HEIGHT_PX = 800, 640
+MARGIN_PX, HEADER_PX = 12, 44
+CENTRE_PX = (WIDTH_PX / 2, (HEIGHT_PX + HEADER_PX - MARGIN_PX) / 2)
+TRAIL_S = 0.35
+NEWS_S = 4.0  # how long a call stays up
+SHORTEST_LAP_SHOWN = 0.02
+NOTE = (214, 220, 232)
+
+
+class RinkRenderer:
+    def __init__(self, rules: Array) -> None:
+        self._rules: Any = rules.reshape(1).view(np.recarray)[0]
+        self._px_per_m = (WIDTH_PX / 2 - MARGIN_PX) / self._rules.rink.real
+        self._player_px = 2 * round(4.5 + self._px_per_m / 2)
+        x = (np.arange(WIDTH_PX) + 0.5 - CENTRE_PX[0]) / self._px_per_m
+        y = (CENTRE_PX[1] - 0.5 - np.arange(HEIGHT_PX)) / self._px_per_m
+        self._scenery = artwork.scenery(self._rules, x[None], y[:, None], 1 / self._px_per_m)
+        self._canvas = Canvas(WIDTH_PX, HEIGHT_PX)
+
+    def draw(self, game: Game, steps: int) -> Canvas:
+        self._canvas.pixels[:] = self._scenery
+        self._draw_lap(game)
+        self._draw_players(game)
+        self._draw_ball(game)
+        self._draw_header(game)
+        self._draw_news(game)
+        return self._canvas
+
+    def annotate(self, canvas: Canvas, position: complex, target: complex, note: str) -> None:
+        """Join a player to its target, and write a note under it."""
+        pygame.draw.aaline(canvas.surface, NOTE, self._at(position), self._at(target))
+        self._stamp(artwork.ring(NOTE, 8), target)
+        x, y = self._at(position)
+        for shift, colour in ((1, artwork.INK), (0, TEXT)):
+            canvas.label(note, (x + shift, y + self._player_px + shift), 17, colour)
+
+    def _at(self, point: complex) -> Point:
+        return CENTRE_PX[0] + point.real * self._px_per_m, CENTRE_PX[1] - point.imag * self._px_per_m
+
+    def _stamp(self, image: Sprite, point: complex) -> None:
+        x, y = self._at(point)
+        self._canvas.stamp(image, (round(x - image.width / 2), round(y - image.height / 2)))
+
+    def _line(self, colour: Colour, start: complex, end: complex) -> None:
+        pygame.draw.aaline(self._canvas.surface, colour, self._at(start), self._at(end))
+
+    def _draw_players(self, game: Game) -> None:
+        # Whole columns at once: reading records one by one would cost more than drawing them.
+        players: Any = game.players
+        positions, speakers = players["position"].tolist(), players["speaker"].tolist()
+        colours = [TEAM_COLOURS[team] for team in players["team"].tolist()]
+        for position, velocity, colour in zip(positions, players["velocity"].tolist(), colours):
+            self._line(colour, position, position - velocity * TRAIL_S)
+        for position, speaker in zip(positions, speakers):
+            if speaker != NOBODY:
+                self._stamp(artwork.ring(TEXT, 2 * self._player_px), positions[speaker])
+                self._line(MUTED, positions[speaker], position)
+        for seat, (position, colour) in enumerate(zip(positions, colours)):
+            rim = artwork.WHITE if seat == 0 else artwork.INK
+            self._stamp(artwork.token(colour, self._player_px, rim), position)
+
+    def _draw_ball(self, game: Game) -> None:
+        ball = game.ball
+        if ball.carrier == NOBODY:
+            self._line(artwork.BALL, ball.position, ball.position - ball.velocity * TRAIL_S / 2)
+        else:
+            self._stamp(artwork.ring(artwork.BALL, self._player_px + 8), ball.position)
+        self._stamp(artwork.token(artwork.BALL, self._player_px * 3 // 4), ball.position)
+
+    def _draw_lap(self, game: Game) -> None:
+        """Dots along the track's inner border show how far round the ball has come."""
+        for team, colour in zip(game.teams, TEAM_COLOURS):
+            if abs(team.lap) >= SHORTEST_LAP_SHOWN:
+                now = np.angle(rounded(game.ball.position, self._rules.field))
+                start = game.ball.position * heading(-math.tau * team.lap)
+                slip = np.angle(rounded(start, self._rules.field) / start)
+                swept = math.tau * team.lap + now - np.angle(game.ball.position) - slip
+                for back in np.linspace(0, swept, 2 + int(abs(swept) * 20)):
+                    spot = stretched(heading(now - back), self._rules.field)
+                    self._stamp(artwork.token(colour, 7, colour), spot)
+
+    def _draw_header(self, game: Game) -> None:
+        canvas, middle = self._canvas, WIDTH_PX / 2
+        seconds = math.ceil(round((game.rules.cycles - game.match.cycle) * game.rules.cycle_s, 6))
+        canvas.label(f"{seconds // 60}:{seconds % 60:02}", (middle, 24), 30)
+        for side, team in enumerate(game.teams):
+            outward, colour = 2 * side - 1, TEAM_COLOURS[side]
+            canvas.label(str(team.points), (middle + 80 * outward, 24), 42, colour)
+            canvas.label(TEAMS[side].upper(), (middle + 146 * outward, 24), 24, colour)
+            x = middle + 320 * outward
+            if not team.may_score:
+                canvas.label("must clear the ball", (x, 52), 20, MUTED)
+            if abs(team.lap) >= SHORTEST_LAP_SHOWN:
+                canvas.label(f"lap {abs(team.lap):.0%}", (x, 18), 22, colour)
+                canvas.fill(artwork.TRACK, (x - 55, 30), (110, 5))
+                canvas.fill(colour, (x - 55, 30), (110 * abs(team.lap), 5))
+
+    def _draw_news(self, game: Game) -> None:
+        calls = [read_call(game, i) for i in range(game.match.calls_made)[-2:]]
+        now_s = game.match.cycle * game.rules.cycle_s
+        for call in calls:
+            if call.team is not None and now_s - call.time_s < NEWS_S:
+                side = TEAMS.index(call.team)
+                news = f"{call.event.replace('_', ' ')} +{call.points}"
+                centre = (WIDTH_PX / 2 + 320 * (2 * side - 1), HEIGHT_PX - 30)
+                self._canvas.label(news, centre, 28, TEAM_COLOURS[side])

@@ -1,0 +1,96 @@
+"""The judge, who keeps the score and the time from the state alone. Play never stops for it."""
+
+import math
+
+from ..core.jit import inline_kernel, kernel
+from .rink import (
+    BASKET_WIDTH_M,
+    GOAL_WIDTH_M,
+    closest_approach,
+    cross,
+    dot,
+    is_in_goal_area,
+    is_inside,
+    rounded,
+)
+from .state import NOBODY, Action, Format, Game, Verdict, facing
+
+
+@inline_kernel
+def watch_cycle(game: Game) -> None:
+    if game.flight.action != Action.NOTHING:
+        watch_shot(game)
+    for team in range(2):
+        if facing(team) * game.ball.position.real < 0:
+            game.teams[team].may_score = True
+    watch_lap(game)
+    if game.match.cycle >= game.rules.cycles or is_drill_over(game):
+        game.match.is_over = True
+        call(game, Verdict.END, 0)
+
+
+@kernel
+def watch_shot(game: Game) -> None:
+    """A shot counts either way through the far goal's line, if it came from outside the area."""
+    rules, flight = game.rules, game.flight
+    side = game.players[flight.seat].team
+    team, turn = game.teams[side], facing(side)
+    start, end = turn * game.ball.previous - rules.goal_x, turn * flight.end - rules.goal_x
+    if (start.real < 0) == (end.real < 0) or not team.may_score:
+        return
+    off_centre = abs(cross(start, end) / (end.real - start.real))
+    if off_centre > GOAL_WIDTH_M / 2 or is_in_goal_area(rules, turn * flight.origin):
+        return
+    team.may_score = False  # until the ball has been in its own half
+    if flight.action == Action.KICK:
+        team.foot_goals += 1
+        award(game, Verdict.FOOT_GOAL, flight.seat, rules.foot_goal_points)
+    elif off_centre <= BASKET_WIDTH_M / 2:
+        team.baskets += 1
+        award(game, Verdict.BASKET, flight.seat, rules.basket_points)
+    else:
+        team.hand_goals += 1
+        award(game, Verdict.HAND_GOAL, flight.seat, rules.hand_goal_points)
+
+
+@kernel
+def watch_lap(game: Game) -> None:
+    """A lap is a net turn of the ball round the centre, in the track and with one team."""
+    ball, field = game.ball, game.rules.field
+    has_kept_ball = ball.owner != NOBODY and ball.owner == game.match.previous_owner
+    game.match.previous_owner = ball.owner
+    has_kept_track = closest_approach(rounded(ball.previous, field), rounded(ball.position, field)) > 1
+    if not (has_kept_ball and has_kept_track):
+        game.teams[0].lap = game.teams[1].lap = 0.0
+        return
+    team = game.teams[ball.owner]
+    angle = math.atan2(cross(ball.previous, ball.position), dot(ball.previous, ball.position))
+    team.lap += angle / math.tau
+    if abs(team.lap) >= 1:
+        team.lap -= math.copysign(1.0, team.lap)
+        team.laps += 1
+        award(game, Verdict.LAP, ball.holder, game.rules.lap_points)
+
+
+@kernel
+def is_drill_over(game: Game) -> bool:
+    """A drill ends with a score or a lost ball, and the lap drill also off the track."""
+    rules, ball = game.rules, game.ball
+    if rules.format == Format.MATCH:
+        return False
+    has_scored = game.match.calls_made > 1
+    has_strayed = rules.format == Format.LAP and is_inside(ball.position, rules.field)
+    return has_scored or ball.owner != 0 or has_strayed
+
+
+@kernel
+def award(game: Game, verdict: Verdict, seat: int, points: int) -> None:
+    game.teams[game.players[seat].team].points += points
+    call(game, verdict, seat)
+
+
+@kernel
+def call(game: Game, verdict: Verdict, seat: int) -> None:
+    entry = game.calls[game.match.calls_made % len(game.calls)]
+    entry.cycle, entry.verdict, entry.seat = game.match.cycle, verdict.value, seat
+    game.match.calls_made += 1

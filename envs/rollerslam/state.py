@@ -1,0 +1,183 @@
+"""The state of one match. Points and vectors are complex numbers, x + yi, in metres and seconds.
+
+Blue, team 0, attacks the goal at positive x. A team's own frame is the rink turned until it does.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from ..core.jit import inline_kernel, kernel
+from ..core.records import Array, Byte, Int32, Record, Table
+
+TEAMS = ("blue", "red")
+NOBODY = -1
+EVERYONE = -2
+WORDS = 8
+
+
+class Action(IntEnum):
+    NOTHING = 0
+    DASH = 1
+    THROW = 2
+    KICK = 3
+    SAY = 4
+
+
+class Zone(IntEnum):
+    TRACK = 0
+    OWN_HALF = 1
+    FAR_HALF = 2
+    GOAL_AREA = 3
+
+
+class Verdict(IntEnum):
+    """What the judge can call."""
+
+    HAND_GOAL = 0
+    FOOT_GOAL = 1
+    BASKET = 2
+    LAP = 3
+    START = 4
+    END = 5
+
+
+class Format(IntEnum):
+    MATCH = 0
+    SHOOT = 1
+    LAP = 2
+
+
+class Rules(Record):
+    """The options, as kernels read them. Every player may know all of this."""
+
+    format: Int32
+    is_discrete: bool
+    is_shaped: bool
+    blues: int
+    reds: int
+    cycles: int
+    cycle_s: float
+    rink: complex  # the half axes of an ellipse
+    field: complex
+    goal_x: float
+    goal_area_m: float
+    top_speed: float
+    acceleration: float
+    drag: float
+    carrier_speed: float
+    throw_speed: float
+    throw_error: float  # in radians
+    kick_speed: float
+    kick_error: float
+    friction: float
+    bounce: float
+    reach_m: float
+    uncatchable_speed: float
+    tackle_chance: float
+    release_cycles: int
+    safe_cycles: int
+    hand_goal_points: int
+    foot_goal_points: int
+    basket_points: int
+    lap_points: int
+    # What 1 stands for in an observation. For players it is `top_speed` and `acceleration`.
+    unit_m: float
+    ball_unit_speed: float
+    ball_unit_acceleration: float
+
+
+class Order(Record):
+    """A player's action for the coming cycle, whichever form it was given in."""
+
+    action: Int32
+    word: Int32
+    listener: Int32  # a seat, or EVERYONE on its team
+    push: complex  # the direction, with the strength from 0 to 1 as its length
+
+
+class Player(Record):
+    team: int
+    position: complex
+    previous: complex  # where it began the last cycle
+    velocity: complex
+    acceleration: complex
+    order: Order
+    may_take_from: int  # a cycle
+    speaker: Int32  # whom it hears, or NOBODY
+    word: Int32
+    voices: Int32  # how many speakers were as near as that one
+
+
+class Ball(Record):
+    position: complex
+    previous: complex
+    velocity: complex
+    acceleration: complex
+    carrier: int  # a seat, or NOBODY
+    holder: int  # the seat that had it last; NOBODY only until it is first taken
+    owner: int  # the holder's team
+    safe_until: int  # a cycle
+
+
+class Flight(Record):
+    """The free ball's last release, and how far it flew in this cycle before anyone took it."""
+
+    action: Int32  # THROW or KICK; NOTHING if the ball has not been released
+    seat: Int32
+    origin: complex
+    end: complex
+
+
+class Team(Record):
+    points: int
+    hand_goals: int
+    foot_goals: int
+    baskets: int
+    laps: int
+    may_score: bool
+    lap: float  # in turns, anticlockwise
+
+
+class Match(Record):
+    cycle: int
+    is_over: bool
+    previous_owner: int
+    calls_made: int
+
+
+class Entry(Record):
+    """One of the judge's calls."""
+
+    cycle: Int32
+    verdict: Byte
+    seat: Byte  # who scored
+
+
+class Game(NamedTuple):
+    """One row of a batch. Blue has the first seats, and red the rest."""
+
+    rules: Rules
+    match: Match
+    ball: Ball
+    flight: Flight
+    teams: Table[Team]
+    players: Table[Player]
+    calls: Table[Entry]  # a ring
+    sights: Array  # (team, size): what all of a team see, worked out once a cycle
+
+
+@kernel
+def facing(team: int) -> float:
+    """Multiply by this to turn a vector into the team's own frame, or back."""
+    return 1.0 - 2.0 * team
+
+
+@kernel
+def seats_of(rules: Rules, team: int) -> tuple[int, int]:
+    """The team's first seat, and the one after its last."""
+    return (0, rules.blues) if team == 0 else (rules.blues, rules.blues + rules.reds)
+
+
+@inline_kernel
+def is_carried_by(game: Game, team: int) -> bool:
+    return game.ball.carrier != NOBODY and game.ball.owner == team

@@ -1,0 +1,108 @@
+"""Rollerslam, as the engine sees it."""
+
+import math
+
+import numpy as np
+
+from ..core.jit import inline_kernel
+from ..core.records import Array, per_row, record, shared
+from ..core.rng import Rng
+from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
+from . import controls, observe, rink, tasks
+from .config import RollerslamConfig
+from .generate import line_up
+from .judge import watch_cycle
+from .rules import play_cycle
+from .state import TEAMS, Ball, Entry, Flight, Format, Game, Match, Player, Rules, Team
+
+CYCLES_PER_CALL = 5  # the judge's list has room for far more scores than play allows
+FEWEST_CALLS = 64
+
+
+@inline_kernel
+def reset(game: Game, rng: Rng) -> None:
+    line_up(game, rng)
+    observe.update_sights(game)
+
+
+@inline_kernel
+def step(game: Game, rng: Rng) -> None:
+    play_cycle(game, rng)
+    watch_cycle(game)
+    observe.update_sights(game)
+
+
+class RollerslamWorld(World[RollerslamConfig]):
+    config_type = RollerslamConfig
+    kernels = Kernels(reset, step, tasks.in_game, tasks.points, tasks.measure)
+    metrics = tasks.Metrics
+
+    def __init__(self, task_id: str, config: RollerslamConfig) -> None:
+        super().__init__(task_id, config)
+        self.rules = read_rules(config)
+        self.render_fps = 1 / config.cycle_s
+        self._rows = max(config.sizes)
+
+    def seats(self) -> list[Seat]:
+        sizes = self.config.sizes
+        return [Seat(name, team) for team, name in enumerate(TEAMS) for _ in range(sizes[team])]
+
+    def blueprint(self) -> Game:
+        return Game(
+            rules=shared(self.rules),
+            match=per_row(Match),
+            ball=per_row(Ball),
+            flight=per_row(Flight),
+            teams=per_row(Team, 2),
+            players=per_row(Player, sum(self.config.sizes)),
+            calls=per_row(Entry, max(FEWEST_CALLS, int(self.rules["cycles"]) // CYCLES_PER_CALL)),
+            sights=per_row(np.float32, 2, observe.full_layout(self._rows).size),
+        )
+
+    def observation_form(self) -> ObservationForm:
+        if self.config.nearest is None:
+            return ObservationForm(observe.full_layout(self._rows), observe.observe_all)
+        return ObservationForm(observe.nearest_layout(self.config.nearest), observe.observe_nearest)
+
+    def action_form(self) -> ActionForm:
+        if self.config.actions == "continuous":
+            box = controls.continuous_space()
+            return ActionForm(box, controls.submit_vector, np.zeros(box.shape))
+        space = controls.discrete_space(self.config.nearest or self._rows - 1)
+        return ActionForm(
+            space, controls.submit_choices, np.zeros(space.shape), controls.mask_choices
+        )
+
+    def overview_form(self) -> ObservationForm:
+        return ObservationForm(observe.overview_layout(self._rows), observe.observe_match)
+
+    def renderer(self) -> Renderer:
+        from .draw import RinkRenderer
+
+        return RinkRenderer(self.rules)
+
+
+def read_rules(config: RollerslamConfig) -> Array:
+    top_speed = rink.TOP_SPEED_M_PER_CYCLE / config.cycle_s
+    names = Rules.dtype.names or ()
+    return record(
+        Rules,
+        **{name: getattr(config, name) for name in names if hasattr(config, name)},
+        format=Format[config.game.upper()],
+        is_discrete=config.discrete,
+        is_shaped=config.reward == "shaped",
+        blues=config.sizes[0],
+        reds=config.sizes[1],
+        cycles=max(1, round(config.duration_s / config.cycle_s)),
+        rink=rink.RINK_M * config.scale,
+        field=rink.FIELD_M * config.scale,
+        goal_x=rink.GOAL_X_M * config.scale,
+        top_speed=top_speed,
+        throw_error=math.radians(config.throw_error_deg),
+        kick_error=math.radians(config.kick_error_deg),
+        release_cycles=round(config.release_s / config.cycle_s),
+        safe_cycles=round(config.safe_s / config.cycle_s),
+        unit_m=math.ceil(rink.RINK_M.real * config.scale),
+        ball_unit_speed=max(config.throw_speed, config.kick_speed, top_speed),
+        ball_unit_acceleration=max(config.acceleration, config.friction),
+    )

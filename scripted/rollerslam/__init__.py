@@ -1,0 +1,28 @@
+"""The baselines of Rollerslam."""
+
+from ...envs.core.records import per_row, preset
+from ...envs.rollerslam.world import RollerslamWorld
+from ..baseline import Baseline, Behaviour
+from .mind import Mind, Plan, Scene, forget, tactics_for
+from .play import play_as_chaser, play_as_team
+from .reasoning import Intention
+
+
+class Team(Baseline):
+    """Goal-based players, who hold a formation, mark, pass, shoot and run laps."""
+
+    behaviour = Behaviour(forget, play_as_team)
+    world: RollerslamWorld
+
+    def blueprint(self) -> Mind:
+        rules = self.world.rules
+        return Mind(preset(rules), preset(tactics_for(rules)), per_row(Scene), per_row(Plan))
+
+    def explain(self, mind: Mind) -> Intention:
+        return Intention.read(mind)
+
+
+class Chase(Team):
+    """Everyone goes for the ball, and whoever has it runs at the goal and kicks."""
+
+    behaviour = Behaviour(forget, play_as_chaser)

@@ -1,0 +1,29 @@
+"""A player's current goal and target, in words and as a picture."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from .mind import Goal, Mind
+
+
+@dataclass(frozen=True)
+class Intention:
+    """Places are x + yi, in metres in the team's own frame."""
+
+    number: int
+    goal: str
+    position: complex
+    target: complex
+
+    @classmethod
+    def read(cls, mind: Mind) -> Self:
+        goal = Goal(mind.plan.goal).name.lower().replace("_", " ")
+        scene = mind.scene
+        return cls(int(scene.number), goal, complex(scene.position), complex(mind.plan.target))
+
+    def __str__(self) -> str:
+        return f"player {self.number}: {self.goal} at ({self.target.real:.0f}, {self.target.imag:.0f})"
+
+    def draw(self, canvas: Any, renderer: Any) -> None:
+        """A recording shows blue's reasoning, and blue's frame is the picture's."""
+        renderer.annotate(canvas, self.position, self.target, self.goal)

@@ -31,14 +31,14 @@ class RollerslamConfig(Config):
     throw_speed: float = option(20.0, "The strongest throw, in m/s.", 1, 100)
     throw_error_deg: float = option(6.0, "The standard deviation of a throw's direction.", 0, 90)
     kick_speed: float = option(35.0, "The strongest kick, in m/s.", 1, 100)
-    kick_error_deg: float = option(10.0, "The standard deviation of a kick's direction.", 0, 90)
+    kick_error_deg: float = option(15.0, "The standard deviation of a kick's direction.", 0, 90)
     friction: float = option(6.0, "How fast a free ball slows, in m/s².", 0.1, 100)
     bounce: float = option(0.7, "The share of its speed into the edge that a ball keeps.", 0, 1)
 
     reach_m: float = option(1.0, "How near a player must come to take the ball.", 0.1, 5)
     uncatchable_speed: float = option(40.0, "The speed, in m/s, that nobody catches.", 1, 10_000)
     release_s: float = option(0.5, "How long a player cannot take back its own ball.", 0, 10)
-    tackle_chance: float = option(0.3, "A team's chance to rob the carrier, per cycle.", 0, 1)
+    tackle_chance: float = option(0.2, "A team's chance to rob the carrier, per cycle.", 0, 1)
     safe_s: float = option(1.0, "How long a player that wins the ball cannot be robbed.", 0, 10)
 
     goal_area_m: float = option(8.0, "The radius of a goal area.", 0, 50)

@@ -79,9 +79,11 @@ class RinkRenderer:
         ball = game.ball
         if ball.carrier == NOBODY:
             self._line(artwork.BALL, ball.position, ball.position - ball.velocity * TRAIL_S / 2)
+            self._stamp(artwork.token(artwork.BALL, self._player_px - 2), ball.position)
         else:
-            self._stamp(artwork.ring(artwork.BALL, self._player_px + 8), ball.position)
-        self._stamp(artwork.token(artwork.BALL, self._player_px * 3 // 4), ball.position)
+            self._stamp(artwork.ring(artwork.BALL, self._player_px + 10), ball.position)
+            self._stamp(artwork.token(TEAM_COLOURS[ball.owner], self._player_px + 2), ball.position)
+            self._stamp(artwork.token(artwork.BALL, self._player_px // 2, artwork.BALL), ball.position)
 
     def _draw_lap(self, game: Game) -> None:
         """Dots along the track's inner border show how far round the ball has come."""

@@ -46,7 +46,7 @@ def station(number: int, size: int) -> complex:
 def kick_off_spot(rules: Rules, team: int, number: int, size: int, rng: Rng) -> complex:
     home = station(number, size)
     jitter = JITTER * complex(2 * uniform(rng) - 1, 2 * uniform(rng) - 1)
-    spot = complex(0.35 * home.real - 0.45, 0.7 * home.imag) + jitter
+    spot = complex(0.3 * home.real - 0.4, 0.6 * home.imag) + jitter
     return facing(team) * stretched(spot, rules.field)
 
 

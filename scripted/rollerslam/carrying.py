@@ -16,17 +16,16 @@ from ...envs.rollerslam.rink import (
     squared,
 )
 from ...envs.rollerslam.state import Format
-from .mind import Goal, Mind, adopt, opponent
+from .mind import LAP_UNDER_WAY, style_of, Goal, Mind, adopt, opponent
 from .passing import try_pass
 from .shooting import try_shot
-from .skating import LAP_UNDER_WAY, along_track, dash, push_to_run, way_round
+from .skating import along_track, dash, push_to_run, way_round
 
 LANES = (0.5, 0.25, 0.75)
 SWERVES = (0.0, 0.4, -0.4, 0.9, -0.9, 1.5, -1.5)  # radians from the straight way
 LOOKAHEAD_S = 1.2
 DANGER_M = 5.0
 PRESSURE_S = 0.6
-NEAR_TRACK = -0.8  # as a lane: this many widths of the track inside it
 
 
 @kernel
@@ -36,7 +35,7 @@ def carry(mind: Mind, obs: Array, action: Array, rng: Rng) -> None:
     is_pressed, is_on_lap = is_under_pressure(mind, obs), is_running_lap(mind)
     if not is_on_lap and try_shot(mind, obs, action, is_pressed):
         return
-    if try_pass(mind, obs, action, is_pressed):
+    if (is_pressed or not is_on_lap) and try_pass(mind, obs, action, is_pressed):
         return
     if is_on_lap:
         run_track(mind, obs, action)
@@ -51,7 +50,7 @@ def carry(mind: Mind, obs: Array, action: Array, rng: Rng) -> None:
 def size_up(mind: Mind, rng: Rng) -> None:
     """A new carrier tosses for its style, so that opponents cannot count on one."""
     rules, plan = mind.rules, mind.plan
-    is_near_track = not is_inside(mind.scene.position, lane(rules, NEAR_TRACK))
+    is_near_track = not is_inside(mind.scene.position, lane(rules, -mind.tactics.near_track))
     plan.wants_lap = is_near_track and uniform(rng) < mind.tactics.lap_appetite
     plan.prefers_hand = uniform(rng) < mind.tactics.hand_appetite
 
@@ -74,7 +73,7 @@ def is_under_pressure(mind: Mind, obs: Array) -> bool:
         position, velocity = opponent(mind.rules, obs, number)
         now = position - scene.position
         soon = now + (velocity - scene.velocity) * PRESSURE_S
-        if closest_approach(now, soon) < mind.tactics.pressure_m**2:
+        if closest_approach(now, soon) < style_of(mind).pressure_m**2:
             return True
     return False
 

@@ -14,6 +14,8 @@ from ...envs.rollerslam.state import NOBODY, Rules, Zone
 # The moments, in seconds from now, for which a player forecasts the ball.
 MOMENTS_S = np.array([0.1, 0.2, 0.35, 0.5, 0.7, 0.95, 1.25, 1.6, 2, 2.6, 3.3, 4.2, 5.5, 7, 9, 12])
 MOMENTS = len(MOMENTS_S)
+LARGE_TEAM = 6  # from this size a team spares a full-time guard, and two for a loose ball
+LAP_UNDER_WAY = 0.03  # turns
 OVER_HERE = 1  # the word that calls for a pass
 
 
@@ -32,24 +34,35 @@ class Goal(IntEnum):
     RUN_TRACK = 11
 
 
+class Passing(Record):
+    """A style of passing."""
+
+    pressure_m: float  # an opponent about to come this near makes a carrier pass
+    pass_margin_m: float  # how far beyond any opponent's reach a pass must run
+    arrival_speed: float  # of a pass: slow enough to catch, and too fast to run down
+    respect: float  # the share of their top acceleration that it expects of a pass's interceptors
+    worst_loss_m: float  # the ground that a pressed carrier gives up to keep the ball
+    longest_pass_m: float
+
+
 class Tactics(Record):
+    open_play: Passing
+    relay: Passing  # on a lap
     calls_for_passes: bool
     rethink_cycles: int  # how long a player without the ball keeps a goal
     pressers: float  # how many go for an opposing carrier
     lap_pressers: float  # how many more for each turn of a lap that the opponents have made
     escorts: float  # how many run ahead of a lap runner
     escort_gap_m: float
+    escort_stride: float  # how many more gaps ahead each further escort runs
+    escort_lane: float
+    escort_pace: float  # as a share of the top speed
     lap_appetite: float  # the chance that a new carrier near the track tries for a lap
+    near_track: float  # how near that is, in widths of the track
     hand_appetite: float  # the chance that a new carrier would rather throw than kick
     good_shot: float  # the expected points for which it shoots, as a share of a goal by foot
     hurried_shot: float  # the same when it is pressed
-    pressure_m: float  # an opponent about to come this near makes a carrier pass
     wariness: float  # how much a carrier prefers keeping clear to running straight
-    pass_margin_m: float  # how far beyond any opponent's reach a pass must run
-    arrival_speed: float  # of a pass: slow enough to catch, and too fast to run down
-    respect: float  # the share of their top acceleration that it expects of a pass's interceptors
-    worst_loss_m: float  # the ground that a pressed carrier gives up to keep the ball
-    longest_pass_m: float
     anticipation: float  # how much of a carrier's acceleration is expected to last
     eagerness: float  # how much harder than needed an interceptor dashes
     lean: float  # how far the formation shifts the way that the ball is going, in half fields
@@ -68,31 +81,31 @@ def tactics_for(rules: Array) -> Array:
     size, fading = max(rules["blues"], rules["reds"]), rules["drag"] * MOMENTS_S
     return record(
         Tactics,
+        open_play=record(Passing, pressure_m=2.6, pass_margin_m=1.5, arrival_speed=10.5, respect=0.65, worst_loss_m=15, longest_pass_m=35),
+        relay=record(Passing, pressure_m=2.6, pass_margin_m=0.2, arrival_speed=10.5, respect=0.4, worst_loss_m=15, longest_pass_m=35),
+        escort_lane=0.5,
+        escort_stride=2,
+        escort_pace=0.9,
         calls_for_passes=True,
         rethink_cycles=3,
-        pressers=2,
+        pressers=2 if size >= LARGE_TEAM else 1.7,
         lap_pressers=2,
-        escorts=1 + size // 8,
-        escort_gap_m=14,
+        escorts=2 + size // 4,
+        escort_gap_m=12,
         lap_appetite=0.3,
-        hand_appetite=0.5,
-        good_shot=0.8,
-        hurried_shot=0.5,
-        pressure_m=2.5,
-        wariness=1,
-        pass_margin_m=1.5,
-        arrival_speed=13,
-        respect=0.5,
-        worst_loss_m=15,
-        longest_pass_m=35,
-        anticipation=0.5,
-        eagerness=1.5,
+        near_track=0.8,
+        hand_appetite=0.75,
+        good_shot=0.85,
+        hurried_shot=0.35,
+        wariness=1.3,
+        anticipation=0.75,
+        eagerness=2.5,
         lean=0.12,
-        depth=0.6,
+        depth=0.55,
         width=0.85,
-        call_gain_m=6,
-        guard_m=10,
-        marking_m=18,
+        call_gain_m=12,
+        guard_m=7,
+        marking_m=17,
         glide_s=MOMENTS_S / (1 + fading / 2),
         swerve_m=rules["acceleration"] * MOMENTS_S**2 / (2 + fading * 2 / 3),
     )
@@ -191,6 +204,11 @@ def opponent(rules: Rules, obs: Array, number: int) -> tuple[complex, complex]:
 @inline_kernel
 def motion(rules: Rules, obs: Array, at: int) -> tuple[complex, complex]:
     return get(obs, at + POSITION) * rules.unit_m, get(obs, at + VELOCITY) * rules.top_speed
+
+
+@inline_kernel
+def style_of(mind: Mind) -> Passing:
+    return mind.tactics.relay if abs(mind.scene.our_lap) > LAP_UNDER_WAY else mind.tactics.open_play
 
 
 @kernel

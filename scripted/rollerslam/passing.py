@@ -19,8 +19,8 @@ from ...envs.rollerslam.rink import (
     squared,
 )
 from ...envs.rollerslam.state import NOBODY, Action
-from .mind import OVER_HERE, Goal, Mind, adopt, opponent, team_mate
-from .skating import LAP_UNDER_WAY, command
+from .mind import LAP_UNDER_WAY, style_of, OVER_HERE, Goal, Mind, adopt, opponent, team_mate
+from .skating import command
 
 SHORTEST_PASS_M = 4.0
 AMPLE_MARGIN_M = 6.0
@@ -29,7 +29,7 @@ AMPLE_MARGIN_M = 6.0
 @kernel
 def try_pass(mind: Mind, obs: Array, action: Array, is_pressed: bool) -> bool:
     """A carrier looks round for a pass when it is pressed. Otherwise only a call makes it look."""
-    chosen, best = NOBODY, -mind.tactics.worst_loss_m if is_pressed else 0.0
+    chosen, best = NOBODY, -style_of(mind).worst_loss_m if is_pressed else 0.0
     for number in range(mind.scene.team_size):
         if number != mind.scene.number and (is_pressed or number == mind.scene.caller):
             worth = worth_of_pass(mind, obs, number)
@@ -47,7 +47,7 @@ def try_pass(mind: Mind, obs: Array, action: Array, is_pressed: bool) -> bool:
 def try_call(mind: Mind, obs: Array, action: Array) -> bool:
     """A player who is free and better placed than the carrier says so."""
     scene, tactics = mind.scene, mind.tactics
-    if length(scene.position - scene.ball) > mind.tactics.longest_pass_m:
+    if length(scene.position - scene.ball) > style_of(mind).longest_pass_m:
         return False
     if gain_of(mind, scene.position) < tactics.call_gain_m:
         return False
@@ -76,20 +76,20 @@ def plan_pass(mind: Mind, obs: Array, number: int) -> tuple[Action, int, float, 
 
 @kernel
 def speed_for(mind: Mind, path: complex) -> float:
-    return math.sqrt(mind.tactics.arrival_speed**2 + 2 * mind.rules.friction * length(path))
+    return math.sqrt(style_of(mind).arrival_speed**2 + 2 * mind.rules.friction * length(path))
 
 
 @kernel
 def worth_of_pass(mind: Mind, obs: Array, number: int) -> float:
     """In metres gained, with a little more for a safer pass."""
     rules, ball = mind.rules, mind.scene.ball
-    if not SHORTEST_PASS_M < length(team_mate(rules, obs, number)[0] - ball) < mind.tactics.longest_pass_m:
+    if not SHORTEST_PASS_M < length(team_mate(rules, obs, number)[0] - ball) < style_of(mind).longest_pass_m:
         return -math.inf
     _, _, speed, point = plan_pass(mind, obs, number)
-    if length(point - ball) > mind.tactics.longest_pass_m or not is_inside(point, rules.rink):
+    if length(point - ball) > style_of(mind).longest_pass_m or not is_inside(point, rules.rink):
         return -math.inf
     margin = margin_of(mind, obs, point, speed)
-    return gain_of(mind, point) + margin if margin > mind.tactics.pass_margin_m else -math.inf
+    return gain_of(mind, point) + margin if margin > style_of(mind).pass_margin_m else -math.inf
 
 
 @kernel
@@ -117,7 +117,7 @@ def margin_of(mind: Mind, obs: Array, point: complex, speed: float) -> float:
         along = min(max(dot(course, position + 0.5 * velocity - ball), 2.0), distance)
         seconds = flight_time(rules, along, speed)
         gap = length(position + velocity * seconds - (ball + course * along))
-        margin = min(margin, gap - rules.reach_m - mind.tactics.respect * rules.acceleration * seconds**2 / 2)
+        margin = min(margin, gap - rules.reach_m - style_of(mind).respect * rules.acceleration * seconds**2 / 2)
     return margin
 
 

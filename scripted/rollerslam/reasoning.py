@@ -1,7 +1,7 @@
 """A player's current goal and target, in words and as a picture."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from .mind import Goal, Mind
 
@@ -9,6 +9,9 @@ from .mind import Goal, Mind
 @dataclass(frozen=True)
 class Intention:
     """Places are x + yi, in metres in the team's own frame."""
+
+    #: Every seat's intention fits in one picture.
+    shares_frame: ClassVar[bool] = True
 
     number: int
     goal: str

@@ -6,12 +6,11 @@ from ...envs.core.jit import kernel
 from ...envs.core.records import Array
 from ...envs.rollerslam.generate import station
 from ...envs.rollerslam.rink import kept_inside, length, resized, squared, stretched
-from .mind import MOMENTS, Goal, Mind, adopt, opponent, team_mate
-from .skating import LAP_UNDER_WAY, along_track, earliest_meeting, forecast_ball
+from .mind import LAP_UNDER_WAY, LARGE_TEAM, MOMENTS, Goal, Mind, adopt, opponent, team_mate
+from .skating import along_track, earliest_meeting, forecast_ball
 
 ELBOW_ROOM_M = 9.0  # a supporter moves this far from an opponent at its place
 MARKING_GAP_M = 2.5
-LARGE_TEAM = 6  # from this size a team spares a full-time guard, and two for a loose ball
 
 
 @kernel
@@ -119,7 +118,7 @@ def escort(mind: Mind, obs: Array) -> bool:
         rank += is_nearer and position != scene.ball
     if rank >= tactics.escorts:
         return False
-    post = along_track(rules, scene.ball, gap * (1 + 2 * rank), 0.5)
-    course = along_track(rules, post, gap / tactics.escort_gap_m, 0.5) - post
-    adopt(mind.plan, Goal.RUN_TRACK, post, resized(course, rules.carrier_speed * rules.top_speed))
+    post = along_track(rules, scene.ball, gap * (1 + tactics.escort_stride * rank), tactics.escort_lane)
+    course = along_track(rules, post, gap / tactics.escort_gap_m, tactics.escort_lane) - post
+    adopt(mind.plan, Goal.RUN_TRACK, post, resized(course, tactics.escort_pace * rules.top_speed))
     return True

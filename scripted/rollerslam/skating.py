@@ -19,12 +19,11 @@ from ...envs.rollerslam.rink import (
     stretched,
 )
 from ...envs.rollerslam.state import Action, Rules
-from .mind import MOMENTS, MOMENTS_S, Mind
+from .mind import LAP_UNDER_WAY, MOMENTS, MOMENTS_S, Mind
 
 RESPONSE_S = 0.4  # a player tries to reach the velocity that it wants within this time
 BRAKING_SHARE = 0.7
 STRAIGHT_RUN_S = 2.0  # a carrier is expected to keep its course this long
-LAP_UNDER_WAY = 0.03  # turns
 
 
 @inline_kernel
@@ -76,6 +75,14 @@ def along_track(rules: Rules, point: complex, metres: float, share: float) -> co
 
 
 @kernel
+def lane_of(rules: Rules, point: complex) -> float:
+    """Roughly the lane that a point of the track is in."""
+    past_field, short_of_edge = length(rounded(point, rules.field)), length(rounded(point, rules.rink))
+    inner, outer = 1 - 1 / max(past_field, 1.0), 1 / max(short_of_edge, 0.1) - 1
+    return inner / (inner + max(outer, 1e-9))
+
+
+@kernel
 def way_round(lap: float, position: complex, velocity: complex) -> float:
     """1 for anticlockwise and -1 for clockwise."""
     return math.copysign(1.0, lap if abs(lap) > LAP_UNDER_WAY else cross(position, velocity))
@@ -88,11 +95,12 @@ def forecast_ball(mind: Mind) -> None:
     course, point, last_s = resized(scene.ball_velocity, 1.0), scene.ball, 0.0
     fastest = rules.top_speed * rules.carrier_speed
     is_on_lap = scene.they_carry and abs(scene.their_lap) > LAP_UNDER_WAY
+    share = lane_of(rules, scene.ball) if is_on_lap else 0.0
     for moment in range(MOMENTS):
         seconds = MOMENTS_S[moment]
         if is_on_lap and seconds > STRAIGHT_RUN_S / 2:
             metres = math.copysign(speed * (seconds - last_s), scene.their_lap)
-            point = along_track(rules, point, metres, 0.5)
+            point = along_track(rules, point, metres, share)
         elif scene.they_carry:
             run_s = min(seconds, STRAIGHT_RUN_S)
             change = scene.ball_acceleration * (mind.tactics.anticipation * run_s / 2)

@@ -38,7 +38,7 @@ class RollerslamConfig(Config):
     reach_m: float = option(1.0, "How near a player must come to take the ball.", 0.1, 5)
     uncatchable_speed: float = option(40.0, "The speed, in m/s, that nobody catches.", 1, 10_000)
     release_s: float = option(0.5, "How long a player cannot take back its own ball.", 0, 10)
-    tackle_chance: float = option(0.2, "A team's chance to rob the carrier, per cycle.", 0, 1)
+    tackle_chance: float = option(0.15, "A team's chance to rob the carrier, per cycle.", 0, 1)
     safe_s: float = option(1.0, "How long a player that wins the ball cannot be robbed.", 0, 10)
 
     goal_area_m: float = option(8.0, "The radius of a goal area.", 0, 50)

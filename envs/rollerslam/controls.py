@@ -1,5 +1,6 @@
 """The two forms of action, and how each becomes a player's order."""
 
+import math
 from enum import IntEnum
 
 import numpy as np
@@ -7,9 +8,8 @@ from gymnasium import spaces
 
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Array
-from .observe import next_nearest
-from .rink import capped, meeting_point, resized
-from .state import EVERYONE, NOBODY, WORDS, Action, Game, facing, seats_of
+from .rink import capped, meeting_point, resized, squared
+from .state import EVERYONE, WORDS, Action, Game, facing, seats_of
 
 DIRECTIONS = 16
 COMPASS = np.exp(2j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
@@ -96,12 +96,29 @@ def bin_of(value: float, bins: int) -> int:
 @kernel
 def team_mate(game: Game, seat: int, rank: int) -> int:
     """The seat of the nearest team-mate, the second nearest, ... Rank 0, or too high, is all."""
-    mate = NOBODY
-    for _ in range(rank):
-        mate = next_nearest(game, seat, game.players[seat].team, mate)
-        if mate == NOBODY:
-            break
-    return EVERYONE if mate == NOBODY else mate
+    here, too_near, too_far = game.players[seat].position, 0.0, math.inf
+    first, stop = seats_of(game.rules, game.players[seat].team)
+    # Each wrong guess narrows the range of distances, so only a few are ever ranked.
+    for mate in range(first, stop if rank else first):
+        gap = squared(game.players[mate].position - here)
+        if mate != seat and too_near <= gap <= too_far:
+            place = rank_of(game, seat, mate)
+            if place == rank:
+                return mate
+            too_near, too_far = (gap, too_far) if place < rank else (too_near, gap)
+    return EVERYONE
+
+
+@inline_kernel
+def rank_of(game: Game, seat: int, mate: int) -> int:
+    """Equals go by number."""
+    here = game.players[seat].position
+    gap, rank = squared(game.players[mate].position - here), 1
+    first, stop = seats_of(game.rules, game.players[seat].team)
+    for other in range(first, stop):
+        other_gap = squared(game.players[other].position - here)
+        rank += (other != seat) & ((other_gap < gap) | ((other_gap == gap) & (other < mate)))
+    return rank
 
 
 @inline_kernel

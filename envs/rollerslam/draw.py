@@ -51,7 +51,9 @@ class RinkRenderer:
             canvas.label(note, (x + shift, y + self._player_px + shift), 17, colour)
 
     def _at(self, point: complex) -> Point:
-        return CENTRE_PX[0] + point.real * self._px_per_m, CENTRE_PX[1] - point.imag * self._px_per_m
+        return CENTRE_PX[0] + point.real * self._px_per_m, CENTRE_PX[
+            1
+        ] - point.imag * self._px_per_m
 
     def _stamp(self, image: Sprite, point: complex) -> None:
         x, y = self._at(point)
@@ -83,7 +85,9 @@ class RinkRenderer:
         else:
             self._stamp(artwork.ring(artwork.BALL, self._player_px + 10), ball.position)
             self._stamp(artwork.token(TEAM_COLOURS[ball.owner], self._player_px + 2), ball.position)
-            self._stamp(artwork.token(artwork.BALL, self._player_px // 2, artwork.BALL), ball.position)
+            self._stamp(
+                artwork.token(artwork.BALL, self._player_px // 2, artwork.BALL), ball.position
+            )
 
     def _draw_lap(self, game: Game) -> None:
         """Dots along the track's inner border show how far round the ball has come."""

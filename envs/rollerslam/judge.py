@@ -59,7 +59,9 @@ def watch_lap(game: Game) -> None:
     ball, field = game.ball, game.rules.field
     has_kept_ball = ball.owner != NOBODY and ball.owner == game.match.previous_owner
     game.match.previous_owner = ball.owner
-    has_kept_track = closest_approach(rounded(ball.previous, field), rounded(ball.position, field)) > 1
+    has_kept_track = (
+        closest_approach(rounded(ball.previous, field), rounded(ball.position, field)) > 1
+    )
     if not (has_kept_ball and has_kept_track):
         game.teams[0].lap = game.teams[1].lap = 0.0
         return

@@ -48,7 +48,9 @@ def _team_fields() -> dict[str, Field]:
 
 
 def _roster(meaning: str, rows: int) -> Field:
-    return Field(f"{meaning}: rows like `body`, and zeros for none.", (rows, COLUMNS), [-1] * 6 + [0])
+    return Field(
+        f"{meaning}: rows like `body`, and zeros for none.", (rows, COLUMNS), [-1] * 6 + [0]
+    )
 
 
 def _full_rosters(rows: int) -> dict[str, Field]:

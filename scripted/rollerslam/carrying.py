@@ -16,7 +16,7 @@ from ...envs.rollerslam.rink import (
     squared,
 )
 from ...envs.rollerslam.state import Format
-from .mind import LAP_UNDER_WAY, style_of, Goal, Mind, adopt, opponent
+from .mind import LAP_UNDER_WAY, Goal, Mind, adopt, opponent, style_of
 from .passing import try_pass
 from .shooting import try_shot
 from .skating import along_track, dash, push_to_run, way_round
@@ -73,7 +73,7 @@ def is_under_pressure(mind: Mind, obs: Array) -> bool:
         position, velocity = opponent(mind.rules, obs, number)
         now = position - scene.position
         soon = now + (velocity - scene.velocity) * PRESSURE_S
-        if closest_approach(now, soon) < style_of(mind).pressure_m**2:
+        if closest_approach(now, soon) < style_of(mind).pressure_m ** 2:
             return True
     return False
 

@@ -19,7 +19,7 @@ from ...envs.rollerslam.rink import (
     squared,
 )
 from ...envs.rollerslam.state import NOBODY, Action
-from .mind import LAP_UNDER_WAY, style_of, OVER_HERE, Goal, Mind, adopt, opponent, team_mate
+from .mind import LAP_UNDER_WAY, OVER_HERE, Goal, Mind, adopt, opponent, style_of, team_mate
 from .skating import command
 
 SHORTEST_PASS_M = 4.0
@@ -76,14 +76,18 @@ def plan_pass(mind: Mind, obs: Array, number: int) -> tuple[Action, int, float, 
 
 @kernel
 def speed_for(mind: Mind, path: complex) -> float:
-    return math.sqrt(style_of(mind).arrival_speed**2 + 2 * mind.rules.friction * length(path))
+    return math.sqrt(style_of(mind).arrival_speed ** 2 + 2 * mind.rules.friction * length(path))
 
 
 @kernel
 def worth_of_pass(mind: Mind, obs: Array, number: int) -> float:
     """In metres gained, with a little more for a safer pass."""
     rules, ball = mind.rules, mind.scene.ball
-    if not SHORTEST_PASS_M < length(team_mate(rules, obs, number)[0] - ball) < style_of(mind).longest_pass_m:
+    if (
+        not SHORTEST_PASS_M
+        < length(team_mate(rules, obs, number)[0] - ball)
+        < style_of(mind).longest_pass_m
+    ):
         return -math.inf
     _, _, speed, point = plan_pass(mind, obs, number)
     if length(point - ball) > style_of(mind).longest_pass_m or not is_inside(point, rules.rink):
@@ -117,7 +121,10 @@ def margin_of(mind: Mind, obs: Array, point: complex, speed: float) -> float:
         along = min(max(dot(course, position + 0.5 * velocity - ball), 2.0), distance)
         seconds = flight_time(rules, along, speed)
         gap = length(position + velocity * seconds - (ball + course * along))
-        margin = min(margin, gap - rules.reach_m - style_of(mind).respect * rules.acceleration * seconds**2 / 2)
+        margin = min(
+            margin,
+            gap - rules.reach_m - style_of(mind).respect * rules.acceleration * seconds**2 / 2,
+        )
     return margin
 
 

@@ -25,7 +25,9 @@ class Intention:
         return cls(int(scene.number), goal, complex(scene.position), complex(mind.plan.target))
 
     def __str__(self) -> str:
-        return f"player {self.number}: {self.goal} at ({self.target.real:.0f}, {self.target.imag:.0f})"
+        return (
+            f"player {self.number}: {self.goal} at ({self.target.real:.0f}, {self.target.imag:.0f})"
+        )
 
     def draw(self, canvas: Any, renderer: Any) -> None:
         """A recording shows blue's reasoning, and blue's frame is the picture's."""

@@ -118,7 +118,9 @@ def escort(mind: Mind, obs: Array) -> bool:
         rank += is_nearer and position != scene.ball
     if rank >= tactics.escorts:
         return False
-    post = along_track(rules, scene.ball, gap * (1 + tactics.escort_stride * rank), tactics.escort_lane)
+    post = along_track(
+        rules, scene.ball, gap * (1 + tactics.escort_stride * rank), tactics.escort_lane
+    )
     course = along_track(rules, post, gap / tactics.escort_gap_m, tactics.escort_lane) - post
     adopt(mind.plan, Goal.RUN_TRACK, post, resized(course, tactics.escort_pace * rules.top_speed))
     return True

@@ -4,11 +4,10 @@ import math
 
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array
-from ...envs.rollerslam.controls import AIM, COMPASS, DIRECTIONS, KIND, LEVEL, STRONGEST, TARGET
+from ...envs.rollerslam.controls import AIM, DIRECTIONS, KIND, LEVEL, STRONGEST, TARGET
 from ...envs.rollerslam.rink import (
     capped,
     cross,
-    dot,
     heading,
     kept_inside,
     lane,
@@ -21,6 +20,7 @@ from ...envs.rollerslam.rink import (
 from ...envs.rollerslam.state import Action, Rules
 from .mind import LAP_UNDER_WAY, MOMENTS, MOMENTS_S, Mind
 
+BORDER_SLOPES = tuple(math.tan((k + 0.5) * math.tau / DIRECTIONS) for k in range(DIRECTIONS // 4))
 RESPONSE_S = 0.4  # a player tries to reach the velocity that it wants within this time
 BRAKING_SHARE = 0.7
 STRAIGHT_RUN_S = 2.0  # a carrier is expected to keep its course this long
@@ -34,12 +34,12 @@ def command(action: Array, kind: Action, aim: int, level: int, target: int) -> N
 @inline_kernel
 def dash(action: Array, push: complex) -> None:
     """`push` is the wanted acceleration, as a share of the strongest."""
-    aim, best = 0, 0.0
-    for direction in range(DIRECTIONS):
-        along = dot(push, COMPASS[direction])
-        if along > best:
-            aim, best = direction, along
-    command(action, Action.DASH, aim, int(min(best, 1.0) * STRONGEST + 0.5), 0)
+    aim = 0
+    for slope in BORDER_SLOPES:  # find it in the first quadrant, and then unfold that
+        aim += abs(push.imag) > slope * abs(push.real)
+    aim = DIRECTIONS // 2 - aim if push.real < 0 else aim
+    aim = -aim % DIRECTIONS if push.imag < 0 else aim
+    command(action, Action.DASH, aim, int(min(length(push), 1.0) * STRONGEST + 0.5), 0)
 
 
 @kernel
@@ -77,7 +77,10 @@ def along_track(rules: Rules, point: complex, metres: float, share: float) -> co
 @kernel
 def lane_of(rules: Rules, point: complex) -> float:
     """Roughly the lane that a point of the track is in."""
-    past_field, short_of_edge = length(rounded(point, rules.field)), length(rounded(point, rules.rink))
+    past_field, short_of_edge = (
+        length(rounded(point, rules.field)),
+        length(rounded(point, rules.rink)),
+    )
     inner, outer = 1 - 1 / max(past_field, 1.0), 1 / max(short_of_edge, 0.1) - 1
     return inner / (inner + max(outer, 1e-9))
 
@@ -131,7 +134,9 @@ def earliest_meeting(
 def push_to_intercept(mind: Mind) -> complex:
     scene, plan = mind.scene, mind.plan
     forecast_ball(mind)
-    moment = min(earliest_meeting(mind, scene.position, scene.velocity, MOMENTS - 1)[0], MOMENTS - 1)
+    moment = min(
+        earliest_meeting(mind, scene.position, scene.velocity, MOMENTS - 1)[0], MOMENTS - 1
+    )
     plan.target = plan.forecast[moment]
     if MOMENTS_S[moment] > STRAIGHT_RUN_S:
         return push_to_run(mind, plan.target)

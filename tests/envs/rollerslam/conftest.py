@@ -69,7 +69,9 @@ class Position:
             if speech:
                 size = self.sides.count(self.sides[number])
                 action[7:] = (2 * speech[0] + 1) / 8 - 1, (2 * speech[1] + 1) / size - 1
-        _, reward, _, _ = self.batch.step(np.broadcast_to(actions, (len(self.games), *actions.shape)))
+        _, reward, _, _ = self.batch.step(
+            np.broadcast_to(actions, (len(self.games), *actions.shape))
+        )
         return reward[0, self.seats[0]]
 
     def wait(self, cycles):

@@ -192,7 +192,8 @@ def test_a_vector_that_is_not_finite_is_refused(position, bad):
 
 
 @pytest.mark.parametrize(
-    "action", [[5, 0, 0, 0], [1, 19, 0, 0], [1, 0, 8, 0], [4, 0, 0, 3], [1, -1, 0, 0], [1.5, 0, 0, 0]]
+    "action",
+    [[5, 0, 0, 0], [1, 19, 0, 0], [1, 0, 8, 0], [4, 0, 0, 3], [1, -1, 0, 0], [1.5, 0, 0, 0]],
 )
 def test_a_choice_out_of_range_is_refused(action):
     env = gym.make("botyard/Rollerslam3v3-v0", others="idle", opponents="idle")
@@ -237,7 +238,8 @@ def test_a_pass_meets_a_moving_target_and_only_the_carrier_is_offered_it():
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"kick_speed": 100, "friction": 0.1, "bounce": 1, "cycle_s": 0.5}, {"bounce": 0}]
+    "options",
+    [{}, {"kick_speed": 100, "friction": 0.1, "bounce": 1, "cycle_s": 0.5}, {"bounce": 0}],
 )
 def test_nothing_leaves_the_rink_or_the_observation_space(options):
     options |= {"actions": "continuous", "nearest": 2, "team_size": 6, "scale": 0.25}

@@ -51,6 +51,7 @@ class Tactics(Record):
     calls_for_passes: bool
     rethink_cycles: int  # how long a player without the ball keeps a goal
     pressers: float  # how many go for an opposing carrier
+    trailing_pressers: float  # how many more when the team is behind
     lap_pressers: float  # how many more for each turn of a lap that the opponents have made
     escorts: float  # how many run ahead of a lap runner
     escort_gap_m: float
@@ -79,16 +80,17 @@ class Tactics(Record):
 
 def tactics_for(rules: Array) -> Array:
     size, fading = max(rules["blues"], rules["reds"]), rules["drag"] * MOMENTS_S
+    is_large = size >= LARGE_TEAM
     return record(
         Tactics,
         open_play=record(
             Passing,
-            pressure_m=2.6,
-            pass_margin_m=1.5,
-            arrival_speed=10.5,
-            respect=0.65,
+            pressure_m=1.9 if is_large else 2.5,
+            pass_margin_m=1.3,
+            arrival_speed=8.5 if is_large else 9.5,
+            respect=0.7 if is_large else 0.6,
             worst_loss_m=15,
-            longest_pass_m=35,
+            longest_pass_m=33,
         ),
         relay=record(
             Passing,
@@ -104,7 +106,8 @@ def tactics_for(rules: Array) -> Array:
         escort_pace=0.9,
         calls_for_passes=True,
         rethink_cycles=4,
-        pressers=2 if size >= LARGE_TEAM else 1.7,
+        pressers=2 if is_large else 1.8,
+        trailing_pressers=1,
         lap_pressers=2,
         escorts=2 + size // 5,
         escort_gap_m=9,
@@ -112,15 +115,15 @@ def tactics_for(rules: Array) -> Array:
         near_track=0.8,
         hand_appetite=0.75,
         good_shot=0.85,
-        hurried_shot=0.35,
+        hurried_shot=0.28,
         wariness=1.6,
         anticipation=0.75,
-        eagerness=2.5,
+        eagerness=2.8,
         lean=0.12,
-        depth=0.55,
+        depth=0.55 if is_large else 0.42,
         width=0.85,
-        call_gain_m=12,
-        guard_m=7,
+        call_gain_m=8,
+        guard_m=8 if is_large else 3,
         marking_m=17,
         glide_s=MOMENTS_S / (1 + fading / 2),
         swerve_m=rules["acceleration"] * MOMENTS_S**2 / (2 + fading * 2 / 3),
@@ -146,6 +149,7 @@ class Scene(Record):
     we_may_score: bool
     they_may_score: bool
     is_ball_in_track: bool
+    is_behind: bool
     our_lap: float
     their_lap: float
     seconds_left: float
@@ -196,6 +200,7 @@ def look(mind: Mind, obs: Array) -> None:
     scene.we_own, scene.they_own = obs[AT.owner] > 0, obs[AT.owner + 1] > 0
     scene.we_may_score, scene.they_may_score = obs[AT.may_score] > 0, obs[AT.may_score + 1] > 0
     scene.is_ball_in_track = obs[AT.ball_zone + Zone.TRACK.value] > 0
+    scene.is_behind = obs[AT.score] < obs[AT.score + 1]
     scene.our_lap, scene.their_lap = obs[AT.lap], obs[AT.lap + 1]
     scene.seconds_left = obs[AT.time_left] * (rules.cycles * rules.cycle_s)
     scene.caller = count(obs, AT.speaker) if obs[AT.word + OVER_HERE] > 0 else NOBODY

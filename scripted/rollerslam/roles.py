@@ -29,9 +29,11 @@ def choose_goal(mind: Mind, obs: Array) -> None:
 
 @kernel
 def chasers_needed(mind: Mind) -> int:
-    if not mind.scene.they_own:
-        return 2 if mind.scene.team_size >= LARGE_TEAM else 1
-    return int(mind.tactics.pressers + mind.tactics.lap_pressers * abs(mind.scene.their_lap))
+    scene, tactics = mind.scene, mind.tactics
+    if not scene.they_own:
+        return 2 if scene.team_size >= LARGE_TEAM else 1
+    urgency = tactics.trailing_pressers * scene.is_behind
+    return int(tactics.pressers + urgency + tactics.lap_pressers * abs(scene.their_lap))
 
 
 @kernel
@@ -59,7 +61,7 @@ def is_guard(mind: Mind) -> bool:
 
 @kernel
 def guard(mind: Mind) -> None:
-    """Shots come from outside the goal area, so the guard meets them there."""
+    """Stay between the ball and the basket, whichever side of the goal the ball is on."""
     goal = complex(-mind.rules.goal_x, 0)
     adopt(mind.plan, Goal.GUARD, goal + resized(mind.scene.ball - goal, mind.tactics.guard_m), 0j)
 

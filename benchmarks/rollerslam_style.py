@@ -1,0 +1,53 @@
+"""How blue plays against `team`, measured from positions alone and not from its intentions."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from botyard.envs.core.records import Array
+from botyard.training.sides import Side
+
+SAMPLE_CYCLES = 20
+TIGHT_M = 5
+LAP_WELL_BEGUN = 0.2
+
+
+def watch(env_id: str, policy: Any, matches: int, **options: Any) -> dict[str, float]:
+    table = Side(env_id, policy, options).table(matches)
+    batch, size = table.batch, table.batch.num_seats
+    batch.reset(seed=0)
+    games = [batch.game(row) for row in range(matches)]
+    holders, passes = np.full(matches, -1), 0
+    samples = defaultdict(list)
+    while not table.is_over:
+        table.decide()
+        batch.advance()
+        has_ball = batch.layout.unpack(batch.obs)["body"][..., -1] > 0
+        is_ours = batch.obs[:, 0, batch.layout["owner"].start] > 0
+        now = np.where(
+            has_ball.any(axis=1), has_ball.argmax(axis=1), np.where(is_ours, holders, -1)
+        )
+        passes += np.count_nonzero((holders >= 0) & (now >= 0) & (now != holders))
+        holders = now
+        if batch.episodes["steps"][0] % SAMPLE_CYCLES == 0:
+            for game in games:
+                for name, value in measure(game, size).items():
+                    samples[name].append(value)
+    means = {name: float(np.mean(samples[name])) for name in sorted(samples)}
+    return means | {"passes": passes / matches}
+
+
+def measure(game: Any, size: int) -> dict[str, float]:
+    positions = game.players["position"]
+    blue, red = positions[:size], positions[size:]
+    found = {"metres to the nearest team-mate": np.sort(gaps(blue, blue))[:, 1].mean()}
+    if game.ball["owner"] == 1:
+        found["share of attackers marked within 5 m"] = np.mean(gaps(red, blue).min(1) < TIGHT_M)
+    if abs(game.teams["lap"][1]) > LAP_WELL_BEGUN:
+        found["metres from a red lap's ball"] = abs(blue - game.ball["position"]).min()
+    return found
+
+
+def gaps(first: Array, second: Array) -> Array:
+    return abs(first[:, None] - second)

@@ -11,7 +11,7 @@ from ..core.records import Array
 from . import artwork
 from .artwork import TEAM_COLOURS
 from .calls import read_call
-from .rink import heading, rounded, stretched
+from .rink import heading, rounded
 from .state import NOBODY, TEAMS, Game
 
 WIDTH_PX, HEIGHT_PX = 800, 640
@@ -20,6 +20,7 @@ CENTRE_PX = (WIDTH_PX / 2, (HEIGHT_PX + HEADER_PX - MARGIN_PX) / 2)
 TRAIL_S = 0.35
 NEWS_S = 4.0  # how long a call stays up
 SHORTEST_LAP_SHOWN = 0.02
+DOTS_PER_LAP = 150
 NOTE = (214, 220, 232)
 
 
@@ -93,12 +94,9 @@ class RinkRenderer:
         """Dots along the track's inner border show how far round the ball has come."""
         for team, colour in zip(game.teams, TEAM_COLOURS):
             if abs(team.lap) >= SHORTEST_LAP_SHOWN:
-                now = np.angle(rounded(game.ball.position, self._rules.field))
-                start = game.ball.position * heading(-math.tau * team.lap)
-                slip = np.angle(rounded(start, self._rules.field) / start)
-                swept = math.tau * team.lap + now - np.angle(game.ball.position) - slip
-                for back in np.linspace(0, swept, 2 + int(abs(swept) * 20)):
-                    spot = stretched(heading(now - back), self._rules.field)
+                for turns in np.linspace(0, team.lap, 2 + int(abs(team.lap) * DOTS_PER_LAP)):
+                    bearing = game.ball.position * heading(-math.tau * turns)
+                    spot = bearing / abs(rounded(bearing, self._rules.field))
                     self._stamp(artwork.token(colour, 7, colour), spot)
 
     def _draw_header(self, game: Game) -> None:

@@ -43,7 +43,7 @@ def _team_fields() -> dict[str, Field]:
         "lap": Field("Own team, opponents: turns made, anticlockwise.", (2,), low=-1),
         "score": Field(f"Own team, opponents: points over {POINTS_UNIT}.", (2,), high=most),
         "sizes": Field(f"Own team, opponents: players, over {MAX_TEAM_SIZE}.", (2,)),
-        "time_left": Field("The share of the match that is left."),
+        "clock": Field("The share of the match that is left."),
     }
 
 
@@ -138,7 +138,7 @@ def see_match(game: Game, team: int, sight: Array) -> None:
         sight[AT.lap + slot] = game.teams[side].lap
         sight[AT.score + slot] = min(game.teams[side].points, MOST_POINTS) / POINTS_UNIT
         sight[AT.sizes + slot] = (stop - first) / MAX_TEAM_SIZE
-    sight[AT.time_left] = 1 - game.match.cycle / rules.cycles
+    sight[AT.clock] = 1 - game.match.cycle / rules.cycles
 
 
 @inline_kernel

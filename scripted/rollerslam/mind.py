@@ -202,7 +202,7 @@ def look(mind: Mind, obs: Array) -> None:
     scene.is_ball_in_track = obs[AT.ball_zone + Zone.TRACK.value] > 0
     scene.is_behind = obs[AT.score] < obs[AT.score + 1]
     scene.our_lap, scene.their_lap = obs[AT.lap], obs[AT.lap + 1]
-    scene.seconds_left = obs[AT.time_left] * (rules.cycles * rules.cycle_s)
+    scene.seconds_left = obs[AT.clock] * (rules.cycles * rules.cycle_s)
     scene.caller = count(obs, AT.speaker) if obs[AT.word + OVER_HERE] > 0 else NOBODY
 
 

@@ -68,7 +68,7 @@ def test_a_player_sees_everyone_and_the_ball_and_feels_the_time():
     assert blue["to_ball"] == pytest.approx(rows[4, :2] - rows[1, :2], abs=1e-6)
     assert red["to_goal"] == pytest.approx([64.35 / 94, 0] - turned[4, :2], abs=1e-6)
     assert (blue["carrying"].tolist(), red["carrying"].tolist()) == ([0, 1], [1, 0])
-    assert (red["number"] * 50, blue["time_left"]) == pytest.approx((1, 0.9))
+    assert (red["number"] * 50, blue["clock"]) == pytest.approx((1, 0.9))
     assert red["sizes"] * 50 == pytest.approx([2, 3])
 
 

@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from rollerslam_cheats import CHEATS, cheat, silent
-from rollerslam_style import watch
+from rollerslam_style import FREE_PASSES, watch
 
 import botyard
 
@@ -45,7 +45,10 @@ def main() -> int:
         row(env_id, silent(env_id), "team", cheating)
         styles[env_id] = {f"share of points from `{name}`": shares[name] for name in shares}
         styles[env_id] |= watch(env_id, "team", 100)
-        styles[env_id]["passes, with no calls"] = watch(env_id, silent(env_id), 100)["passes"]
+        quiet = watch(env_id, silent(env_id), 100)
+        styles[env_id] |= {f"{name}, if silent": quiet[name] for name in ("passes", FREE_PASSES)}
+        is_changed = styles[env_id][FREE_PASSES] > 1.25 * quiet[FREE_PASSES]
+        targets[f"calls change play on {env_id}"] = is_changed
     print(f"\n| Blue, with `team` on both sides | `{FULL}` | `{SMALL}` |\n|---|--:|--:|")
     for name in styles[FULL]:
         print(f"| {name} | {styles[FULL][name]:.2f} | {styles[SMALL][name]:.2f} |")

@@ -10,6 +10,8 @@ from botyard.training.sides import Side
 
 SAMPLE_CYCLES = 20
 TIGHT_M = 5
+FREE_M = 10
+FREE_PASSES = f"passes from {FREE_M} m of free space"
 LAP_WELL_BEGUN = 0.2
 
 
@@ -18,24 +20,26 @@ def watch(env_id: str, policy: Any, matches: int, **options: Any) -> dict[str, f
     batch, size = table.batch, table.batch.num_seats
     batch.reset(seed=0)
     games = [batch.game(row) for row in range(matches)]
-    holders, passes = np.full(matches, -1), 0
-    samples = defaultdict(list)
+    holders, was_free = np.full(matches, -1), np.zeros(matches, bool)
+    counts, samples = {"passes": 0, FREE_PASSES: 0}, defaultdict(list)
     while not table.is_over:
         table.decide()
         batch.advance()
-        has_ball = batch.layout.unpack(batch.obs)["body"][..., -1] > 0
-        is_ours = batch.obs[:, 0, batch.layout["owner"].start] > 0
-        now = np.where(
-            has_ball.any(axis=1), has_ball.argmax(axis=1), np.where(is_ours, holders, -1)
-        )
-        passes += np.count_nonzero((holders >= 0) & (now >= 0) & (now != holders))
-        holders = now
+        seen = batch.layout.unpack(batch.obs[:, 0])
+        is_carried, is_ours = seen["carrying"][:, 0] > 0, seen["owner"][:, 0] > 0
+        now = np.where(is_carried, seen["team"][..., -1].argmax(1), np.where(is_ours, holders, -1))
+        is_pass = (holders >= 0) & (now >= 0) & (now != holders)
+        counts["passes"] += np.count_nonzero(is_pass)
+        counts[FREE_PASSES] += np.count_nonzero(is_pass & was_free)
+        room = np.linalg.norm(seen["opponents"][..., :2] - seen["ball"][:, None, :2], axis=-1)
+        is_free = room.min(axis=1) * batch.world.rules["unit_m"] > FREE_M
+        holders, was_free = now, np.where(is_carried, is_free, was_free)
         if batch.episodes["steps"][0] % SAMPLE_CYCLES == 0:
             for game in games:
                 for name, value in measure(game, size).items():
                     samples[name].append(value)
     means = {name: float(np.mean(samples[name])) for name in sorted(samples)}
-    return means | {"passes": passes / matches}
+    return means | {name: int(count) / matches for name, count in counts.items()}
 
 
 def measure(game: Any, size: int) -> dict[str, float]:

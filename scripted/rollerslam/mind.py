@@ -122,7 +122,7 @@ def tactics_for(rules: Array) -> Array:
         lean=0.12,
         depth=0.55 if is_large else 0.42,
         width=0.85,
-        call_gain_m=8,
+        call_gain_m=13 if is_large else 8,
         guard_m=8 if is_large else 3,
         marking_m=17,
         glide_s=MOMENTS_S / (1 + fading / 2),

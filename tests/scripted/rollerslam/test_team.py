@@ -51,10 +51,10 @@ def test_team_spreads_out_passes_marks_and_chases_laps(watch):
 
 
 def test_calls_make_passes(cheats, watch):
-    assert (
-        watch(SMALL, "team", 200)["passes"]
-        > 1.1 * watch(SMALL, cheats.silent(SMALL), 200)["passes"]
-    )
+    calling, silent = watch(SMALL, "team", 200), watch(SMALL, cheats.silent(SMALL), 200)
+    assert calling["passes"] > 1.1 * silent["passes"]
+    unforced = "passes from 10 m of free space"
+    assert calling[unforced] > 0.5 > 5 * silent[unforced]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The full-size figures of docs/rollerslam.md. The exit status is 1 if a target is missed."""
 
+import math
 import sys
 from typing import Any
 
@@ -51,7 +52,7 @@ def main() -> int:
         targets[f"calls change play on {env_id}"] = is_changed
     print(f"\n| Blue, with `team` on both sides | `{FULL}` | `{SMALL}` |\n|---|--:|--:|")
     for name in styles[FULL]:
-        print(f"| {name} | {styles[FULL][name]:.2f} | {styles[SMALL][name]:.2f} |")
+        print(f"| {name} | {styles[FULL][name]:.2f} | {styles[SMALL].get(name, math.nan):.2f} |")
     print("\n| Drill | Attacker | `return` | `length` |\n|---|---|--:|--:|")
     for env_id in ("RollerslamShoot-v0", "RollerslamLap-v0"):
         for policy in ("random", "team"):

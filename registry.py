@@ -182,3 +182,37 @@ _register_swarm(
     robots=15,
     width=1500,
 )
+
+
+def _register_rollerslam(name: str, summary: str, steps: int | None, **options: Any) -> None:
+    register(
+        name,
+        "botyard.envs.rollerslam.world:RollerslamWorld",
+        summary=summary,
+        max_episode_steps=steps,
+        options=options,
+        baselines={
+            "team": "botyard.scripted.rollerslam:Team",
+            "chase": "botyard.scripted.rollerslam:Chase",
+        },
+    )
+
+
+_register_rollerslam("Rollerslam-v0", "The full match, 20 a side", None)
+_register_rollerslam(
+    "Rollerslam3v3-v0", "Three a side on a small rink", None, team_size=3, scale=0.5, duration_s=60
+)
+_register_rollerslam(
+    "RollerslamShoot-v0", "One attacker, one defender", 200, game="shoot", team_size=1, scale=0.6
+)
+_register_rollerslam(
+    "RollerslamLap-v0",
+    "One carrier against two chasers, for a lap",
+    900,
+    game="lap",
+    team_size=1,
+    red_size=2,
+    scale=0.6,
+    carrier_speed=1,
+    tackle_chance=0.05,
+)

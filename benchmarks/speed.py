@@ -48,6 +48,18 @@ RACES = [
     Race("SwarmWander-v0", "batch", "vmas-swarm-10", 30, 1024, 8192, unit="agent_steps_per_s"),
     Race("SwarmWander-v0", "batch", "jaxmarl-spread-10", 5, 1024, 1024, unit="agent_steps_per_s"),
     Race("SwarmWander-v0", "parallel", "mpe2-10", 50, unit="agent_steps_per_s"),
+    Race("Rollerslam-v0", "batch", "vmas-football-20", 20, 256, 1024, unit="agent_steps_per_s"),
+    Race(
+        "Rollerslam-v0",
+        "batch",
+        "vmas-football-5",
+        10,
+        256,
+        8192,
+        ("team_size=5",),
+        "agent_steps_per_s",
+    ),
+    Race("Rollerslam-v0", "single", "envpool-football-11", 200, 1, 2),
 ]
 
 

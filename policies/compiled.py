@@ -1,6 +1,6 @@
 """Runs a scripted baseline's kernels as a policy."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -89,7 +89,25 @@ class CompiledPolicy(BatchedPolicy):
         if starts is not None:
             is_new |= _per_observation(starts, rows)
         actions = np.zeros((rows, self._parts), self.action_space.dtype)
-        arguments = (minds, rngs, self._native(obs), self._limits, is_new, actions)
+        self._run((minds, rngs, self._native(obs), self._limits, is_new, actions))
+        is_new[:] = False
+        return actions, state
+
+    def bound(self, obs: Array, state: Any) -> Callable[[], Array]:
+        """`predict` for the next cycle, on arrays that it has just accepted and that stay put."""
+        actions = np.zeros((len(obs), self._parts), self.action_space.dtype)
+        assert self._native(obs) is obs
+        arguments = (self._minds(state, len(obs)), state[0], obs, self._limits, state[1], actions)
+        shaped = actions.reshape(len(obs), *(self.action_space.shape or ()))
+
+        def carry_on() -> Array:
+            actions.fill(0)
+            self._run(arguments)
+            return shaped
+
+        return carry_on
+
+    def _run(self, arguments: tuple[Any, ...]) -> None:
         if self._loop is None and not self.baseline.is_compiled:
             self._loop = uncompiled(act_on_rows, self.baseline.behaviour)
         if self._loop is None:
@@ -100,8 +118,6 @@ class CompiledPolicy(BatchedPolicy):
             raise BotyardError(
                 f"observation {stray} is outside the space of the policy {self.name}"
             )
-        is_new[:] = False
-        return actions, state
 
     def _native(self, obs: Array) -> Array:
         if obs.dtype == self._limits.dtype and obs.flags.carray:

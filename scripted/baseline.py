@@ -20,7 +20,10 @@ class Behaviour(NamedTuple):
 
 
 class Reasoning(Protocol):
-    """What a baseline is thinking. `str()` puts it in words."""
+    """What a baseline is thinking. `str()` puts it in words.
+
+    A recording draws only the first seat's, unless it has `shares_frame = True`.
+    """
 
     def draw(self, canvas: Any, renderer: Any) -> None:
         """Draw over a frame that the world's renderer has just made."""

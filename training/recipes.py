@@ -26,9 +26,14 @@ class Recipe:
 
 
 CAVE = Recipe(options={"reward": "shaped"})
+RINK = Recipe(options={"reward": "shaped"})
 RECIPES = {
     "botyard/NanoBot-v0": CAVE,
     "botyard/Wumpus-v0": CAVE,
     "botyard/WumpusTextbook-v0": CAVE,
     "botyard/WumpusArena-v0": CAVE,
+    "botyard/Rollerslam-v0": RINK,
+    "botyard/Rollerslam3v3-v0": RINK,
+    "botyard/RollerslamShoot-v0": RINK,
+    "botyard/RollerslamLap-v0": RINK,
 }

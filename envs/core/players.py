@@ -1,6 +1,6 @@
 """Policies at the table: the protocol that they follow, and their memory from step to step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -106,8 +106,22 @@ class Guest:
         self._gate = ActionGate(form.space, actions, (rows * len(seats),))
         self._observe = bind(visit_seats, world.observation_form().observe, state, seats, self._obs)
         self._submit = bind(visit_seats, form.submit, state, seats, actions)
+        self._carry_on: Callable[[], Array] | None = None
+        self._bound_memory: Any = None
 
     def move(self, episodes: Any) -> None:
         self._observe()
-        self._player.admit(self._gate, self._player.decide(self._obs, episodes))
+        self._player.admit(self._gate, self._decide(episodes))
         self._submit()
+
+    def _decide(self, episodes: Any) -> Any:
+        """In mid-episode, a policy that offers `bound` skips the checks that `predict` repeats."""
+        player, is_bound = self._player, self._bound_memory is self._player.memory
+        if self._carry_on and is_bound and np.count_nonzero(episodes["steps"]) == len(episodes):
+            return self._carry_on()
+        actions = player.decide(self._obs, episodes)
+        if self._bound_memory is not player.memory and hasattr(player.policy, "bound"):
+            obs = self._obs.reshape(-1, self._obs.shape[-1])
+            self._carry_on = player.policy.bound(obs, player.memory)
+            self._bound_memory = player.memory
+        return actions

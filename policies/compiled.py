@@ -93,7 +93,7 @@ class CompiledPolicy(BatchedPolicy):
         is_new[:] = False
         return actions, state
 
-    def bound(self, obs: Array, state: Any) -> Callable[[], Array]:
+    def bind_predict(self, obs: Array, state: Any) -> Callable[[], Array]:
         """`predict` for the next cycle, on arrays that it has just accepted and that stay put."""
         actions = np.zeros((len(obs), self._parts), self.action_space.dtype)
         assert self._native(obs) is obs

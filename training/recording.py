@@ -8,7 +8,7 @@ from ..envs.core.rng import MAX_SEED
 from ..envs.core.viewer import Viewer
 from ..errors import BotyardError
 from ..scripted.baseline import Reasoning
-from .sides import Side, Table
+from .sides import Side
 
 
 def frames(side: Side, seed: int, episodes: int, reasoning: bool) -> Iterator[Array]:
@@ -18,24 +18,31 @@ def frames(side: Side, seed: int, episodes: int, reasoning: bool) -> Iterator[Ar
         raise BotyardError(f"{side.policy} has no reasoning to show; a scripted baseline has")
     table = side.table(1)
     viewer = Viewer(table.batch, "rgb_array")
+
+    def frame(thinkers: Array) -> Array:
+        canvas = viewer.draw()
+        if reasoning and explain:
+            for thought in _thoughts(explain, table.player.memory, thinkers):
+                thought.draw(canvas, viewer.renderer())
+        return canvas.pixels.copy()
+
     for episode in range(episodes):
         table.batch.reset((seed + episode) & MAX_SEED)
         while not table.is_over:
             table.decide()
-            canvas = viewer.draw()
-            if reasoning and explain:
-                for thought in _thoughts(explain, table):
-                    thought.draw(canvas, viewer.renderer())
-            yield canvas.pixels.copy()
+            thinkers = table.batch.alive[0].copy()
+            yield frame(thinkers)
             table.batch.advance()
-        yield viewer.render()
+        yield frame(thinkers)  # the outcome, under the last thoughts
 
 
-def _thoughts(explain: Callable[[Any, int], Reasoning], table: Table) -> Iterator[Reasoning]:
+def _thoughts(
+    explain: Callable[[Any, int], Reasoning], memory: Any, thinkers: Array
+) -> Iterator[Reasoning]:
     """Each seat's on the side. One that needs the whole frame is shown for the first seat only."""
-    for place in range(table.batch.num_seats):
-        thought = explain(table.player.memory, place)
-        if table.batch.alive[0, place]:
+    for place, is_thinking in enumerate(thinkers):
+        thought = explain(memory, place)
+        if is_thinking:
             yield thought
         if not getattr(thought, "shares_frame", False):
             return

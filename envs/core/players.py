@@ -115,13 +115,13 @@ class Guest:
         self._submit()
 
     def _decide(self, episodes: Any) -> Any:
-        """In mid-episode, a policy that offers `bound` skips the checks that `predict` repeats."""
+        """In mid-episode, `bind_predict` spares a policy the checks that `predict` repeats."""
         player, is_bound = self._player, self._bound_memory is self._player.memory
         if self._carry_on and is_bound and np.count_nonzero(episodes["steps"]) == len(episodes):
             return self._carry_on()
         actions = player.decide(self._obs, episodes)
-        if self._bound_memory is not player.memory and hasattr(player.policy, "bound"):
+        if self._bound_memory is not player.memory and hasattr(player.policy, "bind_predict"):
             obs = self._obs.reshape(-1, self._obs.shape[-1])
-            self._carry_on = player.policy.bound(obs, player.memory)
+            self._carry_on = player.policy.bind_predict(obs, player.memory)
             self._bound_memory = player.memory
         return actions

@@ -12,7 +12,7 @@ from . import artwork
 from .artwork import TEAM_COLOURS
 from .calls import read_call
 from .rink import heading, rounded
-from .state import NOBODY, TEAMS, Game
+from .state import NOBODY, TEAMS, Format, Game
 
 WIDTH_PX, HEIGHT_PX = 800, 640
 MARGIN_PX, HEADER_PX = 12, 44
@@ -52,9 +52,8 @@ class RinkRenderer:
             canvas.label(note, (x + shift, y + self._player_px + shift), 17, colour)
 
     def _at(self, point: complex) -> Point:
-        return CENTRE_PX[0] + point.real * self._px_per_m, CENTRE_PX[
-            1
-        ] - point.imag * self._px_per_m
+        offset = point * self._px_per_m
+        return CENTRE_PX[0] + offset.real, CENTRE_PX[1] - offset.imag
 
     def _stamp(self, image: Sprite, point: complex) -> None:
         x, y = self._at(point)
@@ -101,7 +100,9 @@ class RinkRenderer:
 
     def _draw_header(self, game: Game) -> None:
         canvas, middle = self._canvas, WIDTH_PX / 2
-        seconds = math.ceil(round((game.rules.cycles - game.match.cycle) * game.rules.cycle_s, 6))
+        is_match = game.rules.format == Format.MATCH  # its clock runs down, and a drill's up
+        cycles = game.rules.cycles - game.match.cycle if is_match else game.match.cycle
+        seconds = math.ceil(round(cycles * game.rules.cycle_s, 6))
         canvas.label(f"{seconds // 60}:{seconds % 60:02}", (middle, 24), 30)
         for side, team in enumerate(game.teams):
             outward, colour = 2 * side - 1, TEAM_COLOURS[side]

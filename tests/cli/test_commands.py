@@ -53,14 +53,15 @@ def test_every_id_is_evaluated_recorded_and_timed(botyard, env_id, tmp_path):
     assert [json.loads(line)["env_steps_per_s"] > 0 for line in lines] == [True] * 5
 
 
-def test_record_draws_the_reasoning_and_overwrites_only_when_asked(botyard, tmp_path):
-    botyard("record NanoBot-v0 --policy nanobot --out a.gif")
-    plain = (tmp_path / "a.gif").read_bytes()
-    command = "record NanoBot-v0 --policy nanobot --reasoning --out a.gif"
+@pytest.mark.parametrize("name", ["a.gif", "a.png"])
+def test_record_draws_the_reasoning_and_overwrites_only_when_asked(botyard, tmp_path, name):
+    botyard(f"record NanoBot-v0 --policy nanobot --out {name}")
+    plain = (tmp_path / name).read_bytes()
+    command = f"record NanoBot-v0 --policy nanobot --reasoning --out {name}"
     assert "already exists" in botyard(command, status=2)
-    assert (tmp_path / "a.gif").read_bytes() == plain
+    assert (tmp_path / name).read_bytes() == plain
     botyard(f"{command} --overwrite")
-    assert (tmp_path / "a.gif").read_bytes() != plain
+    assert (tmp_path / name).read_bytes() != plain
 
 
 def test_record_writes_an_mp4_with_every_frame(botyard, tmp_path):

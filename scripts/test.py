@@ -7,5 +7,5 @@ from workspace import ROOT, TORCH, VENV, prepare_venv
 
 if __name__ == "__main__":
     python = prepare_venv(VENV, [TORCH, "-e", ".[dev,train,video]"])
-    pytest = [python, "-m", "pytest", "-q", "--numprocesses=auto", "--maxprocesses=4"]
+    pytest = [python, "-m", "pytest", "-q", "-n", "auto", "--maxprocesses=4", "--dist=loadgroup"]
     sys.exit(subprocess.call([*pytest, *sys.argv[1:]], cwd=ROOT))

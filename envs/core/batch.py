@@ -250,7 +250,8 @@ class Batch:
     @cached_property
     def _loop(self) -> Kernel:
         observation, actions = self.world.observation_form(), self.world.action_form()
-        count = one_seat if self.num_seats == 1 else many_seats
+        # Where a world has several seats, a variant for one gains too little to be worth compiling.
+        count = one_seat if self._last_seat == 0 else many_seats
         plugs = Plugs(self.world.kernels, observation.observe, actions.submit, actions.mask, count)
         return compile_for(advance, plugs, (self._state, self._buffers, 0, 0))
 

@@ -20,13 +20,14 @@ from typing import Any
 import numba
 import numpy as np
 
+CODE_SETTINGS = ("BOUNDSCHECK", "OPT", "CPU_NAME", "CPU_FEATURES")
 LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 
 
 @contextlib.contextmanager
 def on_disk(dispatcher: Any, loop: Any, kernels: Any, argument_types: Any) -> Iterator[None]:
     """Cache what `dispatcher` compiles inside the block, if any folder can be written."""
-    settings = (numba.config.BOUNDSCHECK, numba.config.CPU_NAME, numba.config.CPU_FEATURES)
+    settings = [getattr(numba.config, name) for name in CODE_SETTINGS]
     names = re.sub(r" at 0x\w+", "", repr((kernels, argument_types, settings)))
     family = f"{loop.__name__}_{_digest([names])}"
     name = f"{family}_{fingerprint(loop, kernels)}"

@@ -35,6 +35,8 @@ def kernel(function: Function) -> Function:
 
 def inline_kernel(function: Function) -> Function:
     """A kernel that is pasted into its callers: for a hot one that takes many arrays."""
+    if numba.config.BOUNDSCHECK:  # pasted into loops, its checks can keep LLVM busy for minutes
+        return kernel(function)
     return register_jitable(no_cpython_wrapper=True, forceinline=True, **OPTIONS)(function)
 
 

@@ -85,6 +85,11 @@ def require_version(found: object, newest: int, source: str) -> None:
         )
 
 
+def require_typed_version(text: str, newest: int, source: str) -> None:
+    """The same, for the value of a text format's `version:` line."""
+    require_version(int(text) if re.fullmatch("[0-9]{1,9}", text) else 0, newest, source)
+
+
 @contextlib.contextmanager
 def new_file(path: Path, overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` only if the block succeeds."""

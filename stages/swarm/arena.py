@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from ...errors import BotyardError, brief, whole_number
+from ..grids import checked_place
 
 CELL_MM = 250
 MAX_CELLS = 512
@@ -35,17 +35,7 @@ class Arena:
         cells = getattr(self, name)
         if not isinstance(cells, Iterable):
             raise BotyardError(f"{name} must be a list of cells, not {brief(cells)}")
-        return [self._cell(f"a {name} wall", cell) for cell in cells]
-
-    def _cell(self, name: str, cell: Any) -> Cell:
-        try:
-            row, column = cell
-        except (TypeError, ValueError):
-            raise BotyardError(f"{name} must be at (row, column), not {brief(cell)}") from None
-        return (
-            whole_number(f"the row of {name}", row, 0, self.rows - 1),
-            whole_number(f"the column of {name}", column, 0, self.columns - 1),
-        )
+        return [checked_place(f"a {name} wall", cell, self.rows, self.columns) for cell in cells]
 
 
 def describe(arena: Arena) -> str:

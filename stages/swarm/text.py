@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterator
 
 from ...errors import BotyardError, brief, unknown
-from ..files import require_version
+from ..files import require_typed_version
 from .arena import MAX_CELLS, Arena, Cell
 
 VERSION = 1
@@ -55,7 +55,7 @@ def _check_setting(line: str, where: str) -> None:
     name, _, value = (part.strip().lower() for part in line.partition(":"))
     if name != "version":
         raise BotyardError(f"{where}: {unknown('setting', name, ['version'])}")
-    require_version(int(value) if re.fullmatch("[0-9]{1,9}", value) else 0, VERSION, where)
+    require_typed_version(value, VERSION, where)
 
 
 def _wall_columns(line: str, where: str) -> Iterator[int]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...errors import BotyardError, brief, whole_number
+from ..grids import checked_place
 
 MIN_SIDE, MAX_SIDE = 2, 256
 Place = tuple[int, int]
@@ -56,14 +57,7 @@ class Cave:
             taken.add(hunter.place)
 
     def _place(self, name: str, place: Any) -> Place:
-        try:
-            row, col = place
-        except (TypeError, ValueError):
-            raise BotyardError(f"{name} must be at (row, column), not {brief(place)}") from None
-        return (
-            whole_number(f"the row of {name}", row, 0, self.height - 1),
-            whole_number(f"the column of {name}", col, 0, self.width - 1),
-        )
+        return checked_place(name, place, self.height, self.width)
 
     def _hunter(self, hunter: Any) -> Hunter:
         if not isinstance(hunter, Hunter):

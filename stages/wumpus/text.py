@@ -16,7 +16,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...errors import BotyardError, brief, unknown
-from ..files import require_version
+from ..files import require_typed_version
 from .cave import MAX_SIDE, Cave, Hunter, Place
 
 VERSION = 1
@@ -77,7 +77,7 @@ def _lines(text: str, source: str) -> Iterator[Line]:
 def _read_setting(line: Line, arrow: bool) -> bool:
     name, _, value = (part.strip().lower() for part in line.text.partition(":"))
     if name == "version":
-        require_version(int(value) if re.fullmatch("[0-9]{1,9}", value) else 0, VERSION, line.where)
+        require_typed_version(value, VERSION, line.where)
         return arrow
     if name != "arrow":
         raise BotyardError(f"{line.where}: {unknown('setting', name, ['version', 'arrow'])}")

@@ -3,6 +3,7 @@
 `np.add` and `np.multiply` wrap around silently in plain Python too, where the operators warn.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,12 @@ def uniform(rng: Rng) -> float:
 def below(rng: Rng, limit: int) -> int:
     """Draw from 0, 1, ..., limit - 1."""
     return int(uniform(rng) * limit)
+
+
+@kernel
+def normal(rng: Rng) -> float:
+    """Draw from the standard normal distribution, by Box and Muller's transform."""
+    return math.sqrt(-2 * math.log(1 - uniform(rng))) * math.cos(math.tau * uniform(rng))
 
 
 def consecutive_seeds(first: Any, count: int) -> Array:

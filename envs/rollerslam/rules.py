@@ -3,7 +3,7 @@
 import math
 
 from ..core.jit import inline_kernel, kernel
-from ..core.rng import Rng, below, uniform
+from ..core.rng import Rng, below, normal, uniform
 from .rink import (
     JUST_INSIDE,
     capped,
@@ -91,16 +91,10 @@ def release(game: Game, seat: int, rng: Rng) -> None:
         speed, error = rules.throw_speed, rules.throw_error
     else:
         speed, error = rules.kick_speed, rules.kick_error
-    ball.velocity = player.order.push * speed * heading(error * gaussian(rng))
+    ball.velocity = player.order.push * speed * heading(error * normal(rng))
     ball.carrier = NOBODY
     flight.action, flight.seat, flight.origin = player.order.action, seat, ball.position
     player.may_take_from = game.match.cycle + rules.release_cycles
-
-
-@kernel
-def gaussian(rng: Rng) -> float:
-    """Box and Muller's transform."""
-    return math.sqrt(-2 * math.log(1 - uniform(rng))) * math.cos(math.tau * uniform(rng))
 
 
 @kernel

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..core.jit import inline_kernel, kernel
-from ..core.rng import Rng, uniform
+from ..core.rng import Rng, normal, uniform
 from .bins import gather, is_in_sight, ray_to_robots
 from .geometry import (
     Ray,
@@ -134,11 +134,6 @@ def take_readings(robot: Robot, noise: float, rng: Rng) -> None:
         if noise > 0:
             reading = min(max(reading + noise * normal(rng), 0.0), FULL_SCALE)
         robot.readings[channel] = reading
-
-
-@kernel
-def normal(rng: Rng) -> float:
-    return math.sqrt(-2 * math.log(1 - uniform(rng))) * math.cos(2 * math.pi * uniform(rng))
 
 
 @inline_kernel

@@ -7,10 +7,11 @@ from typing import Any
 from ..errors import BotyardError, brief, unknown
 from .files import new_file, read_text
 from .kind import TEXT, StageKind, locate
+from .maze import MAZES
 from .swarm import ARENAS
 from .wumpus import CAVES
 
-KINDS: tuple[StageKind[Any], ...] = (CAVES, ARENAS)
+KINDS: tuple[StageKind[Any], ...] = (MAZES, CAVES, ARENAS)
 
 
 def read_stage(stage: str | os.PathLike[str]) -> Any:
@@ -20,7 +21,7 @@ def read_stage(stage: str | os.PathLike[str]) -> Any:
         if path.suffix.lower() in kind.formats.keys() - {TEXT}:
             return kind.read(path)
     text = read_text(path)
-    kind = next((kind for kind in KINDS if kind.recognises(text)), KINDS[0])
+    kind = next((kind for kind in KINDS if kind.recognises(text)), CAVES)
     return kind.formats[TEXT].parse(text, str(path))
 
 

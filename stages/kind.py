@@ -13,6 +13,10 @@ Stage = TypeVar("Stage")
 TEXT = ".txt"
 
 
+class StageWarning(UserWarning):
+    """A file holds something that affects play, and that the stage leaves out or changes."""
+
+
 class Format(NamedTuple, Generic[Stage]):
     #: (text, the source's name for error messages) -> stage
     parse: Callable[[str, str], Stage]

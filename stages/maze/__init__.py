@@ -1,5 +1,30 @@
 """Mazes: the stages of the Erebus rescue world."""
 
-from .maze import Curve, Floor, FreeWall, Maze, Obstacle, Shape, Side, Tile, Token
+from ..kind import TEXT, Format, StageKind
+from .maze import Curve, Floor, FreeWall, Maze, Obstacle, Shape, Side, Tile, Token, describe
+from .text import dump_maze, looks_like_maze, parse_maze, show_maze
+from .wbt import parse_wbt
+from .wbt_writer import dump_wbt
 
-__all__ = ["Curve", "Floor", "FreeWall", "Maze", "Obstacle", "Shape", "Side", "Tile", "Token"]
+MAZES = StageKind(
+    world="maze",
+    stage_type=Maze,
+    formats={TEXT: Format(parse_maze, dump_maze), ".wbt": Format(parse_wbt, dump_wbt)},
+    recognises=looks_like_maze,
+    describe=describe,
+    show=show_maze,
+)
+
+__all__ = [
+    "MAZES",
+    "Curve",
+    "Floor",
+    "FreeWall",
+    "Maze",
+    "Obstacle",
+    "Shape",
+    "Side",
+    "Tile",
+    "Token",
+    "parse_maze",
+]

@@ -142,7 +142,7 @@ class Token:
 
 @dataclass(frozen=True)
 class Obstacle:
-    """At yaw 0 its width lies along x and its depth along z. A round one's width is its diameter."""
+    """At yaw 0 its width lies along x and its depth along z. If round, both are its diameter."""
 
     shape: Shape
     x: float
@@ -182,7 +182,7 @@ class FreeWall:
 
 @dataclass(frozen=True)
 class Maze:
-    """Tiles keep their file's order, which the answer matrix depends on. A missing one is a void."""
+    """Tiles keep their file's order, on which the answer matrix depends. Gaps are voids."""
 
     rows: int
     columns: int
@@ -242,6 +242,11 @@ class Maze:
     @cached_property
     def start(self) -> Tile:
         return next(tile for tile in self.tiles if tile.floor == Floor.START)
+
+
+def usual_worth(kind: str) -> int:
+    """What a token is worth on a wall that is joined to the outer wall."""
+    return 5 if kind in VICTIMS else 10
 
 
 def tile_centre(row: float, column: float, rows: float, columns: float) -> Point:

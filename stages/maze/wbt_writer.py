@@ -1,0 +1,222 @@
+"""Writing a world for the real Erebus. It opens from that simulator's `game/worlds` folder."""
+
+import math
+from collections.abc import Iterable
+from itertools import product
+from textwrap import indent
+
+from .drawing import ALONG
+from .maze import (
+    FLOOR_Y_M,
+    SIDES,
+    TILE_M,
+    Floor,
+    FreeWall,
+    Maze,
+    Obstacle,
+    Shape,
+    Side,
+    Tile,
+    Token,
+)
+from .wbt import FLOOR_FIELDS, SCALE, VICTIM_TYPES, WALL_FIELDS
+
+PROTOS = (
+    "TexturedBackground",
+    "TexturedBackgroundLight",
+    "worldTile",
+    "halfTile",
+    "Victim",
+    "HazardMap",
+)
+#: The supervisor finds special tiles by these names.
+BOUNDS = {**FLOOR_FIELDS, Floor.START: "start"}
+VICTIM_NAMES = {letter: name for name, letter in VICTIM_TYPES.items()}
+WALL_COLOUR = "0.2 0.47 0.52"
+OBSTACLE_COLOUR = "0.45 0.45 0.45"
+
+
+def dump_wbt(maze: Maze) -> str:
+    given = {(tile.row, tile.column): tile for tile in maze.tiles}
+    # The supervisor finds a tile by its index, so all are written, column by column.
+    tiles = [
+        given.get((row, column)) or Tile(row, column, floor=Floor.VOID)
+        for column, row in product(range(maze.columns), range(maze.rows))
+    ]
+    floor = [_tile(maze, tile, index) for index, tile in enumerate(tiles)]
+    if maze.free_walls:
+        walls = (_free_wall(wall, index) for index, wall in enumerate(maze.free_walls))
+        floor.append(_node("Solid", _children(walls), 'name "Area4"'))
+    victims = [token for token in maze.tokens if token.kind in VICTIM_NAMES]
+    hazards = [token for token in maze.tokens if token.kind not in VICTIM_NAMES]
+    parts = [
+        "#VRML_SIM R2023b utf8\n",
+        *(f'EXTERNPROTO "../protos/{name}.proto"' for name in PROTOS),
+        'IMPORTABLE EXTERNPROTO "../protos/custom_robot.proto"\n',
+        *_scenery(maze),
+        _group("WALLTILES", floor),
+        *(
+            _bounds(maze, name, [t for t in tiles if t.floor == kind])
+            for kind, name in BOUNDS.items()
+        ),
+        _group("OBSTACLES", (_obstacle(each, i) for i, each in enumerate(maze.obstacles))),
+        _group("HUMANGROUP", (_token("Victim", token, i) for i, token in enumerate(victims))),
+        _group("HAZARDGROUP", (_token("HazardMap", token, i) for i, token in enumerate(hazards))),
+        _node(
+            "DEF MAINSUPERVISOR Robot",
+            _children(_node(radio, "channel 1") for radio in ("Receiver", "Emitter")),
+            "supervisor TRUE",
+            'controller "MainSupervisor"',
+            f'customData "{maze.duration_s}"',
+            'window "MainSupervisorWindow"',
+        ),
+    ]
+    return "\n".join(parts) + "\n"
+
+
+def _block(opening: str, lines: Iterable[str], closing: str) -> str:
+    return "\n".join([opening, *(indent(line, "  ") for line in lines), closing])
+
+
+def _node(head: str, *fields: str) -> str:
+    return _block(f"{head} {{", fields, "}")
+
+
+def _children(nodes: Iterable[str]) -> str:
+    return _block("children [", nodes, "]")
+
+
+def _group(label: str, nodes: Iterable[str]) -> str:
+    return _node(f"DEF {label} Group", _children(nodes))
+
+
+def _truth(value: object) -> str:
+    return "TRUE" if value else "FALSE"
+
+
+def _scenery(maze: Maze) -> list[str]:
+    # Without this, the robot's body would drag on the floor.
+    sliding = ('material1 "TILE"', 'material2 "NO_FRIC"', "coulombFriction [ 0 ]", "bounce 0")
+    silent = (f'{name}Sound ""' for name in ("bump", "roll", "slide"))
+    contacts = _block("contactProperties [", [_node("ContactProperties", *sliding, *silent)], "]")
+    far = 0.2 * max(maze.rows, maze.columns)
+    view = (
+        "orientation -0.683263 0.683263 0.257493 2.63756",
+        f"position -0.06 {far:g} {0.85 * far:g}",
+    )
+    return [
+        _node("WorldInfo", "basicTimeStep 16", 'coordinateSystem "NUE"', contacts),
+        _node("DEF Viewpoint Viewpoint", *view),
+        _node("TexturedBackground"),
+        _node("TexturedBackgroundLight"),
+    ]
+
+
+def _tile(maze: Maze, tile: Tile, index: int) -> str:
+    edges = (
+        tile.row == 0,
+        tile.column == maze.columns - 1,
+        tile.row == maze.rows - 1,
+        not tile.column,
+    )
+    outer = Side(sum(side for side, on_edge in zip(SIDES, edges) if on_edge))
+    fields = [
+        f"xPos {tile.column}",
+        f"zPos {tile.row}",
+        f"floor {_truth(tile.floor not in (Floor.VOID, Floor.HOLE))}",
+        *(f"{name}Wall {int(side in tile.walls)}" for side, name in WALL_FIELDS.items()),
+        *(f"{name} {_truth(tile.floor == floor)}" for floor, name in BOUNDS.items()),
+        f"width {maze.columns}",
+        f"height {maze.rows}",
+        f'id "{index}"',
+        *(f"{axis}Scale {SCALE}" for axis in "xyz"),
+        f"tileColor {' '.join(map(repr, tile.colour))}",
+        f"room {tile.area}",
+    ]
+    label = "START_TILE" if tile.floor == Floor.START else "TILE"
+    if not any(tile.quarter_walls) and not any(tile.curves):
+        fields += [f"{WALL_FIELDS[side]}External TRUE" for side in outer & tile.walls]
+        return _node(f"DEF {label} worldTile", *fields)
+    for quarter, walls in enumerate(tile.quarter_walls):
+        external = (
+            side in outer & (tile.walls | walls) and quarter in ALONG[side] for side in SIDES
+        )
+        fields.append(f"tile{quarter + 1}Walls {[int(side in walls) for side in SIDES]}")
+        fields.append(f"tile{quarter + 1}External [{', '.join(map(_truth, external))}]")
+    return _node(f"DEF {label} halfTile", *fields, f"curve {list(map(int, tile.curves))}")
+
+
+def _bounds(maze: Maze, name: str, tiles: list[Tile]) -> str:
+    def corner(label: str, tile: Tile, reach: float) -> str:
+        x, z = (round(middle + reach, 9) for middle in maze.centre(tile.row, tile.column))
+        return _node(f"DEF {label} Transform", f"translation {x} {FLOOR_Y_M} {z}")
+
+    ends = (("min", -TILE_M / 2), ("max", TILE_M / 2))
+    boxes = (
+        _group("boundary", (corner(f"{name}{i}{end}", tile, reach) for end, reach in ends))
+        for i, tile in enumerate(tiles)
+    )
+    return _group(f"{name.upper()}BOUNDS", boxes)
+
+
+def _token(kind: str, token: Token, index: int) -> str:
+    return _node(
+        kind,
+        f"translation {token.x!r} 0 {token.z!r}",
+        f"rotation 0 1 0 {token.yaw!r}",
+        f'name "{kind.removesuffix("Map")}{index}"',
+        f'type "{VICTIM_NAMES.get(token.kind, token.kind)}"',
+        f"scoreWorth {token.worth}",
+    )
+
+
+def _shape(colour: str, geometry: str) -> str:
+    material = _node("material Material", f"diffuseColor {colour}")
+    return _node("Shape", _node("appearance Appearance", material), f"geometry {geometry}")
+
+
+def _obstacle(obstacle: Obstacle, index: int) -> str:
+    radius, height = obstacle.width / 2, obstacle.height
+    sizes = {
+        Shape.BOX: [f"size {obstacle.width!r} {height!r} {obstacle.depth!r}"],
+        Shape.CYLINDER: [f"radius {radius!r}", f"height {height!r}"],
+        Shape.CONE: [f"bottomRadius {radius!r}", f"height {height!r}"],
+        Shape.SPHERE: [f"radius {radius!r}", "subdivision 3"],
+    }
+    geometry = _node(obstacle.shape.name.title(), *sizes[obstacle.shape])
+    # Webots cannot collide with a cone, and stands round shapes on z.
+    bound = _node("Cylinder", *sizes[Shape.CYLINDER]) if obstacle.shape == Shape.CONE else geometry
+    turn = f"0 1 0 {obstacle.yaw!r}" if obstacle.shape == Shape.BOX else f"1 0 0 {-math.pi / 2}"
+    middle = FLOOR_Y_M + (height - radius if obstacle.shape == Shape.SPHERE else height / 2)
+    return _node(
+        f"DEF OBSTACLE{index} Solid",
+        f"translation {obstacle.x!r} {middle!r} {obstacle.z!r}",
+        f"rotation {turn}",
+        _children([_shape(OBSTACLE_COLOUR, geometry)]),
+        f'name "obstacle{index}"',
+        f"boundingObject {bound}",
+        f"recognitionColors [ {OBSTACLE_COLOUR} ]",
+    )
+
+
+def _free_wall(wall: FreeWall, index: int) -> str:
+    corners, count = wall.outline, len(wall.outline)
+    top = FLOOR_Y_M + wall.height
+    points = [f"{x!r} {FLOOR_Y_M} {z!r}, {x!r} {top!r} {z!r}," for x, z in corners]
+    after = [(i, (i + 1) % count) for i in range(count)]
+    faces = [[2 * i, 2 * j, 2 * j + 1, 2 * i + 1] for i, j in after]
+    area = sum(corners[i][1] * corners[j][0] - corners[i][0] * corners[j][1] for i, j in after) / 2
+    if abs(area) > 1e-9:
+        faces.append(list(range(1, 2 * count, 2)))
+    # Webots shows a face from one side only: the one from which its corners run anticlockwise.
+    rows = [f"{' '.join(map(str, face if area >= 0 else face[::-1]))} -1" for face in faces]
+    mesh = _node(
+        "IndexedFaceSet",
+        _node("coord Coordinate", _block("point [", points, "]")),
+        _block("coordIndex [", rows, "]"),
+        "convex FALSE",
+    )
+    shape = f"DEF WALL{index} {_shape(WALL_COLOUR, mesh)}"
+    return _node(
+        "Solid", _children([shape]), f'name "wall{index}"', f"boundingObject USE WALL{index}"
+    )

@@ -15,12 +15,19 @@ Settings = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
-POLICY_HELP = "random, idle, scripted, a baseline, a run folder, an SB3 .zip or module:callable."
+Workers = Annotated[int | None, typer.Option(help="Spread the work over this many Ray processes.")]
+Address = Annotated[
+    str | None, typer.Option(help="Join this Ray cluster: HOST:PORT, ray://HOST:PORT or auto.")
+]
+POLICY_HELP = (
+    "random, idle, scripted, a baseline, pretrained, a run folder, an SB3 .zip or module:callable."
+)
 
 # These name files and policies, so a value such as 2026 is still text.
 TEXT_OPTIONS = ("stage", "others", "opponents")
 # Arguments of the functions behind the commands, which a task's option must not replace.
 RESERVED = ("env_id", "id", "policy", "episodes", "seed", "num_envs", "autoreset", "render_mode")
+RESERVED_FOR_RAY = ("workers", "address")
 PYTHON_WORDS = {"True": True, "False": False, "None": None}
 
 
@@ -32,7 +39,7 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
         key = key.strip()
         if not key or not equals:
             raise BotyardError(f"--set takes KEY=VALUE, not {brief(setting)}")
-        if key in RESERVED:
+        if key in RESERVED + RESERVED_FOR_RAY:
             raise BotyardError(f"{key} is not an option of a task, so --set does not take it")
         try:
             value = json.loads(text)

@@ -7,7 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from .arguments import POLICY_HELP, AsJson, EnvId, Seed, Settings, parse_settings
+from ..errors import BotyardError
+from ..registry import find_task
+from .arguments import POLICY_HELP, Address, AsJson, EnvId, Seed, Settings, Workers, parse_settings
 from .tables import print_table
 
 
@@ -19,31 +21,77 @@ def run(
     episodes: Annotated[int, typer.Option(help="Episodes for each policy.")] = 100,
     seed: Seed = 0,
     settings: Settings = None,
+    round_robin: Annotated[
+        bool, typer.Option("--round-robin", help="Play each policy against each, on both sides.")
+    ] = False,
+    workers: Workers = None,
+    address: Address = None,
     as_json: AsJson = False,
 ) -> None:
     """Evaluate policies on the same episodes, with 95% intervals."""
-    from ..training import evaluate
-    from ..training.sides import Side
+    from ..training.cluster import connected
+    from ..training.evaluation import Trial, compared
 
     options, policies = parse_settings(settings), policies or ["scripted"]
-    stray_output = sys.stderr if as_json else sys.stdout  # a user's policy may print
-    with contextlib.redirect_stdout(stray_output):
-        loaded = [Side(env_id, policy, options).policy for policy in policies]  # refuse early
-    reports = []
-    for name, policy in zip(policies, loaded):
-        with contextlib.redirect_stdout(stray_output):
-            reports.append(evaluate(env_id, policy, episodes, seed, **options) | {"policy": name})
-        if as_json:
-            print(json.dumps(reports[-1]), flush=True)
+    pairings = _pairings(env_id, policies, options) if round_robin else [options]
+    output, reports = sys.stdout, []
+    with contextlib.ExitStack() as stack:
+        if as_json:  # a user's policy may print
+            stack.enter_context(contextlib.redirect_stdout(sys.stderr))
+        rounds = [
+            [Trial(env_id, policy, episodes, seed, None, pairing) for policy in policies]
+            for pairing in pairings
+        ]
+        if workers is not None or address is not None:
+            stack.enter_context(connected(workers, address))
+        for trials in rounds:
+            for report in compared(trials, workers, address):
+                reports.append(report)
+                if as_json:
+                    print(json.dumps(report), file=output, flush=True)
     if not as_json:
-        print_reports(reports)
+        print_round_robin(reports, policies) if round_robin else print_reports(reports)
+
+
+def _pairings(env_id: str, policies: list[str], options: dict[str, Any]) -> list[dict[str, Any]]:
+    from ..make import make_world
+
+    if "opponents" in options:
+        raise BotyardError("--round-robin chooses the opponents; leave out --set opponents")
+    settings = ("others", "max_episode_steps")
+    world = make_world(env_id, **{name: options[name] for name in options if name not in settings})
+    if len({seat.side for seat in world.seats()}) < 2:
+        raise BotyardError(f"--round-robin needs a game with two sides, and {env_id} has one")
+    return [options | {"opponents": policy} for policy in policies]
 
 
 def print_reports(reports: list[Any]) -> None:
-    first = reports[0]
-    title = f"{first['env']}: {first['episodes']:,} episodes from seed {first['seed']}"
+    first, *rest = reports
     rows = [(name, *(_cell(r["metrics"][name]) for r in reports)) for name in first["metrics"]]
-    print_table(title, ("mean [95%]", *map(_heading, reports)), rows)
+    print_table(_title(first), ("mean [95%]", *map(_heading, reports)), rows)
+    if rest and first["episodes"] > 1:  # one episode gives no interval
+        rows = [
+            (name, *(_difference(r["differences"][name]) for r in rest))
+            for name in first["metrics"]
+        ]
+        title = f"\nLess {_heading(first)}, episode by episode; * where the interval leaves out 0"
+        print_table(title, ("mean [95%]", *map(_heading, rest)), rows)
+
+
+def print_round_robin(reports: list[Any], policies: list[str]) -> None:
+    first, count = reports[0], len(policies)
+    print(_title(first))
+    for metric in (find_task(first["env"]).main_metric, *{"win"} & first["metrics"].keys()):
+        rows = [
+            (_heading(reports[row]), *(_cell(r["metrics"][metric]) for r in reports[row::count]))
+            for row in range(count)
+        ]
+        header = ("mean [95%]", *(f"against {policy}" for policy in policies))
+        print_table(f"\n{metric} of the learner's side", header, rows)
+
+
+def _title(report: Any) -> str:
+    return f"{report['env']}: {report['episodes']:,} episodes from seed {report['seed']}"
 
 
 def _heading(report: Any) -> str:
@@ -51,7 +99,12 @@ def _heading(report: Any) -> str:
     return f"{report['policy']} beside {others}" if others else report["policy"]
 
 
-def _cell(estimate: Any) -> str:
+def _cell(estimate: Any, sign: str = "") -> str:
     low, high = estimate["ci95"]
-    digits = 3 if max(abs(low), abs(high)) < 10 else 1
-    return f"{estimate['mean']:.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
+    form = f"{sign}.{3 if max(abs(low), abs(high)) < 10 else 1}f"
+    return f"{estimate['mean']:{form}} [{low:{form}}, {high:{form}}]"
+
+
+def _difference(estimate: Any) -> str:
+    low, high = estimate["ci95"]
+    return _cell(estimate, "+") + " *" * (low > 0 or high < 0)

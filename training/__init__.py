@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from ..errors import import_extra
-from .evaluation import evaluate
+from .evaluation import compare, evaluate
 
 if TYPE_CHECKING:
     from .vec_env import SeatVecEnv
 
-__all__ = ["evaluate", "make_vec_env"]
+__all__ = ["compare", "evaluate", "make_vec_env"]
 
 
 def make_vec_env(

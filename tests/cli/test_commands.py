@@ -43,6 +43,26 @@ def test_eval_prints_a_line_of_json_per_policy_or_a_table(botyard):
     assert f"{first['metrics']['success']['mean']:.3f} [" in botyard(command)
 
 
+def test_eval_marks_the_differences_that_are_clear(botyard):
+    table = botyard("eval NanoBot-v0 --policy idle --policy nanobot --episodes 30")
+    success, death = table.partition("Less idle")[2].splitlines()[5:7]
+    assert success.split()[::4] == ["success", "*"]
+    assert death.split() == ["death", "+0.000", "[+0.000,", "+0.000]"]
+
+
+def test_a_round_robin_plays_each_policy_against_each(botyard):
+    command = "eval tests/Tug-v0 --policy heave --policy idle --round-robin --episodes 4"
+    lines = map(json.loads, botyard(f"{command} --json").splitlines())
+    lead = {(r["policy"], r["options"]["opponents"]): r["metrics"]["return"]["mean"] for r in lines}
+    assert lead["heave", "idle"] > 0.1 > abs(lead["idle", "idle"])
+    assert lead["idle", "heave"] < -0.1 < -abs(lead["heave", "heave"])
+    heave, idle = (row.split() for row in botyard(command).splitlines()[-2:])
+    assert (heave[0], heave[4]) == ("heave", f"{lead['heave', 'idle']:.3f}")
+    assert (idle[0], idle[1]) == ("idle", f"{lead['idle', 'heave']:.3f}")
+    assert "two sides" in botyard("eval NanoBot-v0 --round-robin", status=2)
+    assert "leave out" in botyard(f"{command} --set opponents=idle", status=2)
+
+
 def test_every_id_is_evaluated_recorded_and_timed(botyard, env_id, tmp_path):
     short = "--set max_episode_steps=3"
     assert json.loads(botyard(f"eval {env_id} --episodes 2 {short} --json"))["env"] == env_id

@@ -16,6 +16,22 @@ def test_episode_i_uses_the_seed_plus_i():
     assert total(6, 40) == pytest.approx(sum(total(1, seed) for seed in range(40, 46)))
 
 
+def test_differences_pair_the_episodes():
+    def scores(policy):
+        reports = (botyard.evaluate("NanoBot-v0", policy, 1, seed) for seed in range(5, 16))
+        return np.array([report["metrics"]["score"]["mean"] for report in reports])
+
+    first, second = botyard.training.compare("NanoBot-v0", ["nanobot", "random"], 11, 5)
+    gaps = scores("random") - scores("nanobot")
+    half = 2.228 * gaps.std(ddof=1) / 11**0.5
+    assert first == botyard.evaluate("NanoBot-v0", "nanobot", 11, 5)
+    assert second["differences"]["score"]["ci95"] == pytest.approx(
+        [gaps.mean() - half, gaps.mean() + half], rel=1e-3
+    )
+    with pytest.raises(BotyardError, match="a list of one or more, not 'random'"):
+        botyard.training.compare("NanoBot-v0", "random")
+
+
 def test_the_report_is_plain_json():
     report = botyard.evaluate("NanoBot-v0", "idle", 3, np.int64(2), size=np.int64(5))
     assert json.loads(json.dumps(report)) == report

@@ -1,0 +1,49 @@
+import re
+
+import pytest
+from driving import ROOT, python
+
+EXAMPLES = ROOT / "examples"
+# Each has its own tests, beside the code that it shows.
+TESTED_ELSEWHERE = ("quickstart", "new_behaviour", "erebus_", "fifth_world")
+ON_A_PRIVATE_RAY = """
+import runpy, sys
+from botyard.training.cluster import connected
+with connected(2, None):
+    runpy.run_path(sys.argv.pop(1), run_name="__main__")
+"""
+
+
+def output_of(*arguments, cwd):
+    result = python(*arguments, cwd=cwd)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_every_example_is_run():
+    names = [path.stem for path in EXAMPLES.glob("*.py")]
+    assert [
+        n for n in names if f"test_{n}" not in globals() and not n.startswith(TESTED_ELSEWHERE)
+    ] == []
+
+
+def test_hand_written_loop(tmp_path):
+    assert output_of(EXAMPLES / "hand_written_loop.py", cwd=tmp_path) == "success 1.00\n"
+
+
+def test_own_policy(tmp_path):
+    gain = re.search(r"'ci95': \[(.*?),", output_of(EXAMPLES / "own_policy.py", cwd=tmp_path))
+    assert float(gain[1]) > 0
+
+
+def test_plain_sb3(tmp_path):
+    pytest.importorskip("stable_baselines3")
+    assert "PPO: success" in output_of(EXAMPLES / "plain_sb3.py", 4096, cwd=tmp_path)
+
+
+def test_rllib_multi_agent(tmp_path):
+    pytest.importorskip("tree", reason="RLlib is not installed")
+    pytest.importorskip("torch")
+    output = output_of("-c", ON_A_PRIVATE_RAY, EXAMPLES / "rllib_multi_agent.py", 1, cwd=tmp_path)
+    assert re.search(r"^0 .*'hunter'", output, re.M)
+    assert "'wumpus'" in output

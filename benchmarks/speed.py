@@ -19,10 +19,13 @@ from workspace import TORCH, prepare_venv  # noqa: E402
 
 # The peers' requirements clash, so they live apart. Each group lists its peers' prefixes.
 GROUPS = {
-    "plain": (("frozenlake", "minigrid", "envpool", "mpe2"), ["minigrid", "envpool", "mpe2"]),
+    "plain": (
+        ("frozenlake", "minigrid", "envpool", "mpe2", "irsim", "memcpy"),
+        ["minigrid", "envpool", "mpe2", "ir-sim"],
+    ),
     "torch": (("vmas",), [TORCH, "vmas"]),
     "jax": (("xminigrid",), ["jax", "xminigrid"]),
-    "jaxmarl": (("jaxmarl",), ["jaxmarl"]),
+    "jaxmarl": (("jaxmarl", "jaxnav"), ["jaxmarl"]),
 }
 
 

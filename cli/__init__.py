@@ -1,6 +1,7 @@
 """The `botyard` command. Each module is one thin command, and imports the engine only when run."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
@@ -31,7 +32,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # not every terminal has every character
     try:
-        status = app(arguments or ["--help"], prog_name="botyard", standalone_mode=False)
+        with warnings.catch_warnings():
+            warnings.showwarning = _warn
+            status = app(arguments or ["--help"], prog_name="botyard", standalone_mode=False)
     except BotyardError as error:
         _refuse(str(error))
     except (KeyboardInterrupt, typer.Abort):
@@ -42,6 +45,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             raise
         _refuse(error.format_message())
     sys.exit(status or 0)
+
+
+def _warn(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"botyard: warning: {message}", file=sys.stderr)
 
 
 def _refuse(message: str) -> NoReturn:

@@ -95,7 +95,8 @@ class Trial:
         self._episodes, self._seed = whole_number("episodes", episodes, 1), checked_seed(seed)
         self._side, self._name = Side(env_id, policy, options), _as_text(policy)
         world = self._side.world
-        require_memory(self._episodes * 16 * (2 + len(world.metrics.dtype)), f"{episodes=}")
+        metrics = 2 + len(world.metrics.dtype.names or ())
+        require_memory(self._episodes * 16 * metrics, f"episodes={episodes}")
         if num_envs is None:
             fitting = max(1, WORLD_BYTES // size_in_bytes(world.blueprint(), 1))
             num_envs = min(max(-(-self._episodes // PARTS), FEWEST_ROWS), MOST_ROWS, fitting)

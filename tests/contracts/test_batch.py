@@ -148,6 +148,9 @@ def test_a_batch_with_threads_goes_on_in_a_forked_child(env_id):
 
 
 def test_seeded_episodes_are_the_same_on_a_generic_cpu():
-    code = f"import tug, driving; print([driving.digest_of_play(i) for i in {list(TASKS)}])"
+    code = f"""import tug, driving, trajectories
+print([driving.digest_of_play(i) for i in {list(TASKS)}])
+assert not any(map(trajectories.first_departure, trajectories.IDS))"""
     result = python("-c", code, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
-    assert result.stdout.strip() == str([digest_of_play(env_id) for env_id in TASKS]), result.stderr
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.strip() == str([digest_of_play(env_id) for env_id in TASKS])

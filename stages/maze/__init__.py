@@ -26,5 +26,7 @@ __all__ = [
     "Side",
     "Tile",
     "Token",
+    "dump_wbt",
     "parse_maze",
+    "parse_wbt",
 ]

@@ -19,7 +19,7 @@ GROUPS = ("Group", "Transform", "Pose", "Solid")
 SCENERY = re.compile(r"WorldInfo|Viewpoint|Fog|\w*Background\w*|(Directional|Point|Spot)Light")
 #: Tokens of other years' rules, whose protos would only show us their shapes.
 OTHER_RULES = ("HeatVictim", "Fake", "CognitiveTarget")
-#: USE can make a short file stand for a vast world, so the walk counts its work.
+#: USE and protos can make a short file stand for a vast world, so the walk counts its work.
 MAX_WORK = 3_000_000
 NODE_WORK = 30
 #: A robot drives over anything lower than this.

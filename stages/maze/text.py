@@ -177,7 +177,7 @@ def _areas(words: list[Line], rows: int, columns: int) -> list[str]:
 def looks_like_maze(text: str) -> bool:
     lines = (line.partition("#")[0].strip() for line in io.StringIO(text, newline=None))
     first = next((line for line in lines if line and ":" not in line), "")
-    return first.startswith("+")
+    return first.startswith("+") and not first.startswith("+-+")
 
 
 def show_maze(maze: Maze) -> str:

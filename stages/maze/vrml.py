@@ -10,6 +10,7 @@ from ...errors import BotyardError, brief
 from ..files import MAX_DEPTH
 
 MAX_WORDS = 1_000_000
+MAX_NODES = 50_000
 NUMBER = r"[-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?+(?![\w.+-])"
 COMMENT = r"\#[^\n]*+"
 STRING = r'"(?:[^"\\]++|\\.)*+"'
@@ -45,6 +46,8 @@ class Node:
     #: Its DEF name.
     label: str = ""
     fields: dict[str, list[Any]] = field(default_factory=dict)
+    #: How many nodes it stands for, with every USE written out.
+    size: int = 1
 
     def fault(self, cause: str) -> BotyardError:
         return BotyardError(f"{self.where}: {self.kind}: {cause}")
@@ -156,6 +159,9 @@ class Parser:
             self.skip("hidden")
             name = self.take("name", f"a field of {node.kind} or '}}'")
             node.fields[name] = self.value(depth + 1)
+            node.size += sum(each.size for each in node.fields[name] if isinstance(each, Node))
+        if node.size > MAX_NODES:
+            raise node.fault(f"with every USE written out, it is over {MAX_NODES} nodes")
         self.labels[label] = node
         return node
 

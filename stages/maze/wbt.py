@@ -12,7 +12,7 @@ import numpy as np
 from ...errors import BotyardError, brief
 from ..kind import StageWarning
 from .maze import DURATION_S, HAZARDS, PLAIN_COLOUR, SIDES, TILE_M, Floor, Maze, Side, Tile, Token
-from .scene import Context, Scene
+from .scene import TILES, Context, Scene
 from .solids import Array, yaw_of
 from .vrml import Node, parse_nodes
 
@@ -28,6 +28,8 @@ def parse_wbt(text: str, source: str = "world.wbt") -> Maze:
     header = re.match(r"\s*#VRML_SIM\b[ \t]*(\S*)", text)
     if not header:
         raise BotyardError(f"{source}, line 1: not a Webots world, which starts with #VRML_SIM")
+    if not any(kind in text for kind in TILES):  # spares parsing a large world of another kind
+        raise _no_tiles(source)
     scene = Scene(Path(source).absolute().parent.parent / "protos", header[1])
     for node in parse_nodes(text, source):
         scene.add(node, Context(np.eye(4)))
@@ -38,11 +40,13 @@ def parse_wbt(text: str, source: str = "world.wbt") -> Maze:
     return maze
 
 
+def _no_tiles(source: str) -> BotyardError:
+    return BotyardError(f"{source}, line 1: not an Erebus world: it has no {' or '.join(TILES)}")
+
+
 def _maze(scene: Scene, source: str) -> Maze:
     if not scene.tiles:
-        raise BotyardError(
-            f"{source}, line 1: not an Erebus world: it has no worldTile or halfTile"
-        )
+        raise _no_tiles(source)
     tiles = _tiles(scene)
     rows, columns = max(t.row for t in tiles) + 1, max(t.column for t in tiles) + 1
     maze = Maze(rows, columns, tiles)

@@ -216,3 +216,16 @@ _register_rollerslam(
     carrier_speed=1,
     tackle_chance=0.05,
 )
+
+
+def _register_maze(name: str, summary: str, world: str) -> None:
+    register(
+        name,
+        f"botyard.envs.maze.world:{world}",
+        summary=summary,
+        main_metric="score",
+    )
+
+
+_register_maze("Maze-v0", "The Erebus rescue maze, on two wheels", "MazeWorld")
+_register_maze("MazeTiles-v0", "The Erebus rescue maze, half a tile at a time", "TilesWorld")

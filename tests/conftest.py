@@ -10,7 +10,7 @@ import tug  # noqa: F401  # registers a world from outside the package
 
 from botyard.registry import TASKS
 
-WORLDS = ("wumpus", "swarm", "rollerslam")
+WORLDS = ("wumpus", "swarm", "rollerslam", "maze")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,0 +1,1 @@
+"""The Erebus rescue maze."""

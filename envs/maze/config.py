@@ -1,0 +1,73 @@
+"""The options of the two maze tasks."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from ...stages.maze.maze import MAX_DURATION_S, MAX_THINGS, MAX_TILES, Maze
+from ..core.options import Config, option
+
+GENERATOR_OPTIONS = (
+    *("size", "width", "height", "areas", "curves", "floating_walls"),
+    *("tokens", "checkpoints", "swamps", "holes", "obstacles"),
+)
+#: How many tiles there are to each thing, where its option is None.
+TILES_EACH = {"tokens": 8, "checkpoints": 21, "swamps": 32, "holes": 32, "obstacles": 32}
+
+
+def _count(things: str) -> int | None:
+    meaning = f"The most {things}; by default one to {TILES_EACH[things]} tiles."
+    return option(None, meaning, 0, MAX_THINGS)
+
+
+@dataclass(frozen=True)
+class MazeConfig(Config):
+    stage: str | os.PathLike[str] | Maze | None = option(None, "One maze for every episode.")
+    size: int = option(8, "Tiles along each side of a generated maze.", 2, MAX_TILES)
+    width: int | None = option(None, "Columns, if not `size`.", 2, MAX_TILES)
+    height: int | None = option(None, "Rows, if not `size`.", 2, MAX_TILES)
+    areas: int = option(3, "The highest area. 2 has quarter walls, and 3 curves.", 1, 3)
+    curves: bool = option(True, "Round some corners of area 3.")
+    floating_walls: bool = option(True, "Have walls that are not joined to the outer wall.")
+    tokens: int | None = _count("tokens")
+    checkpoints: int | None = _count("checkpoints")
+    swamps: int | None = _count("swamps")
+    holes: int | None = _count("holes")
+    obstacles: int | None = _count("obstacles")
+    duration_s: int | None = option(
+        None, "The game's clock; by default the stage's, or 480.", 1, MAX_DURATION_S
+    )
+
+    observation: Literal["sensors", "camera"] = option("sensors", "Tokens as a list, or as pixels.")
+    lidar_beams: int = option(64, "The map is drawn from them too.", 8, 4096)
+    camera_width: int = option(64, "Pixels.", 1, 256)
+    camera_height: int = option(40, "Pixels.", 1, 256)
+    actions: Literal["discrete", "continuous"] = option(
+        "discrete", "Nine speeds for each wheel, or any. `MazeTiles-v0` is always discrete."
+    )
+    commands: Literal["assisted", "raw"] = option(
+        "assisted", "Stop for a report and ignore an early `E`, or send each as it is, and `L` too."
+    )
+    reward: Literal["score", "shaped"] = option("score", "The score, or that plus new ground.")
+
+    OVERRIDES: ClassVar[Mapping[str, tuple[str, ...]]] = {"stage": GENERATOR_OPTIONS}
+
+    def shape(self) -> tuple[int, int]:
+        """The rows and columns of a generated maze."""
+        return self.height or self.size, self.width or self.size
+
+    def counts(self) -> dict[str, int]:
+        """The most of each thing in a generated maze. Even the smallest has a token."""
+        rows, columns = self.shape()
+        usual = {things: rows * columns // tiles for things, tiles in TILES_EACH.items()}
+        usual["tokens"] = max(usual["tokens"], 1)
+        given = {things: getattr(self, things) for things in usual}
+        return {
+            things: usual[things] if given[things] is None else given[things] for things in usual
+        }
+
+
+@dataclass(frozen=True)
+class TilesConfig(MazeConfig):
+    actions: Literal["discrete"] = option("discrete", "A move, a turn or a command.")

@@ -1,0 +1,93 @@
+"""Between places, tiles and nodes, and what the floor is at a place."""
+
+import math
+
+from ...stages.maze.maze import TILE_M, Floor
+from ..core.jit import inline_kernel, kernel
+from ..core.records import Table
+from .state import EAST, NODE_M, NORTH, OPENING_M, SOUTH, WEST, Rules, Tile
+
+TILES_PER_M = 1 / TILE_M
+SEAM_M = 1e-9
+
+
+@inline_kernel
+def column_at(rules: Rules, x: float) -> int:
+    """Beyond the grid, the nearest column."""
+    return min(max(int((x - rules.west) * TILES_PER_M), 0), rules.columns - 1)
+
+
+@inline_kernel
+def row_at(rules: Rules, z: float) -> int:
+    return min(max(int((z - rules.north) * TILES_PER_M), 0), rules.rows - 1)
+
+
+@inline_kernel
+def tile_at(rules: Rules, x: float, z: float) -> int:
+    return row_at(rules, z) * rules.columns + column_at(rules, x)
+
+
+@inline_kernel
+def node_place(rules: Rules, row: float, column: float) -> tuple[float, float]:
+    return rules.west + column * NODE_M, rules.north + row * NODE_M
+
+
+@inline_kernel
+def nearest_node(rules: Rules, x: float, z: float) -> tuple[int, int]:
+    row, column = (z - rules.north) * (1 / NODE_M), (x - rules.west) * (1 / NODE_M)
+    return math.floor(row + 0.5), math.floor(column + 0.5)
+
+
+@inline_kernel
+def centre_node(rules: Rules, tile: int) -> tuple[int, int]:
+    return 2 * (tile // rules.columns) + 1, 2 * (tile % rules.columns) + 1
+
+
+@inline_kernel
+def centre_of(rules: Rules, tile: int) -> tuple[float, float]:
+    row, column = centre_node(rules, tile)
+    return node_place(rules, row, column)
+
+
+@inline_kernel
+def nearest_direction(x: float, z: float) -> int:
+    if abs(x) > abs(z):
+        return EAST if x > 0 else WEST
+    return SOUTH if z > 0 else NORTH
+
+
+@inline_kernel
+def floor_at(rules: Rules, tiles: Table[Tile], x: float, z: float) -> tuple[int, int, bool]:
+    """The floor at a place, its tile, and whether there is nothing to stand on.
+
+    The seam between tiles is plain, so that rounding does not choose between them.
+    """
+    row, column = row_at(rules, z), column_at(rules, x)
+    tile = row * rules.columns + column
+    centre_x, centre_z = node_place(rules, 2 * row + 1, 2 * column + 1)
+    offset = max(abs(x - centre_x), abs(z - centre_z))
+    if offset > NODE_M + SEAM_M:
+        return Floor.VOID.value, tile, True
+    floor = tiles[tile].floor if offset < NODE_M - SEAM_M else Floor.PLAIN.value
+    return floor, tile, floor == Floor.VOID or (floor == Floor.HOLE and offset < OPENING_M / 2)
+
+
+@inline_kernel
+def outer_sides(quarter: int) -> int:
+    """The two sides that a quarter (NW, NE, SW, SE) shares with its tile."""
+    return 1 << (SOUTH if quarter >> 1 else NORTH) | 1 << (EAST if quarter & 1 else WEST)
+
+
+@inline_kernel
+def rounded_corner(curve: int) -> tuple[int, int]:
+    """The corner that a `Curve` rounds off, as a row and a column within its quarter: 0 or 1."""
+    return (curve >> 1) & 1, 1 if curve <= 2 else 0
+
+
+@kernel
+def quarter_sides(rules: Rules, tiles: Table[Tile], row: int, column: int) -> int:
+    """The straight walls that its own tile gives the quarter south-east of a node."""
+    if not (0 <= row < 2 * rules.rows and 0 <= column < 2 * rules.columns):
+        return 0
+    tile, quarter = tiles[(row >> 1) * rules.columns + (column >> 1)], 2 * (row & 1) + (column & 1)
+    return tile.quarter_walls[quarter] | (tile.walls & outer_sides(quarter))

@@ -1,0 +1,235 @@
+"""What the robot observes. Lengths are metres, and a vector on the robot is (ahead, left)."""
+
+import math
+
+import numpy as np
+
+from ...stages.maze.maze import MAX_TILES, TILE_M, Floor
+from ..core.jit import inline_kernel, kernel
+from ..core.layout import Field, Layout
+from ..core.records import Array
+from .actions import can_exit, is_way_ahead_open, kind_in_reach
+from .chart import MARGIN, MOST_VISITS, Known, spot_at, way_home
+from .grid import centre_of, floor_at, node_place
+from .lidar import RANGE_M
+from .motion import on_robot
+from .rays import INFRARED_CAP
+from .referee import STALL_TICKS
+from .rig import CAMERAS, COLOUR_SENSOR_AHEAD_M
+from .senses import TOKEN_RANGE_M
+from .state import (
+    COLUMN_STEP,
+    DISTANCE_SENSORS,
+    KINDS,
+    NODE_M,
+    NONE,
+    ROW_STEP,
+    SHEAF,
+    TICK_S,
+    Game,
+    Robot,
+)
+
+PATCH = 2 * MARGIN + 1
+CHANNELS = ("blocked", "unseen", "visits", "ground")
+DEPTH = len(CHANNELS)
+TOKEN_SLOTS = 3
+TOKEN_VALUES = KINDS + 3
+FAR_M = MAX_TILES * TILE_M
+FLOORS = ("hole", "swamp", "checkpoint", "passage")
+
+
+def _patch_values(known: int) -> tuple[float, ...]:
+    unseen = 0 if known & (Known.VIEWED | Known.BLOCKED) else 0.5 if known & Known.COVERED else 1
+    visits = math.sqrt(known // Known.VISIT / MOST_VISITS)
+    ground = bool(known & Known.PRIZE) - bool(known & Known.SLOW)
+    return bool(known & Known.BLOCKED), unseen, visits, ground
+
+
+#: By what is known of a node. A hole is both blocked and bad ground.
+PATCH_VALUES = np.array(
+    [_patch_values(known) for known in range((MOST_VISITS + 1) * Known.VISIT)], np.float32
+)
+
+
+def _way(meaning: str) -> Field:
+    return Field(meaning, (3,), low=(-1, -1, 0), high=(1, 1, FAR_M))
+
+
+def _layout(beams: int, **own: Field) -> Layout:
+    """The lidar comes last, so that no other field's place depends on its size."""
+    return Layout(
+        "float32",
+        distance=Field("`ps0` to `ps7`, as they read.", (DISTANCE_SENSORS,), high=INFRARED_CAP),
+        floor=Field(f"Under the colour sensor, 0.03 ahead: {', '.join(FLOORS)}.", (len(FLOORS),)),
+        position=Field("East and south of the start tile's centre.", (2,), -FAR_M, FAR_M),
+        heading=Field("The way it faces, as east and south.", (2,), low=-1),
+        wheels=Field("The left and right wheel in the last step, over 6.28 rad/s.", (2,), low=-1),
+        blocked=Field("Whether something was in its way in the last step."),
+        restarted=Field("Whether the last step ended in a lack of progress."),
+        stopped=Field("The time that it has been stopped, over 20 s."),
+        clock=Field("The share of the game's time that is left."),
+        has_identified=Field("Whether it has identified a token."),
+        can_exit=Field("Whether `E` would earn the exit bonus now."),
+        home=Field("The vector to the start tile's centre.", (2,), -1.5 * FAR_M, 1.5 * FAR_M),
+        way_home=_way(
+            "The unit vector to the next node on the shortest known way to the start, "
+            "and that way's length."
+        ),
+        way_to_unseen=_way("The same for the nearest node yet to be viewed; 0 if none is left."),
+        way_ahead=Field("Whether the map shows a free way to the patch's next node ahead."),
+        node=Field("The vector to the patch's centre, over 0.06.", (2,), low=-1),
+        patch_turn=Field("The sine of the angle that the patch is turned to the left.", low=-1),
+        patch=Field(
+            "The map round the nearest node, 0.06 a cell, with the nearest compass direction at "
+            "the top. Channels: blocked; unseen (0.5 if only the lidar has covered it); visits; and "
+            "ground (1 for a new checkpoint, −1 for a swamp or, if blocked, a hole).",
+            (PATCH, PATCH, DEPTH),
+            low=(0, 0, 0, -1),
+        ),
+        **own,
+        lidar=Field(
+            "Ranges from the centre: ahead, and on round to the left.", (beams,), 0, RANGE_M
+        ),
+    )
+
+
+def sensors_layout(beams: int) -> Layout:
+    return _layout(
+        beams,
+        tokens=Field(
+            "Unreported tokens in a camera's view, nearest first: the type (H, S, U, F, P, C, O), "
+            "the unit vector to it, and its range.",
+            (TOKEN_SLOTS, TOKEN_VALUES),
+            low=(*[0] * KINDS, -1, -1, 0),
+            high=(*[1] * KINDS, 1, 1, TOKEN_RANGE_M),
+        ),
+        remembered=Field(
+            "The nearest unreported token that it has seen, if within 0.36: the vector to it, over "
+            "0.36, and the way it faces.",
+            (4,),
+            low=-1,
+        ),
+        in_reach=Field("The type of a seen token that a report from here would match.", (KINDS,)),
+    )
+
+
+def camera_layout(beams: int, width: int, height: int) -> Layout:
+    pixels = Field(
+        "The left, centre and right camera: rows from the top, columns, and RGB from 0 to 1.",
+        (CAMERAS, height, width, 3),
+    )
+    return _layout(beams, pixels=pixels)
+
+
+AT = sensors_layout(1).starts()
+
+
+@inline_kernel
+def write_vector(obs: Array, start: int, robot: Robot, x: float, z: float) -> None:
+    obs[start], obs[start + 1] = on_robot(robot, x, z)
+
+
+@inline_kernel
+def write_direction(obs: Array, start: int, robot: Robot, x: float, z: float) -> None:
+    per_length = 1 / max(math.sqrt(x * x + z * z), 1e-9)
+    write_vector(obs, start, robot, x * per_length, z * per_length)
+
+
+@inline_kernel
+def observe_body(game: Game, obs: Array) -> None:
+    rules, robot, referee = game.rules, game.robot, game.referee
+    for sensor in range(DISTANCE_SENSORS):
+        obs[AT.distance + sensor] = game.senses.infrared[sensor]
+    x = robot.x + robot.ahead_x * COLOUR_SENSOR_AHEAD_M
+    z = robot.z + robot.ahead_z * COLOUR_SENSOR_AHEAD_M
+    floor, tile, is_open = floor_at(rules, game.tiles, x, z)
+    is_passage = floor == Floor.PLAIN and game.tiles[tile].passage != 0
+    flags = is_open or floor == Floor.HOLE, floor == Floor.SWAMP, floor == Floor.CHECKPOINT
+    for index, flag in enumerate((flags[0], flags[1], flags[2], is_passage)):
+        obs[AT.floor + index] = flag
+    home_x, home_z = centre_of(rules, game.site.start)
+    obs[AT.position], obs[AT.position + 1] = robot.x - home_x, robot.z - home_z
+    obs[AT.heading], obs[AT.heading + 1] = robot.ahead_x, robot.ahead_z
+    obs[AT.wheels], obs[AT.wheels + 1] = game.order.left, game.order.right
+    obs[AT.blocked], obs[AT.restarted] = robot.is_blocked, game.order.has_restarted
+    obs[AT.stopped] = referee.stopped_ticks / STALL_TICKS
+    obs[AT.clock] = max(1 - referee.game_ticks * TICK_S / rules.duration_s, 0.0)
+    obs[AT.has_identified], obs[AT.can_exit] = referee.identified > 0, can_exit(game)
+    write_vector(obs, AT.home, robot, home_x - robot.x, home_z - robot.z)
+
+
+@inline_kernel
+def observe_chart(game: Game, obs: Array) -> None:
+    robot, bearings = game.robot, game.bearings
+    row, column, facing = bearings.row, bearings.column, bearings.facing
+    x, z = node_place(game.rules, row, column)
+    x, z = x - robot.x, z - robot.z
+    way, steps = way_home(game.chart, row, column, facing)
+    write_way(obs, AT.way_home, robot, x, z, way, steps)
+    write_way(obs, AT.way_to_unseen, robot, x, z, bearings.way_to_unseen, bearings.steps_to_unseen)
+    obs[AT.way_ahead] = is_way_ahead_open(game)
+    write_vector(obs, AT.node, robot, x / NODE_M, z / NODE_M)
+    down, across = ROW_STEP[facing], COLUMN_STEP[facing]
+    _, obs[AT.patch_turn] = on_robot(robot, float(across), float(down))
+    at = AT.patch
+    for ahead in range(MARGIN, -MARGIN - 1, -1):
+        for right in range(-MARGIN, MARGIN + 1):
+            cell = row + ahead * down + right * across, column + ahead * across - right * down
+            known = max(spot_at(game.chart, cell[0], cell[1]).known, 0)
+            for channel in range(DEPTH):
+                obs[at + channel] = PATCH_VALUES[known, channel]
+            at += DEPTH
+
+
+@inline_kernel
+def write_way(
+    obs: Array, start: int, robot: Robot, node_x: float, node_z: float, way: int, steps: int
+) -> None:
+    if way == NONE:
+        obs[start] = obs[start + 1] = obs[start + 2] = 0
+    else:
+        x, z = node_x + COLUMN_STEP[way] * NODE_M, node_z + ROW_STEP[way] * NODE_M
+        write_direction(obs, start, robot, x, z)
+        obs[start + 2] = min(steps * NODE_M, FAR_M)
+
+
+@inline_kernel
+def observe_lidar(game: Game, obs: Array) -> None:
+    ranges = obs[len(obs) - game.rules.beams :]
+    for index in range(len(game.lidar)):
+        sheaf, part = game.lidar[index], ranges[index * SHEAF :]
+        for beam in range(min(len(part), SHEAF)):
+            part[beam] = sheaf.distance[beam]
+
+
+@inline_kernel
+def observe_tokens(game: Game, obs: Array) -> None:
+    for at in range(AT.tokens, AT.lidar):
+        obs[at] = 0
+    robot, at, is_nearest = game.robot, AT.tokens, True
+    for index in game.near_tokens[: game.senses.near_tokens]:
+        token, sighting = game.tokens[index], game.sightings[index]
+        if sighting.reported or not sighting.is_seen or sighting.distance > TOKEN_RANGE_M:
+            continue
+        x, z = token.x - robot.x, token.z - robot.z
+        if is_nearest:
+            write_vector(obs, AT.remembered, robot, x / TOKEN_RANGE_M, z / TOKEN_RANGE_M)
+            write_vector(obs, AT.remembered + 2, robot, token.facing_x, token.facing_z)
+            is_nearest = False
+        if sighting.is_in_view and at < AT.remembered:
+            obs[at + token.kind] = 1
+            write_direction(obs, at + KINDS, robot, x, z)
+            obs[at + KINDS + 2] = sighting.distance
+            at += TOKEN_VALUES
+    kind = kind_in_reach(game)
+    if kind != NONE:
+        obs[AT.in_reach + kind] = 1
+
+
+@kernel
+def observe_sensors(game: Game, seat: int, obs: Array) -> None:
+    observe_body(game, obs)
+    observe_chart(game, obs)
+    observe_tokens(game, obs)
+    observe_lidar(game, obs)

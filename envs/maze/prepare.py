@@ -1,0 +1,175 @@
+"""From options and a stage to the arrays that kernels read."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ...stages.maze import maze as stages
+from ...stages.maze.maze import DURATION_S, TILE_M, TOKEN_KINDS, WALL_HEIGHT_M, Floor, Maze
+from ..core.jit import bind, kernel
+from ..core.records import Array, Table, per_row, preset, record, require_memory, shared
+from . import lidar
+from .chart import MARGIN
+from .config import MazeConfig
+from .referee import best_score
+from .scenery import build
+from .state import (
+    LOG_ENTRIES,
+    Bearings,
+    Entry,
+    Form,
+    Game,
+    Order,
+    Referee,
+    Robot,
+    Rules,
+    Senses,
+    Shape,
+    Sighting,
+    Site,
+    Spot,
+    Surface,
+    Tile,
+    Token,
+)
+from .tasks import SHAPED_POINTS_PER_NODE
+
+#: The pieces of a free wall's outline overlap by this much, so that no ray slips between two.
+OVERLAP_M = 1e-6
+
+
+def read_rules(config: MazeConfig, stage: Maze | None, is_on_grid: bool = False) -> Array:
+    rows, columns = (stage.rows, stage.columns) if stage else config.shape()
+    heights = [thing.height for thing in (*stage.obstacles, *stage.free_walls)] if stage else []
+    return record(
+        Rules,
+        rows=rows,
+        columns=columns,
+        west=-columns * TILE_M / 2 - TILE_M / 2,
+        north=-rows * TILE_M / 2 - TILE_M / 2,
+        tallest=max([WALL_HEIGHT_M, *heights]),
+        duration_s=config.duration_s or (stage.duration_s if stage else DURATION_S),
+        is_generated=stage is None,
+        has_curves=config.curves,
+        has_floating_walls=config.floating_walls,
+        areas=config.areas,
+        **config.counts(),
+        is_on_grid=is_on_grid,
+        is_raw=config.commands == "raw",
+        points_per_node=SHAPED_POINTS_PER_NODE * (config.reward == "shaped"),
+        beams=config.lidar_beams,
+        camera_width=config.camera_width,
+        camera_height=config.camera_height,
+    )
+
+
+def blueprint(rules: Array, stage: Maze | None) -> Game:
+    rows, columns = int(rules["rows"]), int(rules["columns"])
+    node_rows, node_columns = 2 * rows + 1, 2 * columns + 1
+    nodes = node_rows * node_columns
+    if stage is None:
+        # Walls grow as trees, so each shape but the few that close a loop has a node of its own.
+        room = nodes + 8
+        site, tiles = per_row(Site), per_row(Tile, rows * columns)
+        shapes, bins = per_row(Shape, room), per_row(np.int32, 4 * room)
+        tokens = per_row(Token, min(int(rules["tokens"]), nodes))
+    else:
+        site, tiles, shapes, bins, tokens = map(shared, _built(rules, stage))
+    return Game(
+        rules=shared(rules),
+        site=site,
+        tiles=tiles,
+        shapes=shapes,
+        bins=bins,
+        tokens=tokens,
+        robot=per_row(Robot),
+        referee=per_row(Referee),
+        log=per_row(Entry, LOG_ENTRIES),
+        sightings=per_row(Sighting, *tokens.shape),
+        claimed=per_row(bool, rows * columns),
+        matrices=per_row(np.int32, 2, 4 * rows + 1, 4 * columns + 1),
+        order=per_row(Order),
+        senses=per_row(Senses),
+        lidar=preset(lidar.sheaves(int(rules["beams"]))),
+        near_shapes=per_row(np.int32, shapes.shape[0] + 1),
+        is_near=per_row(bool, *shapes.shape),
+        near_tokens=per_row(np.int32, *tokens.shape),
+        bearings=per_row(Bearings),
+        chart=per_row(Spot, node_rows + 2 * MARGIN, node_columns + 2 * MARGIN),
+        plot=per_row(np.int16, *((0, 0) if stage else (node_rows, node_columns))),
+        queue=per_row(np.int16, 2 * nodes, 2),
+    )
+
+
+def tile_table(stage: Maze) -> Array:
+    tiles = np.zeros(stage.rows * stage.columns, Tile.dtype)
+    tiles["floor"], tiles["area"] = Floor.VOID, 1
+    given = [tile.row * stage.columns + tile.column for tile in stage.tiles]
+    tiles["in_file"] = [*given, *sorted(set(range(len(tiles))).difference(given))]
+    for name in ("walls", "quarter_walls", "curves", "floor", "area", "colour"):
+        tiles[name][given] = [getattr(tile, name) for tile in stage.tiles]
+    tiles["passage"][given] = [ord(tile.passage or "\0") for tile in stage.tiles]
+    return tiles
+
+
+def token_table(stage: Maze) -> Array:
+    """In the order that the answer matrix joins them in: by z, then x, with victims first."""
+    ordered = sorted(stage.tokens, key=lambda t: (t.z, t.x, t.kind in stages.HAZARDS))
+    tokens = np.zeros(len(ordered), Token.dtype)
+    for name in ("x", "z", "worth"):
+        tokens[name] = [getattr(token, name) for token in ordered]
+    tokens["facing_x"] = [-math.sin(token.yaw) for token in ordered]
+    tokens["facing_z"] = [-math.cos(token.yaw) for token in ordered]
+    tokens["kind"] = [TOKEN_KINDS.index(token.kind) for token in ordered]
+    return tokens
+
+
+def _loose_shapes(stage: Maze) -> Iterator[tuple[Any, ...]]:
+    """The fields of a `Shape` for each obstacle, and for each side of each free wall."""
+    for thing in stage.obstacles:
+        form = Form.BOX if thing.shape == stages.Shape.BOX else Form.DISC
+        outline = thing.x, thing.z, thing.width / 2, thing.depth / 2
+        axis = math.cos(thing.yaw), -math.sin(thing.yaw)
+        yield *outline, *axis, thing.height, form, Surface.OBSTACLE
+    for wall in stage.free_walls:
+        for (x0, z0), (x1, z1) in pairwise((*wall.outline, wall.outline[0])):
+            length = math.hypot(x1 - x0, z1 - z0)
+            outline = (x0 + x1) / 2, (z0 + z1) / 2, length / 2 + OVERLAP_M, OVERLAP_M
+            axis = ((x1 - x0) / length, (z1 - z0) / length) if length else (1, 0)
+            yield *outline, *axis, wall.height, Form.BOX, Surface.WALL
+
+
+@kernel
+def build_stage(
+    _: None,
+    rules: Table[Rules],
+    site: Table[Site],
+    tiles: Table[Tile],
+    shapes: Table[Shape],
+    bins: Array,
+    tokens: Table[Token],
+) -> int:
+    needed = build(rules[0], site[0], tiles, shapes, bins, tokens)
+    site[0].best_score = best_score(site[0], tiles, tokens)
+    return needed
+
+
+def _built(rules: Array, stage: Maze) -> tuple[Array, ...]:
+    tiles, tokens = tile_table(stage), token_table(stage)
+    loose = np.array([*_loose_shapes(stage)], Shape.dtype)
+    start = stage.start.row * stage.columns + stage.start.column
+    site = record(Site, tokens=len(tokens), obstacles=len(loose), start=start)
+    # A tile has at most 12 straight walls, and 4 curves with 2 posts each.
+    shapes = np.zeros(len(loose) + 24 * len(tiles), Shape.dtype)
+    shapes[: len(loose)] = loose
+
+    def run(bins: Array) -> int:
+        return bind(build_stage, None, rules[None], site[None], tiles, shapes, bins, tokens)()
+
+    needed = run(np.zeros(0, np.int32))
+    require_memory(4 * needed, "this stage's walls")
+    run(bins := np.zeros(needed, np.int32))
+    return site, tiles, shapes[: int(site["shapes"])], bins, tokens

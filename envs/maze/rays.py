@@ -1,0 +1,145 @@
+"""One ray in three dimensions, among the floor, its pits and the raised shapes."""
+
+import math
+from typing import NamedTuple
+
+from ...stages.maze.maze import TILE_M, Floor
+from ..core.jit import inline_kernel, kernel
+from .grid import centre_of, column_at, floor_at, row_at
+from .shapes import along_axis, cross_box, cross_circle, meet_curve, not_zero
+from .state import HALF_WALL_M, NONE, OPENING_M, PIT_DEPTH_M, Form, Scenery, Shape, Surface
+
+INFRARED_CAP = 0.8
+WALL_RED, OBSTACLE_RED, SWAMP_RED, RIM_RED, PIT_RED = 0.2, 0.45, 0.518, 0.05, 0.3
+#: A sensor on the robot's rim pokes into a wall that the robot touches, so its ray starts earlier.
+SETBACK_M = 0.002
+
+
+class Ray(NamedTuple):
+    """The direction has length 1."""
+
+    x: float
+    y: float
+    z: float
+    dx: float
+    dy: float
+    dz: float
+
+
+class Hit(NamedTuple):
+    distance: float  # infinite where the surface is NOTHING
+    surface: int
+    which: int  # the shape, for a wall or an obstacle, and else the tile
+
+
+@kernel
+def cast(scenery: Scenery, ray: Ray, reach: float) -> Hit:
+    """Find the first surface within `reach`."""
+    rules = scenery.rules
+    to_floor = ray.y / -ray.dy if ray.dy < 0 else math.inf
+    to_sky = (rules.tallest - ray.y) / ray.dy if ray.dy > 0 else math.inf
+    level = not_zero(math.sqrt(ray.dx * ray.dx + ray.dz * ray.dz))
+    per_level = 1 / level
+    dx, dz = not_zero(ray.dx) * per_level, not_zero(ray.dz) * per_level
+    run, shape = first_shape(
+        scenery, ray, dx, ray.dy * per_level, dz, min(reach, to_floor, to_sky) * level
+    )
+    if shape != NONE:
+        return Hit(run * per_level, scenery.shapes[shape].surface, shape)
+    if to_floor <= reach:
+        distance, surface, tile = meet_ground(scenery, ray, to_floor)
+        if distance <= reach:
+            return Hit(distance, surface, tile)
+    return Hit(math.inf, Surface.NOTHING.value, NONE)
+
+
+@inline_kernel
+def first_shape(
+    scenery: Scenery, ray: Ray, dx: float, slope: float, dz: float, run: float
+) -> tuple[float, int]:
+    """Walk from tile to tile. Lengths are measured over the floor, along (dx, dz)."""
+    rules, found = scenery.rules, NONE
+    row, column = row_at(rules, ray.z), column_at(rules, ray.x)
+    per_dx, per_dz = 1 / dx, 1 / dz
+    east, south = int(dx > 0), int(dz > 0)
+    last_column, last_row = east * (rules.columns - 1), south * (rules.rows - 1)
+    while True:
+        tile = scenery.tiles[row * rules.columns + column]
+        for slot in range(tile.first_bin, tile.end_bin):
+            index = scenery.bins[slot]
+            shape = scenery.shapes[index]
+            enters, leaves = cross(shape, shape.x - ray.x, shape.z - ray.z, dx, dz, per_dx, per_dz)
+            enters = enters if enters > 0 else 0.0
+            above = ray.y + enters * slope - shape.height
+            if above > 0:  # it may still come down on the top
+                enters = enters - above / slope if slope < 0 else math.inf
+            is_nearer = (enters <= leaves) & (enters < run)
+            run, found = (enters if is_nearer else run), (index if is_nearer else found)
+        # The outermost tiles hold all that lies beyond them, so the walk never leaves the grid.
+        to_column = (rules.west + (column + east) * TILE_M - ray.x) * per_dx
+        to_row = (rules.north + (row + south) * TILE_M - ray.z) * per_dz
+        to_column = math.inf if column == last_column else to_column
+        to_row = math.inf if row == last_row else to_row
+        if not min(to_column, to_row) < run:
+            return run, found
+        if to_column < to_row:
+            column += 2 * east - 1
+        else:
+            row += 2 * south - 1
+
+
+@inline_kernel
+def cross(
+    shape: Shape, x: float, z: float, dx: float, dz: float, per_dx: float, per_dz: float
+) -> tuple[float, float]:
+    half_x, half_z = shape.half_width, shape.half_depth
+    if shape.form != Form.WALL:
+        if shape.form == Form.DISC:
+            return cross_circle(x, z, half_x, dx, dz)
+        if shape.form == Form.CURVE:
+            inner, outer = half_x - HALF_WALL_M, half_x + HALF_WALL_M
+            meets = meet_curve(x, z, inner, outer, shape.axis_x, shape.axis_z, dx, dz)
+            return meets, meets if meets < 1e6 else 0.0
+        x, z = along_axis(x, z, shape.axis_x, shape.axis_z)
+        dx, dz = along_axis(dx, dz, shape.axis_x, shape.axis_z)
+        per_dx, per_dz = 1 / not_zero(dx), 1 / not_zero(dz)
+    return cross_box(x - half_x, x + half_x, z - half_z, z + half_z, per_dx, per_dz)
+
+
+@inline_kernel
+def meet_ground(scenery: Scenery, ray: Ray, to_floor: float) -> tuple[float, int, int]:
+    x, z = ray.x + ray.dx * to_floor, ray.z + ray.dz * to_floor
+    floor, tile, is_open = floor_at(scenery.rules, scenery.tiles, x, z)
+    if not is_open:
+        return to_floor, Surface.RIM.value if floor == Floor.HOLE else Surface.FLOOR.value, tile
+    if floor == Floor.VOID:
+        return math.inf, Surface.NOTHING.value, NONE
+    centre_x, centre_z = centre_of(scenery.rules, tile)
+    x, z, half = centre_x - ray.x, centre_z - ray.z, OPENING_M / 2
+    per_dx, per_dz = 1 / not_zero(ray.dx), 1 / not_zero(ray.dz)
+    _, to_side = cross_box(x - half, x + half, z - half, z + half, per_dx, per_dz)
+    to_bottom = (ray.y + PIT_DEPTH_M) / -ray.dy
+    if to_side < to_bottom:
+        return to_side, Surface.RIM.value, tile
+    return to_bottom, Surface.PIT.value, tile
+
+
+@inline_kernel
+def red_level(scenery: Scenery, hit: Hit) -> float:
+    if hit.surface == Surface.FLOOR:
+        tile = scenery.tiles[hit.which]
+        return SWAMP_RED if tile.floor == Floor.SWAMP else tile.colour[0]
+    if hit.surface == Surface.WALL:
+        return WALL_RED
+    if hit.surface == Surface.OBSTACLE:
+        return OBSTACLE_RED
+    return RIM_RED if hit.surface == Surface.RIM else PIT_RED
+
+
+@inline_kernel
+def infrared(scenery: Scenery, ray: Ray) -> float:
+    """What a distance sensor reads: the darker a surface is in red, the further it seems."""
+    x, y, z = ray.x - ray.dx * SETBACK_M, ray.y - ray.dy * SETBACK_M, ray.z - ray.dz * SETBACK_M
+    hit = cast(scenery, Ray(x, y, z, ray.dx, ray.dy, ray.dz), INFRARED_CAP + SETBACK_M)
+    distance = max(hit.distance - SETBACK_M, 0.0)
+    return min(distance / (0.2 + 0.8 * red_level(scenery, hit)), INFRARED_CAP)

@@ -1,0 +1,240 @@
+"""The referee of Erebus 25: the clock, the score, and the robot's packets.
+
+A game is `begin`, then `tick` until `referee.is_over`, then `add_map_bonus`.
+"""
+
+import math
+
+import numpy as np
+
+from ...stages.maze.maze import Floor
+from ..core.jit import inline_kernel, kernel
+from ..core.records import Array, Table
+from .grid import centre_of, floor_at
+from .matrix import correctness, draw_answer
+from .motion import drive, move, put
+from .state import (
+    FIRST_HAZARD,
+    KINDS,
+    LETTERS,
+    LOG_ENTRIES,
+    NONE,
+    NORTH,
+    TICK_MS,
+    Entry,
+    Event,
+    Game,
+    Message,
+    Referee,
+    Robot,
+    Scenery,
+    Sighting,
+    Site,
+    Tile,
+    Token,
+)
+
+AREA_FACTOR = np.array([0, 1, 1.25, 1.5, 2])  # by area
+CHECKPOINT_POINTS = 10
+VICTIM_TYPE_POINTS = 10
+HAZARD_TYPE_POINTS = 20
+PENALTY = -5.0
+EXIT_SHARE = 0.1
+
+SWAMP_CLOCK = 5
+STILL = 0.001  # m/s or rad/s
+REPORT_TICKS = math.ceil(1000 / TICK_MS)
+STALL_TICKS = math.ceil(20_000 / TICK_MS)
+REACH_M = 0.09
+
+
+@inline_kernel
+def begin(game: Game) -> None:
+    """The robot faces the start tile's first open side."""
+    referee, robot, start = game.referee, game.robot, game.site.start
+    referee.ticks = referee.game_ticks = referee.stopped_ticks = 0
+    referee.restarts = referee.identified = referee.entries = 0
+    referee.score = referee.map_correctness = 0.0
+    referee.is_in_swamp = referee.has_scored_map = referee.has_exit_bonus = referee.is_over = False
+    referee.restart, referee.packet.message = start, Message.NONE
+    for sighting in game.sightings:
+        sighting.reported, sighting.is_seen, sighting.is_in_view = 0, False, False
+    for tile in range(len(game.claimed)):
+        game.claimed[tile] = False
+    direction = NORTH
+    while game.tiles[start].walls >> direction & 1:
+        direction += 1
+    x, z = centre_of(game.rules, start)
+    put(robot, x, z, direction % 4)
+    drive(robot, 0.0, 0.0)
+    robot.is_blocked = False
+
+
+@inline_kernel
+def tick(game: Game) -> None:
+    """Move the robot for 16 ms, and then judge its place and the packet that is waiting."""
+    rules, referee, robot = game.rules, game.referee, game.robot
+    move(robot, Scenery(rules, game.tiles, game.shapes, game.bins))
+    referee.ticks += 1
+    referee.game_ticks += SWAMP_CLOCK if referee.is_in_swamp else 1
+    is_stopped = max(abs(robot.speed_x), abs(robot.speed_z), abs(robot.turn_rate)) < STILL
+    referee.stopped_ticks = referee.stopped_ticks + 1 if is_stopped else 0
+
+    floor, tile, is_falling = floor_at(rules, game.tiles, robot.x, robot.z)
+    if floor == Floor.CHECKPOINT:
+        visit_checkpoint(game, tile)
+    if (floor == Floor.SWAMP) != referee.is_in_swamp:
+        referee.is_in_swamp = not referee.is_in_swamp
+        event = Event.SWAMP_ENTERED if referee.is_in_swamp else Event.SWAMP_LEFT
+        award(referee, game.log, event, 0.0)
+
+    message, referee.packet.message = referee.packet.message, Message.NONE
+    if message == Message.REPORT:
+        judge_report(referee, game.log, robot, game.tokens[: game.site.tokens], game.sightings)
+    elif message == Message.GAME_INFORMATION:
+        award(referee, game.log, Event.GAME_INFORMATION, 0.0)
+    elif message == Message.EXIT:
+        leave(referee, game.log, floor)
+        return
+
+    if message == Message.LACK_OF_PROGRESS:
+        restart(game, Event.RESTART_ASKED)
+    elif is_falling or referee.stopped_ticks >= STALL_TICKS:
+        restart(game, Event.FELL if is_falling else Event.STALLED)
+    if referee.game_ticks * TICK_MS >= rules.duration_s * 1000:
+        referee.is_over = True
+        award(referee, game.log, Event.TIME_UP, 0.0)
+
+
+@kernel
+def award(referee: Referee, log: Table[Entry], event: Event, points: float) -> None:
+    """Log an event, and change the score by its points."""
+    entry = log[referee.entries % LOG_ENTRIES]
+    entry.event, entry.game_ticks, entry.points = event, referee.game_ticks, to_hundredths(points)
+    entry.score = referee.score = max(referee.score + entry.points, 0.0)
+    referee.entries += 1
+
+
+@inline_kernel
+def to_hundredths(points: float) -> float:
+    """Python's `round(points, 2)`. Scaling by 100 can make a false tie, which its error undoes."""
+    scaled, spread = points * 100, points * (2**27 + 1)
+    high = spread - (spread - points)  # few enough bits to be scaled exactly
+    error = (high * 100 - scaled) + (points - high) * 100
+    if scaled - math.floor(scaled) == 0.5 and error:
+        scaled += math.copysign(0.25, error)
+    return np.rint(scaled) / 100
+
+
+@inline_kernel
+def visit_checkpoint(game: Game, tile: int) -> None:
+    game.referee.restart = tile
+    if not game.claimed[tile]:
+        game.claimed[tile] = True
+        points = CHECKPOINT_POINTS * AREA_FACTOR[game.tiles[tile].area]
+        award(game.referee, game.log, Event.CHECKPOINT, points)
+
+
+@inline_kernel
+def restart(game: Game, cause: Event) -> None:
+    """A lack of progress."""
+    x, z = centre_of(game.rules, game.referee.restart)
+    put(game.robot, x, z, NORTH)
+    game.referee.stopped_ticks = 0
+    game.referee.restarts += 1
+    award(game.referee, game.log, cause, PENALTY)
+
+
+@inline_kernel
+def match_distance(token: Token, robot: Robot, x_cm: int, z_cm: int) -> float:
+    """How far a token is from a reported place. It is infinite if the report cannot mean it."""
+    x, z = robot.x - token.x, robot.z - token.z
+    if math.sqrt(x * x + z * z) > REACH_M or x * token.facing_x + z * token.facing_z <= 0:
+        return math.inf
+    x, z = x_cm / 100 - token.x, z_cm / 100 - token.z
+    distance = math.sqrt(x * x + z * z)
+    return distance if distance <= REACH_M else math.inf
+
+
+@inline_kernel
+def type_points(token: Token) -> int:
+    return HAZARD_TYPE_POINTS if token.kind >= FIRST_HAZARD else VICTIM_TYPE_POINTS
+
+
+@kernel
+def judge_report(
+    referee: Referee,
+    log: Table[Entry],
+    robot: Robot,
+    tokens: Table[Token],
+    sightings: Table[Sighting],
+) -> None:
+    """The packet's letter is in upper case."""
+    if referee.stopped_ticks < REPORT_TICKS:
+        award(referee, log, Event.REPORT_IGNORED, 0.0)
+        return
+    packet, is_hazard = referee.packet, False
+    for kind in range(FIRST_HAZARD, KINDS):
+        is_hazard |= packet.letter == LETTERS[kind]
+    found, nearest = NONE, math.inf
+    for index in range(len(tokens)):
+        if not sightings[index].reported and (tokens[index].kind >= FIRST_HAZARD) == is_hazard:
+            distance = match_distance(tokens[index], robot, packet.x_cm, packet.z_cm)
+            if distance < nearest:
+                found, nearest = index, distance
+    if found == NONE:
+        award(referee, log, Event.MISIDENTIFIED, PENALTY)
+        return
+    token = tokens[found]
+    sightings[found].reported = packet.letter
+    referee.identified += 1
+    if packet.letter == LETTERS[token.kind]:
+        award(referee, log, Event.RIGHT_TYPE, type_points(token) * AREA_FACTOR[token.area])
+    award(referee, log, Event.IDENTIFIED, token.worth * AREA_FACTOR[token.area])
+
+
+@inline_kernel
+def earns_exit_bonus(referee: Referee, floor: int) -> bool:
+    return floor == Floor.START and referee.identified > 0
+
+
+@inline_kernel
+def leave(referee: Referee, log: Table[Entry], floor: int) -> None:
+    if earns_exit_bonus(referee, floor):
+        referee.has_exit_bonus = True
+        award(referee, log, Event.EXIT_BONUS, referee.score * EXIT_SHARE)
+    referee.is_over = True
+    award(referee, log, Event.EXITED, 0.0)
+
+
+@inline_kernel
+def score_map(game: Game, submitted: Array) -> None:
+    """`M`. With no map stored, `submitted` has no cells."""
+    referee, answer = game.referee, game.matrices[0]
+    if referee.has_scored_map:
+        event = Event.MAP_REPEATED
+    elif not submitted.size:
+        event = Event.MAP_MISSING
+    else:
+        draw_answer(answer, game.rules, game.tiles, game.tokens[: game.site.tokens])
+        share = correctness(answer, submitted)
+        referee.has_scored_map, referee.map_correctness = share >= 0, max(share, 0.0)
+        event = Event.MAP_SCORED if share >= 0 else Event.MAP_WITHOUT_START
+    award(referee, game.log, event, 0.0)
+
+
+@inline_kernel
+def add_map_bonus(referee: Referee, log: Table[Entry]) -> None:
+    award(referee, log, Event.MAP_BONUS, referee.score * referee.map_correctness)
+
+
+@kernel
+def best_score(site: Site, tiles: Table[Tile], tokens: Table[Token]) -> float:
+    """For every checkpoint and token, the exit and a perfect map."""
+    score = 0.0
+    for tile in tiles:
+        if tile.floor == Floor.CHECKPOINT:
+            score += CHECKPOINT_POINTS * AREA_FACTOR[tile.area]
+    for token in tokens[: site.tokens]:
+        score += (token.worth + type_points(token)) * AREA_FACTOR[token.area]
+    return 2 * (score + (to_hundredths(score * EXIT_SHARE) if site.tokens else 0.0))

@@ -1,0 +1,164 @@
+"""From a maze's tiles to its shapes, sorted into a bin for each tile."""
+
+from ...stages.maze.maze import WALL_HEIGHT_M
+from ..core.jit import inline_kernel, kernel
+from ..core.records import Array, Table
+from .grid import column_at, node_place, quarter_sides, rounded_corner, row_at, tile_at
+from .shapes import bounds_of
+from .state import (
+    EAST,
+    HALF_WALL_M,
+    NODE_M,
+    NONE,
+    NORTH,
+    RADIUS_M,
+    SOUTH,
+    WEST,
+    Form,
+    Rules,
+    Shape,
+    Site,
+    Surface,
+    Tile,
+    Token,
+)
+
+#: A bin holds what comes this near its tile: all that a robot on the tile can touch in a tick.
+BIN_MARGIN_M = RADIUS_M + 0.003
+#: A token is filed under the tile this far in front of it.
+FRONT_M = 0.003
+
+
+@inline_kernel
+def set_shape(shape: Shape, form: int, x: float, z: float, half_x: float, half_z: float) -> None:
+    """Make a shape a piece of wall. An obstacle then changes what differs."""
+    shape.x, shape.z, shape.half_width, shape.half_depth = x, z, half_x, half_z
+    shape.axis_x, shape.axis_z, shape.height = 1.0, 0.0, WALL_HEIGHT_M
+    shape.form, shape.surface = form, Surface.WALL
+
+
+@kernel
+def is_walled(rules: Rules, tiles: Table[Tile], row: int, column: int, down: int) -> bool:
+    """Whether a straight wall leaves a node to the south (`down` is 1) or to the east (0)."""
+    own, other = (WEST, EAST) if down else (NORTH, SOUTH)
+    beyond = quarter_sides(rules, tiles, row - 1 + down, column - down)
+    return (quarter_sides(rules, tiles, row, column) >> own | beyond >> other) & 1 == 1
+
+
+@kernel
+def add_straight_walls(rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape]) -> None:
+    """Walls in line become one box, which reaches half a thickness past its end nodes."""
+    for down in range(2):
+        lines, length = (rules.columns, rules.rows) if down else (rules.rows, rules.columns)
+        for line in range(2 * lines + 1):
+            run = 0
+            for along in range(2 * length + 1):
+                row, column = (along, line) if down else (line, along)
+                if is_walled(rules, tiles, row, column, down):
+                    run += 1
+                    if run >= 2 and along & 1 and not line & 1:
+                        seal(rules, tiles, row >> 1, column >> 1, down)
+                elif run:
+                    rise, span = run / 2 * down, run / 2 * (1 - down)
+                    x, z = node_place(rules, row - rise, column - span)
+                    half_x, half_z = span * NODE_M + HALF_WALL_M, rise * NODE_M + HALF_WALL_M
+                    set_shape(shapes[site.shapes], Form.WALL, x, z, half_x, half_z)
+                    site.shapes += 1
+                    run = 0
+
+
+@inline_kernel
+def seal(rules: Rules, tiles: Table[Tile], row: int, column: int, down: int) -> None:
+    """Note a whole wall on the west (`down` is 1) or north of a tile, and for its neighbour."""
+    own, other = (WEST, EAST) if down else (NORTH, SOUTH)
+    if row < rules.rows and column < rules.columns:
+        tiles[row * rules.columns + column].sealed |= 1 << own
+    row, column = row - 1 + down, column - down
+    if row >= 0 and column >= 0:
+        tiles[row * rules.columns + column].sealed |= 1 << other
+
+
+@kernel
+def add_curves(rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape]) -> None:
+    """An end that meets no straight wall gets a post."""
+    for row in range(2 * rules.rows):
+        for column in range(2 * rules.columns):
+            tile = tiles[(row >> 1) * rules.columns + (column >> 1)]
+            curve = tile.curves[2 * (row & 1) + (column & 1)]
+            if not curve:
+                continue
+            south, east = rounded_corner(curve)
+            shape = shapes[site.shapes]
+            x, z = node_place(rules, row + 1 - south, column + 1 - east)
+            set_shape(shape, Form.CURVE, x, z, NODE_M, NODE_M)
+            shape.axis_x, shape.axis_z = 2 * east - 1, 2 * south - 1
+            site.shapes += 1
+            for end in range(2):
+                end_row, end_column = row + (south ^ end), column + (east ^ end ^ 1)
+                is_bare = True
+                for arm in range(4):
+                    down, back = arm & 1, arm >> 1
+                    is_bare &= not is_walled(
+                        rules, tiles, end_row - back * down, end_column - back * (1 - down), down
+                    )
+                if is_bare:
+                    x, z = node_place(rules, end_row, end_column)
+                    set_shape(shapes[site.shapes], Form.WALL, x, z, HALF_WALL_M, HALF_WALL_M)
+                    site.shapes += 1
+
+
+@kernel
+def fill_bins(
+    rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape], bins: Array
+) -> int:
+    """Return the room that the bins need. If they have less, they are left unfilled."""
+    needed = 0
+    for is_filling in range(2):
+        for index in range(site.shapes):
+            west, east, north, south = bounds_of(shapes[index])
+            first, last = row_at(rules, north - BIN_MARGIN_M), row_at(rules, south + BIN_MARGIN_M)
+            left = column_at(rules, west - BIN_MARGIN_M)
+            right = column_at(rules, east + BIN_MARGIN_M)
+            for row in range(first, last + 1):
+                for column in range(left, right + 1):
+                    tile = tiles[row * rules.columns + column]
+                    if is_filling:
+                        bins[tile.end_bin] = index
+                    tile.end_bin += 1
+        if not is_filling:
+            for tile in tiles:
+                count = int(tile.end_bin)
+                tile.first_bin = tile.end_bin = needed
+                needed += count
+            if needed > len(bins):
+                break
+    return needed
+
+
+@kernel
+def file_tokens(rules: Rules, site: Site, tiles: Table[Tile], tokens: Table[Token]) -> None:
+    for index in range(site.tokens):
+        token = tokens[index]
+        token.area = tiles[tile_at(rules, token.x, token.z)].area
+        x, z = token.x + token.facing_x * FRONT_M, token.z + token.facing_z * FRONT_M
+        tile = tiles[tile_at(rules, x, z)]
+        token.next, tile.first_token = tile.first_token, index
+
+
+@inline_kernel
+def build(
+    rules: Rules,
+    site: Site,
+    tiles: Table[Tile],
+    shapes: Table[Shape],
+    bins: Array,
+    tokens: Table[Token],
+) -> int:
+    """Work out all that follows from the tiles, tokens and obstacles. Return as `fill_bins`."""
+    for tile in tiles:
+        tile.sealed, tile.end_bin, tile.first_token = 0, 0, NONE
+    site.shapes = site.obstacles
+    add_straight_walls(rules, site, tiles, shapes)
+    add_curves(rules, site, tiles, shapes)
+    file_tokens(rules, site, tiles, tokens)
+    return fill_bins(rules, site, tiles, shapes, bins)

@@ -1,0 +1,89 @@
+"""What the default robot's sensors read. It is worked out once, at the end of each step."""
+
+import math
+
+from ..core.jit import inline_kernel, kernel
+from . import chart
+from .grid import tile_at
+from .lidar import list_nearby, scan
+from .motion import in_world, on_robot
+from .rays import Ray, cast, infrared
+from .rig import (
+    CAMERA_DIRECTIONS,
+    CAMERA_HEIGHT_M,
+    CAMERA_PLACES,
+    CAMERAS,
+    FIELD_OF_VIEW,
+    SENSOR_DIRECTIONS,
+    SENSOR_HEIGHT_M,
+    SENSOR_PLACES,
+)
+from .scenery import FRONT_M
+from .state import DISTANCE_SENSORS, Game, Robot, Scenery, Surface, Token
+
+#: From the robot's centre. At this range a token is three pixels wide.
+TOKEN_RANGE_M = 0.36
+HALF_VIEW_COS = math.cos(FIELD_OF_VIEW / 2)
+
+
+@kernel
+def sense(game: Game) -> None:
+    robot, senses = game.robot, game.senses
+    scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
+    tile = tile_at(game.rules, robot.x, robot.z)
+    if tile != senses.tile:
+        senses.tile = tile
+        list_nearby(scenery, game.tokens, senses, game.near_shapes, game.is_near, game.near_tokens)
+    for sheaf in game.lidar:
+        scan(sheaf, robot, game.shapes, game.near_shapes[: senses.near_shapes])
+    for sensor in range(DISTANCE_SENSORS):
+        senses.infrared[sensor] = infrared(scenery, sensor_ray(robot, sensor))
+    look_for_tokens(game, scenery)
+    chart.update(game, scenery)
+
+
+@inline_kernel
+def sensor_ray(robot: Robot, sensor: int) -> Ray:
+    x, z = in_world(robot, SENSOR_PLACES[sensor, 0], SENSOR_PLACES[sensor, 1])
+    dx, dz = in_world(robot, SENSOR_DIRECTIONS[sensor, 0], SENSOR_DIRECTIONS[sensor, 1])
+    return Ray(robot.x + x, SENSOR_HEIGHT_M, robot.z + z, dx, 0.0, dz)
+
+
+@inline_kernel
+def look_for_tokens(game: Game, scenery: Scenery) -> None:
+    """Note which of the tokens nearby are in view, and sort them by distance."""
+    robot, near = game.robot, game.near_tokens
+    for slot in range(game.senses.near_tokens):
+        index = near[slot]
+        token, sighting = game.tokens[index], game.sightings[index]
+        x, z = token.x - robot.x, token.z - robot.z
+        sighting.distance = math.sqrt(x * x + z * z)
+        is_wanted = not sighting.reported and sighting.distance <= TOKEN_RANGE_M
+        sighting.is_in_view = is_wanted and is_in_view(scenery, robot, token)
+        sighting.is_seen |= sighting.is_in_view
+        while slot > 0 and game.sightings[near[slot - 1]].distance > sighting.distance:
+            near[slot - 1], near[slot] = index, near[slot - 1]
+            slot -= 1
+
+
+@inline_kernel
+def is_in_view(scenery: Scenery, robot: Robot, token: Token) -> bool:
+    """Whether a camera faces the token's front, with nothing in between."""
+    for camera in range(CAMERAS):
+        x, z = in_world(robot, CAMERA_PLACES[camera, 0], CAMERA_PLACES[camera, 1])
+        x, z = robot.x + x, robot.z + z
+        if (x - token.x) * token.facing_x + (z - token.z) * token.facing_z <= 0:
+            continue
+        # Files put tokens a little into their walls, so look at a point just in front.
+        dx, dz = (
+            token.x + token.facing_x * FRONT_M / 3 - x,
+            token.z + token.facing_z * FRONT_M / 3 - z,
+        )
+        distance = math.sqrt(dx * dx + dz * dz)
+        ahead, left = on_robot(robot, dx, dz)
+        depth = ahead * CAMERA_DIRECTIONS[camera, 0] + left * CAMERA_DIRECTIONS[camera, 1]
+        if depth > distance * HALF_VIEW_COS:
+            ray = Ray(x, CAMERA_HEIGHT_M, z, dx / distance, 0.0, dz / distance)
+            if cast(scenery, ray, distance - FRONT_M).surface == Surface.NOTHING:
+                return True
+    return False

@@ -1,0 +1,313 @@
+"""The state of one maze, and the robot's measures.
+
+Lengths are metres. x runs east and z south, and y is the height above the floor. Half a tile apart
+lie the *nodes*: every tile's centre, corners and the middles of its edges. Walls run between them.
+"""
+
+from enum import IntEnum
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from ...stages.maze.maze import TILE_M, TOKEN_KINDS, VICTIMS, WALL_THICKNESS_M
+from ..core.records import Array, Int32, Record, Table
+
+Int16 = Annotated[int, np.int16]
+
+TICK_MS = 16
+TICK_S = TICK_MS / 1000
+
+NODE_M = TILE_M / 2
+HALF_WALL_M = WALL_THICKNESS_M / 2
+OPENING_M = 0.088  # the side of a hole's opening
+PIT_DEPTH_M = 0.048
+TOKEN_M = 0.016
+
+RADIUS_M = 0.037
+WHEEL_RADIUS_M = 0.02
+WHEEL_SPACING_M = 0.052
+TOP_WHEEL_SPEED = 6.28  # rad/s
+
+NONE = -1
+NORTH, EAST, SOUTH, WEST = range(4)
+ROW_STEP = np.array([-1, 0, 1, 0])  # by direction
+COLUMN_STEP = np.array([0, 1, 0, -1])
+
+KINDS = len(TOKEN_KINDS)
+FIRST_HAZARD = len(VICTIMS)
+LETTERS = np.array([ord(letter) for letter in TOKEN_KINDS])  # by kind
+
+DISTANCE_SENSORS = 8
+SHEAF = 64
+LOG_ENTRIES = 8  # more than one tick can add
+
+
+class Form(IntEnum):
+    WALL = 0  # a box along the axes
+    BOX = 1  # a box at any angle
+    DISC = 2
+    CURVE = 3  # a quarter of a ring
+
+
+class Surface(IntEnum):
+    NOTHING = 0
+    WALL = 1
+    OBSTACLE = 2
+    FLOOR = 3
+    RIM = 4  # of a hole, and the sides of its pit
+    PIT = 5  # its bottom
+
+
+class Message(IntEnum):
+    NONE = 0
+    REPORT = 1
+    EXIT = 2
+    LACK_OF_PROGRESS = 3
+    GAME_INFORMATION = 4
+
+
+class Event(IntEnum):
+    """What the referee writes in its log."""
+
+    CHECKPOINT = 0
+    SWAMP_ENTERED = 1
+    SWAMP_LEFT = 2
+    RIGHT_TYPE = 3
+    IDENTIFIED = 4
+    MISIDENTIFIED = 5
+    REPORT_IGNORED = 6
+    RESTART_ASKED = 7
+    STALLED = 8
+    FELL = 9
+    GAME_INFORMATION = 10
+    MAP_SCORED = 11
+    MAP_MISSING = 12
+    MAP_REPEATED = 13
+    MAP_WITHOUT_START = 14
+    EXIT_BONUS = 15
+    EXITED = 16
+    TIME_UP = 17
+    MAP_BONUS = 18
+
+
+class Rules(Record):
+    """The options, as kernels read them."""
+
+    rows: int
+    columns: int
+    west: float  # the x of the grid's edge
+    north: float
+    tallest: float  # of all shapes
+    duration_s: int
+
+    is_generated: bool
+    has_curves: bool
+    has_floating_walls: bool
+    areas: int
+    tokens: int
+    checkpoints: int
+    swamps: int
+    holes: int
+    obstacles: int
+
+    is_on_grid: bool
+    is_raw: bool
+    points_per_node: float
+    beams: int
+    camera_width: int
+    camera_height: int
+
+
+class Site(Record):
+    """What there is of each thing in this maze. The tables may have room for more."""
+
+    tokens: int
+    obstacles: int  # they come first among the shapes, with the pieces of free walls
+    shapes: int
+    start: int  # a tile
+    best_score: float
+
+
+class Tile(Record):
+    """Tiles are stored row by row. A set of sides has a bit for each direction."""
+
+    walls: Int16
+    quarter_walls: Annotated[Array, (np.int16, 4)]
+    curves: Annotated[Array, (np.int16, 4)]
+    floor: Int16
+    area: Int16
+    passage: Int16  # its letter, or 0
+    colour: Annotated[Array, (np.float64, 3)]
+    in_file: Int16  # the tile that stands at this place in the file's order
+    sealed: Int16  # the sides that walls close from end to end
+    first_token: Int32
+    first_bin: Int32  # bins[first_bin:end_bin] are the shapes on or near it
+    end_bin: Int32
+
+
+class Shape(Record):
+    """An outline on the floor, raised to a height."""
+
+    x: float  # the centre
+    z: float
+    half_width: float  # or the radius
+    half_depth: float
+    axis_x: float  # a box's width lies along this; a curve is in the quadrant with these signs
+    axis_z: float
+    height: float
+    form: int
+    surface: int
+
+
+class Token(Record):
+    x: float
+    z: float
+    facing_x: float
+    facing_z: float
+    kind: Int32
+    worth: Int32
+    area: Int32
+    next: Int32  # on the same tile
+
+
+class Sighting(Record):
+    """What has become of a token."""
+
+    reported: Int32  # the letter that identified it, or 0
+    is_seen: bool  # now or earlier
+    is_in_view: bool
+    distance: float  # from the robot, while it is near
+
+
+class Robot(Record):
+    x: float
+    z: float
+    ahead_x: float  # a unit vector
+    ahead_z: float
+    speed_x: float  # over the last tick, in m/s
+    speed_z: float
+    turn_rate: float  # to the left, in rad/s
+    stride: float  # the chord of the arc that the wheels drive in a tick
+    half_turn_cos: float  # of half a tick's turn
+    half_turn_sin: float
+    slack: float  # how far it can surely go without touching anything
+    is_blocked: bool  # something has been in its way since this was last cleared
+
+
+class Packet(Record):
+    message: int
+    x_cm: int
+    z_cm: int
+    letter: int
+
+
+class Entry(Record):
+    event: int
+    game_ticks: int
+    points: float
+    score: float  # afterwards
+
+
+class Referee(Record):
+    packet: Packet  # for the next tick
+    ticks: int  # of simulation time
+    game_ticks: int  # of the game clock
+    stopped_ticks: int
+    score: float
+    restart: int  # a tile
+    restarts: int
+    identified: int
+    map_correctness: float
+    entries: int  # ever written; the log keeps the last few
+    is_in_swamp: bool
+    has_scored_map: bool
+    has_exit_bonus: bool
+    is_over: bool
+
+
+class Order(Record):
+    """An action, waiting for its step."""
+
+    left: float  # a share of the top speed
+    right: float
+    ticks: int
+    command: int
+    has_restarted: bool  # during the step
+
+
+class Sheaf(Record):
+    """So many lidar beams that one loop over them fills the processor's vector registers."""
+
+    ahead: Annotated[Array, (np.float32, SHEAF)]  # each one's direction on the robot
+    left: Annotated[Array, (np.float32, SHEAF)]
+    dx: Annotated[Array, (np.float32, SHEAF)]  # and in the world
+    dz: Annotated[Array, (np.float32, SHEAF)]
+    per_dx: Annotated[Array, (np.float32, SHEAF)]
+    per_dz: Annotated[Array, (np.float32, SHEAF)]
+    distance: Annotated[Array, (np.float32, SHEAF)]
+
+
+class Senses(Record):
+    infrared: Annotated[Array, (np.float64, DISTANCE_SENSORS)]
+    tile: int  # for which the things nearby were listed
+    near_shapes: int  # how many
+    near_tokens: int
+
+
+class Spot(Record):
+    """One node of the robot's own map."""
+
+    known: Int16  # `chart.Known` bits, and the number of visits above them
+    surveyed: Int16  # a bit for each eighth of a turn that the robot has faced here
+    exits: Int16  # the directions in which nothing stands halfway to the next node
+    steps_home: Int16
+    first_step: Int16  # scratch for searches
+
+
+class Bearings(Record):
+    """Where the robot is on its own map."""
+
+    row: int  # of the nearest node
+    column: int
+    facing: int  # the nearest direction
+    viewed: int  # nodes
+    way_to_unseen: int  # a direction, or NONE
+    steps_to_unseen: int
+
+
+class Scenery(NamedTuple):
+    """The part of a game that bodies and rays meet."""
+
+    rules: Rules
+    tiles: Table[Tile]
+    shapes: Table[Shape]
+    bins: Array
+
+
+class Game(NamedTuple):
+    """One row of a batch. On a stage, all rows share the first six."""
+
+    rules: Rules
+    site: Site
+    tiles: Table[Tile]
+    shapes: Table[Shape]
+    bins: Array
+    tokens: Table[Token]
+
+    robot: Robot
+    referee: Referee
+    log: Table[Entry]  # entry n is at n % LOG_ENTRIES
+    sightings: Table[Sighting]  # one for each token
+    claimed: Array  # tile -> whether its checkpoint has been visited
+    matrices: Array  # scratch: the answer, and the robot's own submission
+
+    order: Order
+    senses: Senses
+    lidar: Table[Sheaf]
+    near_shapes: Array  # those that may be visible from the robot's tile
+    is_near: Array  # scratch: shape -> whether it is listed
+    near_tokens: Array  # nearest first
+    bearings: Bearings
+    chart: Table[Spot]  # (row, column), with a margin all round
+    plot: Array  # scratch for the generator: (row, column) of a node -> `carve.Mark` bits
+    queue: Array  # scratch: (n, 2), the rows and columns of some nodes

@@ -1,0 +1,49 @@
+"""The two maze tasks, as the engine sees them."""
+
+from typing import ClassVar
+
+from ...stages.maze import MAZES
+from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
+from . import actions, observe, prepare, tasks
+from .config import MazeConfig, TilesConfig
+from .state import TICK_S, Game
+
+
+class MazeWorld(World[MazeConfig]):
+    config_type = MazeConfig
+    kernels = Kernels(tasks.reset, tasks.step, tasks.in_game, tasks.points, tasks.measure)
+    metrics = tasks.Metrics
+    points_per_reward = tasks.POINTS_PER_REWARD
+    render_fps = 2 / (actions.STEP_TICKS * TICK_S)  # twice as fast as life
+    is_on_grid: ClassVar[bool] = False
+
+    def __init__(self, task_id: str, config: MazeConfig) -> None:
+        super().__init__(task_id, config)
+        stage = None if config.stage is None else MAZES.resolve(config.stage)
+        self.rules = prepare.read_rules(config, stage, self.is_on_grid)
+        self.shape = int(self.rules["rows"]), int(self.rules["columns"])
+        self._blueprint = prepare.blueprint(self.rules, stage)
+
+    def seats(self) -> list[Seat]:
+        return [Seat("robot")]
+
+    def blueprint(self) -> Game:
+        return self._blueprint
+
+    def observation_form(self) -> ObservationForm:
+        config = self.config
+        return ObservationForm(observe.sensors_layout(config.lidar_beams), observe.observe_sensors)
+
+    def action_form(self) -> ActionForm:
+        return actions.action_form(self.config, self.is_on_grid)
+
+    def renderer(self) -> Renderer:
+        from .draw import MazeRenderer
+
+        return MazeRenderer(*self.shape)
+
+
+class TilesWorld(MazeWorld):
+    config_type = TilesConfig
+    render_fps = 5
+    is_on_grid = True

@@ -5,10 +5,12 @@ Loops are compiled without Numba's runtime, so kernels cannot allocate and pay f
 counts. Array expressions and `a[:] = b` allocate: write the loop instead.
 """
 
+import contextlib
 import functools
+import gc
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numba
@@ -18,6 +20,7 @@ from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, register_jitable, type_callable, typeof_impl
 
 from . import cache
+from .pipeline import KernelCompiler
 from .records import Arrays
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,18 +29,19 @@ Kernel = Callable[..., Any]
 
 # No fastmath: it would let trajectories differ between CPUs.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+INNER_OPTIONS = OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": KernelCompiler}
 
 
 def kernel(function: Function) -> Function:
     """Let compiled loops call `function`."""
-    return register_jitable(no_cpython_wrapper=True, **OPTIONS)(function)
+    return register_jitable(**INNER_OPTIONS)(function)
 
 
 def inline_kernel(function: Function) -> Function:
     """A kernel that is pasted into its callers: for a hot one that takes many arrays."""
     if numba.config.BOUNDSCHECK:  # pasted into loops, its checks can keep LLVM busy for minutes
         return kernel(function)
-    return register_jitable(no_cpython_wrapper=True, forceinline=True, **OPTIONS)(function)
+    return register_jitable(forceinline=True, **INNER_OPTIONS)(function)
 
 
 def kernel_set(cls: Class) -> Class:
@@ -117,11 +121,24 @@ def _compile(loop: Kernel, kernels: Any, argument_types: Any) -> Kernel:
     with (
         cache.on_disk(dispatcher, loop, kernels, argument_types),
         event.install_listener("numba:compile", _Announcer()),
+        _collector_paused(),
     ):
         try:
             return dispatcher.compile((argument_types,))
         except OSError:  # a full disk: the loop was compiled, and only saving it failed
             return dispatcher.compile((argument_types,))
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Numba makes millions of objects that last, and looking them over takes a sixth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class _Announcer(event.Listener):

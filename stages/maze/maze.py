@@ -132,11 +132,14 @@ class Token:
     z: float
     yaw: float = 0.0
     worth: int = 10
+    #: How far it is turned on its wall: anticlockwise, as seen from in front.
+    roll: float = 0.0
 
     def __post_init__(self) -> None:
         if not isinstance(self.kind, str) or self.kind not in tuple(TOKEN_KINDS):
             raise unknown("token", self.kind, TOKEN_KINDS)
         _store_pose(self, "a token")
+        _store(self, roll=_angle("a token's roll", self.roll))
         _store(self, worth=whole_number("a token's worth", self.worth, 0, MAX_WORTH))
 
 
@@ -283,7 +286,7 @@ def _store_pose(thing: Token | Obstacle, name: str) -> None:
         thing,
         x=_place(f"{name}'s x", thing.x),
         z=_place(f"{name}'s z", thing.z),
-        yaw=_real(f"{name}'s yaw", thing.yaw, -100 * math.pi, 100 * math.pi),
+        yaw=_angle(f"{name}'s yaw", thing.yaw),
     )
 
 
@@ -298,6 +301,10 @@ def _real(name: str, value: Any, low: float, high: float) -> float:
 
 def _place(name: str, value: object) -> float:
     return _real(name, value, -MAX_LENGTH_M, MAX_LENGTH_M)
+
+
+def _angle(name: str, value: object) -> float:
+    return _real(name, value, -100 * math.pi, 100 * math.pi)
 
 
 def _size(name: str, value: object) -> float:

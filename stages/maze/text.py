@@ -118,7 +118,7 @@ def _read_setting(draft: Draft, name: str, value: Line) -> None:
         draft.areas += [Line(value.where, word) for word in words[: MAX_TILES + 1]]
     elif name == "token":
         kind = words[0].upper()
-        given = _numbers(words[1:], ("x", "z"), ("yaw", "worth"))
+        given = _numbers(words[1:], ("x", "z"), ("yaw", "worth", "roll"))
         draft.tokens.append((value.where, Token(kind, **{"worth": usual_worth(kind), **given})))
     elif name == "obstacle":
         if words[0].upper() not in Shape.__members__:
@@ -202,7 +202,8 @@ def dump_maze(maze: Maze) -> str:
 
 
 def _named(thing: Token | Obstacle) -> str:
-    return " ".join(f"{name}={value!r}" for name, value in list(vars(thing).items())[1:])
+    fields = list(vars(thing).items())[1:]
+    return " ".join(f"{name}={value!r}" for name, value in fields if value or name != "roll")
 
 
 def _area_lines(maze: Maze) -> list[str]:

@@ -156,9 +156,10 @@ def _token(
     if not maze.holds(x, z) or abs(frame[1, 3]) > TILE_M:
         scene.lose(node, f"{node.kind} is left out: it is outside the maze")
         return None
-    if frame[1, 1] < 0.99 * np.linalg.norm(frame[:3, 1]):
-        scene.lose(node, f"{node.kind} is turned on its wall, but cameras will see it upright")
+    if abs(frame[1, 2]) > 0.1 * np.linalg.norm(frame[:3, 2]):
+        scene.lose(node, f"{node.kind} leans, and is stood upright")
+    yaw, roll = yaw_of(frame), math.atan2(-frame[1, 0], frame[1, 1])
     if (worth := node.number("scoreWorth", 10)) % 1:
         scene.lose(node, "scoreWorth is not a whole number, and is rounded down")
     with node.blamed():
-        return Token(kind, x, z, round(yaw_of(frame), 12) + 0.0, int(worth))
+        return Token(kind, x, z, round(yaw, 12) + 0.0, int(worth), round(roll, 12) + 0.0)

@@ -159,11 +159,26 @@ def _bounds(maze: Maze, name: str, tiles: list[Tile]) -> str:
     return _group(f"{name.upper()}BOUNDS", boxes)
 
 
+def _turn(token: Token) -> str:
+    """Its yaw and then its roll, as one axis and angle."""
+    if not token.roll:
+        return f"0 1 0 {token.yaw!r}"
+    yaw, roll = token.yaw / 2, -token.roll / 2
+    axis = (
+        math.sin(yaw) * math.sin(roll),
+        math.sin(yaw) * math.cos(roll),
+        math.cos(yaw) * math.sin(roll),
+    )
+    length = math.hypot(*axis)
+    angle = 2 * math.atan2(length, math.cos(yaw) * math.cos(roll))
+    return " ".join(map(repr, [*(part / (length or 1) for part in axis), angle]))
+
+
 def _token(kind: str, token: Token, index: int) -> str:
     return _node(
         kind,
         f"translation {token.x!r} 0 {token.z!r}",
-        f"rotation 0 1 0 {token.yaw!r}",
+        f"rotation {_turn(token)}",
         f'name "{kind.removesuffix("Map")}{index}"',
         f'type "{VICTIM_NAMES.get(token.kind, token.kind)}"',
         f"scoreWorth {token.worth}",

@@ -26,6 +26,7 @@ RICH = parse_maze(r"""
     +   +   +Fv-+   +   +   +
     |                       |
     +---+---+---+---+---+---+
+    token: C x=0 z=0.05 yaw=-1.57 roll=2
     obstacle: box x=0 z=0 width=0.02 depth=0.03 height=0.04 yaw=0.5
     obstacle: cylinder x=0.01 z=0 width=0.02
     obstacle: cone x=0.02 z=0 width=0.02 height=0.05
@@ -75,11 +76,12 @@ def test_a_token_may_be_turned_about_any_axis_and_reused():
     nodes = """DEF V Victim { rotation 0 -2 0 1.57 type "stable" translation -0.1 0 -0.05 }
         Transform { translation 0.02 0 0 children USE V }
         HazardMap { rotation 0.57735 0.57735 0.57735 2.0944 }"""
-    with pytest.warns(StageWarning, match="line 5: HazardMap is turned on its wall"):
-        first, second, third = parse_wbt(world(nodes)).tokens
+    first, second, third = parse_wbt(world(nodes)).tokens
     assert first == Token("S", -0.1, -0.05, -1.57)
     assert second.x == pytest.approx(-0.08)
     assert third.yaw == pytest.approx(math.pi / 2, abs=1e-4)
+    # Its top, y, goes to z. Seen from the west, that is to the right: a clockwise turn.
+    assert third.roll == pytest.approx(-math.pi / 2, abs=1e-4)
 
 
 def test_obstacles_keep_their_shapes_and_parked_ones_do_not_exist():
@@ -155,6 +157,7 @@ def test_a_plain_proto_is_expanded_and_one_that_holds_itself_is_refused(tmp_path
         ("Area4_2 {}", r"Area4_2 is left out: .*Area4_2.proto: no such file"),
         ('HazardMap { type "undefined" }', "its type 'undefined' is unknown"),
         ("Victim { translation 5 0 0 }", "outside the maze"),
+        ("Victim { rotation 1 0 0 1 }", "Victim leans"),
         ("Victim { scoreWorth 33.75 }", "rounded down"),
         (solid("ElevationGrid {}"), "ElevationGrid is left out"),
         (solid("Box { size 1 .001 1 }", "translation 0 -0.03 0"), "flat on the floor"),

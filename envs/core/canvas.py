@@ -1,6 +1,7 @@
 """Drawing: a canvas backed by a NumPy array, and anti-aliased sprites painted from shapes."""
 
 import functools
+import math
 import os
 from collections.abc import Callable, Sequence
 
@@ -96,6 +97,26 @@ class Canvas:
 
     def stamp(self, image: Sprite, corner: Point) -> None:
         self.surface.blit(image, corner, special_flags=pygame.BLEND_PREMULTIPLIED)
+
+    def path(self, colour: Colour, points: Sequence[Point]) -> None:
+        """Paths, lines and dots are anti-aliased, at any angle and between pixels."""
+        pygame.draw.aalines(self.surface, colour, False, points)
+
+    def line(self, colour: Colour, start: Point, end: Point, width: float = 1) -> None:
+        length = math.dist(start, end)
+        if width <= 1 or length == 0:
+            self.path(colour, [start, end])
+            return
+        reach = (width - 1) / 2 / length
+        dx, dy = (end[1] - start[1]) * reach, (start[0] - end[0]) * reach
+        sides = ((start, 1), (end, 1), (end, -1), (start, -1))
+        outline = [(x + side * dx, y + side * dy) for (x, y), side in sides]
+        pygame.draw.aalines(self.surface, colour, True, outline)
+        if width > 2:
+            pygame.draw.polygon(self.surface, colour, [(round(x), round(y)) for x, y in outline])
+
+    def dot(self, colour: Colour, centre: Point, radius: float) -> None:
+        pygame.draw.aacircle(self.surface, colour, (round(centre[0]), round(centre[1])), radius)
 
     def write(self, text: str, corner: Point, size: int = 20, colour: Colour = TEXT) -> float:
         """Write a line, and return the x at which it ends. Words are cached one by one."""

@@ -131,7 +131,7 @@ def _compile(loop: Kernel, kernels: Any, argument_types: Any) -> Kernel:
 
 @contextlib.contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Numba makes millions of objects that last, and looking them over takes a sixth of its time."""
+    """Looking over the objects that Numba makes would take a sixth of the compiler's time."""
     was_on = gc.isenabled()
     gc.disable()
     try:

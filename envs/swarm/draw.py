@@ -11,7 +11,6 @@ from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
 from ..core.records import Array
 from . import artwork
 from .state import BEAMER, BEAMER_MM, DIAMETER_MM, RADIUS_MM, TICK_S, Arm, Game
-from .strokes import StrokeCanvas
 
 FLOOR_PX = (720, 540)  # the most
 NARROWEST_PX = 480  # the captions need this much
@@ -36,7 +35,7 @@ class ArenaRenderer:
         across, down = (max(round(side * self.scale), 1) for side in (width_mm, height_mm))
         # Video codecs want even sides.
         frame = max(across, NARROWEST_PX) + 2 * MARGIN_PX, down + 2 * (MARGIN_PX + LINE_PX)
-        self.canvas = StrokeCanvas(frame[0] + frame[0] % 2, frame[1] + frame[1] % 2)
+        self.canvas = Canvas(frame[0] + frame[0] % 2, frame[1] + frame[1] % 2)
         self.scenery = Canvas(self.canvas.width, self.canvas.height)
         left, top = (self.canvas.width - across) // 2, MARGIN_PX + LINE_PX
         self._origin = left, top + down
@@ -63,8 +62,8 @@ class ArenaRenderer:
             self._draw_rays(robots)
             self._draw_messages(robots)
             self._draw_bodies(robots)
-        self.canvas.write(self.caption(game), (MARGIN_PX, MARGIN_PX - 1), 22)
-        self.canvas.write(f"{steps * TICK_S:.1f} s", (self.canvas.width - 72, MARGIN_PX - 1), 22)
+        self.canvas.caption(self.caption(game), (MARGIN_PX, MARGIN_PX - 1), 22)
+        self.canvas.caption(f"{steps * TICK_S:.1f} s", (self.canvas.width - 72, MARGIN_PX - 1), 22)
         return self.canvas
 
     def update_floor(self, game: Game) -> None:

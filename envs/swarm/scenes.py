@@ -18,22 +18,29 @@ def _metrics(task: Any, game: Game) -> Any:
     return metrics
 
 
+def _pixels_by_patch(places: Array, patches: int) -> list[slice]:
+    """Along one side of the floor. In a huge arena, a patch may have none."""
+    owners = np.minimum(places // wander.PATCH_MM, patches - 1)
+    found = (np.flatnonzero(owners == patch) for patch in range(patches))
+    return [slice(pixels[0], pixels[-1] + 1) if len(pixels) else slice(0) for pixels in found]
+
+
 class WanderRenderer(ArenaRenderer):
     legend = LEGEND | {"covered": artwork.COVERED}
     _painted: Array | None = None
 
     def update_floor(self, game: Game) -> None:
         """Only the pixels of patches that have changed are painted again."""
-        rows, columns = (
-            np.minimum(places // wander.PATCH_MM, patches - 1).astype(int)
-            for places, patches in zip((self.ys, self.xs), game.visited.shape)
-        )
-        shown = game.visited[rows][:, columns]
         if self._painted is None:
-            self._painted = np.zeros_like(shown)
-        changed = np.nonzero(shown != self._painted)
-        self.paint_floor(np.array([artwork.FLOOR, artwork.COVERED])[shown[changed] * 1], changed)
-        self._painted = shown
+            self._painted = np.zeros_like(game.visited)
+            self._rows, self._columns = map(
+                _pixels_by_patch, (self.ys, self.xs), game.visited.shape
+            )
+        changed = np.argwhere(game.visited != self._painted)
+        for row, column in changed.tolist():
+            colour = artwork.COVERED if game.visited[row, column] else artwork.FLOOR
+            self.paint_floor(np.array(colour), (self._rows[row], self._columns[column]))
+        self._painted[:] = game.visited
 
     def caption(self, game: Game) -> str:
         metrics = _metrics(wander, game)

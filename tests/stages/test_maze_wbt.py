@@ -26,7 +26,7 @@ RICH = parse_maze(r"""
     +   +   +Fv-+   +   +   +
     |                       |
     +---+---+---+---+---+---+
-    token: C x=0 z=0.05 yaw=-1.57 roll=2
+    token: C x=0 z=-0.05 yaw=-1.57 roll=2
     obstacle: box x=0 z=0 width=0.02 depth=0.03 height=0.04 yaw=0.5
     obstacle: cylinder x=0.01 z=0 width=0.02
     obstacle: cone x=0.02 z=0 width=0.02 height=0.05

@@ -10,7 +10,7 @@ from ...stages.maze.maze import Floor
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Array, Table
 from ..core.rng import Rng, below, uniform
-from .carve import CURVES, Mark, is_free
+from .carve import CURVES, Mark, carve, is_free
 from .grid import centre_node, node_place
 from .scenery import set_shape
 from .state import (
@@ -32,6 +32,24 @@ from .state import (
 TRIES = 40  # for each thing that is wanted
 VICTIM_WORTH, HAZARD_WORTH, FLOATING_FACTOR = 5, 10, 3
 FACE_M = NODE_M - HALF_WALL_M  # from a free node to the wall beside it
+
+
+@inline_kernel
+def generate(
+    rules: Rules,
+    site: Site,
+    tiles: Table[Tile],
+    shapes: Table[Shape],
+    tokens: Table[Token],
+    plot: Array,
+    queue: Array,
+    rng: Rng,
+) -> None:
+    """Lay out all that a stage would give."""
+    carve(rules, tiles, plot, queue, rng)
+    lay_floors(rules, site, tiles, plot, rng)
+    place_obstacles(rules, site, shapes, plot, rng)
+    place_tokens(rules, site, tiles, tokens, plot, rng)
 
 
 @kernel

@@ -131,7 +131,7 @@ def agrees(wanted: int, sent: int) -> bool:
 
 
 @kernel
-def correctness(answer: Array, submitted: Array) -> float:
+def correctness(answer: Array, submitted: Array, skips_area_4: bool) -> float:
     """The share of cells that agree in the best rotation, or -1 if either map has no start."""
     height, width = submitted.shape
     sent_row, sent_column = first_start(submitted, 0)
@@ -150,7 +150,7 @@ def correctness(answer: Array, submitted: Array) -> float:
                 is_sent = 0 <= top + row < height and 0 <= left + column < width
                 sent = submitted[top + row, left + column] if is_sent else EMPTY
                 wanted = turned(answer, turns, row, column)
-                if sent != EMPTY or wanted != EMPTY:
+                if (sent != EMPTY or wanted != EMPTY) and not (skips_area_4 and wanted == AREA_4):
                     counted += 1
                     right += agrees(wanted, sent)
         best = max(best, right / counted)

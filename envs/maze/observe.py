@@ -9,13 +9,21 @@ from ..core.jit import inline_kernel, kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
 from .actions import can_exit, is_way_ahead_open, kind_in_reach
+from .camera import Camera, photograph
 from .chart import MARGIN, MOST_VISITS, Known, spot_at, way_home
 from .grid import centre_of, floor_at, node_place
 from .lidar import RANGE_M
-from .motion import on_robot
+from .motion import in_world, on_robot
 from .rays import INFRARED_CAP
 from .referee import STALL_TICKS
-from .rig import CAMERAS, COLOUR_SENSOR_AHEAD_M
+from .rig import (
+    CAMERA_DIRECTIONS,
+    CAMERA_HEIGHT_M,
+    CAMERA_PLACES,
+    CAMERAS,
+    COLOUR_SENSOR_AHEAD_M,
+    FIELD_OF_VIEW,
+)
 from .senses import TOKEN_RANGE_M
 from .state import (
     COLUMN_STEP,
@@ -28,6 +36,7 @@ from .state import (
     TICK_S,
     Game,
     Robot,
+    Scenery,
 )
 
 PATCH = 2 * MARGIN + 1
@@ -82,8 +91,8 @@ def _layout(beams: int, **own: Field) -> Layout:
         patch_turn=Field("The sine of the angle that the patch is turned to the left.", low=-1),
         patch=Field(
             "The map round the nearest node, 0.06 a cell, with the nearest compass direction at "
-            "the top. Channels: blocked; unseen (0.5 if only the lidar has covered it); visits; and "
-            "ground (1 for a new checkpoint, −1 for a swamp or, if blocked, a hole).",
+            "the top. Channels: blocked; unseen (0.5 if only the lidar has covered it); visits; "
+            "and ground (1 for a new checkpoint, −1 for a swamp or, if blocked, a hole).",
             (PATCH, PATCH, DEPTH),
             low=(0, 0, 0, -1),
         ),
@@ -123,6 +132,7 @@ def camera_layout(beams: int, width: int, height: int) -> Layout:
 
 
 AT = sensors_layout(1).starts()
+PIXELS_AT = camera_layout(1, 1, 1).starts().pixels
 
 
 @inline_kernel
@@ -233,3 +243,23 @@ def observe_sensors(game: Game, seat: int, obs: Array) -> None:
     observe_chart(game, obs)
     observe_tokens(game, obs)
     observe_lidar(game, obs)
+
+
+@kernel
+def observe_cameras(game: Game, seat: int, obs: Array) -> None:
+    observe_body(game, obs)
+    observe_chart(game, obs)
+    observe_lidar(game, obs)
+    rules, robot = game.rules, game.robot
+    scenery = Scenery(rules, game.tiles, game.shapes, game.bins)
+    pixels = obs[PIXELS_AT : len(obs) - rules.beams]
+    images = pixels.reshape((CAMERAS, rules.camera_height, rules.camera_width, 3))
+    for index in range(CAMERAS):
+        x, z = in_world(robot, CAMERA_PLACES[index, 0], CAMERA_PLACES[index, 1])
+        dx, dz = in_world(robot, CAMERA_DIRECTIONS[index, 0], CAMERA_DIRECTIONS[index, 1])
+        origin = robot.x + x, CAMERA_HEIGHT_M, robot.z + z
+        camera = Camera(
+            origin, (dx, 0.0, dz), (dz, 0.0, -dx), (0.0, 1.0, 0.0), FIELD_OF_VIEW, False
+        )
+        tokens = game.tokens[: game.site.tokens]
+        photograph(scenery, tokens, game.sightings, camera, images[index], 1 / 255)

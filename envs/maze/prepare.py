@@ -14,7 +14,7 @@ from ..core.records import Array, Table, per_row, preset, record, require_memory
 from . import lidar
 from .chart import MARGIN
 from .config import MazeConfig
-from .referee import best_score
+from .referee import SWAMP_CLOCK, best_score
 from .scenery import build
 from .state import (
     LOG_ENTRIES,
@@ -52,6 +52,7 @@ def read_rules(config: MazeConfig, stage: Maze | None, is_on_grid: bool = False)
         north=-rows * TILE_M / 2 - TILE_M / 2,
         tallest=max([WALL_HEIGHT_M, *heights]),
         duration_s=config.duration_s or (stage.duration_s if stage else DURATION_S),
+        swamp_clock=SWAMP_CLOCK,
         is_generated=stage is None,
         has_curves=config.curves,
         has_floating_walls=config.floating_walls,
@@ -119,7 +120,7 @@ def token_table(stage: Maze) -> Array:
     """In the order that the answer matrix joins them in: by z, then x, with victims first."""
     ordered = sorted(stage.tokens, key=lambda t: (t.z, t.x, t.kind in stages.HAZARDS))
     tokens = np.zeros(len(ordered), Token.dtype)
-    for name in ("x", "z", "worth"):
+    for name in ("x", "z", "roll", "worth"):
         tokens[name] = [getattr(token, name) for token in ordered]
     tokens["facing_x"] = [-math.sin(token.yaw) for token in ordered]
     tokens["facing_z"] = [-math.cos(token.yaw) for token in ordered]

@@ -76,7 +76,7 @@ def tick(game: Game) -> None:
     rules, referee, robot = game.rules, game.referee, game.robot
     move(robot, Scenery(rules, game.tiles, game.shapes, game.bins))
     referee.ticks += 1
-    referee.game_ticks += SWAMP_CLOCK if referee.is_in_swamp else 1
+    referee.game_ticks += rules.swamp_clock if referee.is_in_swamp else 1
     is_stopped = max(abs(robot.speed_x), abs(robot.speed_z), abs(robot.turn_rate)) < STILL
     referee.stopped_ticks = referee.stopped_ticks + 1 if is_stopped else 0
 
@@ -217,7 +217,7 @@ def score_map(game: Game, submitted: Array) -> None:
         event = Event.MAP_MISSING
     else:
         draw_answer(answer, game.rules, game.tiles, game.tokens[: game.site.tokens])
-        share = correctness(answer, submitted)
+        share = correctness(answer, submitted, game.rules.skips_area_4)
         referee.has_scored_map, referee.map_correctness = share >= 0, max(share, 0.0)
         event = Event.MAP_SCORED if share >= 0 else Event.MAP_WITHOUT_START
     award(referee, game.log, event, 0.0)

@@ -99,6 +99,8 @@ class Rules(Record):
     north: float
     tallest: float  # of all shapes
     duration_s: int
+    swamp_clock: int  # how many times as fast the game's clock runs there
+    skips_area_4: bool  # when a map is scored, as Erebus 23 did
 
     is_generated: bool
     has_curves: bool
@@ -164,6 +166,7 @@ class Token(Record):
     z: float
     facing_x: float
     facing_z: float
+    roll: float  # anticlockwise, as seen from in front
     kind: Int32
     worth: Int32
     area: Int32

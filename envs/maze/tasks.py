@@ -5,8 +5,7 @@ from ..core.records import Record
 from ..core.rng import Rng
 from . import chart
 from .actions import Command, can_exit, place_in_cm
-from .carve import carve
-from .generate import lay_floors, place_obstacles, place_tokens
+from .generate import generate
 from .grid import nearest_direction, nearest_node, node_place
 from .motion import fits, put, set_wheels
 from .referee import REPORT_TICKS, add_map_bonus, begin, best_score, score_map, tick
@@ -39,12 +38,9 @@ class Metrics(Record):
 
 @kernel
 def reset(game: Game, rng: Rng) -> None:
-    rules, site, tiles, plot = game.rules, game.site, game.tiles, game.plot
+    rules, site, tiles = game.rules, game.site, game.tiles
     if rules.is_generated:
-        carve(rules, tiles, plot, game.queue, rng)
-        lay_floors(rules, site, tiles, plot, rng)
-        place_obstacles(rules, site, game.shapes, plot, rng)
-        place_tokens(rules, site, tiles, game.tokens, plot, rng)
+        generate(rules, site, tiles, game.shapes, game.tokens, game.plot, game.queue, rng)
         build(rules, site, tiles, game.shapes, game.bins, game.tokens)
         site.best_score = best_score(site, tiles, game.tokens)
     begin(game)

@@ -32,6 +32,10 @@ class MazeWorld(World[MazeConfig]):
 
     def observation_form(self) -> ObservationForm:
         config = self.config
+        if config.observation == "camera":
+            size = config.camera_width, config.camera_height
+            layout = observe.camera_layout(config.lidar_beams, *size)
+            return ObservationForm(layout, observe.observe_cameras)
         return ObservationForm(observe.sensors_layout(config.lidar_beams), observe.observe_sensors)
 
     def action_form(self) -> ActionForm:

@@ -1,0 +1,90 @@
+"""Mazes outside a task: generated ones as stages, and any one's answer matrix."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...errors import BotyardError
+from ...stages.maze import MAZES, Maze, Obstacle, Shape, Tile, Token
+from ...stages.maze.maze import TOKEN_KINDS
+from ..core.jit import bind, kernel
+from ..core.records import Array, Table, allocate, record
+from ..core.rng import Rng, checked_seed, seed_stream
+from . import prepare, state
+from .config import MazeConfig
+from .generate import generate
+from .matrix import draw_answer
+from .packets import cell_texts
+
+DIGITS = 9  # enough to drop the noise of adding up multiples of 0.06
+
+
+@kernel
+def generate_first(_: None, rules: Any, site: Any, rng: Any, seed: Any, *tables: Any) -> None:
+    seed_stream(rng[0], seed, 0)
+    generate(rules[0], site[0], tables[0], tables[1], tables[2], tables[3], tables[4], rng[0])
+
+
+def generate_maze(seed: int, **options: Any) -> Maze:
+    """The maze that a task with these options lays out after `reset(seed=seed)`."""
+    config = MazeConfig.parse({}, options)
+    if config.stage is not None:
+        raise BotyardError("a generated maze has no stage; leave that option out")
+    batch: Any = allocate(prepare.blueprint(prepare.read_rules(config, None), None), 1)
+    tables = batch.tiles[0], batch.shapes[0], batch.tokens[0], batch.plot[0], batch.queue[0]
+    start = record(Rng)[None], np.uint64(checked_seed(seed))
+    bind(generate_first, None, batch.rules, batch.site, *start, *tables)()
+    return _stage_of(batch.rules[0], batch.site[0], *tables[:3])
+
+
+def _stage_of(rules: Any, site: Any, tiles: Array, shapes: Array, tokens: Array) -> Maze:
+    return Maze(
+        int(rules["rows"]),
+        int(rules["columns"]),
+        tuple(_tile(tiles[index], *divmod(index, rules["columns"])) for index in tiles["in_file"]),
+        tuple(map(_token, tokens[: site["tokens"]])),
+        tuple(map(_obstacle, shapes[: site["obstacles"]])),
+        duration_s=int(rules["duration_s"]),
+    )
+
+
+def _tile(tile: Any, row: int, column: int) -> Tile:
+    names = ("walls", "quarter_walls", "curves", "floor", "area", "colour")
+    return Tile(row, column, **{name: tile[name].tolist() for name in names})
+
+
+def _place(thing: Any) -> tuple[float, float]:
+    return round(float(thing["x"]), DIGITS), round(float(thing["z"]), DIGITS)
+
+
+def _token(token: Any) -> Token:
+    yaw = math.atan2(0 - token["facing_x"], 0 - token["facing_z"])
+    return Token(TOKEN_KINDS[token["kind"]], *_place(token), yaw, token["worth"])
+
+
+def _obstacle(shape: Any) -> Obstacle:
+    form = Shape.BOX if shape["form"] == state.Form.BOX else Shape.CYLINDER
+    size = 2 * shape["half_width"], 2 * shape["half_depth"], shape["height"]
+    return Obstacle(form, *_place(shape), *size, math.atan2(0 - shape["axis_z"], shape["axis_x"]))
+
+
+@kernel
+def draw_stage_answer(
+    _: None,
+    matrix: Array,
+    rules: Table[state.Rules],
+    tiles: Table[state.Tile],
+    tokens: Table[state.Token],
+) -> None:
+    draw_answer(matrix, rules[0], tiles, tokens)
+
+
+def answer_matrix(stage: Any) -> list[list[str]]:
+    """The map that earns full marks, for a maze, a bundled name or a path."""
+    maze = MAZES.resolve(stage)
+    matrix = np.zeros((4 * maze.rows + 1, 4 * maze.columns + 1), np.int32)
+    rules = prepare.read_rules(MazeConfig(), maze)[None]
+    tables = prepare.tile_table(maze), prepare.token_table(maze)
+    bind(draw_stage_answer, None, matrix, rules, *tables)()
+    return cell_texts(matrix)

@@ -1,0 +1,11 @@
+"""Network addresses."""
+
+import ipaddress
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a name or address can only mean this machine. No name is looked up."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

@@ -1,0 +1,37 @@
+"""Running the simulator as a ROS node."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from typing import Any
+
+from ...errors import BotyardError
+from .cave import OpenCave
+from .messages import ActionRequest, ActionResponse, InitialPoseRequest, InitialPoseResponse
+from .node import find_master, find_simulator, open_node
+from .simulator import Simulator
+
+IDLE_S = 0.05
+
+
+def serve(
+    options: Mapping[str, Any], seed: int, has_window: bool, log: Callable[[str], None]
+) -> None:
+    """Answer requests until the node is shut down or its window is closed."""
+    simulator = Simulator(OpenCave(options, seed), log)
+    master = find_master()
+    if find_simulator(master):
+        raise BotyardError(f"a simulator already runs under {master}; stop it first")
+    with ExitStack() as stack:
+        window = None
+        if has_window:
+            from .picture import CaveWindow
+
+            window = stack.enter_context(CaveWindow(simulator))
+        sends, receives = (InitialPoseResponse, ActionResponse), (InitialPoseRequest, ActionRequest)
+        node = stack.enter_context(open_node("wumpus_simulator", sends, receives))
+        size = simulator.cave.game.cave.height
+        log(f"a cave of {size} × {size}, from seed {seed}, is open under {master}")
+        while node.is_running and (window is None or window.refresh()):
+            if (request := node.receive(IDLE_S)) is not None:
+                for response in simulator.answer(request):
+                    node.send(response)

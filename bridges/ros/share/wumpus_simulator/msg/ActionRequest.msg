@@ -1,0 +1,2 @@
+int32 agentId
+int32 action

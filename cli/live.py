@@ -1,0 +1,31 @@
+"""What the commands for live play share."""
+
+import math
+import secrets
+from typing import Annotated
+
+import typer
+
+from ..errors import BotyardError
+
+AnySeed = Annotated[
+    int | None, typer.Option(help="Fixes all that is left to chance.", show_default="a new one")
+]
+
+
+def chosen_seed(seed: int | None) -> int:
+    """A new seed is short enough to type again."""
+    from ..envs.core.rng import checked_seed
+
+    return secrets.randbelow(10**9) if seed is None else checked_seed(seed)
+
+
+def number_within(name: str, value: float, low: float, high: float) -> float:
+    if math.isnan(value) or not low <= value <= high:
+        raise BotyardError(f"{name} must be a number from {low:g} to {high:g}, not {value:g}")
+    return value
+
+
+def report(line: str) -> None:
+    """Print at once, also into a pipe: another program may be waiting for this line."""
+    print(line, flush=True)

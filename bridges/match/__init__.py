@@ -1,0 +1,1 @@
+"""The Rollerslam match server, its viewer page, and its clients."""

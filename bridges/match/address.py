@@ -1,0 +1,45 @@
+"""Where a match is served."""
+
+from typing import NamedTuple
+from urllib.parse import parse_qs, quote, urlsplit
+
+from ...errors import BotyardError, brief
+
+DEFAULT_PORT = 7655
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+    token: str | None = None
+    is_secure: bool = False
+
+    @property
+    def place(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @property
+    def socket(self) -> str:
+        return f"{'wss' if self.is_secure else 'ws'}://{self.place}/"
+
+    @property
+    def page(self) -> str:
+        fragment = f"#token={quote(self.token, safe='')}" if self.token else ""
+        return f"{'https' if self.is_secure else 'http'}://{self.place}/{fragment}"
+
+
+def parse_address(text: str, token: str | None = None) -> Address:
+    """Read what the server printed, or a bare host or host:port."""
+    try:
+        parts = urlsplit(text.strip() if "//" in text else f"//{text.strip()}")
+        is_secure = parts.scheme in ("https", "wss")
+        port = parts.port or (443 if is_secure else DEFAULT_PORT)
+        host = (parts.hostname or "").encode("idna").decode()
+    except ValueError:
+        host = ""
+    if not host or not (is_secure or parts.scheme in ("", "http", "ws")):
+        raise BotyardError(
+            f"the address must look like http://127.0.0.1:{DEFAULT_PORT}/, not {brief(text)}"
+        )
+    token = parse_qs(parts.fragment).get("token", [token])[0]
+    return Address(host, port, token, is_secure)

@@ -1,0 +1,134 @@
+"""The messages: JSON objects with a `type`. docs/match.md describes each."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...envs.core.records import Array
+from ...errors import BotyardError, brief, unknown, whole_number
+from ...scripted.rollerslam import Team
+
+VERSION = 1
+MAX_MESSAGE_BYTES = 64_000
+MAX_LABEL = 32  # characters in a name or a goal
+FARTHEST_TARGET_M = 1000
+
+Message = dict[str, Any]
+
+#: What a client may send, and the fields of each.
+FIELDS = {
+    "hello": ("version", "token"),
+    "watch": (),
+    "join": ("seats", "name", "forms"),
+    "act": ("seat", "action", "cycle", "goal", "target"),
+}
+
+
+class Intent(NamedTuple):
+    """What a player says it is up to. The target is in metres, in its team's frame."""
+
+    goal: str | None = None
+    target: complex | None = None
+
+
+def encode(kind: str, **fields: Any) -> bytes:
+    text = json.dumps({"type": kind, **fields}, separators=(",", ":"), ensure_ascii=False)
+    return text.encode(errors="replace")
+
+
+def encode_percepts(cycle: int, seats: list[str], obs: Array) -> list[bytes]:
+    """Players see much the same numbers, so each is printed once, in the fewest exact digits."""
+    bits, places = np.unique(obs.view(np.uint32), return_inverse=True)
+    printed = np.array(bits.view(np.float32).astype(str).tolist(), object)
+    template = '{"type":"percept","cycle":%d,"seat":"%s","observation":[%s]}'
+    rows = printed[places.reshape(obs.shape)].tolist()
+    return [(template % (cycle, seat, ",".join(row))).encode() for seat, row in zip(seats, rows)]
+
+
+def decode(data: bytes | str) -> Message:
+    try:
+        message = json.loads(data, parse_constant=_refuse_constant)
+    except RecursionError:
+        raise BotyardError("not valid JSON: it is nested too deeply") from None
+    except ValueError as error:
+        raise BotyardError(f"not valid JSON: {str(error)[:80]}") from None
+    if not isinstance(message, dict) or not isinstance(message.get("type"), str):
+        raise BotyardError('a message must be a JSON object with a "type"')
+    return message
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not a number")
+
+
+def decode_request(data: bytes) -> Message:
+    """A client's message. A newer client's `hello` is told the version, whatever else it holds."""
+    message = decode(data)
+    kind = message["type"]
+    if kind not in FIELDS:
+        raise unknown("message type", kind, FIELDS)
+    if kind == "hello":
+        version = whole_number("version", message.get("version"), 1)
+        if version > VERSION:
+            raise BotyardError(
+                f"protocol version {brief(version)} is newer than {VERSION}, the last that this "
+                "server speaks; upgrade botyard there"
+            )
+    for field in message.keys() - FIELDS[kind] - {"type"}:
+        raise unknown(f"field of {kind}", field, ("type", *FIELDS[kind]))
+    return message
+
+
+def label(name: str, value: Any) -> str | None:
+    """Text for people. Control characters could rewrite a terminal or reorder a page."""
+    if value is None or (
+        isinstance(value, str) and 0 < len(value) <= MAX_LABEL and value.isprintable()
+    ):
+        return value
+    raise BotyardError(f"{name} must be 1 to {MAX_LABEL} printable characters, not {brief(value)}")
+
+
+def numbers(name: str, value: Any, count: int) -> list[float]:
+    if isinstance(value, list) and len(value) == count and all(map(_is_number, value)):
+        return [float(item) for item in value]
+    raise BotyardError(f"{name} must be a list of {count} finite numbers, not {brief(value)}")
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e300
+
+
+def read_intent(message: Mapping[str, Any]) -> Intent:
+    target = message.get("target")
+    if target is not None:
+        x, y = numbers("target", target, 2)
+        if math.hypot(x, y) > FARTHEST_TARGET_M:
+            raise BotyardError(f"target must be within {FARTHEST_TARGET_M} m of the centre")
+        target = complex(x, y)
+    return Intent(label("goal", message.get("goal")), target)
+
+
+def intent_of(policy: Any, memory: Any, index: int) -> Intent:
+    """What a policy can say of itself. Only a goal-based baseline says anything."""
+    if not isinstance(getattr(policy, "baseline", None), Team):
+        return Intent()
+    thought = policy.explain(memory, index)
+    return Intent(thought.goal, thought.target)
+
+
+def pair(point: complex) -> list[float]:
+    """A point or vector, to the centimetre."""
+    return [round(point.real, 2), round(point.imag, 2)]
+
+
+def call_in_words(call: Message) -> str:
+    minutes, seconds = divmod(int(call["time_s"]), 60)
+    credit = f" by {call['player']}, +{call['points']}" if call["player"] else ""
+    return f"{minutes}:{seconds:02} {call['event'].replace('_', ' ')}{credit}"
+
+
+def score_in_words(result: Message) -> str:
+    return "blue {blue} : {red} red".format_map(result["score"])

@@ -1,0 +1,95 @@
+"""What the server says about a match. Displays get the rink's frame, in metres and seconds."""
+
+from typing import Any
+
+from gymnasium import spaces
+
+from ...envs.core.records import plain
+from ...envs.rollerslam.calls import read_call
+from ...envs.rollerslam.rink import BASKET_WIDTH_M, GOAL_WIDTH_M
+from ...envs.rollerslam.state import NOBODY, TEAMS, facing
+from .protocol import Message, pair
+from .table import Match, Squad
+
+MOST_CALLS = 50  # keeps a message within its limit
+
+
+def describe_match(match: Match) -> Message:
+    rules = match.game.rules
+    return {
+        "env": match.world.task_id,
+        "options": match.options,
+        "seats": match.agents,
+        "free": match.free_seats(),
+        "cycles": match.cycles,
+        "cycle_s": float(rules.cycle_s),
+        "rink": {
+            "edge": pair(complex(rules.rink)),
+            "field": pair(complex(rules.field)),
+            "goal_x": float(rules.goal_x),
+            "goal_area": float(rules.goal_area_m),
+            "goal_width": GOAL_WIDTH_M,
+            "basket_width": BASKET_WIDTH_M,
+        },
+    }
+
+
+def describe_squad(squad: Squad) -> Message:
+    space = squad.space
+    return {
+        "seats": squad.agents,
+        "layout": {name: [part.start, part.stop] for name, part in squad.layout.items()},
+        "choices": space.nvec.tolist() if isinstance(space, spaces.MultiDiscrete) else None,
+    }
+
+
+def calls_since(match: Match, first: int) -> list[Message]:
+    made = int(match.game.match.calls_made)
+    return [read_call(match.game, index)._asdict() for index in range(first, made)]
+
+
+def describe_result(match: Match) -> Message:
+    game = match.game
+    made = int(game.match.calls_made)
+    return {
+        "cycle": match.cycle,
+        "score": dict(zip(TEAMS, game.teams["points"].tolist())),
+        "calls": calls_since(match, max(made - MOST_CALLS, 0)),
+        "calls_made": made,
+    }
+
+
+def describe_state(match: Match) -> Message:
+    game, ball = match.game, plain(match.game.ball)
+    return describe_result(match) | {
+        "lap": {team: round(lap, 3) for team, lap in zip(TEAMS, game.teams["lap"].tolist())},
+        "may_score": dict(zip(TEAMS, game.teams["may_score"].tolist())),
+        "ball": {
+            "position": pair(ball.position),
+            "velocity": pair(ball.velocity),
+            "carrier": _agent(match, ball.carrier),
+        },
+        "players": _describe_players(match),
+    }
+
+
+def _describe_players(match: Match) -> list[Message]:
+    players: list[Any] = plain(match.game.players)
+    return [
+        {
+            "seat": agent,
+            "name": name,
+            "position": pair(player.position),
+            "velocity": pair(player.velocity),
+            "goal": goal,
+            "target": None if target is None else pair(facing(player.team) * target),
+            "heard": None
+            if player.speaker == NOBODY
+            else {"word": player.word, "from": match.agents[player.speaker]},
+        }
+        for agent, player, (name, (goal, target)) in zip(match.agents, players, match.cast())
+    ]
+
+
+def _agent(match: Match, seat: int) -> str | None:
+    return None if seat == NOBODY else match.agents[seat]

@@ -1,0 +1,113 @@
+"""The viewer, in a real browser."""
+
+import os
+
+import pytest
+from matches import Served
+from programs import require, until
+
+NAME = "<script>alert(1)</script>"
+GOAL = "<img src=x onerror=alert(2)>"
+NOTHING = [0, 0, 0, 0]
+FLAGS = """headless disable-gpu disable-quic no-first-run disable-background-networking
+disable-component-update disable-sync disable-dev-shm-usage no-proxy-server window-size=1200,800"""
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    program = require("chromium", "chromium-browser", "google-chrome")
+    driver = require("chromedriver")
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    options.binary_location = program
+    for flag in FLAGS.split():
+        options.add_argument(f"--{flag}")
+    options.add_argument(f"--user-data-dir={tmp_path_factory.mktemp('profile')}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # Chromium refuses root otherwise
+        options.add_argument("--no-sandbox")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
+        yield browser
+
+
+class Page:
+    def __init__(self, browser, address):
+        self.browser = browser
+        browser.get("about:blank")
+        browser.get_log("browser")
+        browser.get(address)
+
+    def __getitem__(self, id):
+        return self.browser.find_element("id", id).text
+
+    def shows(self, id, text):
+        until(lambda: text in self[id], f"{text!r} in #{id}")
+
+    def offset(self, place):
+        """From the canvas's centre. The half-scale rink fills it, but for a margin."""
+        size = self.browser.find_element("id", "rink").size
+        scale = min((size["width"] / 2 - 14) / 47, (size["height"] / 2 - 14) / 34.5)
+        return round(place.real * scale), round(-place.imag * scale)
+
+    def click(self, place):
+        from selenium.webdriver import ActionChains
+
+        rink = self.browser.find_element("id", "rink")
+        pointer = ActionChains(self.browser, duration=0)
+        pointer.move_to_element_with_offset(rink, *self.offset(place)).click().perform()
+
+    def colour_at(self, place):
+        script = """const canvas = document.getElementById("rink"), [x, y] = arguments;
+            const pen = canvas.getContext("2d");
+            return [...pen.getImageData(canvas.width / 2 + x, canvas.height / 2 + y, 1, 1).data]"""
+        return tuple(self.browser.execute_script(script, *self.offset(place))[:3])
+
+
+def test_a_click_shows_a_players_goal_target_and_word_and_its_name_as_text(browser):
+    with Served(lockstep=True, players=2, token="a&b") as served:
+        page, players = Page(browser, served.address.page), served.match.game.players
+        page.shows("status", "waiting for players: 2 more")
+        assert page["calls"] == ""
+        client = served.join("red_0", "red_1", name=NAME)
+        client.send("act", seat="red_0", action=NOTHING, goal=GOAL, target=[12, -5])
+        client.send("act", seat="red_1", action=[4, 0, 6, 0])
+        until(lambda: served.match.cycle == 1)
+        page.shows("calls", "0:00 start")
+        assert (page["status"], page["clock"]) == ("live", "1:00")
+        assert page.colour_at(players[0].position) == (84, 168, 255)
+        assert page.colour_at(players[3].position) == (255, 105, 97)
+
+        page.click(players[3].position)
+        page.shows("heard", "word 6 from red_1")
+        assert (page["name"], page["goal"], page["target"]) == (NAME, GOAL, "(-12, 5) m")
+        assert len(browser.find_elements("css selector", "script, img")) == 1
+        page.click(players[2].position)
+        page.shows("goal", "guard")
+        assert page["name"] == "the server"
+        page.click(30j)
+        until(lambda: page["player"] == "")
+
+        loaded = browser.execute_script("return performance.getEntriesByType('resource')")
+        assert {each["name"].split("/")[2] for each in loaded} == {served.address.place}
+        assert [each for each in browser.get_log("browser") if each["level"] == "SEVERE"] == []
+    page.shows("status", "no connection")
+
+
+def test_the_score_the_clock_and_the_calls_follow_the_match_to_its_end(browser):
+    with Served(players=1, wait_s=0.001, policy="team") as served:
+        page = Page(browser, served.address.page)
+        page.shows("status", "waiting")
+        served.join("red_2").connection.close()
+        page.shows("calls", "1:00 end")
+        blue, red = served.match.game.teams["points"].tolist()
+        page.shows("status", "a draw" if blue == red else "blue wins" if blue > red else "red wins")
+    assert (page["blue-score"], page["red-score"], page["clock"]) == (f"{blue}", f"{red}", "0:00")
+    calls = [line for line in served.log if line[0].isdigit()]
+    assert page["calls"].splitlines() == calls[::-1]
+
+
+def test_a_missing_token_is_explained_on_the_page(browser):
+    with Served(players=1, token="right") as served:
+        Page(browser, served.address._replace(token=None).page).shows("status", "needs a token")

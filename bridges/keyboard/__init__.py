@@ -1,0 +1,1 @@
+"""The keyboard plays one seat of any task."""

@@ -1,0 +1,131 @@
+"""Episodes played by a person, one after another."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ...envs.core.canvas import Canvas
+from ...envs.core.rng import MAX_SEED
+from ...envs.core.viewer import Viewer
+from ...errors import BotyardError
+from ...make import batch_of, make_world
+from ...registry import find_task, short_id
+from ..window import Window
+from .controls import Keys
+from .panel import with_panel
+from .worlds import controls_for
+
+# isort: split
+import pygame
+
+POLL_S = 0.01
+REPEAT_MS = (350, 150)  # where the world waits, a held key acts again after so long, so often
+
+
+class Session:
+    """The keyboard has the seat of `gym.make`'s learner, and policies have the rest."""
+
+    keys: Keys
+    is_paused: bool
+
+    def __init__(
+        self, env_id: str, options: Mapping[str, Any], seed: int, log: Callable[[str], None]
+    ) -> None:
+        options = dict(options)
+        if "actions" in options:
+            raise BotyardError("the keyboard has one form of action, so actions cannot be set")
+        settings = {"max_episode_steps": options.pop("max_episode_steps", None)}
+        for side in ("others", "opponents"):
+            settings[side] = options.pop(side, None) or "scripted"
+        kind = controls_for(make_world(env_id, **options))
+        world = make_world(env_id, **{**kind.options, **options})
+        self.controls, self.seed, self._log = kind(world), seed, log
+        self.batch = batch_of(world, autoreset=False, **settings)
+        self._viewer, self._metric = Viewer(self.batch, None), find_task(env_id).main_metric
+        self._begin()
+        self.batch.step([[world.action_form().idle]])  # compile the other seats' policies now
+        self._begin()
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.batch.episodes["is_over"][0])
+
+    def press(self, key: str) -> None:
+        if key in ("return", "enter", "backspace"):
+            self.seed = (self.seed + (key != "backspace")) & MAX_SEED
+            self._begin()
+        elif key == "tab" and not self.is_paused:
+            self.pause()
+        else:
+            self.is_paused = False
+            self.keys.press(key)
+
+    def pause(self) -> None:
+        self.keys, self.is_paused = Keys(), self.controls.steps_per_s is not None
+
+    def step(self) -> bool:
+        """Play a step if there is one to play."""
+        if self.is_paused or self.is_over:
+            return False
+        action = self.controls.action(self.keys, self.batch.game())
+        self.keys.end_step()
+        if action is None:
+            return False
+        self.batch.step([[action]])
+        if self.is_over:
+            self._log(f"seed {self.seed}: {self._standing()}")
+        return True
+
+    def frame(self) -> Canvas:
+        picture = self.controls.annotate(
+            self._viewer.draw(), self._viewer.renderer(), self.batch.game(), self.is_over
+        )
+        note = "; the episode is over" if self.is_over else "; press a key to play" * self.is_paused
+        general = {"enter": "next episode", "backspace": "again", "esc": "quit"}
+        general |= {"tab": "pause"} if self.controls.steps_per_s else {}
+        return with_panel(picture, self._standing() + note, self.controls.legend(), general)
+
+    def _standing(self) -> str:
+        value = round(float(self.batch.metrics[self._metric][0, 0]), 3)
+        return f"{self._metric.replace('_', ' ')} {value:g}"
+
+    def _begin(self) -> None:
+        self.batch.reset(self.seed)
+        self.pause()
+
+
+def play(env_id: str, options: Mapping[str, Any], seed: int, log: Callable[[str], None]) -> None:
+    """Play until the window is closed."""
+    with Window(short_id(find_task(env_id).id)) as window:
+        session, due = Session(env_id, options, seed, log), 0.0
+        rate = session.controls.steps_per_s
+        pygame.key.set_repeat(*(() if rate else REPEAT_MS))
+        window.show(session.frame())
+        while window.is_open:
+            events = window.events()
+            for event in events:
+                _pass_on(event, session)
+            has_stepped, now = False, time.monotonic()
+            if now >= due and window.is_open:
+                has_stepped = session.step()
+                # Keep the beat, but do not rush to make up for a pause.
+                due = max(due + 1 / rate, now) if rate else now
+            if has_stepped or any(event.type != pygame.MOUSEMOTION for event in events):
+                window.show(session.frame())
+            time.sleep(min(max(due - time.monotonic(), 0), POLL_S) if rate else POLL_S)
+
+
+def _pass_on(event: pygame.Event, session: Session) -> None:
+    if event.type == pygame.KEYDOWN:
+        session.press(_name_of(event.key))
+    elif event.type == pygame.KEYUP:
+        session.keys.release(_name_of(event.key))
+    elif event.type == pygame.WINDOWFOCUSLOST:
+        session.pause()
+
+
+def _name_of(key: int) -> str:
+    """A letter is named as on its cap, and the keypad's digits as any others."""
+    name = pygame.key.name(key)
+    name = name[1] if len(name) == 3 and name[0] == "[" else name
+    return name.upper() if len(name) == 1 else name

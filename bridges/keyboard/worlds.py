@@ -1,0 +1,185 @@
+"""The keys of our four worlds."""
+
+import math
+from typing import Any, ClassVar
+
+from ...envs.core.canvas import TEXT, Canvas
+from ...envs.core.world import World
+from ...envs.maze import actions as maze
+from ...envs.maze.state import TICK_S
+from ...envs.maze.world import MazeWorld, TilesWorld
+from ...envs.rollerslam import state as rink
+from ...envs.rollerslam.controls import DIRECTIONS, STRONGEST, Aim
+from ...envs.rollerslam.world import RollerslamWorld
+from ...envs.swarm import state as swarm
+from ...envs.swarm.actions import SILENCE, Motion
+from ...envs.swarm.world import SwarmWorld
+from ...envs.wumpus import state as cave
+from ...envs.wumpus.draw import CaveRenderer
+from ...envs.wumpus.world import WumpusWorld
+from ...scripted.rollerslam.mind import OVER_HERE
+from .controls import Controls, Dials, Keys
+
+PASS_ARRIVAL_SPEED = 9.0  # m/s
+YOU = (214, 60, 110)
+
+
+class CaveControls(Controls):
+    options: ClassVar = {"fog": True}
+    ACTIONS: ClassVar = dict(zip(("up", "left", "right", "space", "G", "L"), cave.Action))
+
+    def __init__(self, world: WumpusWorld) -> None:
+        super().__init__(world)
+        height, width = world.shape
+        self._unfogged = CaveRenderer(height, width, fog=False)
+
+    def legend(self) -> dict[str, str]:
+        return {
+            "up": "move",
+            "left right": "turn",
+            "space": "shoot",
+            "G": "pick up gold",
+            "L": "leave",
+        }
+
+    def action(self, keys: Keys, game: Any) -> Any:
+        return keys.take_tap(self.ACTIONS)
+
+    def annotate(self, canvas: Canvas, renderer: Any, game: Any, is_over: bool) -> Canvas:
+        """The fog lifts at the end."""
+        steps = int(game.players[0].actions_taken)
+        return self._unfogged.draw(game, steps) if is_over else canvas
+
+
+class SwarmControls(Controls):
+    steps_per_s = swarm.TICKS_PER_S
+    _has_turned = False
+
+    def legend(self) -> dict[str, str]:
+        return {
+            "up down": "drive",
+            "left right": "turn",
+            "shift": "slowly",
+            "0-9": "send that word",
+        }
+
+    def action(self, keys: Keys, game: Any) -> Any:
+        word = next((1 + digit for digit in range(10) if keys.is_down(str(digit))), SILENCE)
+        return [self._motion(keys), word, *[word != SILENCE] * swarm.CHANNELS]
+
+    def _motion(self, keys: Keys) -> Motion:
+        """A step either drives or turns, so a curve takes the two by turns."""
+        right, ahead = keys.arrows
+        self._has_turned = bool(right) and not (ahead and self._has_turned)
+        if self._has_turned and keys.shift:
+            return Motion.RIGHT_1 if right > 0 else Motion.LEFT_1
+        if self._has_turned:
+            return Motion.RIGHT_10 if right > 0 else Motion.LEFT_10
+        if ahead > 0:
+            return Motion.SLOWLY_FORWARD if keys.shift else Motion.FORWARD
+        return Motion.BACK if ahead else Motion.STOP
+
+    def annotate(self, canvas: Canvas, renderer: Any, game: Any, is_over: bool) -> Canvas:
+        robot = game.robots[self.world.learner]
+        x, y = renderer.pixel(robot.x, robot.y)
+        canvas.dot(YOU, (x, y - swarm.RADIUS_MM * renderer.scale - 16), 14)
+        canvas.label("you", (x, y - swarm.RADIUS_MM * renderer.scale - 17), 18, TEXT)
+        return canvas
+
+
+class MazeControls(Controls):
+    steps_per_s: float | None = 1 / (maze.STEP_TICKS * TICK_S)
+
+    def __init__(self, world: MazeWorld) -> None:
+        super().__init__(world)
+        commands = list(maze.Command)[1 : maze.command_count(world.config)]
+        self._commands = {each.name.removeprefix("REPORT_")[0]: each for each in commands}
+
+    def legend(self) -> dict[str, str]:
+        return {"up down": "drive", "left right": "turn", "shift": "slowly"} | self._reports()
+
+    def _reports(self) -> dict[str, str]:
+        legend = {"H S U": "report a victim", "F P C O": "a hazard", "E": "exit, at the start"}
+        return legend | ({"L": "lack of progress"} if "L" in self._commands else {})
+
+    def action(self, keys: Keys, game: Any) -> Any:
+        """A wheel has four notches each way. A turn takes half of them, and a curve one."""
+        right, ahead = keys.arrows
+        if ahead and right:
+            drive, turn = (1 if keys.shift else 3) * ahead, right
+        else:
+            drive, turn = (1 if keys.shift else 4) * ahead, (1 if keys.shift else 2) * right
+        command = keys.take_tap(self._commands) or maze.Command.NONE
+        return [maze.STOP + drive + turn, maze.STOP + drive - turn, command]
+
+
+class TileControls(MazeControls):
+    steps_per_s = None
+
+    def legend(self) -> dict[str, str]:
+        return {"up": "half a tile on", "left right": "turn", "space": "wait"} | self._reports()
+
+    def action(self, keys: Keys, game: Any) -> Any:
+        moves: dict[str, int] = dict(zip(("up", "left", "right", "space"), maze.Move))
+        commands = {key: maze.Move.WAIT + command for key, command in self._commands.items()}
+        return keys.take_tap(moves | commands)
+
+
+class RinkControls(Controls):
+    ONE_OFFS: ClassVar = {"A": "throw", "S": "kick", "D": "pass", "C": "call"}
+
+    def __init__(self, world: RollerslamWorld) -> None:
+        super().__init__(world)
+        self.steps_per_s = 1 / world.config.cycle_s
+
+    def legend(self) -> dict[str, str]:
+        return {
+            "arrows": "skate",
+            "space": "skate at the ball",
+            "A": "throw at the goal",
+            "S": "kick",
+            "shift": "aim with the arrows",
+            "D": "pass to the nearest",
+            "C": "call for a pass",
+        }
+
+    def action(self, keys: Keys, game: Any) -> Any:
+        right, up = keys.arrows
+        heading = round(math.atan2(up, right) / math.tau * DIRECTIONS) % DIRECTIONS
+        one_off = keys.take_tap(self.ONE_OFFS)
+        if one_off == "call":
+            return [rink.Action.SAY, 0, OVER_HERE, 0]
+        if one_off == "pass" and game.rules.blues > 1:
+            return [rink.Action.THROW, Aim.TARGET, self._pass_strength(game), 1]
+        if one_off in ("throw", "kick"):
+            aim = heading if keys.shift and (right or up) else Aim.GOAL
+            return [rink.Action[one_off.upper()], aim, STRONGEST, 0]
+        if keys.is_down("space"):
+            return [rink.Action.DASH, Aim.BALL, STRONGEST, 0]
+        return [rink.Action.DASH, heading, STRONGEST * bool(right or up), 0]
+
+    def _pass_strength(self, game: Any) -> int:
+        """Enough to arrive, and slow enough to catch."""
+        here, *mates = game.players.position[: game.rules.blues]
+        distance = min(abs(mate - here) for mate in mates)
+        speed = math.sqrt(PASS_ARRIVAL_SPEED**2 + 2 * game.rules.friction * distance)
+        return min(math.ceil(STRONGEST * speed / game.rules.throw_speed), STRONGEST)
+
+    def annotate(self, canvas: Canvas, renderer: Any, game: Any, is_over: bool) -> Canvas:
+        here = game.players[self.world.learner].position
+        renderer.annotate(canvas, here, here, "you")
+        return canvas
+
+
+#: A subclass comes before its base.
+CONTROLS: dict[type, type[Controls]] = {
+    WumpusWorld: CaveControls,
+    SwarmWorld: SwarmControls,
+    TilesWorld: TileControls,
+    MazeWorld: MazeControls,
+    RollerslamWorld: RinkControls,
+}
+
+
+def controls_for(world: World[Any]) -> type[Controls]:
+    return next((kind for base, kind in CONTROLS.items() if isinstance(world, base)), Dials)

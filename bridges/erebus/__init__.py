@@ -1,0 +1,1 @@
+"""Running controllers that were written for the Erebus simulator, without Webots."""

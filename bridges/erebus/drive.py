@@ -1,0 +1,69 @@
+"""Webots' motor controller, and from the wheels' speeds to the body's."""
+
+import math
+from collections.abc import Sequence
+from operator import mul
+
+import numpy as np
+
+from ...envs.maze.state import TICK_S, TOP_WHEEL_SPEED, WHEEL_RADIUS_M
+from .robots import Axle
+
+MAX_SPEED = TOP_WHEEL_SPEED
+#: In m/s. Only wheels that are all on one side could swing the centre faster.
+FASTEST = MAX_SPEED * WHEEL_RADIUS_M
+
+
+class Wheel:
+    """It starts in position mode, holding still. An infinite target is velocity mode."""
+
+    def __init__(self) -> None:
+        self.target, self.velocity, self.acceleration = 0.0, MAX_SPEED, math.inf
+        self.angle = self.speed = 0.0
+        self.set_gains(10.0, 0.0, 0.0)
+
+    def set_gains(self, p: float, i: float, d: float) -> None:
+        self._gains, self._error, self._integral = (p, i, d), 0.0, 0.0
+
+    def turn(self, multiplier: float) -> float:
+        """Turn for a tick, and return the speed."""
+        if self.target == math.inf:
+            speed = self.velocity * multiplier
+        elif self.target == -math.inf:
+            speed = -self.velocity * multiplier
+        else:
+            limit = abs(self.velocity) * multiplier
+            speed = max(-limit, min(limit, self._control()))
+        if self.acceleration != math.inf:
+            change = self.acceleration * TICK_S
+            speed = max(self.speed - change, min(self.speed + change, speed))
+        self.speed = speed
+        self.angle += speed * TICK_S
+        return speed
+
+    def _control(self) -> float:
+        (p, i, d), error = self._gains, self.target - self.angle
+        change, self._error = (error - self._error) / TICK_S, error
+        self._integral += error * TICK_S
+        return p * error + (i and i * self._integral) + (d and d * change)
+
+
+class Drive:
+    def __init__(self, axles: Sequence[Axle]) -> None:
+        self.wheels = [Wheel() for _ in axles]
+        self.multiplier = 1.0
+        # A wheel at x rolls at forward + turn * x. Where wheels disagree, the best fit wins.
+        xs, senses = np.array(axles, float).reshape(-1, 2).T
+        fit = np.zeros((2, len(axles)))
+        if len(axles):
+            aside = xs - xs.mean()
+            spread = float(aside @ aside)
+            fit[1] = aside / spread if spread > 1e-6 else 0
+            fit[0] = 1 / len(axles) - xs.mean() * fit[1]
+        self._forward, self._turn = (fit * senses * WHEEL_RADIUS_M).tolist()
+
+    def tick(self) -> tuple[float, float]:
+        """Turn the wheels. Return the body's speed ahead in m/s, and to the left in rad/s."""
+        speeds = [wheel.turn(self.multiplier) for wheel in self.wheels]
+        forward = sum(map(mul, self._forward, speeds), 0.0)
+        return max(-FASTEST, min(FASTEST, forward)), sum(map(mul, self._turn, speeds), 0.0)

@@ -1,0 +1,158 @@
+"""A match of the maze, with a robot's wheels and radio attached."""
+
+import math
+import re
+from collections import deque
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from ...envs.maze.export import generate_maze
+from ...envs.maze.match import Line, Match
+from ...envs.maze.referee import add_map_bonus
+from ...envs.maze.state import NODE_M, TICK_MS, TICK_S, Event, Robot
+from ...errors import BotyardError
+from ...stages.maze import Maze
+from .drive import Drive
+from .optics import Optics, Pose
+from .report import pack_move
+from .robots import Design
+
+#: Enough for the longest sampling period that Webots allows.
+MOMENTS_KEPT = 2048
+MAX_PACKET_BYTES = 10**6
+MAX_WAITING = 100_000
+MAX_WAITING_BYTES = 100 * 10**6
+
+# Where Erebus 23 differs from 25.
+OLD_RULES = {"swamp_clock": 1, "skips_area_4": True}
+OLD_SWAMP_SPEED = 0.32
+OLD_REPLY_BYTES = 12
+OLD_PASSAGES = bytes.maketrans(b"6789bprg", b"bprg6789")
+PASSAGE_CELL = re.compile(rb"(?<![^,])[6-9bprg](?![^,])")
+
+MOTION = ("x", "z", "ahead_x", "ahead_z", "speed_x", "speed_z", "turn_rate")
+motion_of = itemgetter(*map((Robot.dtype.names or ()).index, MOTION))
+
+
+class Moment(NamedTuple):
+    """The robot after a tick. Vectors are in the world's axes, and turns are to the left."""
+
+    ticks: int
+    pose: Pose
+    velocity: tuple[float, float]
+    velocity_before: tuple[float, float]
+    turn_rate: float
+    wheel_angles: list[float]
+
+    @property
+    def time(self) -> float:
+        return self.ticks * TICK_MS / 1000
+
+
+def open_match(world: Maze | int, rules: int) -> tuple[Maze, Match]:
+    maze = world if isinstance(world, Maze) else generate_maze(world)
+    return maze, Match(maze, **(OLD_RULES if rules == 23 else {}))
+
+
+def moment_of(match: Match, ticks: int, before: tuple[float, float], angles: list[float]) -> Moment:
+    robots: Any = match.state.robot
+    x, z, ahead_x, ahead_z, speed_x, speed_z, turn_rate = motion_of(robots.item(0))
+    pose = x, z, math.atan2(-ahead_x, -ahead_z)
+    return Moment(ticks, pose, (speed_x, speed_z), before, turn_rate, angles)
+
+
+def _refuse_flood(cause: str) -> None:
+    raise BotyardError(cause)
+
+
+class Game:
+    def __init__(
+        self, world: Maze | int, design: Design, rules: int = 25, recorded: bool = False
+    ) -> None:
+        self.maze, self.match = open_match(world, rules)
+        self.design, self.drive, self.optics = design, Drive(design.axles), Optics(self.match.state)
+        self.ticks, self.seconds, self.over, self.ending = 0, 0.0, False, ""
+        self.moments = deque([self._moment((0.0, 0.0))], MOMENTS_KEPT)
+        #: The referee's packets, each with the tick in which it was sent.
+        self.replies: deque[tuple[int, bytes]] = deque()
+        self.listening = False
+        #: What `pack_move` made of each tick, if the game is recorded. The caller empties it.
+        self.moves = bytearray() if recorded else None
+        self.on_step: Callable[[], None] = lambda: None
+        self.on_flood: Callable[[str], None] = _refuse_flood
+        self._is_old = rules == 23
+        self._waiting: deque[bytes] = deque()
+        self._waiting_bytes = 0
+        self._referee: Any = self.match.state.referee
+
+    def _moment(self, velocity_before: tuple[float, float]) -> Moment:
+        angles = [wheel.angle for wheel in self.drive.wheels]
+        return moment_of(self.match, self.ticks, velocity_before, angles)
+
+    def send(self, packet: bytes) -> None:
+        if len(packet) > MAX_PACKET_BYTES:
+            self.on_flood(f"a packet of {len(packet):,} bytes; the limit is {MAX_PACKET_BYTES:,}")
+        if len(self._waiting) >= MAX_WAITING or self._waiting_bytes > MAX_WAITING_BYTES:
+            self.on_flood(f"{len(self._waiting):,} packets wait, and it takes one every 16 ms")
+        self._waiting.append(packet)
+        self._waiting_bytes += len(packet)
+
+    def advance(self, ticks: int) -> None:
+        for _ in range(ticks):
+            if self.over:
+                break
+            self._tick()
+        self.seconds = min(self._referee["game_ticks"].item() * TICK_S, self.maze.duration_s)
+
+    def _tick(self) -> None:
+        match, speeds = self.match, self.drive.tick()
+        packet = self._next_packet() if self._waiting else None
+        if self.moves is not None:
+            self.moves += pack_move(*speeds, packet)
+        if packet is not None:
+            match.send(packet)
+        match.drive(*speeds)
+        match.advance(1)
+        self.ticks += 1
+        self.moments.append(self._moment(self.moments[-1].velocity))
+        while match.replies:
+            reply = match.replies.popleft()
+            if self.listening:
+                self.replies.append(
+                    (self.ticks, reply[:OLD_REPLY_BYTES] if self._is_old else reply)
+                )
+        if self._is_old:
+            self.drive.multiplier = OLD_SWAMP_SPEED if self._referee["is_in_swamp"].item() else 1.0
+        if match.is_over:
+            exited = any(line.event == Event.EXITED for line in match.log)
+            self.over, self.ending = True, "exited" if exited else "time-up"
+
+    def _next_packet(self) -> bytes | None:
+        packet = self._waiting.popleft()
+        self._waiting_bytes -= len(packet)
+        if self._is_old and packet == b"E" and not self._is_on_start():
+            self._log("E ignored: Erebus 23 lets a robot exit only on the start tile")
+            return None
+        if self._is_old and len(packet) > 9:  # a map
+            cells = PASSAGE_CELL.sub(lambda cell: cell[0].translate(OLD_PASSAGES), packet[8:])
+            return packet[:8] + cells
+        return packet
+
+    def _is_on_start(self) -> bool:
+        centre = self.maze.centre(self.maze.start.row, self.maze.start.column)
+        return all(abs(at - middle) <= NODE_M for at, middle in zip(self.moments[-1].pose, centre))
+
+    def _log(self, text: str, points: float = 0.0) -> None:
+        self.match.log.append(Line(self.match.game_seconds, None, text, points))
+
+    def finish(self) -> None:
+        """The controller has ended. Its last packets count, and then the team gives up the game."""
+        while self._waiting and not self.over:
+            self.advance(1)
+        if not self.over:
+            referee = self.match.game.referee
+            before = float(referee.score)
+            add_map_bonus(referee, self.match.game.log)
+            self._log("the controller ended; map bonus", round(float(referee.score) - before, 2))
+            self.over, self.ending = True, "returned"

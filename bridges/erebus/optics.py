@@ -1,0 +1,94 @@
+"""The maze's rays and cameras, aimed from a device on the robot."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...envs.core.jit import compile_for, inline_kernel, kernel, row_of
+from ...envs.core.records import Array
+from ...envs.maze.camera import Camera, photograph
+from ...envs.maze.motion import turned_left
+from ...envs.maze.rays import Ray, cast, infrared
+from ...envs.maze.state import Game, Scenery
+from .robots import Part, Vector
+
+#: The robot's x, z and yaw.
+Pose = tuple[float, float, float]
+
+
+@inline_kernel
+def facing(vector: Any, cos: float, sin: float) -> Vector:
+    """From the robot's axes to the world's."""
+    x, z = turned_left(vector[0], vector[2], cos, sin)
+    return x, vector[1], z
+
+
+@inline_kernel
+def standing(place: Vector, pose: Pose, cos: float, sin: float) -> Vector:
+    x, y, z = facing(place, cos, sin)
+    return pose[0] + x, y, pose[1] + z
+
+
+@kernel
+def read_infrared(_: None, sceneries: Scenery, pose: Pose, place: Vector, axes: Array) -> float:
+    cos, sin = math.cos(pose[2]), math.sin(pose[2])
+    x, y, z = standing(place, pose, cos, sin)
+    dx, dy, dz = facing(axes[:, 0], cos, sin)
+    return infrared(row_of(sceneries, 0), Ray(x, y, z, dx, dy, dz))
+
+
+@kernel
+def read_ranges(
+    _: None, sceneries: Scenery, pose: Pose, place: Vector, beams: Array, reach: float, out: Array
+) -> None:
+    scenery, cos, sin = row_of(sceneries, 0), math.cos(pose[2]), math.sin(pose[2])
+    x, y, z = standing(place, pose, cos, sin)
+    for beam in range(len(beams)):
+        dx, dy, dz = facing(beams[beam], cos, sin)
+        out[beam] = cast(scenery, Ray(x, y, z, dx, dy, dz), reach).distance
+
+
+@kernel
+def take_picture(
+    _: None, state: Game, pose: Pose, place: Vector, axes: Array, fov: float, lamp: bool, rgb: Array
+) -> None:
+    game, cos, sin = row_of(state, 0), math.cos(pose[2]), math.sin(pose[2])
+    camera = Camera(
+        standing(place, pose, cos, sin),
+        facing(axes[:, 0], cos, sin),
+        facing(axes[:, 1], cos, sin),
+        facing(axes[:, 2], cos, sin),
+        fov,
+        lamp,
+    )
+    scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
+    photograph(scenery, game.tokens[: game.site.tokens], game.sightings, camera, rgb, 1.0)
+
+
+class Optics:
+    """Everything is compiled at once, so that a controller's first reading is as quick as any."""
+
+    def __init__(self, state: Game) -> None:
+        self._state = state
+        self._scenery = scenery = Scenery(state.rules, state.tiles, state.shapes, state.bins)
+        zero, axes, rgb = (0.0, 0.0, 0.0), np.eye(3), np.zeros((2, 2, 4), np.uint8)[..., 2::-1]
+        self._infrared = compile_for(read_infrared, None, (scenery, zero, zero, axes))
+        self._ranges = compile_for(read_ranges, None, (scenery, zero, zero, axes, 1.0, axes[0]))
+        self._picture = compile_for(take_picture, None, (state, zero, zero, axes, 1.0, False, rgb))
+
+    def infrared(self, part: Part, pose: Pose) -> float:
+        return self._infrared((self._scenery, pose, part.place, part.axes))
+
+    def ranges(self, part: Part, pose: Pose, beams: Array, reach: float) -> Array:
+        """Along each beam, a direction in the robot's axes. Past `reach` it is infinite."""
+        out, beams = np.empty(len(beams)), np.ascontiguousarray(beams)
+        self._ranges((self._scenery, pose, part.place, beams, reach, out))
+        return out
+
+    def picture(self, part: Part, pose: Pose, fov: float) -> Array:
+        """By row, column, and blue, green, red and alpha."""
+        image = np.full((part.height, part.width, 4), 255, np.uint8)
+        mount = part.place, part.axes
+        self._picture((self._state, pose, *mount, fov, part.has_lamp, image[..., 2::-1]))
+        return image

@@ -1,0 +1,113 @@
+"""What passes between the runner and a controller's process, through files in a private folder.
+
+The process may be killed at any moment, so it writes its standing down as it goes.
+"""
+
+import json
+import mmap
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...stages.maze import Maze
+from .robots import Design
+
+JOB, PULSE, NOTES, MOVES = "job", "pulse", "notes", "moves"
+RULES = (23, 25)
+#: Forward and turning speeds, and the size of the packet that follows, or -1.
+MOVE = struct.Struct("ddi")
+
+
+@dataclass(frozen=True)
+class Job:
+    script: Path
+    name: str
+    #: A maze, or the seed of a generated one.
+    world: Maze | int
+    design: Design
+    rules: int = RULES[-1]
+    #: Whether to keep the moves, from which a video is made.
+    recorded: bool = False
+
+
+class Phase(IntEnum):
+    LOADING = 0
+    PLAYING = 1
+    OVER = 2
+
+
+class Beat(NamedTuple):
+    phase: int
+    ticks: int
+    game_seconds: float
+    wall_seconds: float
+
+
+class Pulse:
+    """A few bytes that both processes see, cheap enough to write at every step."""
+
+    LAYOUT = struct.Struct("qqdd")
+
+    def __init__(self, folder: Path) -> None:
+        with (folder / PULSE).open("ab+") as file:
+            if not file.tell():
+                file.write(bytes(self.LAYOUT.size))
+                file.flush()
+            self.memory = mmap.mmap(file.fileno(), self.LAYOUT.size)
+
+    def write(self, phase: int, ticks: int, game_seconds: float, wall_seconds: float) -> None:
+        # `pack_into` would clear the bytes first, and the reader might see that.
+        self.memory[:] = self.LAYOUT.pack(phase, ticks, game_seconds, wall_seconds)
+
+    def read(self) -> Beat:
+        return Beat(*self.LAYOUT.unpack(self.memory[:]))
+
+
+@dataclass
+class Result:
+    world: str
+    score: float = 0.0
+    score_share: float = 0.0
+    tokens_found: float = 0.0
+    map_correctness: float = 0.0
+    exit_bonus: int = 0
+    lack_of_progress: int = 0
+    game_seconds: float = 0.0
+    #: From the start of the script to the end of the game.
+    wall_seconds: float = 0.0
+    #: exited, time-up, returned, crashed, hung or flooded.
+    ending: str = ""
+    #: What went wrong, if anything did.
+    message: str = ""
+    #: The referee's log, with the game's clock.
+    log: list[str] = field(default_factory=list)
+
+    @property
+    def failed(self) -> bool:
+        return self.ending in ("crashed", "hung", "flooded")
+
+
+def read_notes(folder: Path, result: Result) -> None:
+    """Each line is a JSON object that updates some fields. The last may have been cut short."""
+    for line in (folder / NOTES).read_bytes().split(b"\n")[:-1]:
+        note: dict[str, Any] = json.loads(line)
+        result.log += note.pop("log", [])
+        for name, value in note.items():  # a match gives its counts as floats
+            setattr(result, name, type(getattr(result, name))(value))
+    result.score = round(result.score, 2)
+
+
+def pack_move(forward: float, turn: float, packet: bytes | None) -> bytes:
+    return MOVE.pack(forward, turn, -1 if packet is None else len(packet)) + (packet or b"")
+
+
+def unpack_moves(data: bytes) -> Iterator[tuple[float, float, bytes | None]]:
+    at = 0
+    while at + MOVE.size <= len(data):
+        forward, turn, size = MOVE.unpack_from(data, at)
+        at += MOVE.size + max(size, 0)
+        if at <= len(data):
+            yield forward, turn, None if size < 0 else data[at - size : at]

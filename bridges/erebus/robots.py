@@ -1,0 +1,234 @@
+"""Robots as plain data: the default one, and those of Erebus's robot customiser.
+
+A robot's x is to the right, its y up and its -z ahead. A device looks along its own x, with z up.
+"""
+
+import dataclasses
+import math
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...envs.maze import rig
+from ...envs.maze.state import WHEEL_RADIUS_M, WHEEL_SPACING_M
+from ...errors import BotyardError, brief, unknown
+from ...stages.files import parse_json, read_text
+from ...stages.kind import StageWarning
+from ...stages.maze.solids import Array, rotation
+
+Vector = tuple[float, float, float]
+BUDGET = 3000
+PIXEL_COSTS = {32: 0, 40: 0, 64: 100, 128: 200, 256: 300}
+UNIT_M = 1e-4
+RAISED_M = 0.0185
+#: Of a wheel that is off the floor, or off the axle, by more than this, a warning is given.
+SLACK_M = 0.002
+#: Erebus skips these parts of older robots.
+RETIRED = ("Heat sensor",)
+
+
+@dataclass(frozen=True)
+class Part:
+    #: The name of its class in Webots.
+    kind: str
+    name: str
+    place: Vector = (0.0, 0.0, 0.0)
+    #: Its own x, y and z, as columns, in the robot's axes.
+    axes: Array = field(default_factory=lambda: np.eye(3))
+    #: For a motor or an encoder, its index among the wheels.
+    wheel: int = 0
+    width: int = 64
+    height: int = 40
+    fov: float = rig.FIELD_OF_VIEW
+    has_lamp: bool = False
+
+
+class Axle(NamedTuple):
+    x: float
+    #: 1 if a positive speed drives the robot ahead, -1 if back, and between them if it is askew.
+    sense: float
+
+
+@dataclass(frozen=True)
+class Design:
+    parts: tuple[Part, ...]
+    axles: tuple[Axle, ...]
+
+
+class Kind(NamedTuple):
+    device: str
+    most: int
+    cost: int
+    #: The fixed turn of the device inside its mount.
+    inner: Array
+
+
+_UPRIGHT = rotation((1, -1, -1), 2.09)
+KINDS = {
+    "Wheel": Kind("Motor", 4, 300, rotation((1, 1, 1), 2.09)),
+    "Distance Sensor": Kind("DistanceSensor", 8, 50, rotation((1, 0, 0), 1.568)),
+    "Camera": Kind("Camera", 3, 500, np.eye(3)),
+    "Colour sensor": Kind("Camera", 1, 100, rotation((1, 0, 0), 3.14)),
+    "Lidar": Kind("Lidar", 1, 500, rotation((0, 0, 1), math.pi)),
+    "GPS": Kind("GPS", 1, 250, _UPRIGHT),
+    "Gyro": Kind("Gyro", 1, 100, _UPRIGHT),
+    "InertialUnit": Kind("InertialUnit", 1, 100, _UPRIGHT),
+    "Accelerometer": Kind("Accelerometer", 1, 100, _UPRIGHT),
+}
+COLOUR_SENSOR: dict[str, Any] = {"width": 1, "height": 1, "fov": math.pi / 4, "has_lamp": True}
+RADIO = (Part("Emitter", "emitter"), Part("Receiver", "receiver"))
+
+
+def default_robot() -> Design:
+    sensors = [
+        _level("DistanceSensor", f"ps{index}", place, rig.SENSOR_HEIGHT_M, direction)
+        for index, (place, direction) in enumerate(zip(rig.SENSOR_PLACES, rig.SENSOR_DIRECTIONS))
+    ]
+    cameras = [
+        _level("Camera", f"camera_{side}", place, rig.CAMERA_HEIGHT_M, direction)
+        for side, place, direction in zip(
+            ("left", "centre", "right"), rig.CAMERA_PLACES, rig.CAMERA_DIRECTIONS
+        )
+    ]
+    below = (0.0, rig.CAMERA_HEIGHT_M, -rig.COLOUR_SENSOR_AHEAD_M)
+    parts = (
+        *_wheel_parts("wheel1", 0),
+        *_wheel_parts("wheel2", 1),
+        *sensors,
+        *cameras,
+        Part("Camera", "colour_sensor", below, rotation((0, 0, 1), -math.pi / 2), **COLOUR_SENSOR),
+        *(Part(kind, kind.lower()) for kind in ("GPS", "Gyro", "Accelerometer")),
+        *RADIO,
+        *(Part("LED", f"led{index}") for index in range(10)),
+    )
+    return Design(parts, (Axle(-WHEEL_SPACING_M / 2, 1), Axle(WHEEL_SPACING_M / 2, 1)))
+
+
+def _level(kind: str, name: str, place: Array, height: float, direction: Array) -> Part:
+    """From the rig's (ahead, left)."""
+    (ahead, left), (cos, sin) = place.tolist(), direction.tolist()
+    axes = np.array([(-sin, 0, -cos), (-cos, 0, sin), (0, 1, 0)], float).T.copy()
+    return Part(kind, name, (-left, height, -ahead), axes)
+
+
+def _wheel_parts(name: str, index: int) -> tuple[Part, Part]:
+    motor = Part("Motor", f"{name} motor", wheel=index)
+    return motor, Part("PositionSensor", f"{name} sensor", wheel=index)
+
+
+def read_robot(path: Path, rules: int = 25) -> Design:
+    components = parse_json(read_text(path), str(path))
+    if not isinstance(components, dict):
+        raise BotyardError(
+            f"{path}: a robot is a JSON object of components, not {brief(components)}"
+        )
+    builder = Builder(str(path), rules)
+    for key, component in components.items():
+        try:
+            builder.add(key, component)
+        except BotyardError as error:
+            raise BotyardError(f"{path}: component {brief(key)}: {error}") from None
+    return builder.design()
+
+
+class Builder:
+    def __init__(self, source: str, rules: int) -> None:
+        self.source, self.rules, self.cost = source, rules, 0
+        self.counts = dict.fromkeys(KINDS, 0)
+        self.parts = [*RADIO, Part("LED", "led8"), Part("LED", "led9")]
+        self.wheels: list[Part] = []
+
+    def _warn(self, message: str) -> None:
+        warnings.warn(f"{self.source}: {message}", StageWarning, stacklevel=2)
+
+    def add(self, key: str, component: object) -> None:
+        if not isinstance(component, dict):
+            raise BotyardError(f"it must be a JSON object, not {brief(component)}")
+        if (name := _text(component, "name")) in RETIRED:
+            self._warn(f"component {brief(key)} is left out, as Erebus no longer has a {name}")
+            return
+        if name not in KINDS:
+            raise unknown("name", name, KINDS)
+        self.counts[name] += 1
+        if self.counts[name] > KINDS[name].most:
+            raise BotyardError(f"a robot may have at most {KINDS[name].most} of {name}")
+        part = self._part(name, component)
+        if self.cost > BUDGET:
+            raise BotyardError(f"it brings the cost to {self.cost}, over the budget of {BUDGET}")
+        for each in _wheel_parts(part.name, len(self.wheels)) if name == "Wheel" else [part]:
+            if any(other.name == each.name for other in self.parts):
+                raise BotyardError(f"another device is named {brief(each.name)} too")
+            self.parts.append(each)
+        if name == "Wheel":
+            self.wheels.append(part)
+
+    def _part(self, name: str, component: dict[str, Any]) -> Part:
+        kind, label = KINDS[name], _text(component, "customName")
+        self.cost += kind.cost
+        x, y, z, *axis, angle = (
+            _number(component, key) for key in ("x", "y", "z", "rx", "rz", "ry", "a")
+        )
+        reach = 260 if name == "Wheel" else 370
+        x, y, z = (np.clip((x, y, z), (-370, -100, -reach), (370, 370, reach)) * UNIT_M).tolist()
+        optics = COLOUR_SENSOR if name == "Colour sensor" else {}
+        if self.rules == 23 and name in ("Lidar", "Accelerometer"):
+            label = name.lower()  # that release ignored their names, and cameras' sizes
+        elif self.rules > 23 and name == "Camera" and "custom" in component:
+            optics = dict(zip(("width", "height"), _resolution(component["custom"])))
+            self.cost += sum(PIXEL_COSTS[pixels] for pixels in optics.values())
+        axes = rotation(axis, angle) @ kind.inner
+        return Part(kind.device, label, (x, y + RAISED_M, z), axes, **optics)
+
+    def design(self) -> Design:
+        lowest = min((wheel.place[1] for wheel in self.wheels), default=math.inf)
+        lift = max(WHEEL_RADIUS_M - lowest, 0.0)  # low wheels raise the whole body
+        axles = []
+        for wheel in self.wheels:
+            (x, y, z), sense = wheel.place, float(wheel.axes[0, 0])
+            is_square = abs(sense) > 0.999  # files round their angles
+            if not is_square or abs(z) > SLACK_M or y + lift > WHEEL_RADIUS_M + SLACK_M:
+                self._warn(
+                    f"the wheel {brief(wheel.name)} is driven as if it stood on the floor, on "
+                    "an axle through the robot's centre"
+                )
+            axles.append(Axle(x, math.copysign(1, sense) if is_square else sense))
+        parts = (
+            dataclasses.replace(part, place=(part.place[0], part.place[1] + lift, part.place[2]))
+            for part in self.parts
+        )
+        return Design(tuple(parts), tuple(axles))
+
+
+def _field(component: dict[str, Any], key: str) -> Any:
+    if key not in component:
+        raise BotyardError(f"{key} is missing")
+    return component[key]
+
+
+def _text(component: dict[str, Any], key: str) -> str:
+    if not isinstance(text := _field(component, key), str) or not text:
+        raise BotyardError(f"{key} must be some text, not {brief(text)}")
+    return text
+
+
+def _number(component: dict[str, Any], key: str) -> float:
+    """The customiser saves what is typed into its boxes as text."""
+    value = _field(component, key)
+    try:
+        if not isinstance(value, bool) and abs(number := float(value)) < 1e9:
+            return number
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise BotyardError(f"{key} must be a number, not {brief(value)}")
+
+
+def _resolution(custom: object) -> list[int]:
+    sizes = {str(pixels): pixels for pixels in PIXEL_COSTS}
+    if isinstance(custom, list) and len(custom) == 2 and all(str(n) in sizes for n in custom):
+        return [sizes[str(pixels)] for pixels in custom]
+    raise BotyardError(
+        f"custom must be [width, height], each one of {', '.join(sizes)}, not {brief(custom)}"
+    )

@@ -1,0 +1,168 @@
+"""Playing a controller in many worlds, each in a watched process of its own."""
+
+import os
+import pickle
+import re
+import signal
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ...errors import BotyardError, brief, whole_number
+from ...stages.maze import MAZES, Maze
+from .processes import Family, Printer
+from .report import JOB, MOVES, NOTES, Beat, Job, Phase, Pulse, Result, read_notes
+
+POLL_S = 0.02
+CENSUS_S = 0.5
+#: How long a process may take to load, which the first time includes compiling.
+LOADING_S = 600.0
+#: How long a controller may go on after the game, to save its files.
+TIDYING_S = 5.0
+MAX_GENERATED = 100_000
+WORLD_SUFFIXES = (".wbt", ".txt")
+
+
+def find_worlds(requests: Iterable[str], seed: int = 0) -> list[tuple[str, Maze | int]]:
+    """Each request is a bundled name, a file, a folder or `generated:N`."""
+    worlds: list[tuple[str, Maze | int]] = []
+    for request in requests:
+        if request.startswith("generated:"):
+            text = request.removeprefix("generated:")
+            count = int(text) if re.fullmatch("[0-9]{1,9}", text) else text
+            for _ in range(whole_number("N in generated:N", count, 1, MAX_GENERATED)):
+                worlds.append((f"generated-{seed}", seed))
+                seed += 1
+        elif request not in MAZES.bundled() and os.path.isdir(request):  # noqa: PTH112  # never raises
+            worlds += [(str(path), MAZES.read(path)) for path in _worlds_in(Path(request))]
+        else:
+            worlds.append((request, MAZES.resolve(request)))
+    return worlds
+
+
+def _worlds_in(folder: Path) -> list[Path]:
+    """Erebus's own folder also holds hidden files, and beside `.wbt` files a text is a note."""
+    for suffix in WORLD_SUFFIXES:
+        paths = [path for path in sorted(folder.glob("[!.]*")) if path.suffix.lower() == suffix]
+        if paths:
+            return paths
+    raise BotyardError(f"{folder} holds no {' or '.join(WORLD_SUFFIXES)} file")
+
+
+class Runner:
+    def __init__(
+        self, python: str, timeout_s: float, printers: Callable[[Job], tuple[Printer, Printer]]
+    ) -> None:
+        if not timeout_s > 0:
+            raise BotyardError(f"the timeout must be above 0 seconds, not {brief(timeout_s)}")
+        self.python, self.timeout_s, self.printers = python, timeout_s, printers
+        self.stopping = threading.Event()
+        #: Set once one process has loaded, so that the kernels are compiled only once.
+        self.loaded = threading.Event()
+
+    def play_all(
+        self, jobs: Sequence[Job], workers: int
+    ) -> Generator[tuple[Result, bytes], None, None]:
+        """Yield each job's result and moves, in order. Closing the generator ends every process."""
+        with ThreadPoolExecutor(workers) as pool:
+            try:
+                futures = [pool.submit(self._play, job, i == 0) for i, job in enumerate(jobs)]
+                futures.reverse()
+                while futures:
+                    future = futures.pop()
+                    while not future.done():  # on Windows, Ctrl-C cannot break into a long wait
+                        time.sleep(POLL_S)
+                    yield future.result()
+            finally:
+                self.stopping.set()
+                self.loaded.set()
+
+    def _play(self, job: Job, is_first: bool) -> tuple[Result, bytes]:
+        result = Result(job.name)
+        if not is_first:
+            self.loaded.wait()
+        if self.stopping.is_set():
+            return result, b""
+        with tempfile.TemporaryDirectory(prefix="botyard-", ignore_cleanup_errors=True) as name:
+            folder = Path(name)
+            (folder / JOB).write_bytes(pickle.dumps(job, protocol=5))
+            for file in (NOTES, MOVES):
+                (folder / file).touch()
+            beat, status = self._run(job, folder)
+            read_notes(folder, result)
+            moves = (folder / MOVES).read_bytes()
+        result.game_seconds, result.wall_seconds = (
+            round(beat.game_seconds, 3),
+            round(beat.wall_seconds, 3),
+        )
+        if beat.phase == Phase.LOADING and not self.stopping.is_set():
+            raise BotyardError(
+                result.message
+                or f"{self.python} could not load botyard; it needs Python 3.11 or later, with "
+                "this version of botyard installed"
+            )
+        self._explain(result, beat, status)
+        return result, moves
+
+    def _run(self, job: Job, folder: Path) -> tuple[Beat, int | None]:
+        """Return the process's last pulse, and its exit status unless it had to be stopped."""
+        pulse = Pulse(folder)
+        # -P keeps the working folder, where a team may have a `queue.py`, off the path.
+        command = [self.python, "-P", "-m", f"{__package__}.child", str(folder), str(os.getpid())]
+        with pulse.memory:
+            family = Family(command, *self.printers(job), PYTHONIOENCODING="utf-8:replace")
+            try:
+                status = self._watch(family, pulse)
+            finally:
+                family.end()
+            return pulse.read(), status
+
+    def _watch(self, family: Family, pulse: Pulse) -> int | None:
+        patience = {
+            Phase.LOADING: LOADING_S,
+            Phase.PLAYING: self.timeout_s,
+            Phase.OVER: min(self.timeout_s, TIDYING_S),
+        }
+        last, idle_s, counted = pulse.read(), 0.0, time.monotonic()
+        while (status := family.head.poll()) is None:
+            before = time.monotonic()
+            if self.stopping.wait(POLL_S):
+                break
+            beat, now = pulse.read(), time.monotonic()
+            # A long gap means that the machine slept, which is not the controller's fault.
+            idle_s = idle_s + min(now - before, 1.0) if beat[:2] == last[:2] else 0.0
+            last = beat
+            if idle_s > patience[Phase(beat.phase)]:
+                break
+            if beat.phase != Phase.LOADING:
+                self.loaded.set()
+            if now - counted > CENSUS_S:
+                counted = now
+                family.count_members()
+        if pulse.read().phase != Phase.LOADING:
+            self.loaded.set()
+        return status
+
+    def _explain(self, result: Result, beat: Beat, status: int | None) -> None:
+        """Name an ending that the process could not name itself."""
+        if result.message:
+            return
+        if status is None and beat.phase == Phase.OVER:
+            result.message = "the controller went on after the game was over, and was stopped"
+        elif status is None:
+            lapse = "stopped calling step()" if beat.ticks else "never called step()"
+            result.ending = "hung"
+            result.message = f"the controller {lapse}; it timed out after {self.timeout_s:g} s"
+        elif status or not result.ending:
+            result.ending = "crashed"
+            result.message = f"the controller's process died {_cause(status)}"
+
+
+def _cause(status: int) -> str:
+    if sys.platform != "win32" and status < 0:
+        return f"of signal {-status} ({signal.strsignal(-status)})"
+    return f"with exit status {status}"

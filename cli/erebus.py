@@ -1,0 +1,178 @@
+"""`botyard erebus`."""
+
+import contextlib
+import dataclasses
+import json
+import os
+import signal
+import statistics
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from ..errors import BotyardError, unknown, whole_number
+from .arguments import AsJson, Overwrite
+from .tables import print_table
+
+if TYPE_CHECKING:
+    from ..bridges.erebus.processes import Printer
+    from ..bridges.erebus.report import Job, Result
+
+app = typer.Typer(help="Run controllers written for the Erebus simulator.")
+COLUMNS = {
+    "score": ".2f",
+    "tokens_found": ".2f",
+    "map_correctness": ".4f",
+    "exit_bonus": ".2g",
+    "lack_of_progress": ".4g",
+    "game_seconds": ".1f",
+    "wall_seconds": ".2f",
+}
+WORLD_HELP = "A .wbt or text file, a bundled name, a folder, or generated:N. May be repeated."
+
+
+@app.command()
+def run(
+    controller: Annotated[Path, typer.Argument(metavar="CONTROLLER.py", help="The script.")],
+    world: Annotated[list[str], typer.Option(help=WORLD_HELP)],
+    robot: Annotated[Path | None, typer.Option(help="A custom robot's JSON file.")] = None,
+    rules: Annotated[int, typer.Option(help="The release of Erebus: 25 or 23.")] = 25,
+    python: Annotated[
+        str | None, typer.Option(help="An interpreter that has your libraries, and botyard.")
+    ] = None,
+    video: Annotated[Path | None, typer.Option(help="A .mp4, .gif or .png of each game.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(help="Games at once; one a core if not given.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="The seed of the first generated world.")] = 0,
+    timeout: Annotated[float, typer.Option(help="Seconds allowed between two steps.")] = 20.0,
+    as_json: AsJson = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Play a team's Python controller, unchanged, without Webots."""
+    from ..bridges.erebus.report import RULES, Job
+    from ..bridges.erebus.robots import default_robot, read_robot
+    from ..bridges.erebus.runner import Runner, find_worlds
+
+    if not os.path.isfile(controller):  # noqa: PTH113  # never raises
+        raise BotyardError(f"{controller}: no such file")
+    if rules not in RULES:
+        raise unknown("rules", rules, map(str, RULES))
+    design = read_robot(robot, rules) if robot else default_robot()
+    worlds = find_worlds(world, whole_number("--seed", seed, 0, 2**63))
+    games = [Job(controller.absolute(), *each, design, rules, bool(video)) for each in worlds]
+    videos = _video_paths(video, games, overwrite) if video else []
+    workers = (os.cpu_count() or 1) if jobs is None else whole_number("--jobs", jobs, 1, 1024)
+    many = len(games) > 1
+    runner = Runner(python or sys.executable, timeout, lambda job: _printers(job, many, as_json))
+    results: list[Result] = []
+    with (
+        _interrupted_by_termination(),
+        contextlib.closing(runner.play_all(games, workers)) as played,
+        _progress(many) as progress,
+    ):
+        task = progress.add_task("games", total=len(games))
+        for index, (result, moves) in enumerate(played):
+            results.append(result)
+            _report(result, many, as_json)
+            if videos:
+                _film(games[index], moves, videos[index], overwrite)
+            progress.advance(task)
+    if not as_json:
+        _summarise(controller, results)
+    if any(result.failed for result in results):
+        raise typer.Exit(1)
+
+
+@contextlib.contextmanager
+def _interrupted_by_termination() -> Iterator[None]:
+    """A CI job that is cancelled should tidy up as Ctrl-C does."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _progress(wanted: bool) -> Progress:
+    console = Console(stderr=True)
+    return Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not (wanted and console.is_terminal),
+    )
+
+
+def _printers(job: "Job", many: bool, as_json: bool) -> tuple["Printer", "Printer"]:
+    def show(text: str, is_error: bool) -> None:
+        if many:
+            text = "".join(f"[{job.name}] {line}\n" for line in text.splitlines())
+        print(text, end="", file=sys.stderr if is_error or as_json else sys.stdout, flush=True)
+
+    return lambda text: show(text, False), lambda text: show(text, True)
+
+
+def _report(result: "Result", many: bool, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(dataclasses.asdict(result)), flush=True)
+    elif not many:
+        for line in result.log:
+            print(line)
+    if result.message:
+        standing = f"score {result.score:g} after {result.game_seconds:.1f} s"
+        print(f"botyard: {result.world}: {result.message} ({standing})", file=sys.stderr)
+
+
+def _summarise(controller: Path, results: list["Result"]) -> None:
+    rows = [
+        [
+            each.world,
+            *(format(getattr(each, key), form) for key, form in COLUMNS.items()),
+            each.ending,
+        ]
+        for each in results
+    ]
+    if len(results) > 1:
+        means = (statistics.fmean(getattr(each, key) for each in results) for key in COLUMNS)
+        rows.append(["mean", *map(format, means, COLUMNS.values()), ""])
+    header = ["world", "score", "tokens", "map", "exit", "LoP", "game s", "wall s", "ending"]
+    print_table(controller.name, header, rows)
+
+
+def _video_paths(video: Path, games: list["Job"], overwrite: bool) -> list[Path]:
+    """With several worlds, each file is numbered and named after its world."""
+    from ..training.video import write_video
+
+    paths = [
+        video.with_name(f"{video.stem}-{number}-{Path(game.name).stem}{video.suffix}")
+        for number, game in enumerate(games if len(games) > 1 and video.name else [], 1)
+    ]
+    for path in paths or [video]:
+        with contextlib.suppress(Rehearsed):  # so that a mistake is found before any game
+            write_video(_no_frames(), path, 1, overwrite)
+    return paths or [video]
+
+
+class Rehearsed(Exception):
+    """A video's writer has got as far as asking for a frame."""
+
+
+def _no_frames() -> Iterator[Any]:
+    yield from ()
+    raise Rehearsed
+
+
+def _film(job: "Job", moves: bytes, path: Path, overwrite: bool) -> None:
+    from ..bridges.erebus.video import FPS, replay
+    from ..training.video import write_video
+
+    write_video(replay(job, moves), path, FPS, overwrite)
+    print(f"wrote {path}", file=sys.stderr)

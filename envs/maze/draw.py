@@ -1,0 +1,223 @@
+"""Pictures of a maze. The scenery is painted once, and the path and finds are added to a copy."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from ...stages.maze.maze import PLAIN_COLOUR, TILE_M, TOKEN_KINDS, Floor
+from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Pen, Point, Sprite, sprite
+from ..core.records import Array, plain
+from . import artwork
+from .outlines import outlines
+from .state import (
+    FIRST_HAZARD,
+    LOG_ENTRIES,
+    RADIUS_M,
+    TICK_MS,
+    Event,
+    Form,
+    Game,
+    Referee,
+    Robot,
+    Surface,
+)
+
+BOARD_PX = 480
+SMALLEST_TILE_PX, LARGEST_TILE_PX = 14, 128
+MARGIN_PX, LINE_PX = 12, 24
+LEGIBLE_PX = 14  # a smaller badge has no letter
+HEADING_STEP = 3  # degrees from one sprite to the next
+MOST_RAYS = 32
+LONGEST_STRIDE_M = TILE_M  # between two frames; over a longer one, the path is unknown
+
+NEWS: dict[int, str] = {
+    Event.CHECKPOINT: "checkpoint",
+    Event.SWAMP_ENTERED: "entered a swamp",
+    Event.SWAMP_LEFT: "left the swamp",
+    Event.RIGHT_TYPE: "right type",
+    Event.IDENTIFIED: "token identified",
+    Event.MISIDENTIFIED: "false report",
+    Event.REPORT_IGNORED: "report ignored",
+    Event.RESTART_ASKED: "asked for a restart",
+    Event.STALLED: "stalled",
+    Event.FELL: "fell",
+    Event.EXIT_BONUS: "exit bonus",
+    Event.TIME_UP: "time up",
+    Event.MAP_BONUS: "map bonus",
+}
+
+
+class MazeRenderer:
+    """The state keeps no path, so the path joins the places at which frames were drawn."""
+
+    def __init__(self, rows: int, columns: int) -> None:
+        fitting = BOARD_PX // max(rows, columns) // 2 * 2  # video codecs want even sides
+        self.tile_px = min(max(fitting, SMALLEST_TILE_PX), LARGEST_TILE_PX)
+        self.scale = self.tile_px / TILE_M  # pixels a metre
+        across, down = columns * self.tile_px, rows * self.tile_px
+        frame = max(across, BOARD_PX) + 2 * MARGIN_PX, max(down, 256) + 2 * (MARGIN_PX + LINE_PX)
+        self._scenery, self._trail, self.canvas = Canvas(*frame), Canvas(*frame), Canvas(*frame)
+        self._corner = (frame[0] - across) // 2, (frame[1] - down) // 2
+        self._origin = (0.0, 0.0)
+        self._source: object = None  # what the scenery was painted from
+        self._reported: Array = np.zeros(0)
+        self._last: tuple[Referee, Robot] | None = None
+        #: The centre of the start tile, as (x, z).
+        self.start = (0.0, 0.0)
+
+    def pixel(self, x: Any, z: Any) -> tuple[Any, Any]:
+        return self._origin[0] + x * self.scale, self._origin[1] + z * self.scale
+
+    def draw(self, game: Game, steps: int) -> Canvas:
+        game = game._replace(
+            rules=plain(game.rules),
+            site=plain(game.site),
+            robot=plain(game.robot),
+            referee=plain(game.referee),
+        )
+        self._update_scenery(game)
+        self._extend_path(game)
+        self._mark_finds(game)
+        self.canvas.pixels[:] = self._trail.pixels
+        self._draw_rays(game)
+        self._draw_robot(game.robot)
+        self._draw_captions(game)
+        return self.canvas
+
+    def _update_scenery(self, game: Game) -> None:
+        tiles, shapes = np.asarray(game.tiles), np.asarray(game.shapes)[: game.site.shapes]
+        source: tuple[Any, ...] = (game.site,)
+        if game.rules.is_generated:
+            things = tiles, shapes[: game.site.obstacles], np.asarray(game.tokens)
+            source += tuple(table.view(np.uint8).tobytes() for table in things)
+        if source == self._source:
+            return
+        self._source, self._last = source, None
+        rules, (left, top) = game.rules, self._corner
+        self._origin = left - rules.west * self.scale, top - rules.north * self.scale
+        row, column = divmod(game.site.start, rules.columns)
+        self.start = rules.west + (column + 0.5) * TILE_M, rules.north + (row + 0.5) * TILE_M
+        self._scenery.surface.fill(BACKDROP)
+        for index, (floor, colour) in enumerate(zip(tiles["floor"].tolist(), tiles["colour"])):
+            if floor != Floor.VOID:
+                row, column = divmod(index, rules.columns)
+                corner = left + column * self.tile_px, top + row * self.tile_px
+                self._scenery.stamp(_floor(floor, tuple(colour), self.tile_px), corner)
+        self._paint_shapes(shapes)
+        for index in range(game.site.tokens):
+            self._stamp_token(self._scenery, game, index, is_found=False)
+
+    def _paint_shapes(self, shapes: Array) -> None:
+        """Walls along the axes are fitted to whole pixels, which keeps them crisp."""
+        side = max(self.canvas.width, self.canvas.height)
+
+        def paint(pen: Pen) -> None:
+            for surface, corners in outlines(plain(shapes[shapes["form"] != Form.WALL])):
+                points = [(x / side, y / side) for x, y in (self.pixel(*at) for at in corners)]
+                pen.polygon(artwork.WALL if surface == Surface.WALL else artwork.OBSTACLE, points)
+
+        if (shapes["form"] != Form.WALL).any():
+            self._scenery.stamp(sprite(paint, side), (0, 0))
+        for wall in plain(shapes[shapes["form"] == Form.WALL]):
+            x, y = self.pixel(wall.x - wall.half_width, wall.z - wall.half_depth)
+            width, depth = 2 * self.scale * wall.half_width, 2 * self.scale * wall.half_depth
+            corner = math.floor(x + 0.499), math.floor(y + 0.499)
+            self._scenery.fill(artwork.WALL, corner, (round(width + 0.001), round(depth + 0.001)))
+
+    def _stamp_token(self, canvas: Canvas, game: Game, index: int, is_found: bool) -> None:
+        """Its badge leans out from the wall, on the side that it faces."""
+        token, size = plain(game.tokens[index]), max(round(0.36 * self.tile_px), 8)
+        x, y = self.pixel(token.x, token.z)
+        x, y = x + token.facing_x * size / 4, y + token.facing_z * size / 4
+        canvas.stamp(_badge(token.kind, is_found, size), (round(x - size / 2), round(y - size / 2)))
+
+    def _extend_path(self, game: Game) -> None:
+        referee, robot = game.referee, game.robot
+        last, self._last = self._last, (referee, robot)
+        if last is None or referee.ticks < last[0].ticks:
+            self._trail.pixels[:] = self._scenery.pixels
+            self._reported = np.zeros(game.site.tokens, bool)
+            return
+        start, end = (last[1].x, last[1].z), (robot.x, robot.z)
+        if referee.restarts == last[0].restarts and 0 < math.dist(start, end) <= LONGEST_STRIDE_M:
+            width = 2 if self.tile_px >= 40 else 1
+            self._trail.line(artwork.PATH, self.pixel(*start), self.pixel(*end), width)
+
+    def _mark_finds(self, game: Game) -> None:
+        reported = np.asarray(game.sightings)["reported"][: game.site.tokens] != 0
+        for index in np.flatnonzero(reported != self._reported).tolist():
+            self._stamp_token(self._trail, game, index, bool(reported[index]))
+        self._reported = reported
+
+    def _draw_rays(self, game: Game) -> None:
+        """The lidar's beams, or an even choice of them, from the robot's rim."""
+        beams, lidar = game.rules.beams, np.asarray(game.lidar)
+        chosen = np.s_[: beams : math.ceil(beams / MOST_RAYS)]
+        parts = (lidar[name].ravel()[chosen].tolist() for name in ("dx", "dz", "distance"))
+        x, y = self.pixel(game.robot.x - 0.5 / self.scale, game.robot.z - 0.5 / self.scale)
+        rim = RADIUS_M * self.scale
+        for dx, dy, distance in zip(*parts):
+            end = distance * self.scale - 1
+            if end > rim:
+                ray = (x + dx * rim, y + dy * rim), (x + dx * end, y + dy * end)
+                self.canvas.path(artwork.RAY, ray)
+
+    def _draw_robot(self, robot: Robot) -> None:
+        size = max(round(2 * RADIUS_M * self.scale), 10)
+        heading = math.degrees(math.atan2(-robot.ahead_z, robot.ahead_x))
+        image = _robot(size, round(heading / HEADING_STEP) * HEADING_STEP % 360)
+        x, y = self.pixel(robot.x, robot.z)
+        self.canvas.stamp(image, (round(x - size / 2), round(y - size / 2)))
+
+    def _draw_captions(self, game: Game) -> None:
+        canvas, referee = self.canvas, game.referee
+        x = canvas.caption(f"score {round(referee.score, 2):g}", (MARGIN_PX, 8), 22)
+        canvas.caption(f"tokens {referee.identified} / {game.site.tokens}", (x + 14, 8), 22, MUTED)
+        seconds = max(game.rules.duration_s - referee.game_ticks * TICK_MS // 1000, 0)
+        clock = f"{seconds // 60}:{seconds % 60:02} left"
+        canvas.caption(clock, (canvas.width - 24 - 8 * len(clock), 8), 22)
+        x = MARGIN_PX
+        for words, colour in latest_news(game):
+            x = canvas.caption(words, (x, canvas.height - LINE_PX + 2), 20, colour) + 10
+
+
+def latest_news(game: Game) -> list[tuple[str, Colour]]:
+    """What the referee logged in the last tick in which it logged anything."""
+    entries, log = game.referee.entries, plain(np.asarray(game.log))
+    recent = [log[number % LOG_ENTRIES] for number in range(max(entries - LOG_ENTRIES, 0), entries)]
+    news: list[tuple[str, Colour]] = []
+    for entry in recent:
+        if entry.game_ticks == recent[-1].game_ticks and entry.event in NEWS:
+            points = f" {entry.points:+g}" if entry.points else ""
+            colour = artwork.GAIN if entry.points > 0 else artwork.LOSS if points else MUTED
+            news.append((NEWS[entry.event] + points, colour))
+    return news
+
+
+@functools.lru_cache(maxsize=256)
+def _floor(floor: int, colour: tuple[float, ...], size: int) -> Sprite:
+    """A coloured tile is paler than it is, so that the path shows on it."""
+    if floor != Floor.PLAIN or colour == PLAIN_COLOUR:
+        return sprite(artwork.FLOORS.get(Floor(floor), artwork.plain), size)
+    red, green, blue = (round(100 + 155 * level) for level in colour)
+    return sprite(lambda pen: artwork.plain(pen, (red, green, blue)), size)
+
+
+@functools.lru_cache(maxsize=512)
+def _robot(size: int, degrees: int) -> Sprite:
+    return sprite(artwork.robot, size, degrees)
+
+
+@functools.lru_cache(maxsize=256)
+def _badge(kind: int, is_found: bool, size: int) -> Sprite:
+    is_hazard = kind >= FIRST_HAZARD
+    colour = artwork.FOUND if is_found else artwork.HAZARD if is_hazard else artwork.VICTIM
+    image = sprite(lambda pen: artwork.badge(pen, is_hazard, colour), size)
+    if size >= LEGIBLE_PX:
+        face = Canvas(size, size)
+        face.surface = image
+        ink = artwork.WHITE if is_found else artwork.INK
+        face.label(TOKEN_KINDS[kind], (size / 2, size / 2 + 1), size * 3 // 4, ink)
+    return image

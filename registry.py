@@ -224,6 +224,10 @@ def _register_maze(name: str, summary: str, world: str) -> None:
         f"botyard.envs.maze.world:{world}",
         summary=summary,
         main_metric="score",
+        baselines={
+            "explorer": "botyard.scripted.maze:Explorer",
+            "wall-follower": "botyard.scripted.maze:WallFollower",
+        },
     )
 
 

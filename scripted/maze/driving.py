@@ -1,0 +1,92 @@
+"""What both baselines know of the game, and how they write an action in either task."""
+
+import math
+
+from ...envs.core.jit import inline_kernel
+from ...envs.core.records import Array, Record
+from ...envs.maze import actions
+from ...envs.maze.actions import STEP_TICKS, STOP, Command, Move
+from ...envs.maze.chart import MARGIN
+from ...envs.maze.observe import AT, CHANNELS, DEPTH, PATCH
+from ...envs.maze.referee import REPORT_TICKS, STALL_TICKS
+from ...envs.maze.state import (
+    KINDS,
+    NONE,
+    TICK_S,
+    TOP_WHEEL_SPEED,
+    WHEEL_RADIUS_M,
+    WHEEL_SPACING_M,
+)
+
+TOP_SPEED = TOP_WHEEL_SPEED * WHEEL_RADIUS_M  # m/s
+SPIN = 2 * TOP_SPEED / WHEEL_SPACING_M * STEP_TICKS * TICK_S  # the most radians in a step
+BLOCKED, UNSEEN, GROUND = map(CHANNELS.index, ("blocked", "unseen", "ground"))
+PART = actions.AT
+
+
+class Lore(Record):
+    """What a team is told before the game."""
+
+    is_on_grid: bool
+    is_raw: bool
+    beams: int
+    duration_s: int
+
+
+@inline_kernel
+def patch_at(obs: Array, ahead: int, right: int, channel: int) -> float:
+    return obs[AT.patch + ((MARGIN - ahead) * PATCH + MARGIN + right) * DEPTH + channel]
+
+
+@inline_kernel
+def kind_in_reach(obs: Array) -> int:
+    for kind in range(KINDS):
+        if obs[AT.in_reach + kind]:
+            return kind
+    return NONE
+
+
+@inline_kernel
+def set_wheels(action: Array, left: float, right: float) -> None:
+    """Each is a share of the top speed."""
+    action[PART.left], action[PART.right] = STOP + round(left * STOP), STOP + round(right * STOP)
+    action[PART.command] = Command.NONE.value
+
+
+@inline_kernel
+def send(lore: Lore, action: Array, command: int) -> None:
+    """Stand still, and give a command."""
+    if lore.is_on_grid:
+        action[0] = Move.WAIT.value + command
+    else:
+        set_wheels(action, 0.0, 0.0)
+        action[PART.command] = command
+
+
+@inline_kernel
+def report(lore: Lore, obs: Array, action: Array, kind: int) -> None:
+    """With raw commands, it has to wait out the referee's second itself."""
+    is_heard = not lore.is_raw or round(obs[AT.stopped] * STALL_TICKS) + 1 >= REPORT_TICKS
+    send(lore, action, Command.REPORT_H.value + kind if is_heard else Command.NONE.value)
+
+
+@inline_kernel
+def steer(lore: Lore, action: Array, ahead: float, left: float) -> None:
+    """Head along a vector on the robot. It turns on the spot until one step's arc will do."""
+    if not lore.is_on_grid:
+        turn = min(max(math.atan2(left, ahead) / SPIN, -1.0), 1.0)
+        set_wheels(action, min(1 - 2 * turn, 1.0), min(1 + 2 * turn, 1.0))
+    elif ahead > abs(left):
+        action[0] = Move.FORWARD.value
+    else:
+        turn_towards(lore, action, ahead, left)
+
+
+@inline_kernel
+def turn_towards(lore: Lore, action: Array, ahead: float, left: float) -> None:
+    """On the spot. Straight behind is to the left, whatever rounding says."""
+    is_right = left < min(ahead, 0.0) / 100
+    if lore.is_on_grid:
+        action[0] = Move.RIGHT.value if is_right else Move.LEFT.value
+    else:
+        set_wheels(action, 1.0 if is_right else -1.0, -1.0 if is_right else 1.0)

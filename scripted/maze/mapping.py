@@ -1,0 +1,158 @@
+"""From an observation to the explorer's map. Nothing here assumes that its advice was followed."""
+
+import math
+
+from ...envs.core.jit import inline_kernel, kernel
+from ...envs.core.records import Array, Table
+from ...envs.maze.chart import MARGIN
+from ...envs.maze.grid import nearest_direction
+from ...envs.maze.observe import AT, TOKEN_SLOTS, TOKEN_VALUES
+from ...envs.maze.referee import REACH_M
+from ...envs.maze.rig import CAMERA_PLACES, VIEW_COS
+from ...envs.maze.senses import TOKEN_RANGE_M
+from ...envs.maze.state import COLUMN_STEP, KINDS, NODE_M, ROW_STEP
+from .driving import BLOCKED, GROUND, UNSEEN, patch_at
+from .mind import (
+    BORDER,
+    Brain,
+    Ground,
+    Lead,
+    Mind,
+    Node,
+    Wall,
+    cell_at,
+    from_robot,
+    middle_of,
+    place_of,
+)
+
+SAME_M = 0.002  # two sightings this close are of one token
+PATIENCE = 40
+CAMERA_AHEAD_M, CAMERA_ASIDE_M = CAMERA_PLACES[0].tolist()
+VIEW_SLOPE = math.tan(math.acos(VIEW_COS))
+
+
+@inline_kernel
+def perceive(mind: Mind, obs: Array) -> None:
+    brain = mind.brain
+    locate(brain, mind.walls, obs)
+    copy_patch(brain, mind.nodes, obs)
+    note_tokens(brain, mind.leads, obs)
+    if brain.is_thorough:
+        note_walls(brain, mind.walls, obs[AT.lidar : AT.lidar + mind.lore.beams])
+
+
+@inline_kernel
+def locate(brain: Brain, walls: Array, obs: Array) -> None:
+    """It takes the patch's centre and top from the observation, so that no tie can part them."""
+    brain.place = complex(obs[AT.position], obs[AT.position + 1])
+    brain.heading = complex(obs[AT.heading], obs[AT.heading + 1])
+    node = brain.place * (1 / NODE_M) + from_robot(brain, obs[AT.node], obs[AT.node + 1])
+    middle_row, middle_column = middle_of(walls)
+    row = min(max(middle_row + round(node.imag), BORDER), 2 * middle_row - BORDER)
+    column = min(max(middle_column + round(node.real), BORDER), 2 * middle_column - BORDER)
+    top = from_robot(brain, 1.0, obs[AT.patch_turn])
+    facing = nearest_direction(top.real, top.imag)
+    brain.is_stale |= row != brain.row or column != brain.column or facing != brain.facing
+    brain.row, brain.column, brain.facing = row, column, facing
+    if obs[AT.way_home + 2]:
+        brain.safe_place = place_of(walls, row, column)
+
+
+@inline_kernel
+def ground_in_patch(obs: Array, ahead: int, right: int) -> int:
+    ground = patch_at(obs, ahead, right, GROUND)
+    if patch_at(obs, ahead, right, BLOCKED):
+        return Ground.HOLE.value if ground < 0 else Ground.BLOCKED.value
+    if patch_at(obs, ahead, right, UNSEEN):
+        return Ground.UNKNOWN.value
+    if ground:
+        return Ground.SWAMP.value if ground < 0 else Ground.CHECKPOINT.value
+    return Ground.PLAIN.value
+
+
+@kernel
+def copy_patch(brain: Brain, nodes: Table[Node], obs: Array) -> None:
+    row, column, facing = brain.row, brain.column, brain.facing
+    down, across = ROW_STEP[facing], COLUMN_STEP[facing]
+    for ahead in range(-MARGIN, MARGIN + 1):
+        for right in range(-MARGIN, MARGIN + 1):
+            node = nodes[
+                row + ahead * down + right * across, column + ahead * across - right * down
+            ]
+            ground = ground_in_patch(obs, ahead, right)
+            if ground != node.ground:
+                brain.checkpoints += ground == Ground.CHECKPOINT
+                brain.checkpoints -= node.ground == Ground.CHECKPOINT
+                brain.swamps += ground == Ground.SWAMP
+                node.ground, brain.is_stale = ground, True
+    here, beyond = nodes[row, column], nodes[row + down, column + across]
+    if not obs[AT.way_ahead] and not here.closed >> facing & 1:
+        here.closed |= 1 << facing
+        beyond.closed |= 1 << (facing ^ 2)
+        brain.is_stale = True
+
+
+@inline_kernel
+def is_in_front(lead: Lead, place: complex, reach: float) -> bool:
+    offset = place - lead.place
+    is_near = offset.real**2 + offset.imag**2 <= reach**2
+    return is_near and (offset * lead.facing.conjugate()).real > SAME_M
+
+
+@kernel
+def note_tokens(brain: Brain, leads: Table[Lead], obs: Array) -> None:
+    """A token in view faces the robot, more or less. Only the nearest is known exactly."""
+    nearest = math.inf
+    if obs[AT.remembered + 2] or obs[AT.remembered + 3]:
+        offset = from_robot(brain, obs[AT.remembered], obs[AT.remembered + 1]) * TOKEN_RANGE_M
+        facing = from_robot(brain, obs[AT.remembered + 2], obs[AT.remembered + 3])
+        add_lead(brain, leads, brain.place + offset, facing, True)
+        nearest = abs(offset)
+    for slot in range(TOKEN_SLOTS):
+        at = AT.tokens + slot * TOKEN_VALUES + KINDS
+        if obs[at + 2]:
+            direction = from_robot(brain, obs[at], obs[at + 1])
+            add_lead(brain, leads, brain.place + direction * obs[at + 2], -direction, False)
+    for index in range(brain.leads - 1, -1, -1):
+        # Were it still unreported, it would be the nearest.
+        if is_in_front(leads[index], brain.place, min(REACH_M + SAME_M, nearest - 1e-4)):
+            brain.leads -= 1
+            leads[index] = leads[brain.leads]
+            brain.is_stale = True
+
+
+@kernel
+def add_lead(
+    brain: Brain, leads: Table[Lead], place: complex, facing: complex, is_exact: bool
+) -> None:
+    """When there is no room, it takes the place of the furthest."""
+    slot = 0
+    for index in range(brain.leads):
+        lead = leads[index]
+        if abs(lead.place - place) < SAME_M:
+            if is_exact and abs(lead.facing - facing) > SAME_M:
+                lead.facing, brain.is_stale = facing, True
+            return
+        if abs(lead.place - place) > abs(leads[slot].place - place):
+            slot = index
+    if brain.leads < len(leads):
+        slot = brain.leads
+        brain.leads += 1
+    leads[slot].place, leads[slot].facing, leads[slot].patience = place, facing, PATIENCE
+    brain.is_stale = True
+
+
+@kernel
+def note_walls(brain: Brain, walls: Array, lidar: Array) -> None:
+    """A token shows only from its front, so a wall that is mapped may still hide one."""
+    angle = 2 * math.pi / len(lidar)
+    beam, turn = 1 + 0j, complex(math.cos(angle), math.sin(angle))  # as ahead + left i
+    for distance in lidar:
+        if distance < TOKEN_RANGE_M:
+            ahead, left = beam.real * distance, beam.imag * distance
+            depth = ahead - CAMERA_AHEAD_M
+            is_in_view = depth > 0 and abs(left) - CAMERA_ASIDE_M < depth * VIEW_SLOPE
+            cell = cell_at(walls, brain.place + from_robot(brain, ahead, left))
+            walls[cell] = max(walls[cell], Wall.UNCHECKED.value + is_in_view)
+        beam *= turn

@@ -1,0 +1,123 @@
+"""The explorer's memory.
+
+Its map is centred on the start, and is twice the maze's size each way, since the start may be
+anywhere. Places are x + zi, in metres east and south of the start tile's centre.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from ...envs.core.jit import inline_kernel
+from ...envs.core.records import Array, Byte, Int32, Record, Table
+from ...envs.maze.chart import MARGIN
+from ...envs.maze.state import NODE_M
+from .driving import Lore
+
+BORDER = MARGIN + 1  # nodes round the map, so that neither a patch nor a search leaves it
+CELL_M = NODE_M / 2
+MOST_LEADS = 16
+
+
+class Ground(IntEnum):
+    UNKNOWN = 0
+    BLOCKED = 1
+    HOLE = 2
+    PLAIN = 3  # from here on, the robot can stand on it
+    SWAMP = 4
+    CHECKPOINT = 5  # until it is visited
+
+
+class Wall(IntEnum):
+    """What is known of a cell. Their borders run down the middle of walls, and part the faces."""
+
+    NONE = 0
+    UNCHECKED = 1  # the lidar has met a surface here, at which no camera has looked
+    CHECKED = 2
+
+
+class Goal(IntEnum):
+    NONE = 0
+    REPORT = 1
+    TOKEN = 2
+    CHECKPOINT = 3
+    FRONTIER = 4
+    WALL = 5
+    HOME = 6
+
+
+class Node(Record):
+    ground: Byte
+    closed: Byte  # a bit for each direction in which something stands before the next node
+    back: Byte  # scratch: 1 + the direction in which a search came here
+
+
+class Lead(Record):
+    """A token that it has seen and not yet reported."""
+
+    place: complex
+    facing: complex
+    patience: Int32  # steps that it will still spend close by
+
+
+class Brain(Record):
+    is_thorough: bool
+    place: complex
+    heading: complex
+    row: int  # of the nearest node
+    column: int
+    facing: int
+    safe_place: complex  # the last node from which it knew a way home
+    leads: int
+    checkpoints: int  # known and not yet visited
+    swamps: int
+    is_stale: bool  # something has changed since it last planned
+    is_leaving: bool
+    goal: int
+    subject: int  # for a token, which lead
+    target: complex  # the token, checkpoint or piece of wall
+    waypoint: complex
+    route: int  # how many nodes
+
+
+class Mind(NamedTuple):
+    lore: Lore
+    brain: Brain
+    nodes: Table[Node]  # (row, column)
+    walls: Array  # (row, column) of a cell -> `Wall`. Node (r, c) is the corner of cell (2r, 2c)
+    leads: Table[Lead]
+    queue: Array  # scratch: (n, 2), rows and columns
+    route: Array  # the same, from its far end
+
+
+@inline_kernel
+def middle_of(walls: Array) -> tuple[int, int]:
+    """The start's node."""
+    return walls.shape[0] // 4, walls.shape[1] // 4
+
+
+@inline_kernel
+def place_of(walls: Array, row: float, column: float) -> complex:
+    middle_row, middle_column = middle_of(walls)
+    return complex((column - middle_column) * NODE_M, (row - middle_row) * NODE_M)
+
+
+@inline_kernel
+def cell_at(walls: Array, place: complex) -> tuple[int, int]:
+    """Beyond the map, the nearest cell."""
+    middle_row, middle_column = middle_of(walls)
+    row = int(place.imag * (1 / CELL_M) + 2 * middle_row)
+    column = int(place.real * (1 / CELL_M) + 2 * middle_column)
+    return min(max(row, 0), walls.shape[0] - 1), min(max(column, 0), walls.shape[1] - 1)
+
+
+@inline_kernel
+def from_robot(brain: Brain, ahead: float, left: float) -> complex:
+    """A vector on the robot, in the map's frame."""
+    return brain.heading * complex(ahead, -left)
+
+
+@inline_kernel
+def towards(brain: Brain, place: complex) -> tuple[float, float]:
+    """The vector to a place, as (ahead, left)."""
+    offset = (place - brain.place) * brain.heading.conjugate()
+    return offset.real, -offset.imag

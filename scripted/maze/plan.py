@@ -1,0 +1,83 @@
+"""Breadth-first search of the explorer's map, for the nearest place with something to do."""
+
+from ...envs.core.jit import inline_kernel, kernel
+from ...envs.maze.referee import REACH_M
+from ...envs.maze.state import COLUMN_STEP, NODE_M, ROW_STEP
+from .mapping import is_in_front
+from .mind import Goal, Ground, Mind, Wall, place_of
+
+SURE_REACH_M = REACH_M - 1e-5
+#: Off the grid, a token that no node reaches is approached straight from a node this near.
+APPROACH_M = REACH_M + NODE_M
+
+
+@kernel
+def search(mind: Mind, wanted: Goal, reach: float) -> bool:
+    """Set the goal, its target and the first waypoint, if there is one to be reached.
+
+    Like the observation's own ways, it tries ahead, then right, left and back.
+    """
+    brain, nodes, queue = mind.brain, mind.nodes, mind.queue
+    queue[0, 0], queue[0, 1] = brain.row, brain.column
+    nodes[brain.row, brain.column].back = 1
+    done, count, is_found = 0, 1, False
+    while done < count:
+        row, column = int(queue[done, 0]), int(queue[done, 1])
+        if wanted == Goal.WALL:
+            is_found = find_wall(mind, row, column)
+        else:
+            is_found = find_prize(mind, row, column, reach)
+        if is_found:
+            trace_back(mind, row, column)
+            break
+        for turn in (0, 1, 3, 2):
+            direction = (brain.facing + turn) & 3
+            next_row, next_column = row + ROW_STEP[direction], column + COLUMN_STEP[direction]
+            beyond = nodes[next_row, next_column]
+            is_closed = nodes[row, column].closed >> direction & 1
+            if beyond.ground >= Ground.PLAIN and not beyond.back and not is_closed:
+                beyond.back = 1 + direction
+                queue[count, 0], queue[count, 1] = next_row, next_column
+                count += 1
+        done += 1
+    for slot in range(count):
+        nodes[queue[slot, 0], queue[slot, 1]].back = 0
+    return is_found
+
+
+@inline_kernel
+def trace_back(mind: Mind, row: int, column: int) -> None:
+    brain, route = mind.brain, mind.route
+    brain.route, brain.waypoint = 0, place_of(mind.walls, row, column)
+    while row != brain.row or column != brain.column:
+        route[brain.route, 0], route[brain.route, 1] = row, column
+        brain.route, brain.waypoint = brain.route + 1, place_of(mind.walls, row, column)
+        direction = mind.nodes[row, column].back - 1
+        row, column = row - ROW_STEP[direction], column - COLUMN_STEP[direction]
+
+
+@inline_kernel
+def find_prize(mind: Mind, row: int, column: int, reach: float) -> bool:
+    """A token within `reach` of a node, or a new checkpoint on it."""
+    brain, place = mind.brain, place_of(mind.walls, row, column)
+    for index in range(brain.leads):
+        lead = mind.leads[index]
+        if lead.patience > 0 and is_in_front(lead, place, reach):
+            brain.goal, brain.target, brain.subject = Goal.TOKEN, lead.place, index
+            return True
+    if mind.nodes[row, column].ground == Ground.CHECKPOINT:
+        brain.goal, brain.target = Goal.CHECKPOINT, place
+        return True
+    return False
+
+
+@inline_kernel
+def find_wall(mind: Mind, row: int, column: int) -> bool:
+    """An unchecked cell in the four quarter tiles round a node."""
+    for cell_row in range(2 * row - 2, 2 * row + 2):
+        for cell_column in range(2 * column - 2, 2 * column + 2):
+            if mind.walls[cell_row, cell_column] == Wall.UNCHECKED:
+                target = place_of(mind.walls, (cell_row + 0.5) / 2, (cell_column + 0.5) / 2)
+                mind.brain.goal, mind.brain.target = Goal.WALL, target
+                return True
+    return False

@@ -12,6 +12,7 @@ from .records import Array
 from .world import ActionSpace
 
 WHOLE_NUMBERS = (int, np.int64)
+STRETCH = 64  # actions that are checked at once
 
 
 def bounds(space: ActionSpace) -> Array:
@@ -32,20 +33,28 @@ def mask_size(space: ActionSpace) -> int:
 
 
 @kernel
-def first_fault(is_discrete: bool, actions: Array, limits: Array) -> int:
-    """Clip continuous actions in place. Return the flat index of a bad value, or -1."""
-    parts = actions.shape[1]
-    for index in range(len(actions)):
-        for part in range(parts):
-            value, low, high = actions[index, part], limits[0, part], limits[1, part]
-            if is_discrete:
-                if not (low <= value <= high and value == int(value)):
-                    return index * parts + part
-            elif math.isfinite(value):
-                actions[index, part] = min(max(value, low), high)
-            else:
-                return index * parts + part
+def first_fault(is_discrete: bool, values: Array, lows: Array, highs: Array) -> int:
+    """Clip continuous values in place. Return the index of a bad value, or -1.
+
+    The limits are repeated for many actions, so that a stretch is checked by vector instructions.
+    """
+    for start in range(0, len(values), len(lows)):
+        stretch, is_fine = values[start : start + len(lows)], True
+        for index in range(len(stretch)):
+            is_fine &= is_allowed(is_discrete, stretch[index], lows[index], highs[index])
+        for index in range(0 if is_fine else len(stretch)):
+            if not is_allowed(is_discrete, stretch[index], lows[index], highs[index]):
+                return start + index
+        for index in range(0 if is_discrete else len(stretch)):
+            stretch[index] = min(max(stretch[index], lows[index]), highs[index])
     return -1
+
+
+@kernel
+def is_allowed(is_discrete: bool, value: float, low: float, high: float) -> bool:
+    if is_discrete:
+        return (low <= value) & (value <= high) & (value == np.floor(value))
+    return abs(value) < math.inf
 
 
 class ActionGate:
@@ -56,9 +65,9 @@ class ActionGate:
         self._space = space
         self._limits = bounds(space)
         self._shaped = buffer.reshape((*leading, *(space.shape or ())))
-        flat = buffer.reshape(-1, self._limits.shape[1])
         self._is_discrete = not isinstance(space, spaces.Box)
-        self._first_fault = bind(first_fault, self._is_discrete, flat, self._limits)
+        lows, highs = np.tile(self._limits, STRETCH)
+        self._first_fault = bind(first_fault, self._is_discrete, buffer.reshape(-1), lows, highs)
         # One discrete action is checked faster in Python than a kernel can be called.
         is_scalar = self._is_discrete and not self._shaped.shape
         self._low, self._high = map(int, self._limits[:, 0]) if is_scalar else (1, 0)

@@ -43,7 +43,7 @@ class Adapter:
     def _info(self, place: int) -> dict[str, Any]:
         """A fresh info for one seat of the first row."""
         seat = self.batch.first_row[place]
-        info = dict(zip(self.batch.metric_names, seat.metrics.tolist()))
+        info = self.batch.name_metrics(seat.metrics.tolist())
         if self._has_mask_info:
             info["action_mask"] = seat.action_mask.copy()
         return info

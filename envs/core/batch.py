@@ -2,9 +2,9 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -29,7 +29,16 @@ from .loops import (
     visit_seats,
 )
 from .players import Guest, Player, guest_blueprint
-from .records import Array, allocate, per_row, record, require_memory, shared, size_in_bytes
+from .records import (
+    Array,
+    allocate,
+    pairing,
+    per_row,
+    record,
+    require_memory,
+    shared,
+    size_in_bytes,
+)
 from .rng import checked_seed, consecutive_seeds, fresh_seeds
 from .world import ObservationForm, World
 
@@ -133,6 +142,7 @@ class Batch:
                 buffers.obs[0], buffers.action_mask[0], self.metric_table[0]
             )
         ]
+        self.name_metrics = pairing(self.metric_names)
         self._command = buffers.control["command"]
         self._gates: dict[tuple[Any, ...], ActionGate] = {}
         self._games: dict[int, Any] = {}
@@ -179,6 +189,11 @@ class Batch:
             self._gates[key] = ActionGate(self.action_space, actions, leading)
         return self._gates[key]
 
+    @cached_property
+    def lone_gate(self) -> ActionGate:
+        """The gate for the one seat of a batch of one, without the cost of looking it up."""
+        return self.gate()
+
     def advance(self) -> None:
         """Play a round, or the rest of one, with the actions that a gate has admitted."""
         if self._players:
@@ -199,6 +214,7 @@ class Batch:
         """
         self.obs = np.empty_like(self.obs)
         self._buffers = self._buffers._replace(obs=self.obs)
+        vars(self).pop("_run", None)
         if fill and self._is_started:
             self._run_once(Command.SHOW)
 
@@ -255,10 +271,14 @@ class Batch:
         plugs = Plugs(self.world.kernels, observation.observe, actions.submit, actions.mask, count)
         return compile_for(advance, plugs, (self._state, self._buffers, 0, 0))
 
-    def _run(self) -> None:
-        """Carry out the command on every row."""
-        if self._threads == 1:
-            return self._loop((self._state, self._buffers, 0, self.num_envs))
+    @cached_property
+    def _run(self) -> Callable[[], None]:
+        """Carries out the command on every row."""
+        if self._threads > 1:
+            return self._run_in_threads
+        return partial(self._loop, (self._state, self._buffers, 0, self.num_envs))
+
+    def _run_in_threads(self) -> None:
         process = os.getpid()  # a forked child has none of its parent's threads
         if process not in self._pools:
             self._pools[process] = ThreadPoolExecutor(self._threads - 1)
@@ -308,6 +328,8 @@ class Batch:
         """Leave out compiled code and threads. Views are made again, as copying parts them."""
         transient = (
             "_loop",
+            "_run",
+            "lone_gate",
             "_guests",
             "_gates",
             "_games",
@@ -315,6 +337,7 @@ class Batch:
             "_command",
             "metrics",
             "first_row",
+            "name_metrics",
             "metric_table",
         )
         return {name: value for name, value in vars(self).items() if name not in transient}

@@ -17,7 +17,8 @@ import numba
 import numpy as np
 from numba.core import event, types
 from numba.core.registry import cpu_target
-from numba.extending import lower_builtin, register_jitable, type_callable, typeof_impl
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import lower_builtin, overload, register_jitable, type_callable, typeof_impl
 
 from . import cache
 from .pipeline import KernelCompiler
@@ -42,6 +43,16 @@ def inline_kernel(function: Function) -> Function:
     if numba.config.BOUNDSCHECK:  # pasted into loops, its checks can keep LLVM busy for minutes
         return kernel(function)
     return register_jitable(forceinline=True, **INNER_OPTIONS)(function)
+
+
+def lowest_bit(bits: int) -> int:
+    """The place of the lowest bit that is set. Compiled, it is one instruction."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+overload(lowest_bit, jit_options=INNER_OPTIONS, strict=False)(
+    lambda _: lambda bits: trailing_zeros(bits)
+)
 
 
 def kernel_set(cls: Class) -> Class:

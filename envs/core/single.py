@@ -28,9 +28,10 @@ class SingleEnv(Adapter, gymnasium.Env[Array, Any]):
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         batch = self.batch
-        batch.gate().admit(action)
+        batch.lone_gate.admit(action)
         batch.advance()
-        self._show_if_watched()
+        if self.render_mode:
+            self._show_if_watched()
         obs = batch.first_row[0].obs.copy()
         return obs, batch.reward.item(), batch.terminated.item(), False, self._info(0)
 

@@ -96,28 +96,32 @@ def bin_of(value: float, bins: int) -> int:
 @kernel
 def team_mate(game: Game, seat: int, rank: int) -> int:
     """The seat of the nearest team-mate, the second nearest, ... Rank 0, or too high, is all."""
-    here, too_near, too_far = game.players[seat].position, 0.0, math.inf
     first, stop = seats_of(game.rules, game.players[seat].team)
+    if not 0 < rank < stop - first:
+        return EVERYONE
+    gaps, here = game.gaps, game.players[seat].position
+    gaps.fill(math.inf)
+    for mate in range(first, stop):
+        gaps[mate - first] = squared(game.players[mate].position - here)
+    gaps[seat - first] = math.inf
     # Each wrong guess narrows the range of distances, so only a few are ever ranked.
-    for mate in range(first, stop if rank else first):
-        gap = squared(game.players[mate].position - here)
-        if mate != seat and too_near <= gap <= too_far:
-            place = rank_of(game, seat, mate)
+    too_near, too_far = 0.0, np.finfo(np.float64).max
+    for number in range(stop - first):
+        gap = gaps[number]
+        if (too_near <= gap) & (gap <= too_far):
+            place = rank_of(gaps, number)
             if place == rank:
-                return mate
+                return first + number
             too_near, too_far = (gap, too_far) if place < rank else (too_near, gap)
     return EVERYONE
 
 
 @inline_kernel
-def rank_of(game: Game, seat: int, mate: int) -> int:
+def rank_of(gaps: Array, number: int) -> int:
     """Equals go by number."""
-    here = game.players[seat].position
-    gap, rank = squared(game.players[mate].position - here), 1
-    first, stop = seats_of(game.rules, game.players[seat].team)
-    for other in range(first, stop):
-        other_gap = squared(game.players[other].position - here)
-        rank += (other != seat) & ((other_gap < gap) | ((other_gap == gap) & (other < mate)))
+    gap, rank = gaps[number], 1
+    for other in range(len(gaps)):
+        rank += (gaps[other] < gap) | ((gaps[other] == gap) & (other < number))
     return rank
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 
 from ..core.canvas import MUTED, TEXT, Canvas, Colour, Point, Sprite
-from ..core.records import Array
+from ..core.records import Array, plain
 from . import artwork
 from .artwork import TEAM_COLOURS
 from .calls import read_call
@@ -35,6 +35,8 @@ class RinkRenderer:
         self._canvas = Canvas(WIDTH_PX, HEIGHT_PX)
 
     def draw(self, game: Game, steps: int) -> Canvas:
+        small = ("rules", "ball", "match", "teams")
+        game = game._replace(**{name: plain(getattr(game, name)) for name in small})
         self._canvas.pixels[:] = self._scenery
         self._draw_lap(game)
         self._draw_players(game)

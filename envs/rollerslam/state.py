@@ -164,6 +164,7 @@ class Game(NamedTuple):
     players: Table[Player]
     calls: Table[Entry]  # a ring
     sights: Array  # (team, size): what all of a team see, worked out once a cycle
+    gaps: Array  # scratch for ranking team-mates
 
 
 @kernel

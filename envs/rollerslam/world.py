@@ -57,6 +57,7 @@ class RollerslamWorld(World[RollerslamConfig]):
             players=per_row(Player, sum(self.config.sizes)),
             calls=per_row(Entry, max(FEWEST_CALLS, int(self.rules["cycles"]) // CYCLES_PER_CALL)),
             sights=per_row(np.float32, 2, observe.full_layout(self._rows).size),
+            gaps=per_row(float, max(self.config.sizes)),
         )
 
     def observation_form(self) -> ObservationForm:

@@ -1,13 +1,22 @@
-"""Finding neighbours. Robots are sorted into square bins of floor, so a tick costs O(robots)."""
+"""Finding neighbours. Robots are sorted into square bins of floor, so a tick costs O(robots).
 
-from ..core.jit import inline_kernel, kernel
-from .geometry import Ray, length, ray_to_inner_walls, ray_to_robot
+A bin's robots are sifted `LANES` at a time into a bit each, by loops without a branch, which
+compile to vector instructions.
+"""
+
+from ..core.jit import inline_kernel, kernel, lowest_bit
+from ..core.records import Array
+from .geometry import Ray, is_on_ray, length, ray_to_inner_walls, ray_to_robot
 from .state import RADIUS_MM, Game, Robot, Rules
+
+LANES = 16
 
 
 @kernel
 def bin_at(rules: Rules, x: float, y: float) -> tuple[int, int]:
     """The row and the column of the bin nearest to a point."""
+    if rules.bin_rows * rules.bin_columns == 1:
+        return 0, 0
     row, column = int(y * rules.bins_per_mm), int(x * rules.bins_per_mm)
     return min(max(row, 0), rules.bin_rows - 1), min(max(column, 0), rules.bin_columns - 1)
 
@@ -20,7 +29,7 @@ def bin_of(rules: Rules, robot: Robot) -> int:
 
 @inline_kernel
 def sort_into_bins(game: Game) -> None:
-    """A counting sort. Afterwards bin b holds `spots[bins[b]:bins[b + 1]]`."""
+    """A counting sort. Afterwards bin b holds the spots from `bins[b]` to `bins[b + 1]`."""
     bins = game.bins
     bins.fill(0)
     for robot in game.robots:
@@ -31,15 +40,44 @@ def sort_into_bins(game: Game) -> None:
         robot = game.robots[seat]
         index = bin_of(game.rules, robot)
         bins[index] -= 1
-        spot = game.spots[bins[index]]
-        spot.x, spot.y, spot.seat = robot.x, robot.y, seat
+        spot = bins[index]
+        game.spot_xs[spot], game.spot_ys[spot], game.spot_seats[spot] = robot.x, robot.y, seat
 
 
 @inline_kernel
-def span_of(game: Game, row: int, left: int, right: int) -> range:
+def span_of(game: Game, row: int, left: int, right: int) -> tuple[int, int]:
     """The spots of some bins in a row follow one another."""
     first = row * game.rules.bin_columns
-    return range(game.bins[first + left], game.bins[first + right + 1])
+    return game.bins[first + left], game.bins[first + right + 1]
+
+
+@inline_kernel
+def lanes_from(game: Game, spot: int) -> tuple[Array, Array]:
+    """The arrays have `LANES` spare places. A constant length would be unrolled, not vectorised."""
+    stop = spot + len(game.spot_xs) - len(game.robots)
+    return game.spot_xs[spot:stop], game.spot_ys[spot:stop]
+
+
+@kernel
+def first_bits(count: int) -> int:
+    return (1 << min(count, LANES)) - 1
+
+
+@inline_kernel
+def sift_near(xs: Array, ys: Array, x: float, y: float, reach: float) -> int:
+    bits = 0
+    for lane in range(len(xs)):
+        dx, dy = xs[lane] - x, ys[lane] - y
+        bits |= int(dx * dx + dy * dy <= reach * reach) << lane
+    return bits
+
+
+@inline_kernel
+def sift_on_ray(xs: Array, ys: Array, ray: Ray) -> int:
+    bits = 0
+    for lane in range(len(xs)):
+        bits |= int(is_on_ray(ray, xs[lane], ys[lane])) << lane
+    return bits
 
 
 @inline_kernel
@@ -49,11 +87,15 @@ def gather(game: Game, seat: int, reach: float) -> int:
     bottom, left = bin_at(game.rules, x - reach, y - reach)
     top, right = bin_at(game.rules, x + reach, y + reach)
     for row in range(bottom, top + 1):
-        for index in span_of(game, row, left, right):
-            spot = game.spots[index]
-            dx, dy = spot.x - x, spot.y - y
-            game.nearby[count] = spot.seat  # kept only if it is counted, which spares a branch
-            count += int((dx * dx + dy * dy <= reach * reach) & (spot.seat != seat))
+        spot, stop = span_of(game, row, left, right)
+        while spot < stop:
+            xs, ys = lanes_from(game, spot)
+            bits = sift_near(xs, ys, x, y, reach) & first_bits(stop - spot)
+            while bits:
+                game.nearby[count] = game.spot_seats[spot + lowest_bit(bits)]
+                count += int(game.nearby[count] != seat)
+                bits &= bits - 1
+            spot += LANES
     return count
 
 
@@ -64,8 +106,15 @@ def ray_to_robots(game: Game, ray: Ray, reach: float) -> float:
     bottom, left = bin_at(rules, min(ray.x, end_x) - RADIUS_MM, min(ray.y, end_y) - RADIUS_MM)
     top, right = bin_at(rules, max(ray.x, end_x) + RADIUS_MM, max(ray.y, end_y) + RADIUS_MM)
     for row in range(bottom, top + 1):
-        for index in span_of(game, row, left, right):
-            reach = min(reach, ray_to_robot(ray, game.spots[index]))
+        spot, stop = span_of(game, row, left, right)
+        while spot < stop:
+            xs, ys = lanes_from(game, spot)
+            bits = sift_on_ray(xs, ys, ray) & first_bits(stop - spot)
+            while bits:
+                other = game.robots[game.spot_seats[spot + lowest_bit(bits)]]
+                reach = min(reach, ray_to_robot(ray, other))
+                bits &= bits - 1
+            spot += LANES
     return reach
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...stages.swarm.arena import CELL_MM
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Array
-from .state import DIAMETER_MM, RADIUS_MM, SECTORS, Arm, Robot, Rules, Spot
+from .state import DIAMETER_MM, RADIUS_MM, SECTORS, Arm, Robot, Rules
 
 SEAM_MM = 1e-9  # walls are this much larger for rays, so that none slips through a joint
 TAN_30 = math.tan(math.radians(30))
@@ -93,12 +93,23 @@ def ray_to_wall(ray: Ray, wall: Wall) -> float:
 
 
 @kernel
-def ray_to_robot(ray: Ray, robot: Robot | Spot) -> float:
-    dx, dy = robot.x - ray.x, robot.y - ray.y
-    along, aside = dx * ray.dx + dy * ray.dy, dx * ray.dy - dy * ray.dx
-    # Any other robot that the ray meets is over a radius along it. One test spares a branch.
-    if max(abs(aside), DIAMETER_MM - along) > RADIUS_MM:
+def along_and_aside(ray: Ray, x: float, y: float) -> tuple[float, float]:
+    dx, dy = x - ray.x, y - ray.y
+    return dx * ray.dx + dy * ray.dy, dx * ray.dy - dy * ray.dx
+
+
+@kernel
+def is_on_ray(ray: Ray, x: float, y: float) -> bool:
+    """Whether a ray meets a robot with this centre. Any but its own is over a radius along it."""
+    along, aside = along_and_aside(ray, x, y)
+    return (abs(aside) <= RADIUS_MM) & (DIAMETER_MM - along <= RADIUS_MM)
+
+
+@kernel
+def ray_to_robot(ray: Ray, robot: Robot) -> float:
+    if not is_on_ray(ray, robot.x, robot.y):
         return math.inf
+    along, aside = along_and_aside(ray, robot.x, robot.y)
     return along - math.sqrt(RADIUS_MM * RADIUS_MM - aside * aside)
 
 

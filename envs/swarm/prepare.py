@@ -7,9 +7,10 @@ import numpy as np
 from ...errors import BotyardError
 from ...stages.swarm.arena import CELL_MM, Arena
 from ..core.records import Array, per_row, record, shared
+from .bins import LANES
 from .config import SwarmConfig
 from .generate import PLOT_MM
-from .state import MESSAGE_MM, Arm, Game, Link, Robot, Role, Rules, Spot, Tally
+from .state import MESSAGE_MM, Arm, Game, Link, Robot, Role, Rules, Tally
 
 FEW_ROBOTS = 20
 
@@ -73,7 +74,9 @@ def blueprint(config: SwarmConfig, stage: Arena | None, rules: Array) -> Game:
         roles=shared(np.array(config.roles(), np.uint8)),
         tally=per_row(Tally),
         robots=per_row(Robot, config.robots),
-        spots=per_row(Spot, config.robots),
+        spot_xs=per_row(float, config.robots + LANES),
+        spot_ys=per_row(float, config.robots + LANES),
+        spot_seats=per_row(np.int32, config.robots),
         bins=per_row(np.int32, int(rules["bin_rows"] * rules["bin_columns"]) + 1),
         plots=per_row(bool, *plots),
         nearby=per_row(np.int32, config.robots),

@@ -103,14 +103,6 @@ class Robot(Record):
     senders: Annotated[Array, (np.int32, CHANNELS)]  # only pictures show these
 
 
-class Spot(Record):
-    """A robot's place, packed tightly for the search for neighbours."""
-
-    x: float
-    y: float
-    seat: int
-
-
 class Link(Record):
     """Where a robot stands in the search for the longest street."""
 
@@ -142,7 +134,9 @@ class Game(NamedTuple):
     roles: Array  # seat -> role
     tally: Tally
     robots: Table[Robot]
-    spots: Table[Spot]  # sorted by bin
+    spot_xs: Array  # a spot is a robot's place in the order of the bins
+    spot_ys: Array
+    spot_seats: Array
     bins: Array  # bin -> its first spot
     plots: Array  # scratch for `generate`: (row, column) -> whether a robot starts there
     nearby: Array  # scratch for `bins.gather`

@@ -9,7 +9,7 @@ from typing import NoReturn
 import typer
 
 from ..errors import BotyardError
-from . import bench, evaluate, listing, record, stage, train
+from . import bench, erebus, evaluate, listing, match, play, record, ros, stage, train
 
 app = typer.Typer(
     help="Fast, faithful robot worlds for Gymnasium and PettingZoo.",
@@ -21,8 +21,12 @@ app.command("list")(listing.run)
 app.command("eval")(evaluate.run)
 app.command("train")(train.run)
 app.command("record")(record.run)
+app.command("play")(play.run)
 app.command("bench")(bench.run)
 app.add_typer(stage.app, name="stage")
+app.add_typer(erebus.app, name="erebus")
+app.add_typer(ros.app, name="ros")
+app.add_typer(match.app, name="match")
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...stages.maze.maze import PLAIN_COLOUR, TILE_M, TOKEN_KINDS, Floor
-from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Pen, Point, Sprite, sprite
+from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Pen, Sprite, sprite
 from ..core.records import Array, plain
 from . import artwork
 from .outlines import outlines

@@ -9,6 +9,8 @@ from .mind import Goal, Ground, Mind, Wall, place_of
 SURE_REACH_M = REACH_M - 1e-5
 #: Off the grid, a token that no node reaches is approached straight from a node this near.
 APPROACH_M = REACH_M + NODE_M
+#: For each of the four cells across a node, the step to the node that it lies nearest.
+NODE_BEYOND = (-1, 0, 0, 1)
 
 
 @kernel
@@ -73,10 +75,18 @@ def find_prize(mind: Mind, row: int, column: int, reach: float) -> bool:
 
 @inline_kernel
 def find_wall(mind: Mind, row: int, column: int) -> bool:
-    """An unchecked cell in the four quarter tiles round a node."""
-    for cell_row in range(2 * row - 2, 2 * row + 2):
-        for cell_column in range(2 * column - 2, 2 * column + 2):
-            if mind.walls[cell_row, cell_column] == Wall.UNCHECKED:
+    """A cell of the four quarter tiles round a node that may hold a face, and is not checked.
+
+    The lidar has not met every face: one may also be wherever the next node is not open ground.
+    """
+    for down in range(4):
+        for across in range(4):
+            cell_row, cell_column = 2 * row + down - 2, 2 * column + across - 2
+            wall = mind.walls[cell_row, cell_column]
+            beyond = mind.nodes[row + NODE_BEYOND[down], column + NODE_BEYOND[across]]
+            is_side = abs(NODE_BEYOND[down]) != abs(NODE_BEYOND[across])
+            is_likely = wall == Wall.NONE and is_side and beyond.ground <= Ground.BLOCKED
+            if is_likely or wall == Wall.UNCHECKED:
                 target = place_of(mind.walls, (cell_row + 0.5) / 2, (cell_column + 0.5) / 2)
                 mind.brain.goal, mind.brain.target = Goal.WALL, target
                 return True

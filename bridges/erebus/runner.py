@@ -89,7 +89,7 @@ class Runner:
             return result, b""
         with tempfile.TemporaryDirectory(prefix="botyard-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
-            (folder / JOB).write_bytes(pickle.dumps(job, protocol=5))
+            (folder / JOB).write_bytes(pickle.dumps(job, protocol=4))  # 5 needs the same NumPy
             for file in (NOTES, MOVES):
                 (folder / file).touch()
             beat, status = self._run(job, folder)

@@ -1,17 +1,22 @@
-"""Time our tasks beside their peers, on one core, and print the table of docs/benchmarks.md.
+"""Measure speed, start-up and memory beside the peers, in one run.
 
-Usage: python benchmarks/speed.py [--only TEXT]. The first run installs the peers, each group into
-a venv of its own. The exit status is 1 if a target is missed.
+Usage: python benchmarks/speed.py [--only PART]... [--id TEXT] [--write]. The first run installs the
+peers, each group into a venv of its own. The exit status is 1 if a target is missed.
 """
 
 import argparse
-import functools
 import json
 import os
 import subprocess
 import sys
+import tempfile
+import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+
+import speed_targets as targets
+from speed_report import Row, print_table, write_docs
+from speed_targets import Race
 
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "scripts"))
@@ -27,101 +32,177 @@ GROUPS = {
     "jax": (("xminigrid",), ["jax", "xminigrid"]),
     "jaxmarl": (("jaxmarl", "jaxnav"), ["jaxmarl"]),
 }
+TRIVIAL = """import gymnasium, numba
+@numba.njit(cache=True)
+def kernel(number): return number + 1
+kernel(1)"""
+FIRST_STEP = """import botyard, gymnasium
+env = gymnasium.make("botyard/{}"); env.reset(); env.step(env.action_space.sample())"""
 
 
-class Race(NamedTuple):
-    env: str
-    api: str
-    peer: str
-    target: float | None
-    envs: int = 1
-    peer_envs: int = 1
-    options: tuple[str, ...] = ()
-    unit: str = "env_steps_per_s"
-
-
-RACES = [
-    Race("Wumpus-v0", "single", "frozenlake", 2),
-    Race("Wumpus-v0", "vector", "xminigrid-empty", 10, 1024, 1024),
-    Race("Wumpus-v0", "vector", "envpool-frozenlake", 10, 1024, 1024, ("observation=percepts",)),
-    Race("Wumpus-v0", "render", "minigrid-empty-render", 2),
-    Race("NanoBot-v0", "vector", "xminigrid-empty", None, 1024, 1024),
-    Race("WumpusTextbook-v0", "vector", "xminigrid-empty", None, 1024, 1024),
-    Race("WumpusArena-v0", "batch", "xminigrid-empty", None, 1024, 1024),
-    Race("SwarmWander-v0", "batch", "vmas-swarm-10", 30, 1024, 8192, unit="agent_steps_per_s"),
-    Race("SwarmWander-v0", "batch", "jaxmarl-spread-10", 5, 1024, 1024, unit="agent_steps_per_s"),
-    Race("SwarmWander-v0", "parallel", "mpe2-10", 50, unit="agent_steps_per_s"),
-    Race("Rollerslam-v0", "batch", "vmas-football-20", 20, 256, 1024, unit="agent_steps_per_s"),
-    Race(
-        "Rollerslam-v0",
-        "batch",
-        "vmas-football-5",
-        10,
-        256,
-        8192,
-        ("team_size=5",),
-        "agent_steps_per_s",
-    ),
-    Race("Rollerslam-v0", "single", "envpool-football-11", 200, 1, 2),
-]
-
-
-@functools.cache
-def peer_python(folder: Path, peer: str) -> Path:
-    group = next(name for name, (prefixes, _) in GROUPS.items() if peer.startswith(prefixes))
-    return prepare_venv(folder / group, GROUPS[group][1])
-
-
-def measure(*command: object) -> dict:
-    result = subprocess.run([str(part) for part in command], capture_output=True, text=True)
+def run(*command: object, cores: int = 1, **variables: str) -> str:
+    """Children inherit this process's cores."""
+    everywhere = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    if everywhere:
+        os.sched_setaffinity(0, sorted(everywhere)[-cores:])
+    settings = os.environ | {"SDL_VIDEODRIVER": "dummy", "OMP_NUM_THREADS": "1"} | variables
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=settings)
+    if everywhere:
+        os.sched_setaffinity(0, everywhere)
     if result.returncode:
         sys.exit(result.stderr)
-    return json.loads(result.stdout.splitlines()[-1])
+    return result.stdout
 
 
-def run(race: Race, folder: Path, seconds: float, rounds: int) -> tuple[float, float, str]:
-    """The two take turns, so that a busy spell on the machine hits both. Each keeps its best."""
-    ours = [sys.executable, "-m", "botyard", "bench", race.env, "--api", race.api, "--json"]
-    ours += ["--envs", race.envs, *(f"--set={option}" for option in race.options)]
-    theirs = [peer_python(folder, race.peer), HERE / "peers.py", race.peer]
-    theirs += ["--envs", race.peer_envs]
-    results = [
-        [measure(*command, "--seconds", seconds) for command in (ours, theirs)]
-        for _ in range(rounds)
-    ]
-    our_rate, their_rate = (max(result[race.unit] for result in side) for side in zip(*results))
-    return our_rate, their_rate, results[0][1]["version"]
+def ours(measurement: str, *arguments: object, cores: int = 1) -> dict:
+    command = (sys.executable, HERE / "workloads.py", measurement, json.dumps(arguments))
+    return json.loads(run(*command, cores=cores))
+
+
+class Bench:
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.folder, self.seconds, self.text = arguments.peers, arguments.seconds, arguments.id
+        self._best_sizes: dict[str, int] = {}
+        self.worlds = [env for env in targets.WORLDS if self.text in env]
+
+    def peer(self, name: str) -> dict:
+        """The first call tries every batch size, and later ones the best."""
+        group = next(group for group, (names, _) in GROUPS.items() if name.startswith(names))
+        python = prepare_venv(self.folder / group, GROUPS[group][1])
+        best = self._best_sizes.get(name)
+        sizes = [best] if best else targets.PEER_SIZES.get(name, [1])
+        output = run(python, HERE / "peers.py", name, "--seconds", self.seconds, "--envs", *sizes)
+        result = json.loads(output.splitlines()[-1])
+        self._best_sizes[name] = result["envs"]
+        return result
+
+    def rates(self, race: Race, sizes: list[int] | None = None) -> dict:
+        usual = next(sizes for name, sizes in targets.SIZES.items() if race.env.startswith(name))
+        sizes = sizes or ([1] if race.api in ("single", "parallel", "render") else usual)
+        return ours("rates", race.env, race.api, sizes, race.options or {}, self.seconds)
+
+    def race(self, race: Race) -> Row:
+        """The two take turns twice, so that a busy spell hits both. Each keeps its best."""
+
+        def rival() -> dict:
+            return self.peer(race.peer) if race.peer else self.rates(race._replace(api="batch"))
+
+        first, theirs = self.rates(race), rival()
+        turns = (first, self.rates(race, [first["envs"]])), (theirs, rival())
+        us, them = (max(results, key=lambda result: result[race.unit]) for results in turns)
+        notes = [f"{name}={value}" for name, value in (race.options or {}).items()]
+        notes += ["agent-steps"] * (race.unit == targets.AGENTS)
+        name = ", ".join([f"`{race.env}`", _sized(race.api, us), *notes])
+        beside = f"`{race.peer}` ({them['version']})" if race.peer else "random actions"
+        figures = (f"{us[race.unit]:,.0f}", _sized(beside, them), f"{them[race.unit]:,.0f}")
+        return Row(name, figures, us[race.unit] / them[race.unit], race.target)
+
+    def peers(self) -> Iterator[Row]:
+        """Steps a second | Ours | Beside | Theirs"""
+        return (self.race(race) for race in targets.RACES if self.text in race.env)
+
+    def frames(self) -> Iterator[Row]:
+        """Frames a second | Ours | Beside | Theirs"""
+        return (self.race(race) for race in targets.FRAMES if self.text in race.env)
+
+    def baselines(self) -> Iterator[Row]:
+        """A baseline with its env, in steps a second | Ours | Beside | Theirs"""
+        return (self.race(race) for race in targets.BASELINES if self.text in race.env)
+
+    def bandwidth(self) -> Iterator[Row]:
+        """Observations written | GB/s | `memcpy` of 16 MiB, GB/s"""
+        for env in self.worlds:
+            batch = self.rates(Race(env, "batch", None, 0))
+            written, limit = batch["bytes_per_s"], self.peer("memcpy")["env_steps_per_s"] * 1024
+            figures = f"{written / 1e9:.1f}", f"{limit / 1e9:.1f}"
+            yield Row(f"`{env}`, {_sized('batch', batch)}", figures, written / limit)
+
+    def threads(self) -> Iterator[Row]:
+        """Env-steps a second, by the wall clock | `threads=2` | `threads=1`"""
+        for env in self.worlds:
+            size = targets.THREADED[env]
+            rates = ours("thread_gain", env, size, self.seconds, cores=2)
+            figures, gain = (
+                (f"{rates['two']:,.0f}", f"{rates['one']:,.0f}"),
+                rates["two"] / rates["one"],
+            )
+            yield Row(f"`{env}`, batch of {size:,}", figures, gain, targets.THREAD_GAIN)
+
+    def starts(self) -> Iterator[Row]:
+        """From `python` to the first step of `gym.make` | Seconds | The trivial script, warm"""
+        for env in self.worlds:
+            with tempfile.TemporaryDirectory() as folder:
+                cold = _seconds(FIRST_STEP.format(env), Path(folder, "ours.py"))
+                scripts = {"trivial.py": TRIVIAL, "ours.py": FIRST_STEP.format(env)}
+                turns = [[_seconds(scripts[s], Path(folder, s)) for s in scripts] for _ in range(6)]
+            trivial, warm = map(min, zip(*turns))
+            for kind, taken, most in (
+                ("warm", warm, targets.WARM_START),
+                ("cold", cold, targets.COLD_START),
+            ):
+                figures = f"{taken:.2f}", f"{trivial:.2f}"
+                yield Row(f"`{env}`, {kind}", figures, taken / trivial, most, is_ceiling=True)
+
+    def scale(self) -> Iterator[Row]:
+        """At ten times the size, for each unit | Large | Usual"""
+        for env, what, sizes, factor, options in targets.GROWTHS:
+            if self.text in env:
+                usual = ours("cost", env, sizes[0], {}, self.seconds)
+                large = ours("cost", env, sizes[1], options or {}, self.seconds)
+                for key, name, form, most in (
+                    ("seconds", "time", lambda s: f"{s * 1e3:.2f} ms", targets.MOST_UNIT_COST),
+                    ("bytes", "memory", lambda b: f"{b / 1e6:.1f} MB", targets.MOST_UNIT_MEMORY),
+                ):
+                    figures, ratio = (form(large[key]), form(usual[key])), large[key] / usual[key]
+                    label = f"`{env}`, {sizes[0]:,} envs, more {what}: {name}"
+                    yield Row(label, figures, ratio / factor, most, is_ceiling=True)
+
+    def memory(self) -> Iterator[Row]:
+        """The process's memory in a long run | At the end, MB | After a tenth, MB"""
+        for env in self.worlds:
+            for api, steps in targets.LONG_RUNS.items():
+                sizes = ours("growth", env, api, steps)
+                name = f"`{env}`, {steps:,} {'frames' if api == 'render' else 'agent-steps'}"
+                figures = f"{sizes['late'] / 1e6:.0f}", f"{sizes['early'] / 1e6:.0f}"
+                drift = sizes["late"] / sizes["early"]
+                yield Row(name, figures, drift, targets.MOST_DRIFT, is_ceiling=True)
+
+
+PARTS = ("peers", "frames", "baselines", "bandwidth", "threads", "starts", "scale", "memory")
+
+
+def _sized(name: str, result: dict) -> str:
+    return name + f" × {result['envs']:,}" * (result["envs"] > 1)
+
+
+def _seconds(code: str, script: Path) -> float:
+    """Run a script with a cache of its own beside it."""
+    if not script.exists():  # Numba's cache goes by the time at which a file was written
+        script.write_text(code, encoding="utf-8")
+    start = time.perf_counter()
+    run(sys.executable, script, NUMBA_CACHE_DIR=str(script.with_suffix("")))
+    return time.perf_counter() - start
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", help="run the races whose id holds this text")
-    parser.add_argument("--seconds", type=float, default=1.0, help="CPU time for each timed run")
-    parser.add_argument("--rounds", type=int, default=2, help="turns that each side gets")
+    parser.add_argument("--only", action="append", choices=PARTS, help="run just this part")
+    parser.add_argument("--id", default="", help="measure the ids that hold this text")
+    parser.add_argument("--seconds", type=float, default=0.4, help="CPU time for each timed run")
     parser.add_argument("--peers", type=Path, default=HERE / ".peers", help="the peers' venvs")
+    parser.add_argument("--write", action="store_true", help="write the docs' tables and chart")
     arguments = parser.parse_args()
-    races = [race for race in RACES if arguments.only in race.env]
-    if not races:
-        parser.error(f"no id holds {arguments.only!r}")
-    for race in races:
-        peer_python(arguments.peers, race.peer)
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    print("| Ours | Steps/s | Peer | Steps/s | Ratio | Target |\n|---|--:|---|--:|--:|--:|")
-    misses = 0
-    for race in races:
-        ours, theirs, version = run(race, arguments.peers, arguments.seconds, arguments.rounds)
-        is_missed = race.target is not None and ours < race.target * theirs
-        misses += is_missed
-        size = f" of {race.envs:,}" * (race.envs > 1)
-        notes = [*race.options, *["agent-steps"] * race.unit.startswith("agent")]
-        target = "" if race.target is None else f"{race.target:g}×{', missed' * is_missed}"
-        print(
-            f"| {', '.join([f'`{race.env}`', race.api + size, *notes])} | {ours:,.0f} "
-            f"| `{race.peer}` ({version}) | {theirs:,.0f} | {ours / theirs:,.1f}× | {target} |",
-            flush=True,
-        )
-    return 1 if misses else 0
+    if arguments.write and (arguments.only or arguments.id):
+        parser.error("--write needs a whole run; leave out --only and --id")
+    bench, tables = Bench(arguments), {}
+    if not any(arguments.id in race.env for race in targets.RACES + targets.BASELINES):
+        parser.error(f"no id holds {arguments.id!r}")
+    for name in arguments.only or PARTS:
+        part = getattr(bench, name)
+        tables[part.__doc__] = print_table(part.__doc__, part())
+    if arguments.write:
+        write_docs(tables)
+    return int(any(row.is_missed for rows in tables.values() for row in rows))
 
 
 if __name__ == "__main__":

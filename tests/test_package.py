@@ -7,6 +7,7 @@ from driving import ROOT, python
 
 import botyard
 from botyard import BotyardError
+from botyard.registry import TASKS
 
 LAYERS = [
     {"errors"},
@@ -61,6 +62,17 @@ def test_stepping_needs_neither_pygame_nor_torch():
     code = """import sys, botyard; botyard.evaluate('NanoBot-v0', 'scripted', 1)
 print({'torch', 'pygame'} & set(sys.modules))"""
     assert python("-c", code).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("world", ["wumpus", "swarm", "maze", "rollerslam"])
+def test_making_an_env_loads_only_its_own_world(world):
+    env_id = next(task.id for task in TASKS.values() if f".{world}." in str(task.entry_point))
+    code = f"""import sys, botyard, gymnasium
+env = gymnasium.make({env_id!r}); env.reset(); env.step(env.action_space.sample())
+paths = [name.split(".") for name in sys.modules if name.startswith("botyard.")]
+parts = {{path[2] for path in paths if path[1] in ("envs", "scripted") and path[2:]}}
+print(parts - {{"core", "baseline"}})"""
+    assert python("-c", code).stdout == f"{{{world!r}}}\n"
 
 
 def test_every_public_name_loads():

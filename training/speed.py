@@ -24,22 +24,24 @@ class Workload(NamedTuple):
     seats: int = 1
 
 
-def workload(api: str, env_id: str, num_envs: int, options: dict[str, Any]) -> Workload:
-    """Resets and observations are part of every workload."""
+def workload(
+    api: str, env_id: str, num_envs: int, options: dict[str, Any], space: Any = None
+) -> Workload:
+    """Resets and observations are part of every workload. `space` narrows the actions drawn."""
     env_id = find_task(env_id).id
     if options.get("max_episode_steps") not in (None, -1):  # Gymnasium's own check is an assert
         whole_number("max_episode_steps", options["max_episode_steps"], 1)
     if api in ("single", "render"):
         mode = "rgb_array" if api == "render" else None
-        return _single(gymnasium.make(env_id, render_mode=mode, **options))
+        return _single(gymnasium.make(env_id, render_mode=mode, **options), space)
     if api == "parallel":
         return _parallel(parallel_env(env_id, **options))
     if api == "vector":
         vector = gymnasium.make_vec(env_id, num_envs, **options)
-        return _batched(vector, _draw(vector.single_action_space, num_envs), num_envs, 1)
+        return _batched(vector, _draw(space or vector.single_action_space, num_envs), num_envs, 1)
     if api == "batch":
         batch = make_batch(env_id, num_envs, **options)
-        actions = _draw(batch.action_space, num_envs, batch.num_seats)
+        actions = _draw(space or batch.action_space, num_envs, batch.num_seats)
         return _batched(batch, actions, num_envs, batch.num_seats)
     raise unknown("api", api, APIS)
 
@@ -61,9 +63,9 @@ def _batched(env: Any, actions: list[Array], envs: int, seats: int) -> Workload:
     return Workload(lambda index: env.step(actions[index]), envs, seats)
 
 
-def _single(env: gymnasium.Env[Any, Any]) -> Workload:
+def _single(env: gymnasium.Env[Any, Any], space: Any) -> Workload:
     env.reset(seed=0)
-    actions = [a if a.shape else a.item() for a in _draw(env.action_space)]
+    actions = [a if a.shape else a.item() for a in _draw(space or env.action_space)]
     renders = env.render_mode is not None
 
     def step(index: int) -> None:

@@ -1,18 +1,23 @@
 """Checking actions before they reach kernels, which check no bounds."""
 
 import math
+from collections.abc import Callable
+from functools import partial
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from ...errors import BotyardError, brief
+from .crew import Crew
 from .jit import bind, kernel
 from .records import Array
 from .world import ActionSpace
 
 WHOLE_NUMBERS = (int, np.int64)
 STRETCH = 64  # actions that are checked at once
+WORTH_SHARING = 200_000  # fewer values are checked sooner than a thread wakes
 
 
 def bounds(space: ActionSpace) -> Array:
@@ -60,7 +65,9 @@ def is_allowed(is_discrete: bool, value: float, low: float, high: float) -> bool
 class ActionGate:
     """Lets only good actions into a buffer of floats."""
 
-    def __init__(self, space: ActionSpace, buffer: Array, leading: tuple[int, ...]) -> None:
+    def __init__(
+        self, space: ActionSpace, buffer: Array, leading: tuple[int, ...], crew: Crew | None = None
+    ) -> None:
         """`leading` is the shape in which the caller hands over the buffer's actions."""
         self._space = space
         self._limits = bounds(space)
@@ -68,6 +75,12 @@ class ActionGate:
         self._is_discrete = not isinstance(space, spaces.Box)
         lows, highs = np.tile(self._limits, STRETCH)
         self._first_fault = bind(first_fault, self._is_discrete, buffer.reshape(-1), lows, highs)
+        self._crew = crew if crew and crew.size > 1 and buffer.size >= WORTH_SHARING else None
+        cuts = self._crew.shares(len(self._shaped)) if self._crew else []
+        self._shares = [
+            (rows, bind(first_fault, self._is_discrete, self._shaped[rows].ravel(), lows, highs))
+            for rows in starmap(slice, cuts)
+        ]
         # One discrete action is checked faster in Python than a kernel can be called.
         is_scalar = self._is_discrete and not self._shaped.shape
         self._low, self._high = map(int, self._limits[:, 0]) if is_scalar else (1, 0)
@@ -87,11 +100,19 @@ class ActionGate:
                 f"the action has shape {given.shape}, but must have shape {self._shaped.shape}; "
                 f"one seat's space is {self._space}"
             )
+        if self._crew and all(
+            self._crew.run([partial(self._take, given, *s) for s in self._shares])
+        ):
+            return
         self._shaped[...] = given
         fault = self._first_fault()
         if fault >= 0:
             self._shaped[...] = self._limits[0].reshape(self._space.shape or ())  # keep it harmless
             raise self._refusal(given, fault)
+
+    def _take(self, given: Array, rows: slice, find_fault: Callable[[], int]) -> bool:
+        self._shaped[rows] = given[rows]
+        return find_fault() < 0
 
     def _refusal(self, given: Array, fault: int) -> BotyardError:
         index = [int(axis) for axis in np.unravel_index(fault, given.shape)]

@@ -1,11 +1,8 @@
 """A batch: many independent copies of a world. Every other API is a view of one."""
 
-import os
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cached_property, partial
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +11,7 @@ from gymnasium.error import ResetNeeded
 from ...errors import BotyardError, brief, unknown, whole_number
 from . import snapshot
 from .actions import ActionGate, bounds, mask_size
+from .crew import Crew
 from .jit import Kernel, bind, compile_for, row_of
 from .loops import (
     Account,
@@ -79,7 +77,7 @@ class Batch:
         self.observation_space = self.layout.space()
         self.action_space = world.action_form().space
         self.metric_names = ("return", "length", *(world.metrics.dtype.names or ()))
-        self._threads = min(whole_number("threads", threads, 1, 1024), self.num_envs)
+        self._crew = Crew(min(whole_number("threads", threads, 1, 1024), self.num_envs))
         self._players = players
         self._last_seat = len(names) - 1
         self._is_started = False
@@ -146,7 +144,6 @@ class Batch:
         self._command = buffers.control["command"]
         self._gates: dict[tuple[Any, ...], ActionGate] = {}
         self._games: dict[int, Any] = {}
-        self._pools: dict[int, ThreadPoolExecutor] = {}
 
     @property
     def max_episode_steps(self) -> int | None:
@@ -186,7 +183,7 @@ class Batch:
         if key not in self._gates:
             self.require_reset()
             actions = self._buffers.actions if place is None else self._buffers.actions[0, place]
-            self._gates[key] = ActionGate(self.action_space, actions, leading)
+            self._gates[key] = ActionGate(self.action_space, actions, leading, self._crew)
         return self._gates[key]
 
     @cached_property
@@ -247,8 +244,7 @@ class Batch:
         self._is_started = True
 
     def close(self) -> None:
-        if pool := self._pools.pop(os.getpid(), None):
-            pool.shutdown()
+        self._crew.close()
 
     def _saved_arrays(self) -> list[Array]:
         unsaved = ("control", "seats", "actions")
@@ -272,25 +268,13 @@ class Batch:
         return compile_for(advance, plugs, (self._state, self._buffers, 0, 0))
 
     @cached_property
-    def _run(self) -> Callable[[], None]:
+    def _run(self) -> Callable[[], object]:
         """Carries out the command on every row."""
-        if self._threads > 1:
-            return self._run_in_threads
-        return partial(self._loop, (self._state, self._buffers, 0, self.num_envs))
-
-    def _run_in_threads(self) -> None:
-        process = os.getpid()  # a forked child has none of its parent's threads
-        if process not in self._pools:
-            self._pools[process] = ThreadPoolExecutor(self._threads - 1)
-        cuts = (self.num_envs * part // self._threads for part in range(self._threads + 1))
-        own, *rest = ((self._state, self._buffers, *rows) for rows in pairwise(cuts))
-        jobs = [self._pools[process].submit(self._loop, part) for part in rest]
-        try:
-            self._loop(own)
-        finally:
-            wait(jobs)
-        for job in jobs:
-            job.result()
+        if self._crew.size == 1:
+            return partial(self._loop, (self._state, self._buffers, 0, self.num_envs))
+        shares = self._crew.shares(self.num_envs)
+        jobs = [partial(self._loop, (self._state, self._buffers, *rows)) for rows in shares]
+        return partial(self._crew.run, jobs)
 
     @cached_property
     def _guests(self) -> list[Guest]:
@@ -325,7 +309,7 @@ class Batch:
         return np.array(seeds, np.uint64), np.array([item is not None for item in seed])
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave out compiled code and threads. Views are made again, as copying parts them."""
+        """Leave out compiled code. Views are made again, as copying parts them."""
         transient = (
             "_loop",
             "_run",
@@ -333,7 +317,6 @@ class Batch:
             "_guests",
             "_gates",
             "_games",
-            "_pools",
             "_command",
             "metrics",
             "first_row",

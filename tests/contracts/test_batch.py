@@ -26,6 +26,18 @@ def test_a_row_is_the_same_whatever_the_batch_size_or_thread_count(env_id):
             assert all(np.array_equal(a[row], b[0]) for a, b in zip(many, one))
 
 
+def test_threads_that_share_the_checking_of_actions_refuse_the_same_ones():
+    shared, alone = (botyard.make_batch("tests/Tug-v0", 3001, threads=count) for count in (3, 1))
+    actions = draw_actions(shared.action_space, 2, 3001, shared.num_seats)
+    assert np.array_equal(play(shared, actions, seed=0)[-1][0], play(alone, actions, seed=0)[-1][0])
+    for row in (0, 1500, 3000):
+        wrong = actions[0].copy()
+        wrong[row, 39, 1] = 3
+        with pytest.raises(ValueError, match=rf"action\[{row}, 39, 1\] must be .* 0 to 2, not 3"):
+            shared.step(wrong)
+    assert np.array_equal(shared.step(actions[0])[0], alone.step(actions[0])[0])
+
+
 def test_an_episode_does_not_depend_on_what_was_done_in_earlier_ones(env_id):
     traces = []
     for warm_up in (0, 25):

@@ -1,0 +1,91 @@
+"""What `speed.py` measures, and the targets."""
+
+from typing import NamedTuple
+
+AGENTS = "agent_steps_per_s"
+
+# The batch sizes that each side may choose from.
+PEER_SIZES = {
+    "xminigrid-empty": [256, 1024, 4096],
+    "envpool-frozenlake": [256, 1024, 4096],
+    "envpool-football-11": [2],
+    "vmas-swarm-10": [2048, 8192, 16384],
+    "vmas-football-5": [2048, 8192, 16384],
+    "vmas-football-20": [256, 1024, 2048],
+    "jaxmarl-spread-10": [256, 1024, 4096],
+    "jaxnav-64": [64, 256, 1024],
+    "memcpy": [16384],  # KiB
+}
+CAVES, ARENAS, MAZES, RINKS = [512, 1024, 2048], [32, 128, 512], [64, 256], [8, 32, 128]
+SIZES = {"Wumpus": CAVES, "Swarm": ARENAS, "Maze": MAZES, "Rollerslam": RINKS}
+
+
+class Race(NamedTuple):
+    env: str
+    api: str  # or a baseline, which then plays every seat of a batch
+    peer: str | None  # None is the same batch, with random actions
+    target: float
+    unit: str = "env_steps_per_s"
+    options: dict | None = None
+
+
+RACES = [
+    Race("Wumpus-v0", "single", "frozenlake", 3),
+    Race("Wumpus-v0", "vector", "xminigrid-empty", 25),
+    Race("Wumpus-v0", "vector", "envpool-frozenlake", 25, options={"observation": "percepts"}),
+    Race("SwarmWander-v0", "batch", "vmas-swarm-10", 75, AGENTS),
+    Race("SwarmWander-v0", "batch", "jaxmarl-spread-10", 10, AGENTS),
+    Race("SwarmWander-v0", "parallel", "mpe2-10", 50, AGENTS),
+    Race("Maze-v0", "vector", "jaxnav-64", 30),
+    Race("Maze-v0", "single", "irsim-maze-64", 30),
+    Race("Rollerslam-v0", "batch", "vmas-football-20", 40, AGENTS),
+    Race("Rollerslam-v0", "batch", "vmas-football-5", 10, AGENTS, {"team_size": 5}),
+    Race("Rollerslam-v0", "single", "envpool-football-11", 200),
+]
+WORLDS = ["Wumpus-v0", "SwarmWander-v0", "Maze-v0", "Rollerslam-v0"]
+FRAMES = [Race(env, "render", "mpe2-3-render", 3) for env in WORLDS]
+BASELINES = [
+    Race("SwarmWander-v0", "wander", None, 0.33),
+    Race("SwarmAggregate-v0", "beeclust", None, 0.33),
+    Race("Maze-v0", "wall-follower", None, 0.33),
+    Race("Rollerslam-v0", "chase", None, 0.33),
+    Race("Wumpus-v0", "nanobot", "minigrid-empty", 20, AGENTS),
+    Race("Wumpus-v0", "bayes", "minigrid-empty", 20, AGENTS),
+    Race("SwarmStreet-v0", "street", "minigrid-empty", 20, AGENTS),
+    Race("Maze-v0", "explorer", "minigrid-empty", 20, AGENTS),
+    Race("Rollerslam-v0", "team", "minigrid-empty", 20, AGENTS),
+]
+
+THREAD_GAIN = 1.7
+THREADED = {"Wumpus-v0": 16384, "SwarmWander-v0": 4096, "Maze-v0": 2048, "Rollerslam-v0": 256}
+
+WARM_START, COLD_START = 1.5, 20
+
+MOST_UNIT_COST = 1.5
+MOST_UNIT_MEMORY = 1.1
+
+
+class Growth(NamedTuple):
+    """From a usual batch to one with about ten times as much of something."""
+
+    env: str
+    what: str
+    sizes: tuple[int, int]
+    factor: float = 10
+    options: dict | None = None
+
+
+GROWTHS = [
+    Growth("Wumpus-v0", "envs", (1024, 10240)),
+    Growth("SwarmWander-v0", "envs", (256, 2560)),
+    Growth("Maze-v0", "envs", (256, 2560)),
+    Growth("Rollerslam-v0", "envs", (256, 2560)),
+    Growth("Wumpus-v0", "fields", (1024, 1024), 10.24, {"size": 32, "traps": 31, "wumpuses": 41}),
+    Growth(
+        "SwarmWander-v0", "robots", (256, 256), 10, {"robots": 100, "width": 3162, "height": 3162}
+    ),
+    Growth("Maze-v0", "tiles", (256, 256), 650 / 64, {"width": 26, "height": 25}),
+]
+
+LONG_RUNS = {"vector": 10_000_000, "render": 10_000}
+MOST_DRIFT = 1.05

@@ -6,20 +6,17 @@ from enum import IntEnum
 import numpy as np
 from gymnasium import spaces
 
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
 from ..core.world import ActionForm
-from .chart import Known, spot_at
 from .config import MazeConfig
 from .grid import floor_at
 from .referee import REPORT_TICKS, earns_exit_bonus, match_distance
 from .state import (
-    COLUMN_STEP,
     KINDS,
     NODE_M,
     NONE,
-    ROW_STEP,
     TICK_S,
     TOP_WHEEL_SPEED,
     WHEEL_RADIUS_M,
@@ -136,27 +133,18 @@ def can_exit(game: Game) -> bool:
 
 
 @inline_kernel
-def is_way_ahead_open(game: Game) -> bool:
-    """By the robot's own map, from its node to the next."""
-    row, column, facing = game.bearings.row, game.bearings.column, game.bearings.facing
-    beyond = spot_at(game.chart, row + ROW_STEP[facing], column + COLUMN_STEP[facing])
-    has_exit = spot_at(game.chart, row, column).exits >> facing & 1 == 1
-    return has_exit and not beyond.known & Known.BLOCKED
-
-
-@inline_kernel
 def mask_all_but_reports(game: Game, mask: Array) -> int:
     """Return where the commands begin."""
     first = 2 * WHEEL_CHOICES
     if game.rules.is_on_grid:
         first = Move.WAIT.value
-        mask[Move.FORWARD.value] = is_way_ahead_open(game)
+        mask[Move.FORWARD.value] = game.bearings.is_way_ahead_open
         mask[first] = game.rules.is_raw
     mask[first + Command.EXIT.value] = game.rules.is_raw or can_exit(game)
     return first
 
 
-@kernel
+@inline_kernel
 def mask_by_tokens(game: Game, seat: int, mask: Array) -> None:
     first = mask_all_but_reports(game, mask) + Command.REPORT_H.value
     is_heard = not game.rules.is_raw or game.referee.stopped_ticks + 1 >= REPORT_TICKS
@@ -165,7 +153,7 @@ def mask_by_tokens(game: Game, seat: int, mask: Array) -> None:
         mask[first + kind] = kind == in_reach
 
 
-@kernel
+@inline_kernel
 def mask_for_cameras(game: Game, seat: int, mask: Array) -> None:
     """Reading the tokens is then the learner's job, so the mask says nothing of them."""
     mask_all_but_reports(game, mask)

@@ -5,7 +5,11 @@ walls. It is *viewed* once that has happened within the cameras' view, and the m
 floor.
 """
 
+import math
 from enum import IntEnum
+from typing import Any
+
+import numpy as np
 
 from ...stages.maze.maze import Floor
 from ..core.jit import inline_kernel, kernel
@@ -18,17 +22,20 @@ from .state import (
     COLUMN_STEP,
     NODE_M,
     NONE,
+    PATCH,
     ROW_STEP,
     SHEAF,
     Bearings,
     Game,
+    Mounts,
     Robot,
+    Rules,
     Scenery,
     Sheaf,
     Spot,
 )
 
-MARGIN = 4  # nodes round the grid, so that a patch never leaves the map
+MARGIN = PATCH // 2  # nodes round the grid, so that a patch never leaves the map
 COVER_M = 0.48
 VIEW_M = 0.3
 SAMPLE_M = 0.04
@@ -47,11 +54,27 @@ class Known(IntEnum):
 
 SEEN = Known.COVERED | Known.VIEWED
 HOLE = Known.BLOCKED | Known.SLOW
+PATCH_UNIT = 64
+
+
+def _patch_cell(known: int) -> tuple[float, ...]:
+    """The channels of a cell. A hole is both blocked and bad ground."""
+    unseen = 0 if known & (Known.VIEWED | Known.BLOCKED) else 0.5 if known & Known.COVERED else 1
+    visits = math.sqrt(known // Known.VISIT / MOST_VISITS)
+    ground = bool(known & Known.PRIZE) - bool(known & Known.SLOW)
+    return bool(known & Known.BLOCKED), unseen, visits, ground
+
+
+_CELLS = np.array([*map(_patch_cell, range((MOST_VISITS + 1) * Known.VISIT))])
+#: By what is known of a node: its four channels in 64ths, a byte each, to be copied as one word.
+PATCH_CELLS = np.rint(_CELLS * PATCH_UNIT).astype(np.int8).view(np.int32).ravel()
 
 
 @inline_kernel
 def spot_at(chart: Table[Spot], row: int, column: int) -> Spot:
-    return chart[max(row + MARGIN, 0), max(column + MARGIN, 0)]
+    """Unsigned indices spare the test for counting from the end."""
+    place: Any = np.uintp(row + MARGIN), np.uintp(column + MARGIN)
+    return chart[place]
 
 
 @inline_kernel
@@ -66,39 +89,55 @@ def wipe(game: Game) -> None:
             spot = game.chart[row, column]
             spot.known = spot.surveyed = spot.exits = 0
             spot.steps_home, spot.first_step = FAR, NONE
-    game.bearings.row, game.bearings.viewed, game.bearings.steps_to_unseen = NONE, 0, 0
+    game.bearings.row, game.bearings.viewed, game.bearings.restart = NONE, 0, game.site.start
     row, column = centre_node(game.rules, game.site.start)
     spot_at(game.chart, row, column).steps_home = 0
 
 
 @inline_kernel
 def update(game: Game, scenery: Scenery) -> None:
-    """Add what the sensors cover now.
+    """Add what the sensors cover now, and take the robot's bearings.
 
-    A step barely changes that, so it is done once for each node and eighth of a turn.
+    A step barely changes what they cover, so it is added once for each node and eighth of a turn.
     """
     robot, bearings, chart = game.robot, game.bearings, game.chart
     row, column = nearest_node(game.rules, robot.x, robot.z)
     facing = nearest_direction(robot.ahead_x, robot.ahead_z)
-    spot = spot_at(chart, row, column)
+    is_to_the_left = robot.ahead_x * ROW_STEP[facing] > robot.ahead_z * COLUMN_STEP[facing]
+    eighth, spot = 1 << 2 * facing + int(is_to_the_left), spot_at(chart, row, column)
     has_moved = row != bearings.row or column != bearings.column
-    is_stale = has_moved or facing != bearings.facing
+    has_news, has_turned = has_moved, facing != bearings.facing
     bearings.row, bearings.column, bearings.facing = row, column, facing
     if has_moved and spot.known < MOST_VISITS * Known.VISIT.value:
         spot.known += Known.VISIT.value
-    eighth = 1 << (
-        2 * facing + (robot.ahead_x * ROW_STEP[facing] > robot.ahead_z * COLUMN_STEP[facing])
-    )
     if not spot.surveyed & eighth:
-        count = survey(chart, game.queue, robot, game.lidar, scenery, spot.surveyed == 0)
+        is_all_round = spot.surveyed == 0
+        count = survey(chart, game.queue, robot, game.mounts, game.lidar, game.rules, is_all_round)
         spot.surveyed |= eighth
         bearings.viewed += reveal(chart, game.queue, count, scenery, game.claimed)
-        is_stale = True
-    if game.referee.restart != game.site.start:
-        row, column = centre_node(game.rules, game.referee.restart)
+        has_news |= count > 0
+    if game.referee.restart != bearings.restart:
+        bearings.restart, has_news = game.referee.restart, True
+        row, column = centre_node(game.rules, bearings.restart)
         spot_at(chart, row, column).known &= ~Known.PRIZE.value
-    if is_stale:
+    if has_news:
         find_unseen(chart, game.queue, bearings)
+    if has_news or has_turned:
+        take_bearings(chart, bearings)
+
+
+@kernel
+def take_bearings(chart: Table[Spot], bearings: Bearings) -> None:
+    row, column, facing = bearings.row, bearings.column, bearings.facing
+    down, across = ROW_STEP[facing], COLUMN_STEP[facing]
+    is_blocked = spot_at(chart, row + down, column + across).known & Known.BLOCKED
+    bearings.is_way_ahead_open = spot_at(chart, row, column).exits >> facing & 1 and not is_blocked
+    bearings.way_home, bearings.steps_home = way_home(chart, row, column, facing)
+    for top in range(PATCH):
+        first_row, first_column = row + (MARGIN - top) * down, column + (MARGIN - top) * across
+        for right in range(-MARGIN, MARGIN + 1):
+            known = spot_at(chart, first_row + right * across, first_column - right * down).known
+            bearings.patch[top * PATCH + MARGIN + right] = PATCH_CELLS[np.uint8(known)]
 
 
 @kernel
@@ -106,17 +145,18 @@ def survey(
     chart: Table[Spot],
     queue: Array,
     robot: Robot,
+    mounts: Table[Mounts],
     lidar: Table[Sheaf],
-    scenery: Scenery,
+    rules: Rules,
     is_all_round: bool,
 ) -> int:
     """Queue the nodes that the beams newly cover or view, and return how many there are."""
-    rules, count = scenery.rules, 0
+    count = 0
     row_0 = (robot.z - rules.north) * (1 / NODE_M) + MARGIN + 0.5
     column_0 = (robot.x - rules.west) * (1 / NODE_M) + MARGIN + 0.5
     for index in range(rules.beams):
         sheaf, beam = lidar[index // SHEAF], index % SHEAF
-        is_in_view = sheaf.ahead[beam] >= VIEW_COS
+        is_in_view = mounts[index // SHEAF].ahead[beam] >= VIEW_COS
         if not (is_in_view or is_all_round):
             continue
         down, across = float(sheaf.dz[beam]) * (1 / NODE_M), float(sheaf.dx[beam]) * (1 / NODE_M)

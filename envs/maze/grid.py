@@ -3,7 +3,7 @@
 import math
 
 from ...stages.maze.maze import TILE_M, Floor
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel
 from ..core.records import Table
 from .state import EAST, NODE_M, NORTH, OPENING_M, SOUTH, WEST, Rules, Tile
 
@@ -84,7 +84,7 @@ def rounded_corner(curve: int) -> tuple[int, int]:
     return (curve >> 1) & 1, 1 if curve <= 2 else 0
 
 
-@kernel
+@inline_kernel
 def quarter_sides(rules: Rules, tiles: Table[Tile], row: int, column: int) -> int:
     """The straight walls that its own tile gives the quarter south-east of a node."""
     if not (0 <= row < 2 * rules.rows and 0 <= column < 2 * rules.columns):

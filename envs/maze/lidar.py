@@ -1,176 +1,106 @@
-"""The tasks' lidar: level beams all round, from the robot's centre.
+"""The level rays of the tasks' robot: a lidar at its centre, and its distance sensors.
 
-Following each beam from tile to tile would spend most of its time on mispredicted branches. So the
-shapes that might be visible are listed whenever the robot enters a tile, and every beam is then
+Following each ray from tile to tile would spend most of its time on mispredicted branches. So the
+shapes that might be visible are listed whenever the robot enters a tile, and every ray is then
 tried against each of them with vector instructions.
 """
 
 import numpy as np
 
-from ...stages.maze.maze import TILE_M
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Array, Table
+from .motion import turned_left
+from .rays import SETBACK_M
+from .rig import SENSOR_DIRECTIONS, SENSOR_PLACES
 from .shapes import ZERO, along_axis, cross_box, cross_circle, least, meet_curve, most, not_zero
-from .state import (
-    EAST,
-    HALF_WALL_M,
-    NONE,
-    NORTH,
-    SHEAF,
-    SOUTH,
-    WEST,
-    Form,
-    Robot,
-    Scenery,
-    Senses,
-    Shape,
-    Sheaf,
-    Token,
-)
+from .state import DISTANCE_SENSORS, HALF_WALL_M, SHEAF, Form, Mounts, Robot, Shape, Sheaf
+
+Single = np.float32
 
 RANGE_M = 1.0
-RANGE_TILES = int(RANGE_M / TILE_M) + 1
-TOKEN_TILES = 3  # no camera makes out a token from further away
-HEIGHT_M = 0.04
+#: The distance sensors' rays end the last sheaf.
+FIRST_SENSOR = SHEAF - DISTANCE_SENSORS
 ONE = np.float32(1)
 
 
-def sheaves(beams: int) -> Array:
+def mounts(beams: int) -> Array:
     """Beam i points i / beams of a turn to the left."""
-    lidar = np.zeros(-(-beams // SHEAF), Sheaf.dtype)
-    angles = np.arange(len(lidar) * SHEAF).reshape(-1, SHEAF) * (2 * np.pi / beams)
-    lidar["ahead"], lidar["left"] = np.cos(angles), np.sin(angles)
-    return lidar
+    table = np.zeros(-(-(beams + DISTANCE_SENSORS) // SHEAF), Mounts.dtype)
+    angles = np.arange(len(table) * SHEAF).reshape(-1, SHEAF) * (2 * np.pi / beams)
+    table["ahead"], table["left"] = np.cos(angles), np.sin(angles)
+    sensors = np.hstack([SENSOR_PLACES - SENSOR_DIRECTIONS * SETBACK_M, SENSOR_DIRECTIONS])
+    for name, values in zip(("from_ahead", "from_left", "ahead", "left"), sensors.T):
+        table[name][-1, FIRST_SENSOR:] = values
+    return table
 
 
 @kernel
-def list_nearby(
-    scenery: Scenery,
-    tokens: Table[Token],
-    senses: Senses,
-    near_shapes: Array,
-    is_near: Array,
-    near_tokens: Array,
-) -> None:
-    """List the shapes and tokens of every tile that a straight line from `senses.tile` may reach.
-
-    Within an eighth of the compass, a line only ever steps two ways: along its main direction, and
-    aside. It never steps aside twice running, and never through a sealed side.
-    """
-    rules = scenery.rules
-    row, column = senses.tile // rules.columns, senses.tile % rules.columns
-    senses.near_shapes = senses.near_tokens = 0
-    for eighth in range(8):
-        south, east, is_across = eighth & 1, (eighth >> 1) & 1, eighth >> 2
-        down = (SOUTH if south else NORTH), (2 * south - 1) * rules.columns
-        across = (EAST if east else WEST), 2 * east - 1
-        rows_left = rules.rows - 1 - row if south else row
-        columns_left = rules.columns - 1 - column if east else column
-        (main, main_step), (side, side_step) = (across, down) if is_across else (down, across)
-        mains, sides = (columns_left, rows_left) if is_across else (rows_left, columns_left)
-        entered = 1  # a bit for each number of steps aside
-        for steps in range(min(mains, RANGE_TILES) + 1):
-            reached, onward, aside = entered, 0, 0
-            while reached >> aside:
-                if (reached >> aside) & 1:
-                    tile = scenery.tiles[senses.tile + steps * main_step + aside * side_step]
-                    if (entered >> aside) & 1 and aside < sides and not (tile.sealed >> side) & 1:
-                        reached |= 2 << aside
-                    onward |= (~tile.sealed >> main & 1) << aside
-                    for slot in range(tile.first_bin, tile.end_bin):
-                        shape = scenery.bins[slot]
-                        near_shapes[senses.near_shapes] = shape
-                        senses.near_shapes += not is_near[shape]
-                        is_near[shape] = True
-                    if steps <= TOKEN_TILES:
-                        list_tokens(tokens, tile.first_token, senses, near_tokens)
-                aside += 1
-            entered = onward
-    for slot in range(senses.near_shapes):
-        is_near[near_shapes[slot]] = False
-
-
-@inline_kernel
-def list_tokens(tokens: Table[Token], token: int, senses: Senses, near_tokens: Array) -> None:
-    """Add a tile's tokens, from its first on, unless the tile has been met before."""
-    if token == NONE:
-        return
-    for slot in range(senses.near_tokens):
-        if near_tokens[slot] == token:
-            return
-    while token != NONE:
-        near_tokens[senses.near_tokens] = token
-        senses.near_tokens += 1
-        token = tokens[token].next
-
-
-@kernel
-def scan(sheaf: Sheaf, robot: Robot, shapes: Table[Shape], near_shapes: Array) -> None:
+def aim(sheaf: Sheaf, mounts: Mounts, robot: Robot) -> None:
     ahead_x, ahead_z = np.float32(robot.ahead_x), np.float32(robot.ahead_z)
-    for beam in range(SHEAF):
-        dx = not_zero(ahead_x * sheaf.ahead[beam] + ahead_z * sheaf.left[beam])
-        dz = not_zero(ahead_z * sheaf.ahead[beam] - ahead_x * sheaf.left[beam])
-        sheaf.dx[beam], sheaf.dz[beam] = dx, dz
-        sheaf.per_dx[beam], sheaf.per_dz[beam] = ONE / dx, ONE / dz
-        sheaf.distance[beam] = RANGE_M
-    for index in near_shapes:
-        shape = shapes[index]
-        x, z = shape.x - robot.x, shape.z - robot.z
+    for ray in range(SHEAF):
+        x, z = turned_left(ahead_x, ahead_z, mounts.from_ahead[ray], mounts.from_left[ray])
+        dx, dz = turned_left(ahead_x, ahead_z, mounts.ahead[ray], mounts.left[ray])
+        dx, dz = not_zero(dx), not_zero(dz)
+        sheaf.x[ray], sheaf.z[ray], sheaf.dx[ray], sheaf.dz[ray] = x, z, dx, dz
+        sheaf.per_dx[ray], sheaf.per_dz[ray], sheaf.distance[ray] = ONE / dx, ONE / dz, RANGE_M
+
+
+@kernel
+def scan(sheaf: Sheaf, robot: Robot, shapes: Table[Shape], chosen: Array) -> None:
+    """Stop the rays at some shapes."""
+    for index in chosen:
+        shape = shapes[max(index, 0)]
+        x, z = np.float32(shape.x - robot.x), np.float32(shape.z - robot.z)
+        half_x, half_z = np.float32(shape.half_width), np.float32(shape.half_depth)
         if shape.form == Form.WALL:
-            scan_wall(sheaf, shape, x, z)
+            scan_wall(sheaf, x, z, half_x, half_z)
+        elif shape.form == Form.DISC:
+            scan_disc(sheaf, x, z, half_x)
         elif shape.form == Form.CURVE:
-            scan_curve(sheaf, shape, x, z)
-        elif shape.height < HEIGHT_M:
-            continue
-        elif shape.form == Form.BOX:
-            scan_box(sheaf, shape, x, z)
+            scan_curve(sheaf, x, z, half_x, shape)
         else:
-            scan_disc(sheaf, shape, x, z)
+            scan_box(sheaf, x, z, half_x, half_z, shape)
 
 
 @inline_kernel
-def shorten(sheaf: Sheaf, beam: int, enters: np.float32, leaves: np.float32) -> None:
-    enters, distance = most(enters, ZERO), sheaf.distance[beam]
-    sheaf.distance[beam] = least(enters if enters <= leaves else ONE, distance)
+def shorten(sheaf: Sheaf, ray: int, enters: Single, leaves: Single) -> None:
+    nearest = least(enters if most(enters, ZERO) <= leaves else ONE, sheaf.distance[ray])
+    sheaf.distance[ray] = most(nearest, ZERO)
 
 
 @inline_kernel
-def edges(centre: float, half: float) -> tuple[np.float32, np.float32]:
-    return np.float32(centre - half), np.float32(centre + half)
+def scan_wall(sheaf: Sheaf, x: Single, z: Single, half_x: Single, half_z: Single) -> None:
+    for ray in range(SHEAF):
+        to_x, to_z, per_dx, per_dz = x - sheaf.x[ray], z - sheaf.z[ray], sheaf.per_dx, sheaf.per_dz
+        enters, leaves = cross_box(to_x, to_z, half_x, half_z, per_dx[ray], per_dz[ray])
+        shorten(sheaf, ray, enters, leaves)
 
 
 @inline_kernel
-def scan_wall(sheaf: Sheaf, shape: Shape, x: float, z: float) -> None:
-    (west, east), (north, south) = edges(x, shape.half_width), edges(z, shape.half_depth)
-    for beam in range(SHEAF):
-        enters, leaves = cross_box(west, east, north, south, sheaf.per_dx[beam], sheaf.per_dz[beam])
-        shorten(sheaf, beam, enters, leaves)
-
-
-@inline_kernel
-def scan_box(sheaf: Sheaf, shape: Shape, x: float, z: float) -> None:
-    x, z = along_axis(x, z, shape.axis_x, shape.axis_z)
-    (west, east), (north, south) = edges(x, shape.half_width), edges(z, shape.half_depth)
+def scan_box(
+    sheaf: Sheaf, x: Single, z: Single, half_x: Single, half_z: Single, shape: Shape
+) -> None:
     axis_x, axis_z = np.float32(shape.axis_x), np.float32(shape.axis_z)
-    for beam in range(SHEAF):
-        dx, dz = along_axis(sheaf.dx[beam], sheaf.dz[beam], axis_x, axis_z)
-        enters, leaves = cross_box(west, east, north, south, ONE / not_zero(dx), ONE / not_zero(dz))
-        shorten(sheaf, beam, enters, leaves)
+    for ray in range(SHEAF):
+        to_x, to_z = along_axis(x - sheaf.x[ray], z - sheaf.z[ray], axis_x, axis_z)
+        dx, dz = along_axis(sheaf.dx[ray], sheaf.dz[ray], axis_x, axis_z)
+        per_dx, per_dz = ONE / not_zero(dx), ONE / not_zero(dz)
+        enters, leaves = cross_box(to_x, to_z, half_x, half_z, per_dx, per_dz)
+        shorten(sheaf, ray, enters, leaves)
 
 
 @inline_kernel
-def scan_disc(sheaf: Sheaf, shape: Shape, x: float, z: float) -> None:
-    to_x, to_z, radius = np.float32(x), np.float32(z), np.float32(shape.half_width)
-    for beam in range(SHEAF):
-        enters, leaves = cross_circle(to_x, to_z, radius, sheaf.dx[beam], sheaf.dz[beam])
-        shorten(sheaf, beam, enters, leaves)
+def scan_disc(sheaf: Sheaf, x: Single, z: Single, radius: Single) -> None:
+    for ray in range(SHEAF):
+        to_x, to_z = x - sheaf.x[ray], z - sheaf.z[ray]
+        enters, leaves = cross_circle(to_x, to_z, radius, sheaf.dx[ray], sheaf.dz[ray])
+        shorten(sheaf, ray, enters, leaves)
 
 
 @inline_kernel
-def scan_curve(sheaf: Sheaf, shape: Shape, x: float, z: float) -> None:
-    to_x, to_z = np.float32(x), np.float32(z)
-    inner, outer = edges(shape.half_width, HALF_WALL_M)
+def scan_curve(sheaf: Sheaf, x: Single, z: Single, radius: Single, shape: Shape) -> None:
+    inner, outer = radius - np.float32(HALF_WALL_M), radius + np.float32(HALF_WALL_M)
     sign_x, sign_z = np.float32(shape.axis_x), np.float32(shape.axis_z)
-    for beam in range(SHEAF):
-        meets = meet_curve(to_x, to_z, inner, outer, sign_x, sign_z, sheaf.dx[beam], sheaf.dz[beam])
-        sheaf.distance[beam] = least(meets, sheaf.distance[beam])
+    for ray in range(SHEAF):
+        to_x, to_z, dx, dz = x - sheaf.x[ray], z - sheaf.z[ray], sheaf.dx[ray], sheaf.dz[ray]
+        shorten(sheaf, ray, meet_curve(to_x, to_z, inner, outer, sign_x, sign_z, dx, dz), ONE)

@@ -1,6 +1,7 @@
 """Exact differential drive, with no inertia. The robot slides along whatever it touches."""
 
 import math
+from typing import Any
 
 from ..core.jit import inline_kernel, kernel
 from .grid import column_at, node_place, row_at, tile_at
@@ -35,7 +36,7 @@ def put(robot: Robot, x: float, z: float, direction: int) -> None:
 
 
 @inline_kernel
-def turned_left(x: float, z: float, cos: float, sin: float) -> tuple[float, float]:
+def turned_left(x: Any, z: Any, cos: Any, sin: Any) -> tuple[Any, Any]:
     return x * cos + z * sin, z * cos - x * sin
 
 

@@ -8,9 +8,9 @@ from ...stages.maze.maze import MAX_TILES, TILE_M, Floor
 from ..core.jit import inline_kernel, kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
-from .actions import can_exit, is_way_ahead_open, kind_in_reach
+from .actions import can_exit, kind_in_reach
 from .camera import Camera, photograph
-from .chart import MARGIN, MOST_VISITS, Known, spot_at, way_home
+from .chart import PATCH_UNIT
 from .grid import centre_of, floor_at, node_place
 from .lidar import RANGE_M
 from .motion import in_world, on_robot
@@ -31,6 +31,7 @@ from .state import (
     KINDS,
     NODE_M,
     NONE,
+    PATCH,
     ROW_STEP,
     SHEAF,
     TICK_S,
@@ -39,26 +40,12 @@ from .state import (
     Scenery,
 )
 
-PATCH = 2 * MARGIN + 1
 CHANNELS = ("blocked", "unseen", "visits", "ground")
 DEPTH = len(CHANNELS)
 TOKEN_SLOTS = 3
 TOKEN_VALUES = KINDS + 3
 FAR_M = MAX_TILES * TILE_M
 FLOORS = ("hole", "swamp", "checkpoint", "passage")
-
-
-def _patch_values(known: int) -> tuple[float, ...]:
-    unseen = 0 if known & (Known.VIEWED | Known.BLOCKED) else 0.5 if known & Known.COVERED else 1
-    visits = math.sqrt(known // Known.VISIT / MOST_VISITS)
-    ground = bool(known & Known.PRIZE) - bool(known & Known.SLOW)
-    return bool(known & Known.BLOCKED), unseen, visits, ground
-
-
-#: By what is known of a node. A hole is both blocked and bad ground.
-PATCH_VALUES = np.array(
-    [_patch_values(known) for known in range((MOST_VISITS + 1) * Known.VISIT)], np.float32
-)
 
 
 def _way(meaning: str) -> Field:
@@ -172,24 +159,17 @@ def observe_body(game: Game, obs: Array) -> None:
 @inline_kernel
 def observe_chart(game: Game, obs: Array) -> None:
     robot, bearings = game.robot, game.bearings
-    row, column, facing = bearings.row, bearings.column, bearings.facing
-    x, z = node_place(game.rules, row, column)
+    x, z = node_place(game.rules, bearings.row, bearings.column)
     x, z = x - robot.x, z - robot.z
-    way, steps = way_home(game.chart, row, column, facing)
-    write_way(obs, AT.way_home, robot, x, z, way, steps)
+    write_way(obs, AT.way_home, robot, x, z, bearings.way_home, bearings.steps_home)
     write_way(obs, AT.way_to_unseen, robot, x, z, bearings.way_to_unseen, bearings.steps_to_unseen)
-    obs[AT.way_ahead] = is_way_ahead_open(game)
-    write_vector(obs, AT.node, robot, x / NODE_M, z / NODE_M)
-    down, across = ROW_STEP[facing], COLUMN_STEP[facing]
-    _, obs[AT.patch_turn] = on_robot(robot, float(across), float(down))
-    at = AT.patch
-    for ahead in range(MARGIN, -MARGIN - 1, -1):
-        for right in range(-MARGIN, MARGIN + 1):
-            cell = row + ahead * down + right * across, column + ahead * across - right * down
-            known = max(spot_at(game.chart, cell[0], cell[1]).known, 0)
-            for channel in range(DEPTH):
-                obs[at + channel] = PATCH_VALUES[known, channel]
-            at += DEPTH
+    obs[AT.way_ahead] = bearings.is_way_ahead_open
+    write_vector(obs, AT.node, robot, x * (1 / NODE_M), z * (1 / NODE_M))
+    x, z = float(COLUMN_STEP[bearings.facing]), float(ROW_STEP[bearings.facing])
+    _, obs[AT.patch_turn] = on_robot(robot, x, z)
+    channels = bearings.patch.view(np.int8)
+    for at in range(PATCH * PATCH * DEPTH):
+        obs[AT.patch + at] = np.float32(channels[at]) * np.float32(1 / PATCH_UNIT)
 
 
 @inline_kernel
@@ -237,7 +217,7 @@ def observe_tokens(game: Game, obs: Array) -> None:
         obs[AT.in_reach + kind] = 1
 
 
-@kernel
+@inline_kernel
 def observe_sensors(game: Game, seat: int, obs: Array) -> None:
     observe_body(game, obs)
     observe_chart(game, obs)

@@ -10,7 +10,7 @@ import numpy as np
 from ...stages.maze import maze as stages
 from ...stages.maze.maze import DURATION_S, TILE_M, TOKEN_KINDS, WALL_HEIGHT_M, Floor, Maze
 from ..core.jit import bind, kernel
-from ..core.records import Array, Table, per_row, preset, record, require_memory, shared
+from ..core.records import Array, Table, per_row, record, require_memory, shared
 from . import lidar
 from .chart import MARGIN
 from .config import MazeConfig
@@ -28,6 +28,7 @@ from .state import (
     Rules,
     Senses,
     Shape,
+    Sheaf,
     Sighting,
     Site,
     Spot,
@@ -79,6 +80,7 @@ def blueprint(rules: Array, stage: Maze | None) -> Game:
         tokens = per_row(Token, min(int(rules["tokens"]), nodes))
     else:
         site, tiles, shapes, bins, tokens = map(shared, _built(rules, stage))
+    mounts = lidar.mounts(int(rules["beams"]))
     return Game(
         rules=shared(rules),
         site=site,
@@ -94,9 +96,11 @@ def blueprint(rules: Array, stage: Maze | None) -> Game:
         matrices=per_row(np.int32, 2, 4 * rows + 1, 4 * columns + 1),
         order=per_row(Order),
         senses=per_row(Senses),
-        lidar=preset(lidar.sheaves(int(rules["beams"]))),
+        mounts=shared(mounts),
+        lidar=per_row(Sheaf, len(mounts)),
+        near_tiles=per_row(np.int32, rows * columns + 1),
         near_shapes=per_row(np.int32, shapes.shape[0] + 1),
-        is_near=per_row(bool, *shapes.shape),
+        is_near=per_row(bool, max(shapes.shape[0], rows * columns)),
         near_tokens=per_row(np.int32, *tokens.shape),
         bearings=per_row(Bearings),
         chart=per_row(Spot, node_rows + 2 * MARGIN, node_columns + 2 * MARGIN),

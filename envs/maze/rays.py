@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...stages.maze.maze import TILE_M, Floor
 from ..core.jit import inline_kernel, kernel
 from .grid import centre_of, column_at, floor_at, row_at
-from .shapes import along_axis, cross_box, cross_circle, meet_curve, not_zero
+from .shapes import along_axis, cross_box, cross_circle, least, meet_curve, most, not_zero
 from .state import HALF_WALL_M, NONE, OPENING_M, PIT_DEPTH_M, Form, Scenery, Shape, Surface
 
 INFRARED_CAP = 0.8
@@ -65,7 +65,7 @@ def first_shape(
     last_column, last_row = east * (rules.columns - 1), south * (rules.rows - 1)
     while True:
         tile = scenery.tiles[row * rules.columns + column]
-        for slot in range(tile.first_bin, tile.end_bin):
+        for slot in range(tile.first_bin, tile.end_on_tile):
             index = scenery.bins[slot]
             shape = scenery.shapes[index]
             enters, leaves = cross(shape, shape.x - ray.x, shape.z - ray.z, dx, dz, per_dx, per_dz)
@@ -103,7 +103,7 @@ def cross(
         x, z = along_axis(x, z, shape.axis_x, shape.axis_z)
         dx, dz = along_axis(dx, dz, shape.axis_x, shape.axis_z)
         per_dx, per_dz = 1 / not_zero(dx), 1 / not_zero(dz)
-    return cross_box(x - half_x, x + half_x, z - half_z, z + half_z, per_dx, per_dz)
+    return cross_box(x, z, half_x, half_z, per_dx, per_dz)
 
 
 @inline_kernel
@@ -117,7 +117,7 @@ def meet_ground(scenery: Scenery, ray: Ray, to_floor: float) -> tuple[float, int
     centre_x, centre_z = centre_of(scenery.rules, tile)
     x, z, half = centre_x - ray.x, centre_z - ray.z, OPENING_M / 2
     per_dx, per_dz = 1 / not_zero(ray.dx), 1 / not_zero(ray.dz)
-    _, to_side = cross_box(x - half, x + half, z - half, z + half, per_dx, per_dz)
+    _, to_side = cross_box(x, z, half, half, per_dx, per_dz)
     to_bottom = (ray.y + PIT_DEPTH_M) / -ray.dy
     if to_side < to_bottom:
         return to_side, Surface.RIM.value, tile
@@ -138,8 +138,13 @@ def red_level(scenery: Scenery, hit: Hit) -> float:
 
 @inline_kernel
 def infrared(scenery: Scenery, ray: Ray) -> float:
-    """What a distance sensor reads: the darker a surface is in red, the further it seems."""
+    """What a distance sensor reads."""
     x, y, z = ray.x - ray.dx * SETBACK_M, ray.y - ray.dy * SETBACK_M, ray.z - ray.dz * SETBACK_M
     hit = cast(scenery, Ray(x, y, z, ray.dx, ray.dy, ray.dz), INFRARED_CAP + SETBACK_M)
-    distance = max(hit.distance - SETBACK_M, 0.0)
-    return min(distance / (0.2 + 0.8 * red_level(scenery, hit)), INFRARED_CAP)
+    return reading(hit.distance, red_level(scenery, hit))
+
+
+@inline_kernel
+def reading(distance: float, red: float) -> float:
+    """For a ray that was set back. The less red a surface has, the further it seems."""
+    return least(most(distance - SETBACK_M, 0.0) * (1 / (0.2 + 0.8 * red)), INFRARED_CAP)

@@ -38,30 +38,46 @@ def set_shape(shape: Shape, form: int, x: float, z: float, half_x: float, half_z
 
 
 @kernel
-def is_walled(rules: Rules, tiles: Table[Tile], row: int, column: int, down: int) -> bool:
-    """Whether a straight wall leaves a node to the south (`down` is 1) or to the east (0)."""
-    own, other = (WEST, EAST) if down else (NORTH, SOUTH)
-    beyond = quarter_sides(rules, tiles, row - 1 + down, column - down)
-    return (quarter_sides(rules, tiles, row, column) >> own | beyond >> other) & 1 == 1
+def arms_at(rules: Rules, tiles: Table[Tile], row: int, column: int) -> int:
+    """The directions in which straight walls leave a node, a bit each."""
+    north_west = quarter_sides(rules, tiles, row - 1, column - 1)
+    north_east = quarter_sides(rules, tiles, row - 1, column)
+    south_west = quarter_sides(rules, tiles, row, column - 1)
+    south_east = quarter_sides(rules, tiles, row, column)
+    return (
+        ((north_west >> EAST | north_east >> WEST) & 1) << NORTH
+        | ((north_east >> SOUTH | south_east >> NORTH) & 1) << EAST
+        | ((south_west >> EAST | south_east >> WEST) & 1) << SOUTH
+        | ((north_west >> SOUTH | south_west >> NORTH) & 1) << WEST
+    )
 
 
 @kernel
 def add_straight_walls(rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape]) -> None:
-    """Walls in line become one box, which reaches half a thickness past its end nodes."""
+    """Walls in line become one box, which reaches half a thickness past its end nodes.
+
+    An end that butts against another wall stops inside it, and so keeps out of the tiles behind.
+    """
     for down in range(2):
         lines, length = (rules.columns, rules.rows) if down else (rules.rows, rules.columns)
+        onward, crossing = 1 << (SOUTH if down else EAST), 1 << down | 4 << down
         for line in range(2 * lines + 1):
-            run = 0
+            run, start = 0, 0.0
             for along in range(2 * length + 1):
                 row, column = (along, line) if down else (line, along)
-                if is_walled(rules, tiles, row, column, down):
+                arms = arms_at(rules, tiles, row, column)
+                is_butted = arms & crossing == crossing or (down == 1 and arms & crossing != 0)
+                overhang = -HALF_WALL_M / 2 if is_butted else HALF_WALL_M
+                if arms & onward:
+                    start = start if run else along * NODE_M - overhang
                     run += 1
                     if run >= 2 and along & 1 and not line & 1:
                         seal(rules, tiles, row >> 1, column >> 1, down)
                 elif run:
-                    rise, span = run / 2 * down, run / 2 * (1 - down)
-                    x, z = node_place(rules, row - rise, column - span)
-                    half_x, half_z = span * NODE_M + HALF_WALL_M, rise * NODE_M + HALF_WALL_M
+                    half = (along * NODE_M + overhang - start) / 2
+                    x, z = node_place(rules, row * (1 - down), column * down)
+                    x, z = (x, z + start + half) if down else (x + start + half, z)
+                    half_x, half_z = (HALF_WALL_M, half) if down else (half, HALF_WALL_M)
                     set_shape(shapes[site.shapes], Form.WALL, x, z, half_x, half_z)
                     site.shapes += 1
                     run = 0
@@ -95,44 +111,57 @@ def add_curves(rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape
             site.shapes += 1
             for end in range(2):
                 end_row, end_column = row + (south ^ end), column + (east ^ end ^ 1)
-                is_bare = True
-                for arm in range(4):
-                    down, back = arm & 1, arm >> 1
-                    is_bare &= not is_walled(
-                        rules, tiles, end_row - back * down, end_column - back * (1 - down), down
-                    )
-                if is_bare:
+                if not arms_at(rules, tiles, end_row, end_column):
                     x, z = node_place(rules, end_row, end_column)
                     set_shape(shapes[site.shapes], Form.WALL, x, z, HALF_WALL_M, HALF_WALL_M)
                     site.shapes += 1
 
 
-@kernel
+@inline_kernel
 def fill_bins(
     rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape], bins: Array
 ) -> int:
     """Return the room that the bins need. If they have less, they are left unfilled."""
+    sweep(rules, site, tiles, shapes, bins[:0], BIN_MARGIN_M)
     needed = 0
-    for is_filling in range(2):
-        for index in range(site.shapes):
-            west, east, north, south = bounds_of(shapes[index])
-            first, last = row_at(rules, north - BIN_MARGIN_M), row_at(rules, south + BIN_MARGIN_M)
-            left = column_at(rules, west - BIN_MARGIN_M)
-            right = column_at(rules, east + BIN_MARGIN_M)
-            for row in range(first, last + 1):
-                for column in range(left, right + 1):
-                    tile = tiles[row * rules.columns + column]
-                    if is_filling:
-                        bins[tile.end_bin] = index
-                    tile.end_bin += 1
-        if not is_filling:
-            for tile in tiles:
-                count = int(tile.end_bin)
-                tile.first_bin = tile.end_bin = needed
-                needed += count
-            if needed > len(bins):
-                break
+    for tile in tiles:
+        count = int(tile.end_bin)
+        tile.first_bin = tile.end_bin = needed
+        needed += count
+    if needed <= len(bins):
+        sweep(rules, site, tiles, shapes, bins, 0.0)
+        for tile in tiles:
+            tile.end_on_tile = tile.end_bin
+        sweep(rules, site, tiles, shapes, bins, BIN_MARGIN_M)
     return needed
+
+
+@kernel
+def sweep(
+    rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape], bins: Array, margin: float
+) -> None:
+    """Add each shape to the bins of the tiles within a margin. With no bins, only count.
+
+    A sweep with a margin comes after one without, and leaves out the tiles that that one did.
+    """
+    for index in range(site.shapes):
+        top, bottom, left, right = tiles_under(rules, shapes[index], margin)
+        own = tiles_under(rules, shapes[index], 0.0)
+        for row in range(top, bottom + 1):
+            for column in range(left, right + 1):
+                tile = tiles[row * rules.columns + column]
+                if len(bins):
+                    if margin and own[0] <= row <= own[1] and own[2] <= column <= own[3]:
+                        continue
+                    bins[tile.end_bin] = index
+                tile.end_bin += 1
+
+
+@inline_kernel
+def tiles_under(rules: Rules, shape: Shape, margin: float) -> tuple[int, int, int, int]:
+    west, east, north, south = bounds_of(shape)
+    rows = row_at(rules, north - margin), row_at(rules, south + margin)
+    return rows[0], rows[1], column_at(rules, west - margin), column_at(rules, east + margin)
 
 
 @kernel

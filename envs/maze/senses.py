@@ -2,12 +2,11 @@
 
 import math
 
-from ..core.jit import inline_kernel, kernel
-from . import chart
-from .grid import tile_at
-from .lidar import list_nearby, scan
+from ..core.jit import inline_kernel
+from . import chart, nearby
+from .lidar import FIRST_SENSOR, aim, scan
 from .motion import in_world, on_robot
-from .rays import Ray, cast, infrared
+from .rays import OBSTACLE_RED, WALL_RED, Ray, cast, reading
 from .rig import (
     CAMERA_DIRECTIONS,
     CAMERA_HEIGHT_M,
@@ -17,6 +16,7 @@ from .rig import (
     SENSOR_DIRECTIONS,
     SENSOR_HEIGHT_M,
     SENSOR_PLACES,
+    VIEW_COS,
 )
 from .scenery import FRONT_M
 from .state import DISTANCE_SENSORS, Game, Robot, Scenery, Surface, Token
@@ -26,20 +26,30 @@ TOKEN_RANGE_M = 0.36
 HALF_VIEW_COS = math.cos(FIELD_OF_VIEW / 2)
 
 
-@kernel
+@inline_kernel
 def sense(game: Game) -> None:
-    robot, senses = game.robot, game.senses
     scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
-    tile = tile_at(game.rules, robot.x, robot.z)
-    if tile != senses.tile:
-        senses.tile = tile
-        list_nearby(scenery, game.tokens, senses, game.near_shapes, game.is_near, game.near_tokens)
-    for sheaf in game.lidar:
-        scan(sheaf, robot, game.shapes, game.near_shapes[: senses.near_shapes])
-    for sensor in range(DISTANCE_SENSORS):
-        senses.infrared[sensor] = infrared(scenery, sensor_ray(robot, sensor))
+    nearby.refresh(game)
+    cast_level_rays(game)
     look_for_tokens(game, scenery)
     chart.update(game, scenery)
+
+
+@inline_kernel
+def cast_level_rays(game: Game) -> None:
+    """Walls go first, so that a distance sensor can tell when an obstacle has stopped its ray."""
+    robot, senses, last = game.robot, game.senses, game.lidar[len(game.lidar) - 1]
+    for index in range(len(game.lidar)):
+        aim(game.lidar[index], game.mounts[index], robot)
+        scan(game.lidar[index], robot, game.shapes, game.near_shapes[: senses.near_walls])
+    for sensor in range(DISTANCE_SENSORS):
+        senses.infrared[sensor] = last.distance[FIRST_SENSOR + sensor]
+    for sheaf in game.lidar:
+        scan(sheaf, robot, game.shapes, game.near_shapes[senses.near_walls : senses.near_shapes])
+    for sensor in range(DISTANCE_SENSORS):
+        distance = float(last.distance[FIRST_SENSOR + sensor])
+        on_wall, on_obstacle = reading(distance, WALL_RED), reading(distance, OBSTACLE_RED)
+        senses.infrared[sensor] = on_obstacle if distance < senses.infrared[sensor] else on_wall
 
 
 @inline_kernel
@@ -58,7 +68,8 @@ def look_for_tokens(game: Game, scenery: Scenery) -> None:
         token, sighting = game.tokens[index], game.sightings[index]
         x, z = token.x - robot.x, token.z - robot.z
         sighting.distance = math.sqrt(x * x + z * z)
-        is_wanted = not sighting.reported and sighting.distance <= TOKEN_RANGE_M
+        is_ahead = x * robot.ahead_x + z * robot.ahead_z > sighting.distance * VIEW_COS
+        is_wanted = is_ahead & (sighting.reported == 0) & (sighting.distance <= TOKEN_RANGE_M)
         sighting.is_in_view = is_wanted and is_in_view(scenery, robot, token)
         sighting.is_seen |= sighting.is_in_view
         while slot > 0 and game.sightings[near[slot - 1]].distance > sighting.distance:

@@ -35,12 +35,12 @@ def not_zero(part: Any) -> Any:
 
 
 @inline_kernel
-def cross_box(west: Any, east: Any, north: Any, south: Any, per_dx: Any, per_dz: Any) -> Any:
+def cross_box(x: Any, z: Any, half_x: Any, half_z: Any, per_dx: Any, per_dz: Any) -> Any:
     """Where a line enters a box and where it leaves. If it misses, it leaves first."""
-    at_west, at_east = west * per_dx, east * per_dx
-    at_north, at_south = north * per_dz, south * per_dz
-    enters = most(least(at_west, at_east), least(at_north, at_south))
-    return enters, least(most(at_west, at_east), most(at_north, at_south))
+    middle_x, middle_z = x * per_dx, z * per_dz
+    spread_x, spread_z = half_x * abs(per_dx), half_z * abs(per_dz)
+    enters = most(middle_x - spread_x, middle_z - spread_z)
+    return enters, least(middle_x + spread_x, middle_z + spread_z)
 
 
 @inline_kernel
@@ -91,7 +91,8 @@ def away_from(shape: Shape, x: float, z: float) -> tuple[float, float]:
         x, z = along_axis(x, z, shape.axis_x, shape.axis_z)
         x, z = beyond(x, shape.half_width), beyond(z, shape.half_depth)
         return along_axis(x, z, shape.axis_x, -shape.axis_z)
-    distance = not_zero(math.sqrt(x * x + z * z))
+    x = not_zero(x)  # at a curve's centre, any direction will do
+    distance = math.sqrt(x * x + z * z)
     if shape.form == Form.DISC:
         gap = beyond(distance, shape.half_width)
     elif is_in_quadrant(x, z, shape.axis_x, shape.axis_z):

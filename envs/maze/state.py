@@ -38,8 +38,11 @@ FIRST_HAZARD = len(VICTIMS)
 LETTERS = np.array([ord(letter) for letter in TOKEN_KINDS])  # by kind
 
 DISTANCE_SENSORS = 8
-SHEAF = 64
+SHEAF = 72  # the usual 64 beams and the distance sensors
+PATCH = 9
 LOG_ENTRIES = 8  # more than one tick can add
+
+PerRay = Annotated[Array, (np.float32, SHEAF)]
 
 
 class Form(IntEnum):
@@ -144,6 +147,7 @@ class Tile(Record):
     sealed: Int16  # the sides that walls close from end to end
     first_token: Int32
     first_bin: Int32  # bins[first_bin:end_bin] are the shapes on or near it
+    end_on_tile: Int32  # those on it come first
     end_bin: Int32
 
 
@@ -238,22 +242,33 @@ class Order(Record):
     has_restarted: bool  # during the step
 
 
-class Sheaf(Record):
-    """So many lidar beams that one loop over them fills the processor's vector registers."""
+class Mounts(Record):
+    """Where the rays of a sheaf start on the robot, and their directions."""
 
-    ahead: Annotated[Array, (np.float32, SHEAF)]  # each one's direction on the robot
-    left: Annotated[Array, (np.float32, SHEAF)]
-    dx: Annotated[Array, (np.float32, SHEAF)]  # and in the world
-    dz: Annotated[Array, (np.float32, SHEAF)]
-    per_dx: Annotated[Array, (np.float32, SHEAF)]
-    per_dz: Annotated[Array, (np.float32, SHEAF)]
-    distance: Annotated[Array, (np.float32, SHEAF)]
+    from_ahead: PerRay
+    from_left: PerRay
+    ahead: PerRay
+    left: PerRay
+
+
+class Sheaf(Record):
+    """Level rays, side by side so that a loop over them fills the processor's vector registers."""
+
+    x: PerRay  # from the robot's centre
+    z: PerRay
+    dx: PerRay
+    dz: PerRay
+    per_dx: PerRay
+    per_dz: PerRay
+    distance: PerRay
 
 
 class Senses(Record):
     infrared: Annotated[Array, (np.float64, DISTANCE_SENSORS)]
-    tile: int  # for which the things nearby were listed
-    near_shapes: int  # how many
+    first_tile: int  # the corners of the tiles for which the things nearby were listed
+    last_tile: int
+    near_walls: int  # how many; they come first among the shapes
+    near_shapes: int
     near_tokens: int
 
 
@@ -268,14 +283,19 @@ class Spot(Record):
 
 
 class Bearings(Record):
-    """Where the robot is on its own map."""
+    """Where the robot is on its own map, and what it reads there."""
 
     row: int  # of the nearest node
     column: int
     facing: int  # the nearest direction
+    restart: int  # the referee's, when the map was last brought up to date
     viewed: int  # nodes
-    way_to_unseen: int  # a direction, or NONE
+    is_way_ahead_open: bool
+    way_home: int  # a direction, or NONE
+    steps_home: int
+    way_to_unseen: int
     steps_to_unseen: int
+    patch: Annotated[Array, (np.int32, PATCH * PATCH)]  # `chart.PATCH_CELLS`
 
 
 class Scenery(NamedTuple):
@@ -306,9 +326,11 @@ class Game(NamedTuple):
 
     order: Order
     senses: Senses
+    mounts: Table[Mounts]
     lidar: Table[Sheaf]
-    near_shapes: Array  # those that may be visible from the robot's tile
-    is_near: Array  # scratch: shape -> whether it is listed
+    near_tiles: Array  # those that may be visible from the robot's
+    near_shapes: Array
+    is_near: Array  # scratch: tile, or shape -> whether it is listed
     near_tokens: Array  # nearest first
     bearings: Bearings
     chart: Table[Spot]  # (row, column), with a margin all round

@@ -47,11 +47,11 @@ def reset(game: Game, rng: Rng) -> None:
     chart.wipe(game)
     order = game.order
     order.left, order.right, order.command, order.has_restarted = 0.0, 0.0, Command.NONE, False
-    game.senses.tile = NONE
+    game.senses.first_tile = NONE
     sense(game)
 
 
-@kernel
+@inline_kernel
 def step(game: Game, rng: Rng) -> None:
     rules, order, robot, referee = game.rules, game.order, game.robot, game.referee
     robot.is_blocked, restarts = False, referee.restarts

@@ -1,0 +1,93 @@
+"""What the robot might see from where it is. Listing that keeps a step's cost local."""
+
+from ...stages.maze.maze import TILE_M
+from ..core.jit import inline_kernel, kernel
+from ..core.records import Array, Table
+from .grid import tile_at
+from .lidar import RANGE_M
+from .rig import SENSOR_HEIGHT_M
+from .state import EAST, NONE, NORTH, SOUTH, WEST, Game, Rules, Senses, Surface, Tile
+
+RANGE_TILES = int(RANGE_M / TILE_M) + 2
+#: The line of each sensor's ray passes within this of the robot's centre.
+OFF_CENTRE_M = 0.0105
+
+
+@inline_kernel
+def refresh(game: Game) -> None:
+    """List the shapes and tokens anew if the rays now pass through other tiles at the robot."""
+    rules, senses, x, z = game.rules, game.senses, game.robot.x, game.robot.z
+    first = tile_at(rules, x - OFF_CENTRE_M, z - OFF_CENTRE_M)
+    last = tile_at(rules, x + OFF_CENTRE_M, z + OFF_CENTRE_M)
+    if first == senses.first_tile and last == senses.last_tile:
+        return
+    senses.first_tile, senses.last_tile = first, last
+    count = find_tiles(rules, game.tiles, senses, game.near_tiles, game.is_near)
+    walls = obstacles = tokens = 0
+    for index in game.near_tiles[:count]:
+        game.is_near[index] = False
+    for index in game.near_tiles[:count]:
+        tile = game.tiles[index]
+        for shape in game.bins[tile.first_bin : tile.end_on_tile]:
+            game.near_shapes[walls] = shape
+            walls += not game.is_near[shape]
+            game.is_near[shape] = True
+        token = tile.first_token
+        while token != NONE:
+            game.near_tokens[tokens] = token
+            token, tokens = game.tokens[token].next, tokens + 1
+    listed, walls = walls, 0
+    for index in game.near_shapes[:listed]:
+        game.is_near[index] = False
+        if game.shapes[index].height < SENSOR_HEIGHT_M:
+            continue
+        game.near_shapes[walls + obstacles] = index
+        if game.shapes[index].surface == Surface.WALL:
+            game.near_shapes[walls + obstacles] = game.near_shapes[walls]
+            game.near_shapes[walls] = index
+            walls += 1
+        else:
+            obstacles += 1
+    senses.near_walls, senses.near_shapes, senses.near_tokens = walls, walls + obstacles, tokens
+
+
+@kernel
+def find_tiles(
+    rules: Rules, tiles: Table[Tile], senses: Senses, near_tiles: Array, is_near: Array
+) -> int:
+    """List every tile that a straight line from the robot's tiles may reach. Return how many.
+
+    Within an eighth of the compass, a line only ever steps two ways: along its main direction, and
+    aside. It never steps aside twice running, and never through a sealed side.
+    """
+    top, left = divmod(senses.first_tile, rules.columns)
+    bottom, right = divmod(senses.last_tile, rules.columns)
+    count = 0
+    for eighth in range(8):
+        south, east, is_across = eighth & 1, (eighth >> 1) & 1, eighth >> 2
+        row, column = (top if south else bottom), (left if east else right)
+        # Each is a direction, its step through the table, the tiles beyond, and the robot's own.
+        down = SOUTH, rules.columns, rules.rows - 1 - row, bottom - top
+        across = EAST, 1, rules.columns - 1 - column, right - left
+        down = down if south else (NORTH, -rules.columns, row, bottom - top)
+        across = across if east else (WEST, -1, column, right - left)
+        main, main_step, mains, own_mains = across if is_across else down
+        side, side_step, sides, own_sides = down if is_across else across
+        entered = 0  # a bit for each number of steps aside
+        for steps in range(min(mains, RANGE_TILES) + 1):
+            entered |= 1 + 2 * own_sides if steps <= own_mains else 0
+            reached, onward, aside = entered, 0, 0
+            while reached >> aside:
+                if (reached >> aside) & 1:
+                    index = row * rules.columns + column + steps * main_step + aside * side_step
+                    is_open = 15 - int(tiles[index].sealed)
+                    reached |= (entered >> aside & is_open >> side & (aside < sides)) << aside + 1
+                    onward |= (is_open >> main & 1) << aside
+                    near_tiles[count] = index
+                    count += not is_near[index]
+                    is_near[index] = True
+                aside += 1
+            entered = onward
+            if not entered and steps >= own_mains:
+                break
+    return count

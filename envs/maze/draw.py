@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ...stages.maze.maze import PLAIN_COLOUR, TILE_M, TOKEN_KINDS, Floor
-from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Pen, Sprite, sprite
+from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Sprite, sprite
 from ..core.records import Array, plain
 from . import artwork
-from .outlines import outlines
+from .outlines import outlines, paint_polygons
 from .state import (
     FIRST_HAZARD,
     LOG_ENTRIES,
@@ -29,9 +29,10 @@ SMALLEST_TILE_PX, LARGEST_TILE_PX = 14, 128
 MARGIN_PX, LINE_PX = 12, 24
 LEGIBLE_PX = 14  # a smaller badge has no letter
 HEADING_STEP = 3  # degrees from one sprite to the next
-MOST_RAYS = 32
+MOST_RAYS = 16
 LONGEST_STRIDE_M = TILE_M  # between two frames; over a longer one, the path is unknown
 
+COLOURS: dict[int, Colour] = {Surface.WALL: artwork.WALL, Surface.OBSTACLE: artwork.OBSTACLE}
 NEWS: dict[int, str] = {
     Event.CHECKPOINT: "checkpoint",
     Event.SWAMP_ENTERED: "entered a swamp",
@@ -59,7 +60,8 @@ class MazeRenderer:
         across, down = columns * self.tile_px, rows * self.tile_px
         frame = max(across, BOARD_PX) + 2 * MARGIN_PX, max(down, 256) + 2 * (MARGIN_PX + LINE_PX)
         self._scenery, self._trail, self.canvas = Canvas(*frame), Canvas(*frame), Canvas(*frame)
-        self._corner = (frame[0] - across) // 2, (frame[1] - down) // 2
+        #: The left, top, width and height of the tiles, in pixels.
+        self.board = (frame[0] - across) // 2, (frame[1] - down) // 2, across, down
         self._origin = (0.0, 0.0)
         self._source: object = None  # what the scenery was painted from
         self._reported: Array = np.zeros(0)
@@ -95,7 +97,7 @@ class MazeRenderer:
         if source == self._source:
             return
         self._source, self._last = source, None
-        rules, (left, top) = game.rules, self._corner
+        rules, (left, top) = game.rules, self.board[:2]
         self._origin = left - rules.west * self.scale, top - rules.north * self.scale
         row, column = divmod(game.site.start, rules.columns)
         self.start = rules.west + (column + 0.5) * TILE_M, rules.north + (row + 0.5) * TILE_M
@@ -111,15 +113,11 @@ class MazeRenderer:
 
     def _paint_shapes(self, shapes: Array) -> None:
         """Walls along the axes are fitted to whole pixels, which keeps them crisp."""
-        side = max(self.canvas.width, self.canvas.height)
-
-        def paint(pen: Pen) -> None:
-            for surface, corners in outlines(plain(shapes[shapes["form"] != Form.WALL])):
-                points = [(x / side, y / side) for x, y in (self.pixel(*at) for at in corners)]
-                pen.polygon(artwork.WALL if surface == Surface.WALL else artwork.OBSTACLE, points)
-
-        if (shapes["form"] != Form.WALL).any():
-            self._scenery.stamp(sprite(paint, side), (0, 0))
+        polygons = [
+            (COLOURS[surface], np.transpose(self.pixel(*np.transpose(corners))))
+            for surface, corners in outlines(plain(shapes[shapes["form"] != Form.WALL]))
+        ]
+        paint_polygons(self._scenery, polygons)
         for wall in plain(shapes[shapes["form"] == Form.WALL]):
             x, y = self.pixel(wall.x - wall.half_width, wall.z - wall.half_depth)
             width, depth = 2 * self.scale * wall.half_width, 2 * self.scale * wall.half_depth
@@ -143,7 +141,9 @@ class MazeRenderer:
         start, end = (last[1].x, last[1].z), (robot.x, robot.z)
         if referee.restarts == last[0].restarts and 0 < math.dist(start, end) <= LONGEST_STRIDE_M:
             width = 2 if self.tile_px >= 40 else 1
-            self._trail.line(artwork.PATH, self.pixel(*start), self.pixel(*end), width)
+            shift = (width - 1) / 2 / self.scale  # so that a path along the grid is crisp
+            start, end = (self.pixel(x - shift, z - shift) for x, z in (start, end))
+            self._trail.line(artwork.PATH, start, end, width)
 
     def _mark_finds(self, game: Game) -> None:
         reported = np.asarray(game.sightings)["reported"][: game.site.tokens] != 0
@@ -158,11 +158,13 @@ class MazeRenderer:
         parts = (lidar[name].ravel()[chosen].tolist() for name in ("dx", "dz", "distance"))
         x, y = self.pixel(game.robot.x - 0.5 / self.scale, game.robot.z - 0.5 / self.scale)
         rim = RADIUS_M * self.scale
+        self.canvas.surface.set_clip(self.board)  # a maze need not have an outer wall
         for dx, dy, distance in zip(*parts):
             end = distance * self.scale - 1
             if end > rim:
                 ray = (x + dx * rim, y + dy * rim), (x + dx * end, y + dy * end)
                 self.canvas.path(artwork.RAY, ray)
+        self.canvas.surface.set_clip(None)
 
     def _draw_robot(self, robot: Robot) -> None:
         size = max(round(2 * RADIUS_M * self.scale), 10)
@@ -176,8 +178,10 @@ class MazeRenderer:
         x = canvas.caption(f"score {round(referee.score, 2):g}", (MARGIN_PX, 8), 22)
         canvas.caption(f"tokens {referee.identified} / {game.site.tokens}", (x + 14, 8), 22, MUTED)
         seconds = max(game.rules.duration_s - referee.game_ticks * TICK_MS // 1000, 0)
-        clock = f"{seconds // 60}:{seconds % 60:02} left"
-        canvas.caption(clock, (canvas.width - 24 - 8 * len(clock), 8), 22)
+        # In two parts, since lettering that has been drawn before is far quicker.
+        minutes = str(seconds // 60)
+        x = canvas.caption(minutes, (canvas.width - 66 - 9 * len(minutes), 8), 22)
+        canvas.caption(f":{seconds % 60:02} left", (x - 5, 8), 22)
         x = MARGIN_PX
         for words, colour in latest_news(game):
             x = canvas.caption(words, (x, canvas.height - LINE_PX + 2), 20, colour) + 10

@@ -1,13 +1,20 @@
-"""The shapes of a maze as polygons, for drawing."""
+"""The shapes of a maze as polygons, and how those are painted."""
 
 import math
 from collections.abc import Iterator, Sequence
 
-from ..core.canvas import Point
+import numpy as np
+
+from ..core.canvas import Canvas, Colour, Pen, Point, sprite
+from ..core.records import Array
 from .state import HALF_WALL_M, Form, Shape, Surface
 
 ARC_STEPS = 12  # in a quarter turn
+OVERLAP = 0.02  # radians past each end of an arc, so that no seam shows
 JOINED_M = 1e-5
+
+#: A colour, and corners in pixels.
+Polygon = tuple[Colour, Array]
 
 
 def outlines(shapes: Sequence[Shape]) -> Iterator[tuple[int, list[Point]]]:
@@ -43,8 +50,32 @@ def _on_box(shape: Shape, along: float, across: float) -> Point:
 def _arc(
     shape: Shape, radius: float, quarters: int, sign_x: float = 1, sign_z: float = 1
 ) -> list[Point]:
-    angles = (step * math.pi / 2 / ARC_STEPS for step in range(quarters * ARC_STEPS + 1))
+    angles = np.linspace(-OVERLAP, quarters * math.pi / 2 + OVERLAP, quarters * ARC_STEPS + 1)
     return [
         (shape.x + sign_x * radius * math.cos(angle), shape.z + sign_z * radius * math.sin(angle))
         for angle in angles
     ]
+
+
+def paint_polygons(canvas: Canvas, polygons: list[Polygon]) -> None:
+    """Smoothing costs by the area, so each is painted alone unless one big picture is smaller."""
+    side = max(canvas.width, canvas.height)
+    squares = [_square_round(corners) for _, corners in polygons]
+    if sum(size**2 for _, size in squares) > side**2:
+        _paint(canvas, polygons, (0, 0), side)
+    else:
+        for polygon, (corner, size) in zip(polygons, squares):
+            _paint(canvas, [polygon], corner, size)
+
+
+def _square_round(corners: Array) -> tuple[Point, int]:
+    corner = np.floor(corners.min(axis=0))
+    return (corner[0], corner[1]), int((corners - corner).max()) + 2
+
+
+def _paint(canvas: Canvas, polygons: list[Polygon], corner: Point, size: int) -> None:
+    def paint(pen: Pen) -> None:
+        for colour, corners in polygons:
+            pen.polygon(colour, ((corners - corner) / size).tolist())
+
+    canvas.stamp(sprite(paint, size), corner)

@@ -8,6 +8,7 @@ from ..baseline import Baseline, Behaviour
 from . import agent, follower
 from .driving import Lore
 from .mind import BORDER, MOST_LEADS, Brain, Lead, Mind, Node
+from .reasoning import Survey
 
 
 def lore_of(world: MazeWorld) -> Array:
@@ -33,6 +34,9 @@ class Explorer(Baseline):
             queue=per_row(np.int16, rows * columns, 2),
             route=per_row(np.int16, rows * columns, 2),
         )
+
+    def explain(self, mind: Mind) -> Survey:
+        return Survey.read(mind)
 
 
 class WallFollower(Baseline):

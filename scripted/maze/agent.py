@@ -28,6 +28,7 @@ def forget(mind: Mind) -> None:
             node.ground, node.closed = Ground.UNKNOWN.value, 0
     brain.leads = brain.checkpoints = brain.swamps = brain.route = 0
     brain.safe_place, brain.goal = 0j, Goal.NONE
+    brain.facing = NONE
     brain.is_stale, brain.is_leaving = True, False
 
 

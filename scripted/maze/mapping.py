@@ -35,16 +35,20 @@ VIEW_SLOPE = math.tan(math.acos(VIEW_COS))
 @inline_kernel
 def perceive(mind: Mind, obs: Array) -> None:
     brain = mind.brain
-    locate(brain, mind.walls, obs)
-    copy_patch(brain, mind.nodes, obs)
-    note_tokens(brain, mind.leads, obs)
-    if brain.is_thorough:
+    has_moved = locate(brain, mind.walls, obs)
+    if has_moved:
+        copy_patch(brain, mind.nodes, obs)
+    if has_moved and brain.is_thorough:
         note_walls(brain, mind.walls, obs[AT.lidar : AT.lidar + mind.lore.beams])
+    note_tokens(brain, mind.leads, obs)
 
 
 @inline_kernel
-def locate(brain: Brain, walls: Array, obs: Array) -> None:
-    """It takes the patch's centre and top from the observation, so that no tie can part them."""
+def locate(brain: Brain, walls: Array, obs: Array) -> bool:
+    """Return whether it is at another node or eighth of a turn, and so may see something new.
+
+    It takes the patch's centre and top from the observation, so that no tie can part them.
+    """
     brain.place = complex(obs[AT.position], obs[AT.position + 1])
     brain.heading = complex(obs[AT.heading], obs[AT.heading + 1])
     node = brain.place * (1 / NODE_M) + from_robot(brain, obs[AT.node], obs[AT.node + 1])
@@ -53,10 +57,14 @@ def locate(brain: Brain, walls: Array, obs: Array) -> None:
     column = min(max(middle_column + round(node.real), BORDER), 2 * middle_column - BORDER)
     top = from_robot(brain, 1.0, obs[AT.patch_turn])
     facing = nearest_direction(top.real, top.imag)
-    brain.is_stale |= row != brain.row or column != brain.column or facing != brain.facing
+    is_elsewhere = row != brain.row or column != brain.column or facing != brain.facing
+    has_swung = brain.is_right_of_top != (obs[AT.patch_turn] > 0)
     brain.row, brain.column, brain.facing = row, column, facing
+    brain.is_right_of_top = obs[AT.patch_turn] > 0
+    brain.is_stale |= is_elsewhere
     if obs[AT.way_home + 2]:
         brain.safe_place = place_of(walls, row, column)
+    return is_elsewhere or has_swung
 
 
 @inline_kernel
@@ -94,10 +102,15 @@ def copy_patch(brain: Brain, nodes: Table[Node], obs: Array) -> None:
 
 
 @inline_kernel
+def length(vector: complex) -> float:
+    """`abs` guards against overflow, which is slow."""
+    return math.sqrt(vector.real * vector.real + vector.imag * vector.imag)
+
+
+@inline_kernel
 def is_in_front(lead: Lead, place: complex, reach: float) -> bool:
     offset = place - lead.place
-    is_near = offset.real**2 + offset.imag**2 <= reach**2
-    return is_near and (offset * lead.facing.conjugate()).real > SAME_M
+    return length(offset) <= reach and (offset * lead.facing.conjugate()).real > SAME_M
 
 
 @kernel
@@ -108,7 +121,7 @@ def note_tokens(brain: Brain, leads: Table[Lead], obs: Array) -> None:
         offset = from_robot(brain, obs[AT.remembered], obs[AT.remembered + 1]) * TOKEN_RANGE_M
         facing = from_robot(brain, obs[AT.remembered + 2], obs[AT.remembered + 3])
         add_lead(brain, leads, brain.place + offset, facing, True)
-        nearest = abs(offset)
+        nearest = length(offset)
     for slot in range(TOKEN_SLOTS):
         at = AT.tokens + slot * TOKEN_VALUES + KINDS
         if obs[at + 2]:
@@ -130,11 +143,11 @@ def add_lead(
     slot = 0
     for index in range(brain.leads):
         lead = leads[index]
-        if abs(lead.place - place) < SAME_M:
-            if is_exact and abs(lead.facing - facing) > SAME_M:
+        if length(lead.place - place) < SAME_M:
+            if is_exact and length(lead.facing - facing) > SAME_M:
                 lead.facing, brain.is_stale = facing, True
             return
-        if abs(lead.place - place) > abs(leads[slot].place - place):
+        if length(lead.place - place) > length(leads[slot].place - place):
             slot = index
     if brain.leads < len(leads):
         slot = brain.leads

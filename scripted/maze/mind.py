@@ -66,6 +66,7 @@ class Brain(Record):
     row: int  # of the nearest node
     column: int
     facing: int
+    is_right_of_top: bool  # of the patch
     safe_place: complex  # the last node from which it knew a way home
     leads: int
     checkpoints: int  # known and not yet visited

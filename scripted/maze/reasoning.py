@@ -1,0 +1,89 @@
+"""The explorer's map and goal, in words and as a picture."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ...envs.core.records import Array
+from ...envs.maze.state import NODE_M
+from .mind import Goal, Ground, Mind, place_of
+
+if TYPE_CHECKING:  # they load pygame
+    from ...envs.core.canvas import Canvas
+    from ...envs.maze.draw import MazeRenderer
+
+ROUTE = (150, 60, 210)
+HEADLINES = {
+    Goal.NONE: "starting",
+    Goal.REPORT: "reporting",
+    Goal.TOKEN: "to a token",
+    Goal.CHECKPOINT: "to a checkpoint",
+    Goal.FRONTIER: "to the frontier",
+    Goal.WALL: "checking a wall",
+    Goal.HOME: "going home",
+}
+MARKS = np.array(list(" #x.~*"))  # by `Ground`
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Places are x + zi, in metres east and south of the start tile's centre."""
+
+    goal: str
+    position: complex
+    #: The nodes still to pass. To a frontier or home, only the next is planned.
+    route: tuple[complex, ...]
+    #: The token, checkpoint or wall that it is going to.
+    target: complex | None
+    #: Seen, and not yet reported.
+    tokens: tuple[complex, ...]
+    #: The `Ground` of each node, with the start in the middle.
+    ground: Array
+
+    @classmethod
+    def read(cls, mind: Mind) -> Self:
+        brain, goal = mind.brain, Goal(mind.brain.goal)
+        route = [place_of(mind.walls, *node) for node in mind.route[: brain.route][::-1].tolist()]
+        has_target = goal in (Goal.TOKEN, Goal.CHECKPOINT, Goal.WALL)
+        return cls(
+            HEADLINES[goal],
+            complex(brain.place),
+            (complex(brain.waypoint),) if goal in (Goal.FRONTIER, Goal.HOME) else tuple(route),
+            complex(brain.target) if has_target else None,
+            tuple(complex(lead.place) for lead in mind.leads[: brain.leads]),
+            np.asarray(mind.nodes)["ground"].copy(),
+        )
+
+    def __str__(self) -> str:
+        """The goal, and the map: `@` is the robot, `#` blocked and `x` a hole."""
+        marks, node = MARKS[self.ground], self.position / NODE_M
+        rows, columns = np.indices(marks.shape) - np.array(marks.shape)[:, None, None] // 2
+        marks[(rows == round(node.imag)) & (columns == round(node.real))] = "@"
+        is_marked = marks != " "
+        shown = marks[np.ix_(is_marked.any(axis=1), is_marked.any(axis=0))]
+        return "\n".join([self.goal, *(" ".join(row).rstrip() for row in shown)])
+
+    def draw(self, canvas: "Canvas", renderer: "MazeRenderer") -> None:
+        """What it has not mapped is shaded."""
+
+        def pixel(place: complex) -> tuple[float, float]:
+            return renderer.pixel(renderer.start[0] + place.real, renderer.start[1] + place.imag)
+
+        middle = np.array(self.ground.shape)[::-1] // 2
+        left, top, width, height = renderer.board
+        ys, xs = np.arange(top, top + height), np.arange(left, left + width)
+        columns, rows = (
+            np.rint((axis + 0.5 - start) / (NODE_M * renderer.scale)).astype(int) + half
+            for axis, start, half in zip((xs, ys), pixel(0j), middle)
+        )
+        is_unknown = (self.ground == Ground.UNKNOWN)[rows][:, columns]
+        board = canvas.pixels[top : top + height, left : left + width]
+        board -= (board >> 1) * is_unknown[..., None]
+        if self.route:
+            canvas.path(ROUTE, [pixel(place) for place in (self.position, *self.route)])
+            for place in self.route:
+                canvas.dot(ROUTE, pixel(place), 2)
+        if self.target is not None:
+            canvas.dot(ROUTE, pixel(self.target), 4)
+        canvas.caption(self.goal, (canvas.width - 124, canvas.height - 22), 20)

@@ -10,13 +10,14 @@ from .errors import BotyardError
 from .registry import register
 
 if TYPE_CHECKING:
-    from . import stages, training
+    from . import authoring, stages, training
     from .make import aec_env, load_policy, make_batch, parallel_env
     from .training import evaluate
 
 __all__ = [
     "BotyardError",
     "aec_env",
+    "authoring",
     "evaluate",
     "load_policy",
     "make_batch",
@@ -28,7 +29,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("stages", "training"):
+    if name in ("authoring", "stages", "training"):
         return importlib.import_module(f".{name}", __name__)
     if name in __all__:
         home = ".training" if name == "evaluate" else ".make"

@@ -77,8 +77,10 @@ def register(
 
 
 def find_task(env_id: object) -> Task:
-    """Look up an id, with or without its namespace."""
-    name = str(env_id).removeprefix(f"{NAMESPACE}:")
+    """Look up an id, with or without its namespace. "module:id" imports the module first."""
+    module, _, name = str(env_id).rpartition(":")
+    if module:
+        load_entry_point(f"{module}:__name__")
     for candidate in (name, f"{NAMESPACE}/{name}"):
         if candidate in TASKS:
             return TASKS[candidate]
@@ -102,7 +104,7 @@ def load_entry_point(entry_point: Any) -> Any:
     try:
         found = importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise BotyardError(f"cannot load {entry_point}: no module named {error.name}") from error
+        raise BotyardError(f"cannot load {module}: no module named {error.name}") from error
     for name in path.split("."):
         if not hasattr(found, name):
             raise BotyardError(f"cannot load {entry_point}: {module} has no {path}")

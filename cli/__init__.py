@@ -1,8 +1,11 @@
 """The `botyard` command. Each module is one thin command, and imports the engine only when run."""
 
+import contextlib
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -36,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # not every terminal has every character
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _tidy_on_termination():
             warnings.showwarning = _warn
             status = app(arguments or ["--help"], prog_name="botyard", standalone_mode=False)
     except BotyardError as error:
@@ -49,6 +52,19 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             raise
         _refuse(error.format_message())
     sys.exit(status or 0)
+
+
+@contextlib.contextmanager
+def _tidy_on_termination() -> Iterator[None]:
+    """A job scheduler's SIGTERM unwinds a command as Ctrl-C does, so that it cleans up."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before or signal.SIG_DFL)
 
 
 def _warn(message: Warning | str, *_: object, **__: object) -> None:

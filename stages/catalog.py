@@ -21,6 +21,8 @@ def read_stage(stage: str | os.PathLike[str]) -> Any:
         if path.suffix.lower() in kind.formats.keys() - {TEXT}:
             return kind.read(path)
     text = read_text(path)
+    if not text.strip():
+        raise BotyardError(f"{path}: the file is empty")
     kind = next((kind for kind in KINDS if kind.recognises(text)), CAVES)
     return kind.formats[TEXT].parse(text, str(path))
 

@@ -5,7 +5,7 @@ from driving import ROOT, python
 
 EXAMPLES = ROOT / "examples"
 # Each has its own tests, beside the code that it shows.
-TESTED_ELSEWHERE = ("quickstart", "new_behaviour", "erebus_", "fifth_world")
+TESTED_ELSEWHERE = ("quickstart", "new_behaviour", "erebus_")
 ON_A_PRIVATE_RAY = """
 import runpy, sys
 from botyard.training.cluster import connected
@@ -34,6 +34,12 @@ def test_hand_written_loop(tmp_path):
 def test_own_policy(tmp_path):
     gain = re.search(r"'ci95': \[(.*?),", output_of(EXAMPLES / "own_policy.py", cwd=tmp_path))
     assert float(gain[1]) > 0
+
+
+def test_tug(tmp_path):
+    assert float(output_of(EXAMPLES / "tug.py", cwd=tmp_path).split()[-1]) > 0.05
+    command = ["-m", "botyard", "eval", "tug:example/Tug-v0", "--episodes", 2]
+    assert "lead" in output_of(*command, cwd=EXAMPLES)
 
 
 def test_plain_sb3(tmp_path):

@@ -15,7 +15,7 @@ LAYERS = [
     {"stages"},
     {"envs"},
     {"scripted"},
-    {"policies"},
+    {"policies", "authoring"},
     {"make"},
     {"training", "bridges"},
     {"cli"},

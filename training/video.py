@@ -1,5 +1,8 @@
 """Writing frames to a file as they come, so that memory stays flat."""
 
+import contextlib
+import subprocess
+import tempfile
 from collections.abc import Iterable
 from itertools import chain, pairwise
 from pathlib import Path
@@ -78,16 +81,27 @@ def _quantize(pixels: Array) -> tuple[Array, Array]:
 
 
 def _write_mp4(frames: Iterable[Array], path: Path, fps: float) -> None:
-    ffmpeg = import_extra("imageio_ffmpeg", "video")
+    """imageio-ffmpeg's own writer ignores a failure, and would leave half a film."""
+    ffmpeg = import_extra("imageio_ffmpeg", "video").get_ffmpeg_exe()
     frames = iter(frames)
     first = next(frames)
+    height, width, _ = first.shape
+    source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -"
+    target = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -c:v libx264 -pix_fmt yuv420p -crf 18"
     # An absolute path cannot be taken for one of ffmpeg's flags or protocols.
-    writer = ffmpeg.write_frames(
-        str(path.absolute()), first.shape[1::-1], fps=fps, quality=8, macro_block_size=2
-    )
-    try:
-        writer.send(None)
-        for frame in chain([first], frames):
-            writer.send(frame)
-    finally:
-        writer.close()
+    command = [ffmpeg, "-y", "-v", "error", *source.split(), *target.split(), path.absolute()]
+    with tempfile.TemporaryFile() as log:
+        encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
+        assert encoder.stdin is not None
+        try:
+            with contextlib.suppress(BrokenPipeError), encoder.stdin as pipe:
+                for frame in chain([first], frames):
+                    pipe.write(frame.tobytes())
+            status = encoder.wait()
+        finally:
+            encoder.kill()
+            encoder.wait()
+        log.seek(0)
+        complaint = log.readline().decode(errors="replace").strip()
+    if status or complaint:
+        raise OSError(f"ffmpeg failed: {complaint or f'exit status {status}'}")

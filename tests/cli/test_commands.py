@@ -51,7 +51,7 @@ def test_eval_marks_the_differences_that_are_clear(botyard):
 
 
 def test_a_round_robin_plays_each_policy_against_each(botyard):
-    command = "eval tests/Tug-v0 --policy heave --policy idle --round-robin --episodes 4"
+    command = "eval example/Tug-v0 --policy heave --policy idle --round-robin --episodes 4"
     lines = map(json.loads, botyard(f"{command} --json").splitlines())
     lead = {(r["policy"], r["options"]["opponents"]): r["metrics"]["return"]["mean"] for r in lines}
     assert lead["heave", "idle"] > 0.1 > abs(lead["idle", "idle"])

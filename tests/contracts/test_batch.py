@@ -27,7 +27,7 @@ def test_a_row_is_the_same_whatever_the_batch_size_or_thread_count(env_id):
 
 
 def test_threads_that_share_the_checking_of_actions_refuse_the_same_ones():
-    shared, alone = (botyard.make_batch("tests/Tug-v0", 3001, threads=count) for count in (3, 1))
+    shared, alone = (botyard.make_batch("example/Tug-v0", 3001, threads=count) for count in (3, 1))
     actions = draw_actions(shared.action_space, 2, 3001, shared.num_seats)
     assert np.array_equal(play(shared, actions, seed=0)[-1][0], play(alone, actions, seed=0)[-1][0])
     for row in (0, 1500, 3000):
@@ -80,7 +80,7 @@ def test_a_bad_action_is_refused_and_leaves_the_state_as_it_was(env_id):
 
 
 def test_finite_continuous_actions_are_clipped():
-    env = gym.make("tests/TugExact-v0")
+    env = gym.make("example/TugExact-v0")
     outcomes = []
     for pull in (1e30, 1.0, 0.5):
         env.reset(seed=0)

@@ -57,8 +57,9 @@ def digest_of_play(env_id, steps=150):
 
 
 def python(*arguments, cwd=None, **variables):
-    """Run Python in a new process that can import the tests' support modules."""
-    path = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.getenv("PYTHONPATH")]))
+    """Run Python in a new process that can import the examples and the tests' support modules."""
+    folders = [Path(__file__).parent, ROOT / "examples", os.getenv("PYTHONPATH")]
+    path = os.pathsep.join(map(str, filter(None, folders)))
     return subprocess.run(
         [sys.executable, *map(str, arguments)],
         env=os.environ | {"PYTHONPATH": path} | variables,

@@ -1,4 +1,7 @@
-"""A world from outside the package, with what the cave lacks: teams, 40 seats, real actions."""
+"""A fifth world, from outside the package: two teams in a tug of war. Run it: python tug.py
+
+From this folder, the commands take it too: botyard eval tug:example/Tug-v0
+"""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -7,13 +10,24 @@ import numpy as np
 from gymnasium import spaces
 
 import botyard
-from botyard.envs.core.jit import kernel
-from botyard.envs.core.layout import Field, Layout
-from botyard.envs.core.options import Config, option
-from botyard.envs.core.records import Array, Record, per_row
-from botyard.envs.core.rng import uniform
-from botyard.envs.core.world import ActionForm, Kernels, ObservationForm, Seat, World
-from botyard.scripted.baseline import Baseline, Behaviour
+from botyard.authoring import (
+    ActionForm,
+    Array,
+    Baseline,
+    Behaviour,
+    Config,
+    Field,
+    Kernels,
+    Layout,
+    ObservationForm,
+    Record,
+    Seat,
+    World,
+    kernel,
+    option,
+    per_row,
+    uniform,
+)
 
 DURATION = 30
 LAYOUT = Layout(np.float32, lead=Field("The rope.", low=-1), clock=Field("Time left."))
@@ -36,6 +50,8 @@ class Metrics(Record):
 
 
 class Game(NamedTuple):
+    """One row of a batch. `blueprint` declares the arrays behind it."""
+
     rope: Rope
     pulls: Array
 
@@ -66,6 +82,7 @@ def in_game(game, seat):
 
 @kernel
 def points(game, seat):
+    """The reward is the change in this."""
     return sense_of(game, seat) * game.rope.position
 
 
@@ -81,6 +98,7 @@ def observe(game, seat, obs):
 
 @kernel
 def pull_by_hands(game, seat, action):
+    """An action arrives checked, as floats, and is kept for the next step."""
     game.pulls[seat] = (action[0] + action[1]) / 3
 
 
@@ -91,10 +109,10 @@ def pull_exactly(game, seat, action):
 
 class RopeRenderer:
     def draw(self, game, steps):
-        from botyard.envs.core.canvas import TEXT, Canvas
+        from botyard.authoring import Canvas  # here, so that pygame loads only for drawing
 
         canvas = Canvas(256, 256)
-        canvas.fill(TEXT, (128 + 120 * game.rope.position, steps), (4, 200))
+        canvas.fill((236, 238, 243), (128 + 120 * game.rope.position, steps), (4, 200))
         return canvas
 
 
@@ -137,16 +155,22 @@ def heave(mind, obs, action, rng):
 
 
 class Heave(Baseline):
+    """It pulls hard until it tires. A baseline sees only observations and its own memory."""
+
     behaviour = Behaviour(rest, heave)
 
     def blueprint(self):
         return Stamina(per_row(int, 1))
 
 
-botyard.register("tests/Tug-v0", TugWorld, baselines={"heave": Heave})
+botyard.register("example/Tug-v0", TugWorld, baselines={"heave": Heave})
 botyard.register(
-    "tests/TugExact-v0",
+    "example/TugExact-v0",
     "tug:TugWorld",
     options={"actions": "continuous", "team_size": 2},
     baselines={"heave": "tug:Heave"},
 )
+
+if __name__ == "__main__":
+    report = botyard.evaluate("example/Tug-v0", "heave", opponents="random")
+    print(f"heave leads random by {report['metrics']['lead']['mean']:.2f}")

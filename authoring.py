@@ -1,0 +1,49 @@
+"""All that a world or a baseline from outside the package is built of."""
+
+from typing import TYPE_CHECKING, Any
+
+from .envs.core.jit import inline_kernel, kernel
+from .envs.core.layout import Field, Layout
+from .envs.core.options import Config, option
+from .envs.core.records import Array, Record, per_row, preset, record, shared
+from .envs.core.rng import Rng, below, normal, uniform
+from .envs.core.world import ActionForm, Kernels, ObservationForm, Seat, World
+from .scripted.baseline import Baseline, Behaviour
+
+if TYPE_CHECKING:
+    from .envs.core.canvas import Canvas
+
+__all__ = [
+    "ActionForm",
+    "Array",
+    "Baseline",
+    "Behaviour",
+    "Canvas",
+    "Config",
+    "Field",
+    "Kernels",
+    "Layout",
+    "ObservationForm",
+    "Record",
+    "Rng",
+    "Seat",
+    "World",
+    "below",
+    "inline_kernel",
+    "kernel",
+    "normal",
+    "option",
+    "per_row",
+    "preset",
+    "record",
+    "shared",
+    "uniform",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Canvas":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .envs.core.canvas import Canvas  # it loads pygame
+
+    return Canvas

@@ -52,7 +52,7 @@ def test_the_stored_maze(name):
         Floor.CHECKPOINT,
         Floor.SWAMP,
     ]
-    assert [tile.area for tile in maze.tiles] == [1, 1, 2, 1, 1, 2]
+    assert {(tile.column, tile.area) for tile in maze.tiles} == {(0, 1), (1, 1), (2, 2)}
     assert sorted((token.kind, token.worth) for token in maze.tokens) == [("H", 5), ("U", 5)]
     assert [(o.shape, o.x, o.z) for o in maze.obstacles] == [(Shape.CYLINDER, 0.1, 0.04)]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from gymnasium.vector import AutoresetMode
 
-from .envs.core.batch import Batch, parse_autoreset
+from .envs.core.batch import Batch, batch_in, parse_autoreset
 from .envs.core.loops import Autoreset
 from .envs.core.multiagent import AECEnv, ParallelEnv
 from .envs.core.players import Player, Policy
@@ -142,12 +142,8 @@ def load_policy(policy: Any, env: Any) -> Policy:
     """
     if isinstance(env, str):
         return loading.load(policy, make_world(env))
-    inner = getattr(env, "unwrapped", env)
-    inner = getattr(inner, "envs", [inner])[0]  # a vector of single envs
-    batch = getattr(getattr(inner, "unwrapped", inner), "batch", inner)
-    if not isinstance(batch, Batch):
-        raise BotyardError(f"env must be a botyard env or id, not {brief(env)}")
-    return loading.load(policy, batch.world)
+    singles = getattr(getattr(env, "unwrapped", env), "envs", [env])  # as in a SyncVectorEnv
+    return loading.load(policy, batch_in(singles[0]).world)
 
 
 def _one_seat(options: dict[str, Any]) -> dict[str, Any]:

@@ -330,6 +330,15 @@ class Batch:
         self._name_views()
 
 
+def batch_in(env: Any, world: type = World, kind: str = "botyard") -> Batch:
+    """Find the batch behind an env of any of our APIs, wrapped or not."""
+    inner = getattr(env, "unwrapped", env)
+    batch = getattr(inner, "batch", inner)
+    if not (isinstance(batch, Batch) and isinstance(batch.world, world)):
+        raise BotyardError(f"env must be a {kind} env or batch, not {brief(env)}")
+    return batch
+
+
 def parse_autoreset(mode: Any) -> Autoreset:
     """Read a mode as we name it, as Gymnasium names it, or as a flag."""
     if isinstance(mode, bool):

@@ -2,9 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from ...errors import BotyardError, brief, whole_number
-from ..core.batch import Batch
+from ...errors import whole_number
+from ..core.batch import batch_in
 from .state import TEAMS, Game, Verdict, seats_of
+from .world import RollerslamWorld
+
+__all__ = ["Call", "judge_calls"]
 
 
 class Call(NamedTuple):
@@ -19,10 +22,7 @@ class Call(NamedTuple):
 
 def judge_calls(env: Any, row: int = 0) -> list[Call]:
     """List the calls of the episode that an env, or one row of it, is playing or has just ended."""
-    inner = getattr(env, "unwrapped", env)
-    batch = getattr(inner, "batch", inner)
-    if not isinstance(batch, Batch) or not isinstance(batch.world.blueprint(), Game):
-        raise BotyardError(f"env must be a Rollerslam env or batch, not {brief(env)}")
+    batch = batch_in(env, RollerslamWorld, "Rollerslam")
     game = batch.game(whole_number("row", row, 0, batch.num_envs - 1))
     made = int(game.match.calls_made)
     return [read_call(game, index) for index in range(max(made - len(game.calls), 0), made)]

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from ...errors import BotyardError, brief, unknown, whole_number
-from ..core.batch import Batch
+from ..core.batch import batch_in
 from .bins import sort_into_bins
 from .geometry import count_walls_near, length, offset_to_wall, wall_near
 from .motion import face
 from .state import DIAMETER_MM, RADIUS_MM, Game
 from .world import SwarmWorld
+
+__all__ = ["carry"]
 
 
 def carry(env: Any, poses: Mapping[str, Sequence[float]], row: int = 0) -> None:
@@ -20,9 +22,7 @@ def carry(env: Any, poses: Mapping[str, Sequence[float]], row: int = 0) -> None:
 
     The robots sense their new places in the next step. `row` picks one env of a batch.
     """
-    batch = getattr(getattr(env, "unwrapped", env), "batch", env)
-    if not (isinstance(batch, Batch) and isinstance(batch.world, SwarmWorld)):
-        raise BotyardError(f"env must be a swarm env or batch, not {brief(env)}")
+    batch = batch_in(env, SwarmWorld, "swarm")
     if not isinstance(poses, Mapping):
         raise BotyardError(f"poses must map agents to (x, y, heading), not {brief(poses)}")
     game = batch.game(whole_number("row", row, 0, batch.num_envs - 1))

@@ -9,7 +9,7 @@ from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array, Record, record
 from ...envs.rollerslam.config import MAX_TEAM_SIZE
 from ...envs.rollerslam.observe import ACCELERATION, AT, HAS_BALL, POSITION, VELOCITY, get, row_at
-from ...envs.rollerslam.state import NOBODY, Rules, Zone
+from ...envs.rollerslam.state import NOBODY, Rules
 
 # The moments, in seconds from now, for which a player forecasts the ball.
 MOMENTS_S = np.array([0.1, 0.2, 0.35, 0.5, 0.7, 0.95, 1.25, 1.6, 2, 2.6, 3.3, 4.2, 5.5, 7, 9, 12])
@@ -148,7 +148,6 @@ class Scene(Record):
     they_own: bool
     we_may_score: bool
     they_may_score: bool
-    is_ball_in_track: bool
     is_behind: bool
     our_lap: float
     their_lap: float
@@ -199,7 +198,6 @@ def look(mind: Mind, obs: Array) -> None:
     scene.we_carry, scene.they_carry = obs[AT.carrying] > 0, obs[AT.carrying + 1] > 0
     scene.we_own, scene.they_own = obs[AT.owner] > 0, obs[AT.owner + 1] > 0
     scene.we_may_score, scene.they_may_score = obs[AT.may_score] > 0, obs[AT.may_score + 1] > 0
-    scene.is_ball_in_track = obs[AT.ball_zone + Zone.TRACK.value] > 0
     scene.is_behind = obs[AT.score] < obs[AT.score + 1]
     scene.our_lap, scene.their_lap = obs[AT.lap], obs[AT.lap + 1]
     scene.seconds_left = obs[AT.clock] * (rules.cycles * rules.cycle_s)

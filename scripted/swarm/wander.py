@@ -5,6 +5,8 @@ from enum import IntEnum
 from . import sdk
 from .sdk import kernel
 
+__all__ = ["Wanderer", "roam"]
+
 VEER_CHANCE = 0.02  # in each tick
 
 

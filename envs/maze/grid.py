@@ -62,13 +62,16 @@ def floor_at(rules: Rules, tiles: Table[Tile], x: float, z: float) -> tuple[int,
 
     The seam between tiles is plain, so that rounding does not choose between them.
     """
-    row, column = row_at(rules, z), column_at(rules, x)
+    down, across = (z - rules.north) * TILES_PER_M, (x - rules.west) * TILES_PER_M
+    if not (0 <= down < rules.rows and 0 <= across < rules.columns):
+        return Floor.VOID.value, 0, True
+    row, column = int(down), int(across)
     tile = row * rules.columns + column
-    centre_x, centre_z = node_place(rules, 2 * row + 1, 2 * column + 1)
-    offset = max(abs(x - centre_x), abs(z - centre_z))
-    if offset > NODE_M + SEAM_M:
-        return Floor.VOID.value, tile, True
-    floor = tiles[tile].floor if offset < NODE_M - SEAM_M else Floor.PLAIN.value
+    floor = int(tiles[max(tile, 0)].floor)
+    if floor == Floor.PLAIN:
+        return floor, tile, False
+    offset = max(abs(down - row - 0.5), abs(across - column - 0.5)) * TILE_M
+    floor = floor if offset < NODE_M - SEAM_M else Floor.PLAIN.value
     return floor, tile, floor == Floor.VOID or (floor == Floor.HOLE and offset < OPENING_M / 2)
 
 

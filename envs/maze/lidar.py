@@ -12,12 +12,21 @@ from ..core.records import Array, Table
 from .motion import turned_left
 from .rays import SETBACK_M
 from .rig import SENSOR_DIRECTIONS, SENSOR_PLACES
-from .shapes import ZERO, along_axis, cross_box, cross_circle, least, meet_curve, most, not_zero
+from .shapes import (
+    NEVER,
+    ZERO,
+    along_axis,
+    cross_box,
+    cross_circle,
+    least,
+    meet_curve,
+    most,
+    not_zero,
+)
 from .state import DISTANCE_SENSORS, HALF_WALL_M, SHEAF, Form, Mounts, Robot, Shape, Sheaf
 
 Single = np.float32
 
-RANGE_M = 1.0
 #: The distance sensors' rays end the last sheaf.
 FIRST_SENSOR = SHEAF - DISTANCE_SENSORS
 ONE = np.float32(1)
@@ -35,14 +44,14 @@ def mounts(beams: int) -> Array:
 
 
 @kernel
-def aim(sheaf: Sheaf, mounts: Mounts, robot: Robot) -> None:
+def aim(sheaf: Sheaf, mounts: Mounts, robot: Robot, reach: float) -> None:
     ahead_x, ahead_z = np.float32(robot.ahead_x), np.float32(robot.ahead_z)
     for ray in range(SHEAF):
         x, z = turned_left(ahead_x, ahead_z, mounts.from_ahead[ray], mounts.from_left[ray])
         dx, dz = turned_left(ahead_x, ahead_z, mounts.ahead[ray], mounts.left[ray])
         dx, dz = not_zero(dx), not_zero(dz)
         sheaf.x[ray], sheaf.z[ray], sheaf.dx[ray], sheaf.dz[ray] = x, z, dx, dz
-        sheaf.per_dx[ray], sheaf.per_dz[ray], sheaf.distance[ray] = ONE / dx, ONE / dz, RANGE_M
+        sheaf.per_dx[ray], sheaf.per_dz[ray], sheaf.distance[ray] = ONE / dx, ONE / dz, reach
 
 
 @kernel
@@ -64,8 +73,9 @@ def scan(sheaf: Sheaf, robot: Robot, shapes: Table[Shape], chosen: Array) -> Non
 
 @inline_kernel
 def shorten(sheaf: Sheaf, ray: int, enters: Single, leaves: Single) -> None:
-    nearest = least(enters if most(enters, ZERO) <= leaves else ONE, sheaf.distance[ray])
-    sheaf.distance[ray] = most(nearest, ZERO)
+    """The `abs` changes nothing, but without it LLVM picks a masked store, which is slow."""
+    enters = most(enters, ZERO)
+    sheaf.distance[ray] = abs(least(enters if enters <= leaves else NEVER, sheaf.distance[ray]))
 
 
 @inline_kernel

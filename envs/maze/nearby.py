@@ -1,14 +1,14 @@
 """What the robot might see from where it is. Listing that keeps a step's cost local."""
 
+import math
+
 from ...stages.maze.maze import TILE_M
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Array, Table
 from .grid import tile_at
-from .lidar import RANGE_M
 from .rig import SENSOR_HEIGHT_M
 from .state import EAST, NONE, NORTH, SOUTH, WEST, Game, Rules, Senses, Surface, Tile
 
-RANGE_TILES = int(RANGE_M / TILE_M) + 2
 #: The line of each sensor's ray passes within this of the robot's centre.
 OFF_CENTRE_M = 0.0105
 
@@ -62,7 +62,7 @@ def find_tiles(
     """
     top, left = divmod(senses.first_tile, rules.columns)
     bottom, right = divmod(senses.last_tile, rules.columns)
-    count = 0
+    count, reach = 0, rules.lidar_range / TILE_M
     for eighth in range(8):
         south, east, is_across = eighth & 1, (eighth >> 1) & 1, eighth >> 2
         row, column = (top if south else bottom), (left if east else right)
@@ -74,14 +74,16 @@ def find_tiles(
         main, main_step, mains, own_mains = across if is_across else down
         side, side_step, sides, own_sides = down if is_across else across
         entered = 0  # a bit for each number of steps aside
-        for steps in range(min(mains, RANGE_TILES) + 1):
+        for steps in range(min(mains, int(reach) + 1 + own_mains) + 1):
+            gap = max(steps - own_mains - 1, 0)
+            widest = min(sides, int(math.sqrt(reach * reach - gap * gap)) + 1 + own_sides)
             entered |= 1 + 2 * own_sides if steps <= own_mains else 0
             reached, onward, aside = entered, 0, 0
-            while reached >> aside:
+            while reached >> aside and aside <= widest:
                 if (reached >> aside) & 1:
                     index = row * rules.columns + column + steps * main_step + aside * side_step
                     is_open = 15 - int(tiles[index].sealed)
-                    reached |= (entered >> aside & is_open >> side & (aside < sides)) << aside + 1
+                    reached |= (entered >> aside & is_open >> side & 1) << aside + 1
                     onward |= (is_open >> main & 1) << aside
                     near_tiles[count] = index
                     count += not is_near[index]

@@ -11,8 +11,8 @@ from ..core.records import Array
 from .actions import can_exit, kind_in_reach
 from .camera import Camera, photograph
 from .chart import PATCH_UNIT
+from .config import MazeConfig
 from .grid import centre_of, floor_at, node_place
-from .lidar import RANGE_M
 from .motion import in_world, on_robot
 from .rays import INFRARED_CAP
 from .referee import STALL_TICKS
@@ -52,7 +52,7 @@ def _way(meaning: str) -> Field:
     return Field(meaning, (3,), low=(-1, -1, 0), high=(1, 1, FAR_M))
 
 
-def _layout(beams: int, **own: Field) -> Layout:
+def _layout(config: MazeConfig, **own: Field) -> Layout:
     """The lidar comes last, so that no other field's place depends on its size."""
     return Layout(
         "float32",
@@ -85,14 +85,16 @@ def _layout(beams: int, **own: Field) -> Layout:
         ),
         **own,
         lidar=Field(
-            "Ranges from the centre: ahead, and on round to the left.", (beams,), 0, RANGE_M
+            "Ranges from the centre: ahead, and on round to the left.",
+            (config.lidar_beams,),
+            high=config.lidar_range,
         ),
     )
 
 
-def sensors_layout(beams: int) -> Layout:
+def sensors_layout(config: MazeConfig) -> Layout:
     return _layout(
-        beams,
+        config,
         tokens=Field(
             "Unreported tokens in a camera's view, nearest first: the type (H, S, U, F, P, C, O), "
             "the unit vector to it, and its range.",
@@ -110,16 +112,16 @@ def sensors_layout(beams: int) -> Layout:
     )
 
 
-def camera_layout(beams: int, width: int, height: int) -> Layout:
+def camera_layout(config: MazeConfig) -> Layout:
     pixels = Field(
         "The left, centre and right camera: rows from the top, columns, and RGB from 0 to 1.",
-        (CAMERAS, height, width, 3),
+        (CAMERAS, config.camera_height, config.camera_width, 3),
     )
-    return _layout(beams, pixels=pixels)
+    return _layout(config, pixels=pixels)
 
 
-AT = sensors_layout(1).starts()
-PIXELS_AT = camera_layout(1, 1, 1).starts().pixels
+AT = sensors_layout(MazeConfig()).starts()
+PIXELS_AT = camera_layout(MazeConfig()).starts().pixels
 
 
 @inline_kernel
@@ -141,7 +143,7 @@ def observe_body(game: Game, obs: Array) -> None:
     x = robot.x + robot.ahead_x * COLOUR_SENSOR_AHEAD_M
     z = robot.z + robot.ahead_z * COLOUR_SENSOR_AHEAD_M
     floor, tile, is_open = floor_at(rules, game.tiles, x, z)
-    is_passage = floor == Floor.PLAIN and game.tiles[tile].passage != 0
+    is_passage = floor != Floor.VOID and game.tiles[tile].passage != 0
     flags = is_open or floor == Floor.HOLE, floor == Floor.SWAMP, floor == Floor.CHECKPOINT
     for index, flag in enumerate((flags[0], flags[1], flags[2], is_passage)):
         obs[AT.floor + index] = flag

@@ -63,6 +63,7 @@ def read_rules(config: MazeConfig, stage: Maze | None, is_on_grid: bool = False)
         is_raw=config.commands == "raw",
         points_per_node=SHAPED_POINTS_PER_NODE * (config.reward == "shaped"),
         beams=config.lidar_beams,
+        lidar_range=config.lidar_range,
         camera_width=config.camera_width,
         camera_height=config.camera_height,
     )

@@ -13,9 +13,6 @@ from .rig import (
     CAMERA_PLACES,
     CAMERAS,
     FIELD_OF_VIEW,
-    SENSOR_DIRECTIONS,
-    SENSOR_HEIGHT_M,
-    SENSOR_PLACES,
     VIEW_COS,
 )
 from .scenery import FRONT_M
@@ -40,7 +37,7 @@ def cast_level_rays(game: Game) -> None:
     """Walls go first, so that a distance sensor can tell when an obstacle has stopped its ray."""
     robot, senses, last = game.robot, game.senses, game.lidar[len(game.lidar) - 1]
     for index in range(len(game.lidar)):
-        aim(game.lidar[index], game.mounts[index], robot)
+        aim(game.lidar[index], game.mounts[index], robot, game.rules.lidar_range)
         scan(game.lidar[index], robot, game.shapes, game.near_shapes[: senses.near_walls])
     for sensor in range(DISTANCE_SENSORS):
         senses.infrared[sensor] = last.distance[FIRST_SENSOR + sensor]
@@ -50,13 +47,6 @@ def cast_level_rays(game: Game) -> None:
         distance = float(last.distance[FIRST_SENSOR + sensor])
         on_wall, on_obstacle = reading(distance, WALL_RED), reading(distance, OBSTACLE_RED)
         senses.infrared[sensor] = on_obstacle if distance < senses.infrared[sensor] else on_wall
-
-
-@inline_kernel
-def sensor_ray(robot: Robot, sensor: int) -> Ray:
-    x, z = in_world(robot, SENSOR_PLACES[sensor, 0], SENSOR_PLACES[sensor, 1])
-    dx, dz = in_world(robot, SENSOR_DIRECTIONS[sensor, 0], SENSOR_DIRECTIONS[sensor, 1])
-    return Ray(robot.x + x, SENSOR_HEIGHT_M, robot.z + z, dx, 0.0, dz)
 
 
 @inline_kernel

@@ -119,6 +119,7 @@ class Rules(Record):
     is_raw: bool
     points_per_node: float
     beams: int
+    lidar_range: float  # beyond the reach of every other sensor
     camera_width: int
     camera_height: int
 

@@ -31,12 +31,9 @@ class MazeWorld(World[MazeConfig]):
         return self._blueprint
 
     def observation_form(self) -> ObservationForm:
-        config = self.config
-        if config.observation == "camera":
-            size = config.camera_width, config.camera_height
-            layout = observe.camera_layout(config.lidar_beams, *size)
-            return ObservationForm(layout, observe.observe_cameras)
-        return ObservationForm(observe.sensors_layout(config.lidar_beams), observe.observe_sensors)
+        if self.config.observation == "camera":
+            return ObservationForm(observe.camera_layout(self.config), observe.observe_cameras)
+        return ObservationForm(observe.sensors_layout(self.config), observe.observe_sensors)
 
     def action_form(self) -> ActionForm:
         return actions.action_form(self.config, self.is_on_grid)

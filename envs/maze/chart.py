@@ -115,7 +115,8 @@ def update(game: Game, scenery: Scenery) -> None:
         count = survey(chart, game.queue, robot, game.mounts, game.lidar, game.rules, is_all_round)
         spot.surveyed |= eighth
         bearings.viewed += reveal(chart, game.queue, count, scenery, game.claimed)
-        has_news |= count > 0
+        if count:
+            has_news, bearings.steps_to_unseen = True, 0
     if game.referee.restart != bearings.restart:
         bearings.restart, has_news = game.referee.restart, True
         row, column = centre_node(game.rules, bearings.restart)
@@ -259,7 +260,10 @@ def join(chart: Table[Spot], queue: Array, row: int, column: int) -> None:
 @kernel
 def find_unseen(chart: Table[Spot], queue: Array, bearings: Bearings) -> None:
     """Search over walkable nodes for the nearest that is neither viewed nor known to be blocked."""
-    bearings.way_to_unseen, bearings.steps_to_unseen = NONE, 0
+    is_joined_to_home = spot_at(chart, bearings.row, bearings.column).steps_home < FAR
+    if is_joined_to_home and bearings.steps_to_unseen == FAR:
+        return  # the whole map was searched in vain, and has not changed since
+    bearings.way_to_unseen, bearings.steps_to_unseen = NONE, FAR if is_joined_to_home else 0
     queue[0, 0], queue[0, 1] = bearings.row, bearings.column
     spot_at(chart, bearings.row, bearings.column).first_step = bearings.facing
     done, count, steps, end_of_ring = 0, 1, 1, 1

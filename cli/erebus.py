@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import json
 import os
 import signal
@@ -46,7 +47,7 @@ def run(
         str | None, typer.Option(help="An interpreter that has your libraries, and botyard.")
     ] = None,
     video: Annotated[Path | None, typer.Option(help="A .mp4, .gif or .png of each game.")] = None,
-    jobs: Annotated[
+    workers: Annotated[
         int | None, typer.Option(help="Games at once; one a core if not given.")
     ] = None,
     seed: Annotated[int, typer.Option(help="The seed of the first generated world.")] = 0,
@@ -67,7 +68,9 @@ def run(
     worlds = find_worlds(world, whole_number("--seed", seed, 0, 2**63))
     games = [Job(controller.absolute(), *each, design, rules, bool(video)) for each in worlds]
     videos = _video_paths(video, games, overwrite) if video else []
-    workers = (os.cpu_count() or 1) if jobs is None else whole_number("--jobs", jobs, 1, 1024)
+    workers = (
+        (os.cpu_count() or 1) if workers is None else whole_number("--workers", workers, 1, 1024)
+    )
     many = len(games) > 1
     runner = Runner(python or sys.executable, timeout, lambda job: _printers(job, many, as_json))
     results: list[Result] = []
@@ -124,8 +127,12 @@ def _report(result: "Result", many: bool, as_json: bool) -> None:
     if as_json:
         print(json.dumps(dataclasses.asdict(result)), flush=True)
     elif not many:
-        for line in result.log:
-            print(line)
+        for _, same in itertools.groupby(result.log, lambda line: line.partition(" ")[2]):
+            first, *repeats = same
+            for line in (
+                [first, *repeats] if len(repeats) < 5 else [f"{first} (and {len(repeats)} more)"]
+            ):
+                print(line)
     if result.message:
         standing = f"score {result.score:g} after {result.game_seconds:.1f} s"
         print(f"botyard: {result.world}: {result.message} ({standing})", file=sys.stderr)

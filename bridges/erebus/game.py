@@ -20,7 +20,8 @@ from .robots import Design
 
 #: Enough for the longest sampling period that Webots allows.
 MOMENTS_KEPT = 2048
-MAX_PACKET_BYTES = 10**6
+#: Some teams send the whole of a huge, nearly empty map.
+MAX_PACKET_BYTES = 32 * 10**6
 MAX_WAITING = 100_000
 MAX_WAITING_BYTES = 100 * 10**6
 

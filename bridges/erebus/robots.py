@@ -189,7 +189,12 @@ class Builder:
         for wheel in self.wheels:
             (x, y, z), sense = wheel.place, float(wheel.axes[0, 0])
             is_square = abs(sense) > 0.999  # files round their angles
-            if not is_square or abs(z) > SLACK_M or y + lift > WHEEL_RADIUS_M + SLACK_M:
+            if abs(sense) < 0.1:
+                self._warn(
+                    f"the wheel {brief(wheel.name)} cannot drive, as its axle does not lie across "
+                    "the robot; robots saved for Erebus 22 or earlier use other axes"
+                )
+            elif not is_square or abs(z) > SLACK_M or y + lift > WHEEL_RADIUS_M + SLACK_M:
                 self._warn(
                     f"the wheel {brief(wheel.name)} is driven as if it stood on the floor, on "
                     "an axle through the robot's centre"

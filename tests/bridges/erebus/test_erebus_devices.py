@@ -303,9 +303,9 @@ def test_another_channel_does_not_reach_the_referee(start):
 
 def test_the_emitter_has_limits(start):
     emitter = start(CELL).getDevice("emitter")
-    emitter.send(bytes(10**6))
-    with pytest.raises(BotyardError, match="a packet of 1,000,001 bytes"):
-        emitter.send(bytes(10**6 + 1))
+    emitter.send(bytes(32 * 10**6))
+    with pytest.raises(BotyardError, match="a packet of 32,000,001 bytes"):
+        emitter.send(bytes(32 * 10**6 + 1))
     for _ in range(99_999):
         emitter.send(b"G")
     with pytest.raises(BotyardError, match="100,000 packets wait"):

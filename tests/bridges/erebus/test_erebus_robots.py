@@ -77,6 +77,11 @@ def test_four_wheels_are_driven_as_two_with_a_warning(build):
     assert drive.tick() == pytest.approx((0.04, 0.8))
 
 
+def test_a_wheel_with_an_upright_axle_is_named(build):
+    with pytest.warns(StageWarning, match="the wheel 'old' cannot drive"):
+        build(("Wheel", "old", HERE, (0, 0, 1, 1.57)))
+
+
 @pytest.mark.parametrize(
     ("saved", "message"),
     [

@@ -129,7 +129,9 @@ def test_ending_the_command_ends_the_controller(tmp_path, name):
 
 def test_the_example_plays_several_worlds_at_once(run):
     script = (ROOT / "examples" / "erebus_explorer.py").read_text(encoding="utf-8")
-    status, out, _ = run(script, "--world", "generated:1", "--json", "--jobs", 2, world="starter")
+    status, out, _ = run(
+        script, "--world", "generated:1", "--json", "--workers", 2, world="starter"
+    )
     starter, generated = map(json.loads, out.splitlines())
     # Three victims, two hazards and a checkpoint; the exit bonus; and a perfect map.
     assert (status, starter["world"], starter["score"]) == (0, "starter", (45 + 60 + 10) * 11 / 5)
@@ -177,7 +179,7 @@ def test_worlds_are_names_files_folders_and_seeds(tmp_path):
         (["--python", "no-such-python"], "cannot start no-such-python"),
         (["--video", "game.avi"], "unknown suffix '.avi'"),
         (["--timeout", "nan"], "the timeout must be above 0"),
-        (["--jobs", "0"], "--jobs must be a whole number"),
+        (["--workers", "0"], "--workers must be a whole number"),
     ],
 )
 def test_a_mistake_in_the_command_is_one_line(run, arguments, message):

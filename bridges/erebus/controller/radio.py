@@ -113,7 +113,7 @@ class Receiver(Radio, Sensor[deque[bytes]]):
     def _unpacked(self, code: str) -> list[float]:
         packet, values = self.getBytes(), array(code)
         values.frombytes(packet[: len(packet) - len(packet) % values.itemsize])
-        return values.tolist()
+        return list(values)
 
     def nextPacket(self) -> None:
         if queue := self._read():

@@ -25,6 +25,9 @@ MAX_PACKET_BYTES = 32 * 10**6
 MAX_WAITING = 100_000
 MAX_WAITING_BYTES = 100 * 10**6
 
+#: Webots' default. Controllers that take their heading from the GPS are misled by a free slide.
+WALL_FRICTION = 1.0
+
 # Where Erebus 23 differs from 25.
 OLD_RULES = {"swamp_clock": 1, "skips_area_4": True}
 OLD_SWAMP_SPEED = 0.32
@@ -53,7 +56,7 @@ class Moment(NamedTuple):
 
 def open_match(world: Maze | int, rules: int) -> tuple[Maze, Match]:
     maze = world if isinstance(world, Maze) else generate_maze(world)
-    return maze, Match(maze, **(OLD_RULES if rules == 23 else {}))
+    return maze, Match(maze, wall_friction=WALL_FRICTION, **(OLD_RULES if rules == 23 else {}))
 
 
 def moment_of(match: Match, ticks: int, before: tuple[float, float], angles: list[float]) -> Moment:

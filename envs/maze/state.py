@@ -104,6 +104,7 @@ class Rules(Record):
     duration_s: int
     swamp_clock: int  # how many times as fast the game's clock runs there
     skips_area_4: bool  # when a map is scored, as Erebus 23 did
+    wall_friction: float  # 0 in the tasks
 
     is_generated: bool
     has_curves: bool

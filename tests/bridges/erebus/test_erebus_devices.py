@@ -108,6 +108,16 @@ def test_encoders_keep_turning_against_a_wall(start):
     assert gps.getSpeed() == approx(0)
 
 
+@pytest.mark.parametrize(("degrees", "share"), [(30, (3**0.5 - 1) / 2), (46, 0)])
+def test_the_robot_rubs_along_a_wall_or_sticks(start, degrees, share):
+    robot = start(ROOM, yaw=math.radians(degrees))  # the share is cos - sin, and never below 0
+    spin(robot, 5, 5)
+    robot.step(640)
+    gps = read(robot, "gps")
+    assert gps.getValues()[0] == approx(START_X - 0.055 + 0.037)
+    assert gps.getSpeedVector() == approx([0, 0, -0.1 * share], abs=1e-9)
+
+
 def test_a_motor_goes_to_a_position_no_faster_than_its_velocity(start):
     robot = start(ROOM)
     motor, encoder = robot.getDevice("wheel1 motor"), sensor(robot, "wheel1 sensor")
@@ -266,7 +276,7 @@ def test_a_camera_may_be_rolled_and_have_its_own_size(start, build):
 
 
 @pytest.mark.parametrize(
-    ("mark", "bgr"), [(" ", (252, 252, 252)), ("x", (60, 60, 60)), ("~", (142, 222, 244))]
+    ("mark", "bgr"), [(" ", (252, 252, 252)), ("x", (50, 50, 50)), ("~", (142, 222, 244))]
 )
 def test_the_colour_sensor_sees_the_floor_ahead(start, mark, bgr):
     robot = start(f"+---+\n| {mark} |\n+   +\n| @ |\n+---+")

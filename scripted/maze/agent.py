@@ -29,7 +29,7 @@ def forget(mind: Mind) -> None:
     brain.leads = brain.checkpoints = brain.swamps = brain.route = 0
     brain.safe_place, brain.goal = 0j, Goal.NONE
     brain.facing = NONE
-    brain.is_stale, brain.is_leaving = True, False
+    brain.is_stale, brain.is_leaving, brain.could_report = True, False, False
 
 
 @kernel

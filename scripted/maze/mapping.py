@@ -10,8 +10,8 @@ from ...envs.maze.observe import AT, TOKEN_SLOTS, TOKEN_VALUES
 from ...envs.maze.referee import REACH_M
 from ...envs.maze.rig import CAMERA_PLACES, VIEW_COS
 from ...envs.maze.senses import TOKEN_RANGE_M
-from ...envs.maze.state import COLUMN_STEP, KINDS, NODE_M, ROW_STEP
-from .driving import BLOCKED, GROUND, UNSEEN, patch_at
+from ...envs.maze.state import COLUMN_STEP, KINDS, NODE_M, NONE, ROW_STEP
+from .driving import BLOCKED, GROUND, UNSEEN, kind_in_reach, patch_at
 from .mind import (
     BORDER,
     Brain,
@@ -27,6 +27,7 @@ from .mind import (
 )
 
 SAME_M = 0.002  # two sightings this close are of one token
+ROUNDING_M = 1e-4
 PATIENCE = 40
 CAMERA_AHEAD_M, CAMERA_ASIDE_M = CAMERA_PLACES[0].tolist()
 VIEW_SLOPE = math.tan(math.acos(VIEW_COS))
@@ -127,9 +128,16 @@ def note_tokens(brain: Brain, leads: Table[Lead], obs: Array) -> None:
         if obs[at + 2]:
             direction = from_robot(brain, obs[at], obs[at + 1])
             add_lead(brain, leads, brain.place + direction * obs[at + 2], -direction, False)
+    if brain.could_report:
+        drop_reported(brain, leads, nearest)
+    brain.could_report = kind_in_reach(obs) != NONE
+
+
+@inline_kernel
+def drop_reported(brain: Brain, leads: Table[Lead], nearest: float) -> None:
+    """A token within reach, and nearer than the nearest unreported one, has been reported."""
     for index in range(brain.leads - 1, -1, -1):
-        # Were it still unreported, it would be the nearest.
-        if is_in_front(leads[index], brain.place, min(REACH_M + SAME_M, nearest - 1e-4)):
+        if is_in_front(leads[index], brain.place, min(REACH_M + SAME_M, nearest - ROUNDING_M)):
             brain.leads -= 1
             leads[index] = leads[brain.leads]
             brain.is_stale = True

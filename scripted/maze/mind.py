@@ -69,6 +69,7 @@ class Brain(Record):
     is_right_of_top: bool  # of the patch
     safe_place: complex  # the last node from which it knew a way home
     leads: int
+    could_report: bool  # at the last observation
     checkpoints: int  # known and not yet visited
     swamps: int
     is_stale: bool  # something has changed since it last planned

@@ -1,0 +1,144 @@
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from botyard.envs.maze import artwork
+from botyard.envs.maze.actions import Command, Move
+from botyard.envs.maze.draw import MazeRenderer, latest_news
+from botyard.stages import parse_maze
+
+# Tile (column, row) is centred on (0.12 column - 0.24, 0.12 row - 0.12).
+MAZE = """
+    areas: 3
+    +---+-H-+---+---+
+    | @   *   x   ~ |
+    +   +   +   +   +
+    |     b       ? |
+    +   +---+---+---+
+    obstacle: box x=-0.02 z=0 width=0.05 depth=0.01 yaw=0.785
+    obstacle: cylinder x=0.03 z=0.03 width=0.02
+"""
+
+
+class Film:
+    def __init__(self, text=MAZE, **options):
+        stage = {"stage": parse_maze(text)} if text else {}
+        self.env = gym.make("botyard/MazeTiles-v0", **stage, **options).unwrapped
+        self.env.reset(seed=0)
+        self.renderer = self.env.batch.world.renderer()
+        self.draw()
+
+    def draw(self):
+        self.frame = self.renderer.draw(self.env.batch.game(), 0).pixels.copy()
+        return self.frame
+
+    def play(self, *moves):
+        for move in moves:
+            self.env.step(int(move))
+            self.draw()
+
+    def at(self, x, z):
+        column, row = self.renderer.pixel(x, z)
+        return tuple(self.frame[int(row), int(column)].tolist())
+
+    def count(self, colour):
+        return (self.frame == colour).all(axis=-1).sum()
+
+    def news(self):
+        return [words for words, _ in latest_news(self.env.batch.game())]
+
+
+def like(colour):
+    return pytest.approx(colour, abs=4)
+
+
+def test_walls_and_obstacles_stand_where_the_maze_has_them():
+    film = Film()
+    assert film.at(0, -0.18) == film.at(0.18, -0.1) == artwork.WALL
+    assert film.at(0.03, 0.03) == like(artwork.OBSTACLE)
+    # A yaw is anticlockwise, so the box runs from south-west to north-east.
+    assert film.at(-0.008, -0.012) == like(artwork.OBSTACLE)
+    assert film.at(-0.008, 0.012) == like(artwork.FLOOR)
+
+
+def test_a_curve_rounds_its_own_corner():
+    film = Film(r"""
+        grid: quarters
+        areas: 3
+        +---+---+---+---+
+        | @             |
+        +   +   +   +   +
+        |              /
+        +---+---+---+   +
+    """)
+    assert film.at(0.0424, -0.06 + 0.0424) == like(artwork.WALL)
+    assert film.at(0.0424, -0.06 - 0.0424) == film.at(0.055, -0.005) == like(artwork.FLOOR)
+
+
+def test_every_floor_has_a_colour_of_its_own():
+    film = Film()
+    tiles = [(x, z) for x in (-0.24, -0.12, 0, 0.12) for z in (-0.12, 0)]
+    assert len({film.at(x + 0.034, z + 0.052) for x, z in tiles}) == len(tiles) - 1  # two are plain
+    assert max(film.at(0, -0.1)) < 12
+
+
+@pytest.mark.parametrize("far", [0.17, 9], ids=["small", "larger than the frame"])
+def test_a_free_wall_is_filled(far):
+    film = Film(MAZE + f"    wall: 0.07,0.05 0.07,-0.05 {far},0.05\n    wall: 0,0 0.1,0.1")
+    assert film.at(0.09, 0.02) == like(artwork.WALL)
+    assert film.at(0.15, -0.055) != like(artwork.WALL)
+
+
+def test_curved_edges_are_smoothed():
+    film = Film()
+    reds = {film.at(0.03 + 0.01 * np.cos(a), 0.03 + 0.01 * np.sin(a))[0] for a in np.arange(40)}
+    assert sum(artwork.OBSTACLE[0] + 10 < red < artwork.FLOOR[0] - 10 for red in reds) > 3
+
+
+def test_rays_stop_at_walls():
+    film = Film("+---+---+---+\n| @     |   |\n+---+---+---+")
+    column = int(film.renderer.pixel(0, 0)[0])
+    rays = (np.abs(film.frame.astype(int) - artwork.RAY).max(axis=-1) < 30).sum(axis=0)
+    assert rays[column - 100 : column - 10].all()
+    assert not rays[column : column + 100].any()
+
+
+def test_the_path_follows_the_robot_and_not_a_restart():
+    """It goes round three sides of a square, and falls on the fourth."""
+    film = Film("+---+---+\n| @     |\n+   +   +\n| x     |\n+---+---+")
+    forward = [Move.FORWARD] * 2
+    film.play(*forward, Move.RIGHT, *forward, Move.RIGHT, *forward)
+    assert film.news() == ["fell -5"]
+    assert film.at(0, -0.03) == film.at(-0.03, 0) == like(artwork.PATH)
+    assert film.at(-0.075, -0.03)[0] < 100  # on the line from the hole's edge to the start
+    film.env.reset(seed=0)
+    film.draw()
+    assert film.at(0, -0.03) != like(artwork.PATH)
+
+
+def test_a_found_token_turns_green_and_the_captions_say_so():
+    film = Film()
+    film.play(Move.FORWARD, Move.FORWARD)
+    assert (film.count(artwork.FOUND), film.news()) == (0, ["checkpoint +15"])
+    top = film.frame[:30]
+    film.play(Move.WAIT + Command.REPORT_H)
+    assert film.news() == ["right type +15", "token identified +7.5"]
+    assert film.count(artwork.FOUND) > 100
+    assert (top != film.frame[:30])[:, :250].any()  # the score
+    assert (top != film.frame[:30])[:, 400:].any()  # the clock
+
+
+def test_a_new_maze_is_painted_afresh():
+    film = Film(None)
+    film.play(Move.FORWARD, Move.LEFT, Move.FORWARD)
+    film.env.reset(seed=1)
+    fresh = MazeRenderer(8, 8).draw(film.env.batch.game(), 0).pixels
+    assert np.array_equal(film.draw(), fresh)
+
+
+@pytest.mark.parametrize(("width", "height"), [(2, 2), (7, 3), (2, 64), (64, 2), (64, 64)])
+def test_any_size_fits_a_frame_that_a_codec_takes(width, height):
+    film = Film(None, width=width, height=height, curves=False)
+    assert all(256 <= side <= 1000 and side % 2 == 0 for side in film.frame.shape[:2])
+    east, south = 0.06 * width - 0.06, 0.06 * height - 0.06
+    assert film.at(east - 1e-3, south - 1e-3) == artwork.WALL

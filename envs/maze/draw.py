@@ -154,7 +154,8 @@ class MazeRenderer:
     def _draw_rays(self, game: Game) -> None:
         """The lidar's beams, or an even choice of them, from the robot's rim."""
         beams, lidar = game.rules.beams, np.asarray(game.lidar)
-        chosen = np.s_[: beams : math.ceil(beams / MOST_RAYS)]
+        stride = math.ceil(beams / MOST_RAYS)
+        chosen = np.s_[stride // 2 : beams : stride]  # not straight back, over the path
         parts = (lidar[name].ravel()[chosen].tolist() for name in ("dx", "dz", "distance"))
         x, y = self.pixel(game.robot.x - 0.5 / self.scale, game.robot.z - 0.5 / self.scale)
         rim = RADIUS_M * self.scale

@@ -8,8 +8,10 @@ import numpy as np
 
 from ...stages.maze.maze import PLAIN_COLOUR, TILE_M, TOKEN_KINDS, Floor
 from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Sprite, sprite
+from ..core.jit import Kernel, compile_for
 from ..core.records import Array, plain
 from . import artwork
+from .beams import draw_beams
 from .outlines import outlines, paint_polygons
 from .state import (
     FIRST_HAZARD,
@@ -29,7 +31,6 @@ SMALLEST_TILE_PX, LARGEST_TILE_PX = 14, 128
 MARGIN_PX, LINE_PX = 12, 24
 LEGIBLE_PX = 14  # a smaller badge has no letter
 HEADING_STEP = 3  # degrees from one sprite to the next
-MOST_RAYS = 16
 LONGEST_STRIDE_M = TILE_M  # between two frames; over a longer one, the path is unknown
 
 COLOURS: dict[int, Colour] = {Surface.WALL: artwork.WALL, Surface.OBSTACLE: artwork.OBSTACLE}
@@ -66,6 +67,7 @@ class MazeRenderer:
         self._source: object = None  # what the scenery was painted from
         self._reported: Array = np.zeros(0)
         self._last: tuple[Referee, Robot] | None = None
+        self._beam_loop: Kernel | None = None
         #: The centre of the start tile, as (x, z).
         self.start = (0.0, 0.0)
 
@@ -152,20 +154,11 @@ class MazeRenderer:
         self._reported = reported
 
     def _draw_rays(self, game: Game) -> None:
-        """The lidar's beams, or an even choice of them, from the robot's rim."""
-        beams, lidar = game.rules.beams, np.asarray(game.lidar)
-        stride = math.ceil(beams / MOST_RAYS)
-        chosen = np.s_[stride // 2 : beams : stride]  # not straight back, over the path
-        parts = (lidar[name].ravel()[chosen].tolist() for name in ("dx", "dz", "distance"))
-        x, y = self.pixel(game.robot.x - 0.5 / self.scale, game.robot.z - 0.5 / self.scale)
-        rim = RADIUS_M * self.scale
-        self.canvas.surface.set_clip(self.board)  # a maze need not have an outer wall
-        for dx, dy, distance in zip(*parts):
-            end = distance * self.scale - 1
-            if end > rim:
-                ray = (x + dx * rim, y + dy * rim), (x + dx * end, y + dy * end)
-                self.canvas.path(artwork.RAY, ray)
-        self.canvas.surface.set_clip(None)
+        x, y = self.pixel(game.robot.x, game.robot.z)
+        lidar, beams = np.asarray(game.lidar), game.rules.beams
+        arguments = self.canvas.pixels, self.board, lidar, beams, x, y, self.scale
+        self._beam_loop = self._beam_loop or compile_for(draw_beams, None, arguments)
+        self._beam_loop(arguments)
 
     def _draw_robot(self, robot: Robot) -> None:
         size = max(round(2 * RADIUS_M * self.scale), 10)

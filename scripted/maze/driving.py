@@ -6,12 +6,13 @@ from ...envs.core.jit import inline_kernel
 from ...envs.core.records import Array, Record
 from ...envs.maze import actions
 from ...envs.maze.actions import STEP_TICKS, STOP, Command, Move
-from ...envs.maze.chart import MARGIN, PATCH
+from ...envs.maze.chart import MARGIN
 from ...envs.maze.observe import AT, CHANNELS, DEPTH
 from ...envs.maze.referee import REPORT_TICKS, STALL_TICKS
 from ...envs.maze.state import (
     KINDS,
     NONE,
+    PATCH,
     TICK_S,
     TOP_WHEEL_SPEED,
     WHEEL_RADIUS_M,

@@ -1,0 +1,45 @@
+"""Drawing the lidar's beams. With pygame's smooth lines, they would take half of a frame's time."""
+
+import math
+
+from ..core.jit import kernel
+from ..core.records import Array, Table
+from .artwork import RAY
+from .state import RADIUS_M, SHEAF, Sheaf
+
+MOST_DRAWN = 16
+
+
+@kernel
+def draw_beams(
+    _: None,
+    pixels: Array,
+    board: tuple[int, int, int, int],
+    lidar: Table[Sheaf],
+    beams: int,
+    x: float,
+    y: float,
+    scale: float,
+) -> None:
+    """Draw an even choice of them round (x, y), but none straight back over the path."""
+    stride = -(-beams // MOST_DRAWN)
+    for beam in range(stride // 2, beams, stride):
+        sheaf, at = lidar[beam // SHEAF], beam % SHEAF
+        is_steep = abs(sheaf.dz[at]) > abs(sheaf.dx[at])
+        main, side = (sheaf.dz[at], sheaf.dx[at]) if is_steep else (sheaf.dx[at], sheaf.dz[at])
+        main_0, side_0 = (y - 0.5, x - 0.5) if is_steep else (x - 0.5, y - 0.5)
+        if not sheaf.distance[at] > RADIUS_M:
+            continue
+        rim, end = main_0 + main * scale * RADIUS_M, main_0 + main * scale * sheaf.distance[at]
+        for along in range(math.ceil(min(rim, end)), math.ceil(max(rim, end))):
+            aside = side_0 + (along - main_0) * side / main
+            for across in (math.floor(aside), math.floor(aside) + 1):
+                row, column = (along, across) if is_steep else (across, along)
+                if 0 <= column - board[0] < board[2] and 0 <= row - board[1] < board[3]:
+                    tint(pixels[row, column], 1 - abs(across - aside))
+
+
+@kernel
+def tint(pixel: Array, share: float) -> None:
+    for channel, level in enumerate(RAY):
+        pixel[channel] = int(level * share + pixel[channel] * (1 - share) + 0.5)

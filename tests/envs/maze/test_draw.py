@@ -1,3 +1,5 @@
+from statistics import mode
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -41,6 +43,10 @@ class Film:
         column, row = self.renderer.pixel(x, z)
         return tuple(self.frame[int(row), int(column)].tolist())
 
+    def commonest(self, x, z):
+        offsets = np.linspace(-0.04, 0.04, 9)
+        return mode(self.at(x + across, z + down) for across in offsets for down in offsets)
+
     def count(self, colour):
         return (self.frame == colour).all(axis=-1).sum()
 
@@ -78,8 +84,10 @@ def test_a_curve_rounds_its_own_corner():
 def test_every_floor_has_a_colour_of_its_own():
     film = Film()
     tiles = [(x, z) for x in (-0.24, -0.12, 0, 0.12) for z in (-0.12, 0)]
-    assert len({film.at(x + 0.034, z + 0.052) for x, z in tiles}) == len(tiles) - 1  # two are plain
-    assert max(film.at(0, -0.1)) < 12
+    colours = {tile: film.commonest(*tile) for tile in tiles}
+    assert colours[-0.24, 0] == colours[0, 0] == like(artwork.FLOOR)
+    assert len(set(colours.values())) == len(tiles) - 1
+    assert max(colours[0, -0.12]) < 12
 
 
 @pytest.mark.parametrize("far", [0.17, 9], ids=["small", "larger than the frame"])
@@ -98,7 +106,8 @@ def test_curved_edges_are_smoothed():
 def test_rays_stop_at_walls():
     film = Film("+---+---+---+\n| @     |   |\n+---+---+---+")
     column = int(film.renderer.pixel(0, 0)[0])
-    rays = (np.abs(film.frame.astype(int) - artwork.RAY).max(axis=-1) < 30).sum(axis=0)
+    red, _, blue = film.frame.astype(int).transpose(2, 0, 1)
+    rays = ((red > 140) & (blue > red + 30)).any(axis=0)
     assert rays[column - 100 : column - 10].all()
     assert not rays[column : column + 100].any()
 

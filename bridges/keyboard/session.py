@@ -11,7 +11,7 @@ from ...errors import BotyardError
 from ...make import batch_of, make_world
 from ...registry import find_task, short_id
 from ..window import Window
-from .controls import Keys
+from .controls import Controls, Keys
 from .panel import with_panel
 from .worlds import controls_for
 
@@ -25,6 +25,7 @@ REPEAT_MS = (350, 150)  # where the world waits, a held key acts again after so 
 class Session:
     """The keyboard has the seat of `gym.make`'s learner, and policies have the rest."""
 
+    controls: Controls
     keys: Keys
     is_paused: bool
 
@@ -39,7 +40,7 @@ class Session:
             settings[side] = options.pop(side, None) or "scripted"
         kind = controls_for(make_world(env_id, **options))
         world = make_world(env_id, **{**kind.options, **options})
-        self.controls, self.seed, self._log = kind(world), seed, log
+        self._kind, self.seed, self._log = kind, seed, log
         self.batch = batch_of(world, autoreset=False, **settings)
         self._viewer, self._metric = Viewer(self.batch, None), find_task(env_id).main_metric
         self._begin()
@@ -91,6 +92,7 @@ class Session:
 
     def _begin(self) -> None:
         self.batch.reset(self.seed)
+        self.controls = self._kind(self.batch.world)
         self.pause()
 
 

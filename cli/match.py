@@ -94,8 +94,8 @@ def join(
     if name is None:  # without its folders, which are nobody else's business
         name = Path(policy).name[: protocol.MAX_LABEL] or None
     name = protocol.label("--name", name)
-    end = client.play(parse_address(address, token), policy, seats or None, name, report)
-    report(protocol.score_in_words(end))
+    with client.open_line(parse_address(address, token)) as line:
+        client.play(line, policy, seats or None, name, report)
 
 
 @app.command()
@@ -106,13 +106,13 @@ def watch(
 ) -> None:
     """Open the viewer, and print the judge's calls."""
     import_extra("websockets", "server")
-    from ..bridges.match import client, protocol
+    from ..bridges.match import client
 
     where = parse_address(address, token)
     with client.open_line(where) as line:
         if browser and not _open_browser(where.page):
             report(f"there is no display or no browser here; to see the match, open {where.page}")
-        report(protocol.score_in_words(client.follow(line, report)))
+        client.follow(line, report)
 
 
 def _open_browser(url: str) -> bool:

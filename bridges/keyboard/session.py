@@ -74,7 +74,7 @@ class Session:
             return False
         self.batch.step([[action]])
         if self.is_over:
-            self._log(f"seed {self.seed}: {self._standing()}")
+            self._log(self._standing())
         return True
 
     def frame(self) -> Canvas:
@@ -88,7 +88,7 @@ class Session:
 
     def _standing(self) -> str:
         value = round(float(self.batch.metrics[self._metric][0, 0]), 3)
-        return f"{self._metric.replace('_', ' ')} {value:g}"
+        return f"seed {self.seed}: {self._metric.replace('_', ' ')} {value:g}"
 
     def _begin(self) -> None:
         self.batch.reset(self.seed)

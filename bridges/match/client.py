@@ -13,7 +13,7 @@ from ...envs.core.loops import Episode
 from ...envs.core.players import Player, guest_world
 from ...envs.core.rng import checked_seed, fresh_seeds
 from ...envs.core.world import World
-from ...errors import BotyardError
+from ...errors import BotyardError, brief
 from ...policies import loading
 from .address import Address
 from .protocol import (
@@ -25,6 +25,7 @@ from .protocol import (
     encode,
     intent_of,
     pair,
+    score_in_words,
 )
 from .table import rollerslam_world
 
@@ -117,50 +118,61 @@ class Coach:
             }
 
 
+@contextmanager
+def _reading() -> Iterator[None]:
+    """Surrounds the reading of messages, and never a policy, whose faults are its own."""
+    try:
+        yield
+    except BotyardError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise BotyardError(f"cannot understand the server: {brief(error)}") from None
+
+
 def play(
-    address: Address,
-    policy: Any,
-    seats: list[str] | None,
-    name: str | None,
-    log: Callable[[str], None],
+    line: Line, policy: Any, seats: list[str] | None, name: str | None, log: Callable[[str], None]
 ) -> Message:
     """Play to the end of the match, and return its `end`."""
-    with open_line(address) as line:
+    with _reading():
         world = rollerslam_world(line.welcome["env"], line.welcome["options"])
-        policy = loading.load(policy, world)
-        list(Coach(world, policy, [0], None).decide())  # compile, or fail, before taking a seat
-        line.send("join", seats=seats, name=name, forms=dict(getattr(policy, "forms", {})))
-        message = line.receive(ANSWER_S)
-        if message["type"] == "end":
-            return message
-        agents = message["seats"]
+    policy = loading.load(policy, world)
+    list(Coach(world, policy, [0], None).decide())  # compile, or fail, before taking a seat
+    line.send("join", seats=seats, name=name, forms=dict(getattr(policy, "forms", {})))
+    message = line.receive(ANSWER_S)
+    if message["type"] != "end":
+        with _reading():
+            agents = message["seats"]
+            coach = Coach(world, policy, [*map(world.agent_names().index, agents)], message["seed"])
         log(f"playing {', '.join(agents)}")
-        coach = Coach(world, policy, [*map(world.agent_names().index, agents)], message["seed"])
-        while (message := _next_cycle(line, agents, coach))["type"] != "end":
+        while (message := _next_cycle(line, agents, coach))["type"] == "percept":
             for agent, fields in zip(agents, coach.decide()):
                 line.send("act", seat=agent, **fields)
-        return message
+    with _reading():
+        log(score_in_words(message))
+    return message
 
 
 def _next_cycle(line: Line, agents: list[str], coach: Coach) -> Message:
     """Fill in every seat's observation. A policy slower than the match skips to the latest."""
-    while (message := line.receive())["type"] == "percept":
-        coach.obs[agents.index(message["seat"])] = message["observation"]
-        if message["seat"] == agents[-1] and not line.has_more():
-            break
+    with _reading(), np.errstate(over="raise"):
+        while (message := line.receive())["type"] == "percept":
+            coach.obs[agents.index(message["seat"])] = message["observation"]
+            if message["seat"] == agents[-1] and not line.has_more():
+                break
     return message
 
 
-def follow(line: Line, log: Callable[[str], None]) -> Message:
-    """Report the judge's calls to the end of the match, and return its `end`."""
+def follow(line: Line, log: Callable[[str], None]) -> None:
+    """Report the judge's calls, and in the end the score."""
     line.send("watch")
     reported = 0
-    while True:
-        message = line.receive()
-        calls, made = message["calls"], message["calls_made"]
-        if not message.get("waiting_for"):
-            for call in calls[max(len(calls) - (made - reported), 0) :]:
-                log(_printable(call_in_words(call)))
-            reported = made
-        if message["type"] == "end":
-            return message
+    with _reading():
+        while True:
+            message = line.receive()
+            calls, made = message["calls"], message["calls_made"]
+            if not message.get("waiting_for"):
+                for call in calls[max(len(calls) - (made - reported), 0) :]:
+                    log(_printable(call_in_words(call)))
+                reported = made
+            if message["type"] == "end":
+                return log(score_in_words(message))

@@ -6,7 +6,7 @@ in one go, and queues what a client will not read; either would let one client d
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
 from websockets.frames import CloseCode, Frame, Opcode
@@ -27,8 +27,11 @@ FIRST_FRAMES, FRAMES_PER_S, MOST_FRAMES = 500, 100, 10_000
 
 
 class Link:
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._reader, self._writer = reader, writer
+    def __init__(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, is_due: Callable[[], bool]
+    ) -> None:
+        """While `is_due()`, the server has more urgent work, and what arrives has to wait."""
+        self._reader, self._writer, self._is_due = reader, writer, is_due
         self._protocol = ServerProtocol(max_size=MAX_MESSAGE_BYTES)
         self._allowance, self._allowed_at = float(FIRST_FRAMES), time.monotonic()
         self._heard_at = time.monotonic()
@@ -123,6 +126,8 @@ class Link:
             data = await self._reader.read(SLICE_BYTES)
         except OSError:
             return False
+        while self._is_due():
+            await asyncio.sleep(0)
         if data:
             self._heard_at = time.monotonic()
             self._protocol.receive_data(data)

@@ -131,4 +131,4 @@ def call_in_words(call: Message) -> str:
 
 
 def score_in_words(result: Message) -> str:
-    return "blue {blue} : {red} red".format_map(result["score"])
+    return "blue {blue:d} : {red:d} red".format_map(result["score"])

@@ -1,6 +1,7 @@
 """The match server. Each cycle it sends percepts, waits, plays the last actions, and shows them."""
 
 import asyncio
+import math
 import secrets
 import socket
 import time
@@ -28,6 +29,7 @@ from .protocol import (
 from .table import Match, Squad
 
 MAX_CONNECTIONS = 200
+SPARE_CONNECTIONS = 20  # for telling more that the server is full
 MAX_VIEWERS = 64  # so that they leave room for 100 players
 MAX_MISTAKES = 20
 HELLO_S = 10.0
@@ -53,6 +55,7 @@ class Terms:
 @dataclass(eq=False)
 class Visitor:
     link: Link
+    has_room: bool
     is_greeted: bool = False
     is_watching: bool = False
     squad: Squad | None = None
@@ -69,6 +72,7 @@ class MatchServer:
         self.missed = 0
         self._has_started = False
         self._news = asyncio.Event()  # a seat has acted, or changed hands
+        self._alarm = math.inf  # when the cycle is due, while the server waits for the clock
         self._shown_at = 0.0
         self._is_shown = False  # displays have the present state
         self._calls_logged = 0
@@ -101,7 +105,7 @@ class MatchServer:
             else:
                 # Time that the machine has lost is not made up at the players' cost.
                 due = max(due, time.monotonic() + self.terms.wait_s / 2)
-                await asyncio.sleep(due - time.monotonic())
+                await self._sleep_until(due)
                 await self._wait_for_actions()  # in lockstep, someone may just have joined
             self.missed += sum(len(squad.silent) for squad in self.match.squads)
             self.match.step()
@@ -109,15 +113,26 @@ class MatchServer:
         self._show(is_last=True)
         self._log_calls()
 
-    async def _wait_for_actions(self) -> None:
-        if not self.terms.lockstep:
-            return
+    async def _sleep_until(self, due: float) -> None:
+        self._alarm = due
         try:
-            async with asyncio.timeout(self.terms.patience_s):
-                await self._until(lambda: not any(squad.silent for squad in self.match.squads))
-        except TimeoutError:
-            for visitor, squad in self._players():
-                if squad.silent:
+            await asyncio.sleep(due - time.monotonic())
+        finally:
+            self._alarm = math.inf
+
+    async def _wait_for_actions(self) -> None:
+        """In lockstep. Whoever joins during the wait gets its full time too."""
+
+        def is_complete() -> bool:
+            return not any(squad.silent for squad in self.match.squads)
+
+        while self.terms.lockstep and not is_complete():
+            awaited = self._players()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self.terms.patience_s):
+                    return await self._until(is_complete)
+            for visitor, squad in awaited:
+                if squad.silent and visitor.squad:
                     visitor.link.drop(f"no action for {self.terms.patience_s:g} s")
                     self._unseat(visitor)
 
@@ -132,8 +147,11 @@ class MatchServer:
             for _ in range(10):
                 await asyncio.sleep(0.1)
                 self._show()
-            for visitor in self.visitors:
-                visitor.link.check_pulse()
+            self._check_pulses()
+
+    def _check_pulses(self) -> None:
+        for visitor in self.visitors:
+            visitor.link.check_pulse()
 
     async def _say_goodbye(self, door: asyncio.Server) -> None:
         door.close()
@@ -188,10 +206,10 @@ class MatchServer:
         return encode("state", **views.describe_state(self.match), waiting_for=lacking)
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        visitor = Visitor(Link(reader, writer))
-        if len(self.visitors) >= MAX_CONNECTIONS:
-            visitor.link.respond(web.refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is full"))
-            return writer.close()
+        if len(self.visitors) >= MAX_CONNECTIONS + SPARE_CONNECTIONS:
+            return writer.transport.abort()
+        link = Link(reader, writer, lambda: time.monotonic() >= self._alarm)
+        visitor = Visitor(link, has_room=len(self.visitors) < MAX_CONNECTIONS)
         self.visitors[visitor] = asyncio.create_task(self._attend(visitor))
         self.visitors[visitor].add_done_callback(lambda _: self.visitors.pop(visitor))
 
@@ -212,6 +230,8 @@ class MatchServer:
         link, request = visitor.link, await visitor.link.request()
         if request is None:
             return
+        if not visitor.has_room:
+            return link.respond(web.refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is full"))
         if response := web.answer(request, self.terms.token is not None):
             return link.respond(response)
         link.upgrade(request)

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import logging
 import shlex
 import shutil
 import subprocess
@@ -40,11 +41,15 @@ def import_rospy() -> Any:
         sys.meta_path.append(Borrower(_folders_of_ros_python()))
     try:
         importlib.import_module("genpy")
-        return importlib.import_module("rospy")
+        rospy = importlib.import_module("rospy")
     except ImportError as error:
         raise BotyardError(
             f"this needs ROS 1, and {error.name} cannot be imported; {HOW_TO_GET_IT}"
         ) from error
+    # Noetic's own way to name the caller in a log line never returns on Python 3.11 or later.
+    logger = importlib.import_module("rosgraph.roslogging").RospyLogger
+    logger.findCaller = logging.Logger.findCaller
+    return rospy
 
 
 def _folders_of_ros_python() -> list[str]:

@@ -36,6 +36,7 @@ function connect() {
       update(message);
     } else if (message.type === "end" || message.type === "error") {
       isFinished = true;
+      socket.close();
       write("status", message.type === "end" ? verdict(message.score) : message.message);
     }
   };

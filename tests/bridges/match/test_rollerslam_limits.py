@@ -5,6 +5,7 @@ import json
 import random
 import socket
 import struct
+import time
 import tracemalloc
 from contextlib import suppress
 
@@ -15,6 +16,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.frames import Frame, Opcode
 
 from botyard.bridges.match import link, server
+from botyard.bridges.match.client import Line, follow, play
+from botyard.errors import BotyardError
 
 LONG = {"duration_s": 86_400}
 ACT = {"type": "act", "seat": "blue_0", "action": [1, 0, 7, 0], "goal": "go", "target": [1, 2]}
@@ -182,6 +185,22 @@ def test_a_player_that_stops_reading_is_dropped_and_a_viewer_skips_states(monkey
         assert 0 < viewer.link.backlog < 10_000
 
 
+def test_a_crowd_of_costly_requests_lets_each_cycle_go_first(served, monkeypatch):
+    cycles, take = [], served.match.take
+
+    def take_slowly(*arguments):
+        cycles.append(served.match.cycle)
+        time.sleep(3 * served.server.terms.wait_s)
+        return take(*arguments)
+
+    crowd = [served.greet() for _ in range(5)]
+    monkeypatch.setattr(served.match, "take", take_slowly)
+    for each in crowd:
+        each.send("join")
+    assert [each.receive()["type"] for each in crowd] == ["joined"] * 5
+    assert len(set(cycles)) == 5
+
+
 def test_a_half_open_connection_is_found_and_a_quiet_one_kept(served, monkeypatch):
     monkeypatch.setattr(link, "PING_S", 0)
     monkeypatch.setattr(link, "DEAD_S", 2.5)
@@ -268,6 +287,42 @@ def test_mutated_messages_work_or_get_an_error(served, monkeypatch):
     assert 500 < errors < 900
 
 
+class Playback:
+    """Stands in for the connection to a server."""
+
+    def __init__(self, texts):
+        self._texts = iter(texts)
+
+    def send(self, *_, **__):
+        pass
+
+    def recv(self, timeout):
+        if timeout != 0 and (text := next(self._texts, None)):
+            return text
+        raise ConnectionClosed(None, None)
+
+
+@pytest.mark.parametrize("role", ["join", "watch"])
+def test_a_client_survives_mutated_answers_or_raises_our_error(role):
+    with Served(options={"duration_s": 0.1}, players=1) as served:
+        viewer = served.greet()
+        answers = [viewer.welcome, viewer.ask("watch")]
+        player = served.join("blue_0")
+        if role == "join":
+            answers[1:] = [player.joined, player.receive("percept")]
+        answers.append(viewer.receive("end"))
+    rng, refused = random.Random(0), 0
+    for _ in range(150):
+        texts, at = [json.dumps(each).encode() for each in answers], rng.randrange(len(answers))
+        texts[at] = mutated(texts[at], rng)
+        try:
+            line = Line(Playback(texts), None)
+            play(line, "idle", None, None, str) if role == "join" else follow(line, str)
+        except BotyardError:
+            refused += 1
+    assert 75 < refused < 150
+
+
 def test_mutated_streams_leave_nothing_behind(served):
     opening = (
         f"GET / HTTP/1.1\r\nHost: {served.address.place}\r\nUpgrade: websocket\r\n"
@@ -311,7 +366,5 @@ def test_clients_that_come_and_go_take_no_memory(served):
     finally:
         tracemalloc.stop()
     assert after - before < 100 * 3000  # the test's own log takes some
-    kept = [each for each in gc.get_objects() if type(each) is link.Link]
-    assert [
-        each for each in kept if each._writer.get_extra_info("sockname") == served.address[:2]
-    ] == []
+    links = [each for each in gc.get_objects() if type(each) is link.Link]
+    assert served.address[:2] not in [each._writer.get_extra_info("sockname") for each in links]

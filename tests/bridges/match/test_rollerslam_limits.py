@@ -164,6 +164,17 @@ def test_a_flood_is_cut_off(kind):
         until(lambda: served.match.cycle > cycle)
 
 
+def test_a_new_connection_may_send_500_frames_at_once(monkeypatch):
+    monkeypatch.setattr(link, "FRAMES_PER_S", 0)
+    with Served(players=1) as served:
+        client = served.greet()
+        for _ in range(498):
+            client.connection.pong()
+        client.sync()
+        client.connection.pong()
+        assert client.error() == "too many messages"
+
+
 def test_a_player_that_stops_reading_is_dropped_and_a_viewer_skips_states(monkeypatch):
     monkeypatch.setattr(link, "MAX_BACKLOG_BYTES", 200_000)
     monkeypatch.setattr(server, "SHORTEST_FRAME_S", 0)

@@ -20,18 +20,22 @@ import contextlib
 import dataclasses
 import io
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from ...errors import BotyardError, brief, unknown
 from ..files import require_typed_version
+from ..kind import StageWarning
 from .drawing import Line, Sketch, draw, needs_quarters
 from .maze import (
     DURATION_S,
     MAX_CORNERS,
     MAX_THINGS,
     MAX_TILES,
+    PLAIN_COLOUR,
+    Floor,
     FreeWall,
     Maze,
     Obstacle,
@@ -187,6 +191,7 @@ def show_maze(maze: Maze) -> str:
 
 def dump_maze(maze: Maze) -> str:
     """Tokens are listed, not drawn, so that they keep their exact places."""
+    _warn_of_lost_colours(maze)
     lines = [f"version: {VERSION}"]
     if maze.duration_s != DURATION_S:
         lines.append(f"time: {maze.duration_s}")
@@ -199,6 +204,17 @@ def dump_maze(maze: Maze) -> str:
         corners = " ".join(f"{x!r},{z!r}" for x, z in wall.outline)
         lines.append(f"wall: {corners} height={wall.height!r}")
     return "\n".join(lines) + "\n"
+
+
+def _warn_of_lost_colours(maze: Maze) -> None:
+    """A tile has room for one mark: its floor's, or else its passage's."""
+    for tile in maze.tiles:
+        is_marked = tile.floor != Floor.PLAIN
+        if tile.passage if is_marked else not tile.passage and tile.colour != PLAIN_COLOUR:
+            place = f"row {tile.row}, column {tile.column}"
+            message = f"the text format cannot keep some tiles' colours; the first is at {place}"
+            warnings.warn(message, StageWarning, stacklevel=2)
+            return
 
 
 def _named(thing: Token | Obstacle) -> str:

@@ -4,6 +4,7 @@ import pytest
 
 from botyard import BotyardError
 from botyard.stages import read_stage, write_stage
+from botyard.stages.kind import StageWarning
 from botyard.stages.maze import (
     MAZES,
     Curve,
@@ -85,6 +86,12 @@ def test_quarters_hold_short_walls_and_curves():
 def test_writing_and_reading_back_changes_nothing(text, tmp_path):
     write_stage(parse_maze(text), tmp_path / "maze.txt")
     assert read_stage(tmp_path / "maze.txt") == parse_maze(text)
+
+
+@pytest.mark.parametrize(("floor", "colour"), [(3, (0.9, 0.1, 0.1)), (0, (0.5, 0.5, 0.5))])
+def test_a_colour_that_the_text_cannot_keep_is_named(floor, colour):
+    with pytest.warns(StageWarning, match="row 0, column 1"):
+        dump_maze(Maze(1, 2, [START, Tile(0, 1, floor=floor, colour=colour)]))
 
 
 @pytest.mark.parametrize("name", MAZES.bundled())

@@ -271,7 +271,7 @@ def nearest(place, spacing):
 
 
 def rows_of_token(columns):
-    """From the middle row, up and down for as long as there is paint. The floor is white too."""
+    """Outwards from the middle row until the paint stops, since the floor counts as white."""
     top = bottom = HEIGHT // 2 - 1
     while top > 0 and any(column[top - 1] for column in columns):
         top -= 1

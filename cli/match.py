@@ -36,7 +36,7 @@ def serve(
     lockstep: Annotated[
         bool, typer.Option("--lockstep", help="Wait for every player, and not for the clock.")
     ] = False,
-    patience: Annotated[float, typer.Option(help="Seconds that lockstep waits for one.")] = 10.0,
+    timeout: Annotated[float, typer.Option(help="Seconds that lockstep waits for one.")] = 10.0,
     cycle_ms: Annotated[
         float | None, typer.Option(help="How long a cycle waits.", show_default="real time")
     ] = None,
@@ -54,7 +54,7 @@ def serve(
 
     if token is not None and not (token and token.isprintable()):
         raise BotyardError("--token must be printable text, and not empty")
-    number_within("--patience", patience, 0.01, 86_400)
+    number_within("--timeout", timeout, 0.01, 86_400)
     wait_ms = None if cycle_ms is None else number_within("--cycle-ms", cycle_ms, 1, 60_000)
     options = parse_settings(settings)
     seats = len(table.rollerslam_world(env_id, options).seats())
@@ -63,7 +63,7 @@ def serve(
         address = web.address_of(listener, token)
         match = table.Match(env_id, options, chosen_seed(seed), policy)
         wait_s = match.world.config.cycle_s if wait_ms is None else wait_ms / 1000
-        terms = server.Terms(wait_s, lockstep, patience, players, address.token)
+        terms = server.Terms(wait_s, lockstep, timeout, players, address.token)
         report(f"watch at {address.page}")
         report(f"seed {match.seed}" + f"; waiting for {players} of {seats} seats" * bool(players))
         asyncio.run(server.MatchServer(match, terms, report).run(listener))

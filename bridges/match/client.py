@@ -25,6 +25,7 @@ from .protocol import (
     encode,
     intent_of,
     pair,
+    require_version,
     score_in_words,
 )
 from .table import rollerslam_world
@@ -40,6 +41,7 @@ class Line:
         self._ahead: str | bytes | None = None
         self.send("hello", version=VERSION, token=token)
         self.welcome = self.receive(ANSWER_S)
+        require_version(self.welcome, "client")
 
     def send(self, kind: str, **fields: Any) -> None:
         with suppress(ConnectionClosed):  # the next `receive` finds out why

@@ -5,6 +5,7 @@ in one go, and queues what a client will not read; either would let one client d
 """
 
 import asyncio
+import socket
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
@@ -32,6 +33,8 @@ class Link:
     ) -> None:
         """While `is_due()`, the server has more urgent work, and what arrives has to wait."""
         self._reader, self._writer, self._is_due = reader, writer, is_due
+        with suppress(OSError):  # or a second percept waits for the first to be acknowledged
+            writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._protocol = ServerProtocol(max_size=MAX_MESSAGE_BYTES)
         self._allowance, self._allowed_at = float(FIRST_FRAMES), time.monotonic()
         self._heard_at = time.monotonic()

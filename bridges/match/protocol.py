@@ -71,15 +71,19 @@ def decode_request(data: bytes) -> Message:
     if kind not in FIELDS:
         raise unknown("message type", kind, FIELDS)
     if kind == "hello":
-        version = whole_number("version", message.get("version"), 1)
-        if version > VERSION:
-            raise BotyardError(
-                f"protocol version {brief(version)} is newer than {VERSION}, the last that this "
-                "server speaks; upgrade botyard there"
-            )
+        require_version(message, "server")
     for field in message.keys() - FIELDS[kind] - {"type"}:
         raise unknown(f"field of {kind}", field, ("type", *FIELDS[kind]))
     return message
+
+
+def require_version(greeting: Message, listener: str) -> None:
+    version = whole_number("version", greeting.get("version"), 1)
+    if version > VERSION:
+        raise BotyardError(
+            f"protocol version {brief(version)} is newer than {VERSION}, the last that the "
+            f"{listener} speaks; upgrade its botyard"
+        )
 
 
 def label(name: str, value: Any) -> str | None:

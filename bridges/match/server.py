@@ -46,7 +46,7 @@ class Terms:
     #: Wait for every player instead.
     lockstep: bool = False
     #: In lockstep, a player that takes longer over a cycle is dropped.
-    patience_s: float = 10.0
+    timeout_s: float = 10.0
     #: The match starts when this many seats are taken.
     players: int = 0
     token: str | None = None
@@ -129,11 +129,11 @@ class MatchServer:
         while self.terms.lockstep and not is_complete():
             awaited = self._players()
             with suppress(TimeoutError):
-                async with asyncio.timeout(self.terms.patience_s):
+                async with asyncio.timeout(self.terms.timeout_s):
                     return await self._until(is_complete)
             for visitor, squad in awaited:
                 if squad.silent and visitor.squad:
-                    visitor.link.drop(f"no action for {self.terms.patience_s:g} s")
+                    visitor.link.drop(f"no action for {self.terms.timeout_s:g} s")
                     self._unseat(visitor)
 
     async def _until(self, holds: Callable[[], bool]) -> None:

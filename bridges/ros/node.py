@@ -4,7 +4,6 @@ import http.client
 import importlib
 import os
 import queue
-import signal
 import xmlrpc.client
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -131,10 +130,8 @@ def open_node(
 ) -> Iterator[Node]:
     """A client's name is made unique, and its requests wait for the simulator to connect."""
     rospy = import_rospy()
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # to sign off at the master
     try:
         rospy.init_node(name, [], anonymous=is_client, disable_signals=True, disable_rostime=True)
         yield Node(sends, receives, latch=is_client)
     finally:
-        signal.signal(signal.SIGTERM, before)
         rospy.signal_shutdown("finished")

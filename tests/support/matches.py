@@ -22,7 +22,7 @@ class Served(ExitStack):
     def __init__(self, env_id="Rollerslam3v3-v0", options=None, seed=3, policy="scripted", **terms):
         super().__init__()
         self.match, self.log, self.faults = Match(env_id, options or {}, seed, policy), [], []
-        terms = Terms(**{"wait_s": 0.01, "patience_s": PATIENCE_S} | terms)
+        terms = Terms(**{"wait_s": 0.01, "timeout_s": PATIENCE_S} | terms)
         self.server = MatchServer(self.match, terms, self.log.append)
         listener = self.enter_context(web.listen("127.0.0.1", 0))
         self.address = web.address_of(listener, terms.token)

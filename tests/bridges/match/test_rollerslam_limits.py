@@ -231,7 +231,7 @@ def test_a_connection_that_never_says_hello_is_closed(monkeypatch):
 
 
 def test_lockstep_drops_a_player_that_stalls_and_goes_on():
-    with Served(options={"duration_s": 1}, lockstep=True, players=1, patience_s=0.1) as served:
+    with Served(options={"duration_s": 1}, lockstep=True, players=1, timeout_s=0.1) as served:
         viewer = served.greet()
         viewer.send("watch")
         assert served.join("blue_0").error() == "no action for 0.1 s"
@@ -311,6 +311,18 @@ class Playback:
         if timeout != 0 and (text := next(self._texts, None)):
             return text
         raise ConnectionClosed(None, None)
+
+
+def test_a_client_refuses_a_newer_server():
+    with pytest.raises(BotyardError, match="version 2 is newer than 1, the last that the client"):
+        Line(Playback(['{"type": "welcome", "version": 2}']), None)
+
+
+def test_small_messages_are_not_held_back(served):
+    served.greet()
+    (visitor,) = served.server.visitors
+    plain = visitor.link._writer.get_extra_info("socket")
+    assert plain.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 @pytest.mark.parametrize("role", ["join", "watch"])

@@ -254,7 +254,7 @@ def test_watch_opens_the_viewer_and_prints_each_call_once(has_display, cli, monk
         ("serve --wait 41", "--wait must be a whole number from 0 to 40"),
         ("serve --port 65536", "--port must be"),
         ("serve --cycle-ms 0", "--cycle-ms must be"),
-        ("serve --patience nan", "--patience must be"),
+        ("serve --timeout nan", "--timeout must be"),
         ("serve --token=", "--token must be"),
         ("serve --port 0 --policy tem", "did you mean 'team'"),
         ("serve --port {port}", "port {port} is not free; choose another with --port"),

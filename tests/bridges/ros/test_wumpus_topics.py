@@ -105,7 +105,7 @@ def test_the_commands_of_the_originals_manual_get_its_replies(ros):
     sockets = psutil.Process(node.popen.pid).net_connections("inet")
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
     node.popen.send_signal(signal.SIGTERM)
-    assert node.finish() == 130
+    assert node.finish() == 143
     assert "/wumpus_simulator" not in ros.nodes()
 
 

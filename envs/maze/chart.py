@@ -132,7 +132,8 @@ def take_bearings(chart: Table[Spot], bearings: Bearings) -> None:
     row, column, facing = bearings.row, bearings.column, bearings.facing
     down, across = ROW_STEP[facing], COLUMN_STEP[facing]
     is_blocked = spot_at(chart, row + down, column + across).known & Known.BLOCKED
-    bearings.is_way_ahead_open = spot_at(chart, row, column).exits >> facing & 1 and not is_blocked
+    has_exit = spot_at(chart, row, column).exits >> facing & 1 == 1
+    bearings.is_way_ahead_open = has_exit and not is_blocked
     bearings.way_home, bearings.steps_home = way_home(chart, row, column, facing)
     for top in range(PATCH):
         first_row, first_column = row + (MARGIN - top) * down, column + (MARGIN - top) * across

@@ -93,7 +93,7 @@ class Match:
         #: The packets that it has yet to take.
         self.waiting: deque[bytes] = deque()
         self.is_over = False
-        self._referee: Any = self.state.referee
+        self._referee = np.asarray(self.state.referee)
         self._entries = self._referee["entries"]
         self._entries_read = 0
         self._stored_map = NO_MAP

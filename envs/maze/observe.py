@@ -219,7 +219,7 @@ def observe_tokens(game: Game, obs: Array) -> None:
         obs[AT.in_reach + kind] = 1
 
 
-@inline_kernel
+@kernel
 def observe_sensors(game: Game, seat: int, obs: Array) -> None:
     observe_body(game, obs)
     observe_chart(game, obs)

@@ -44,7 +44,8 @@ OVERLAP_M = 1e-6
 
 def read_rules(config: MazeConfig, stage: Maze | None, is_on_grid: bool = False) -> Array:
     rows, columns = (stage.rows, stage.columns) if stage else config.shape()
-    heights = [thing.height for thing in (*stage.obstacles, *stage.free_walls)] if stage else []
+    heights = [thing.height for thing in stage.obstacles] if stage else []
+    heights += [wall.height for wall in stage.free_walls] if stage else []
     return record(
         Rules,
         rows=rows,

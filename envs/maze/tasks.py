@@ -71,9 +71,14 @@ def step(game: Game, rng: Rng) -> None:
         put(robot, x, z, nearest_direction(robot.ahead_x, robot.ahead_z))
     sense(game)
     if referee.is_over:
-        chart.draw_submission(game, game.matrices[1])
-        score_map(game, game.matrices[1])
-        add_map_bonus(referee, game.log)
+        hand_in_map(game)
+
+
+@kernel
+def hand_in_map(game: Game) -> None:
+    chart.draw_submission(game, game.matrices[1])
+    score_map(game, game.matrices[1])
+    add_map_bonus(game.referee, game.log)
 
 
 @inline_kernel

@@ -10,7 +10,7 @@ from .state import TICK_S, Game
 
 
 class MazeWorld(World[MazeConfig]):
-    config_type = MazeConfig
+    config_type: type[MazeConfig] = MazeConfig
     kernels = Kernels(tasks.reset, tasks.step, tasks.in_game, tasks.points, tasks.measure)
     metrics = tasks.Metrics
     points_per_reward = tasks.POINTS_PER_REWARD

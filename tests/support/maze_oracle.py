@@ -1,4 +1,4 @@
-"""Brute force over a maze's plain data, sharing nothing with the kernels, and the checks that use it."""
+"""Brute force over a maze's plain data, sharing nothing with the kernels, and checks by it."""
 
 import math
 
@@ -93,7 +93,7 @@ class Outlines:
         return np.hstack([abs(start + along * (end - start) - points), to_arcs]).min(axis=1)
 
     def reachable(self):
-        """The points, half a tile apart, that the robot can drive to without touching a hole's tile."""
+        """The points, half a tile apart, that the robot can drive to while keeping off holes."""
         maze = self.maze
         start = complex(*maze.centre(maze.start.row, maze.start.column))
         holes = [
@@ -145,7 +145,7 @@ def survives_wbt(maze):
 
 
 def wander(maze, steps, seed, **options):
-    """Barge about. Return the least clearance, the longest step, and the rays' errors, in metres."""
+    """Barge about. Return the least clearance, the longest step and the rays' errors."""
     env = gym.make("botyard/Maze-v0", stage=maze, duration_s=86_400, **options).unwrapped
     outlines, rng, robot = Outlines(maze), np.random.default_rng(seed), env.batch._state.robot
     env.reset(seed=0)

@@ -72,7 +72,14 @@ def test_moves_are_exact_and_cost_the_time_that_they_take():
 def test_a_move_may_end_in_the_crook_of_a_curve():
     env, _ = task(
         "MazeTiles-v0",
-        "grid: quarters\n+---+---+---+   +\n| @            \\\n+   +   +   +   +\n|               |\n+---+---+---+---+",
+        r"""
+        grid: quarters
+        +---+---+---+   +
+        | @            \
+        +   +   +   +   +
+        |               |
+        +---+---+---+---+
+        """,
     )
     seen, *_ = run(env, FORWARD, FORWARD)
     assert seen["position"] == approx((0.12, 0))

@@ -30,7 +30,9 @@ def choices(config: Any, name: str) -> tuple[Any, ...]:
 def option_rows(worlds: list[Any]) -> list[list[str]]:
     """An option that only some of a world's tasks have is marked with their ids."""
     rows = []
-    fields = {field.name: field for world in worlds for field in dataclasses.fields(world.config)}
+    fields: dict[str, Any] = {}
+    for field in (field for world in worlds for field in dataclasses.fields(world.config)):
+        fields.setdefault(field.name, field)
     for name, field in fields.items():
         owners = [world for world in worlds if hasattr(world.config, name)]
         values = [json.dumps(getattr(world.config, name)) for world in owners]

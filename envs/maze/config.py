@@ -40,10 +40,10 @@ class MazeConfig(Config):
     )
 
     observation: Literal["sensors", "camera"] = option("sensors", "Tokens as a list, or as pixels.")
-    lidar_beams: int = option(64, "The map is drawn from them too.", 8, 4096)
+    lidar_beams: int = option(64, "Beams all round. The own map is drawn from them.", 8, 4096)
     lidar_range: float = option(0.5, "In metres. Few beams in a maze go further.", 0.5, 1)
-    camera_width: int = option(64, "Pixels.", 1, 256)
-    camera_height: int = option(40, "Pixels.", 1, 256)
+    camera_width: int = option(64, "Of each camera, in pixels.", 1, 256)
+    camera_height: int = option(40, "Of each camera, in pixels.", 1, 256)
     actions: Literal["discrete", "continuous"] = option(
         "discrete", "Nine speeds for each wheel, or any. `MazeTiles-v0` is always discrete."
     )

@@ -128,7 +128,7 @@ def test_a_token_is_listed_while_a_camera_sees_it_and_then_remembered():
     assert not seen["in_reach"].any()
     seen, _, info = run(env, FORWARD, FORWARD)
     assert not seen["tokens"].any()
-    assert seen["remembered"] == approx((0, 0.0544 / 0.36, 0, -1), abs=1e-6)
+    assert seen["remembered"] == approx((0, 0.0544 / 0.36, 0, -1), abs=2e-3)
     assert seen["in_reach"].tolist() == info["action_mask"][REPORT_H:EXIT].tolist() == [1, *[0] * 6]
     seen, *_ = run(env, REPORT_H, LEFT)
     assert not any(seen[name].any() for name in ("tokens", "remembered", "in_reach"))

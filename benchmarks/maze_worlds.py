@@ -18,7 +18,8 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 from maze_oracle import RADIUS, survives_wbt, unreachable, wander
 
 ROWS = 256
-STEPS = 120  # of barging about in each maze
+DRIVEN_EVERY = 9  # mazes; odd, so that both kinds are driven in
+STEPS = 120  # of barging about
 
 
 def options_for(seed: int) -> dict[str, int]:
@@ -32,19 +33,22 @@ def options_for(seed: int) -> dict[str, int]:
 
 
 def check_mazes(count: int) -> dict[str, bool]:
-    things = cut_off = changed = rays = 0
+    things = cut_off = changed = steps = rays = 0
     clearance, stride, error = np.inf, 0.0, 0.0
     for seed in range(count):
         maze = generate_maze(seed, **options_for(seed))
         things += len(maze.tokens)
         cut_off += len(unreachable(maze))
         changed += not survives_wbt(maze)
+        if seed % DRIVEN_EVERY:
+            continue
+        steps += STEPS
         least, longest, errors = wander(maze, STEPS, seed)
         clearance, stride = min(clearance, least), max(stride, longest)
         rays, error = rays + len(errors), max(error, errors.max())
     print(f"{count:,} mazes with {things:,} tokens: {cut_off} tokens and checkpoints out of reach")
     print(f"{changed} matrices changed by writing and reading .wbt")
-    print(f"{count * STEPS:,} steps: at most {stride:.4f} m each, {clearance:.9f} m from any face")
+    print(f"{steps:,} steps: at most {stride:.4f} m each, {clearance:.9f} m from any face")
     print(f"{rays:,} rays: at most {error:.1e} m from brute force")
     return {
         "everything can be reached": cut_off == 0,

@@ -8,7 +8,7 @@ from ...envs.maze.observe import AT
 from ...envs.maze.state import NODE_M, NONE, RADIUS_M
 from .driving import TOP_SPEED, kind_in_reach, report, send, steer, turn_towards
 from .mapping import perceive
-from .mind import Goal, Ground, Mind, Wall, cell_at, from_robot, towards
+from .mind import Goal, Ground, Mind, Wall, cell_at, from_robot, place_of, towards
 from .plan import APPROACH_M, SURE_REACH_M, search
 
 #: The way home is allowed this many times as long as a straight run, for its turns.
@@ -112,7 +112,12 @@ def pursue(mind: Mind, obs: Array, action: Array) -> None:
     else:
         if brain.goal == Goal.HOME:  # it has strayed off the ways that it knows
             brain.waypoint = brain.safe_place
-        elif brain.goal == Goal.TOKEN and not brain.route and not lore.is_on_grid:
+        elif brain.route:
+            node = mind.route[brain.route - 1]
+            brain.waypoint = place_of(mind.walls, node[0], node[1])
+        elif brain.goal == Goal.TOKEN and not lore.is_on_grid:
             brain.waypoint = brain.target + mind.leads[brain.subject].facing * STAND_OFF_M
+        else:
+            brain.waypoint = place_of(mind.walls, brain.row, brain.column)
         ahead, left = towards(brain, brain.waypoint)
         steer(lore, action, ahead, left)

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array, Table
 from ...envs.maze.chart import MARGIN
@@ -15,6 +17,7 @@ from .driving import BLOCKED, GROUND, UNSEEN, kind_in_reach, patch_at
 from .mind import (
     BORDER,
     Brain,
+    Goal,
     Ground,
     Lead,
     Mind,
@@ -31,12 +34,19 @@ ROUNDING_M = 1e-4
 PATIENCE = 40
 CAMERA_AHEAD_M, CAMERA_ASIDE_M = CAMERA_PLACES[0].tolist()
 VIEW_SLOPE = math.tan(math.acos(VIEW_COS))
+#: By a cell of the patch: whether it is blocked, whether unseen, and 1 + its ground.
+GROUNDS = np.array(
+    [
+        [[Ground.SWAMP, Ground.PLAIN, Ground.CHECKPOINT], [Ground.UNKNOWN] * 3],
+        [[Ground.HOLE, Ground.BLOCKED, Ground.BLOCKED]] * 2,
+    ]
+)
 
 
 @inline_kernel
 def perceive(mind: Mind, obs: Array) -> None:
     brain = mind.brain
-    has_moved = locate(brain, mind.walls, obs)
+    has_moved = locate(brain, mind.walls, mind.route, obs)
     if has_moved:
         copy_patch(brain, mind.nodes, obs)
     if has_moved and brain.is_thorough:
@@ -45,7 +55,7 @@ def perceive(mind: Mind, obs: Array) -> None:
 
 
 @inline_kernel
-def locate(brain: Brain, walls: Array, obs: Array) -> bool:
+def locate(brain: Brain, walls: Array, route: Array, obs: Array) -> bool:
     """Return whether it is at another node or eighth of a turn, and so may see something new.
 
     It takes the patch's centre and top from the observation, so that no tie can part them.
@@ -59,25 +69,31 @@ def locate(brain: Brain, walls: Array, obs: Array) -> bool:
     top = from_robot(brain, 1.0, obs[AT.patch_turn])
     facing = nearest_direction(top.real, top.imag)
     is_elsewhere = row != brain.row or column != brain.column or facing != brain.facing
+    keeps_route = brain.goal == Goal.WALL and follow_route(brain, route, row, column)
     has_swung = brain.is_right_of_top != (obs[AT.patch_turn] > 0)
     brain.row, brain.column, brain.facing = row, column, facing
     brain.is_right_of_top = obs[AT.patch_turn] > 0
-    brain.is_stale |= is_elsewhere
+    brain.is_stale |= is_elsewhere and not keeps_route
     if obs[AT.way_home + 2]:
         brain.safe_place = place_of(walls, row, column)
     return is_elsewhere or has_swung
 
 
 @inline_kernel
+def follow_route(brain: Brain, route: Array, row: int, column: int) -> bool:
+    """Return whether the robot has stayed at its node, or has come to the route's next."""
+    if brain.route and route[brain.route - 1, 0] == row and route[brain.route - 1, 1] == column:
+        brain.route -= 1
+        return True
+    return row == brain.row and column == brain.column
+
+
+@inline_kernel
 def ground_in_patch(obs: Array, ahead: int, right: int) -> int:
     ground = patch_at(obs, ahead, right, GROUND)
-    if patch_at(obs, ahead, right, BLOCKED):
-        return Ground.HOLE.value if ground < 0 else Ground.BLOCKED.value
-    if patch_at(obs, ahead, right, UNSEEN):
-        return Ground.UNKNOWN.value
-    if ground:
-        return Ground.SWAMP.value if ground < 0 else Ground.CHECKPOINT.value
-    return Ground.PLAIN.value
+    is_blocked = patch_at(obs, ahead, right, BLOCKED) > 0
+    is_unseen = patch_at(obs, ahead, right, UNSEEN) > 0
+    return GROUNDS[int(is_blocked), int(is_unseen), 1 + int(ground > 0) - int(ground < 0)]
 
 
 @kernel
@@ -99,7 +115,7 @@ def copy_patch(brain: Brain, nodes: Table[Node], obs: Array) -> None:
     if not obs[AT.way_ahead] and not here.closed >> facing & 1:
         here.closed |= 1 << facing
         beyond.closed |= 1 << (facing ^ 2)
-        brain.is_stale = True
+        brain.is_stale |= beyond.ground >= Ground.PLAIN
 
 
 @inline_kernel
@@ -170,10 +186,10 @@ def note_walls(brain: Brain, walls: Array, lidar: Array) -> None:
     angle = 2 * math.pi / len(lidar)
     beam, turn = 1 + 0j, complex(math.cos(angle), math.sin(angle))  # as ahead + left i
     for distance in lidar:
-        if distance < TOKEN_RANGE_M:
-            ahead, left = beam.real * distance, beam.imag * distance
-            depth = ahead - CAMERA_AHEAD_M
-            is_in_view = depth > 0 and abs(left) - CAMERA_ASIDE_M < depth * VIEW_SLOPE
-            cell = cell_at(walls, brain.place + from_robot(brain, ahead, left))
-            walls[cell] = max(walls[cell], Wall.UNCHECKED.value + is_in_view)
+        ahead, left = beam.real * distance, beam.imag * distance
+        depth = ahead - CAMERA_AHEAD_M
+        is_in_view = (depth > 0) & (abs(left) - CAMERA_ASIDE_M < depth * VIEW_SLOPE)
+        cell = cell_at(walls, brain.place + from_robot(brain, ahead, left))
+        is_near = distance < TOKEN_RANGE_M  # a branch here would often be mispredicted
+        walls[cell] = max(walls[cell], is_near * (Wall.UNCHECKED.value + is_in_view))
         beam *= turn

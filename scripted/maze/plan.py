@@ -15,7 +15,7 @@ NODE_BEYOND = (-1, 0, 0, 1)
 
 @kernel
 def search(mind: Mind, wanted: Goal, reach: float) -> bool:
-    """Set the goal, its target and the first waypoint, if there is one to be reached.
+    """Set the goal, its target and the route, if there is one to be reached.
 
     Like the observation's own ways, it tries ahead, then right, left and back.
     """
@@ -50,10 +50,10 @@ def search(mind: Mind, wanted: Goal, reach: float) -> bool:
 @inline_kernel
 def trace_back(mind: Mind, row: int, column: int) -> None:
     brain, route = mind.brain, mind.route
-    brain.route, brain.waypoint = 0, place_of(mind.walls, row, column)
+    brain.route = 0
     while row != brain.row or column != brain.column:
         route[brain.route, 0], route[brain.route, 1] = row, column
-        brain.route, brain.waypoint = brain.route + 1, place_of(mind.walls, row, column)
+        brain.route += 1
         direction = mind.nodes[row, column].back - 1
         row, column = row - ROW_STEP[direction], column - COLUMN_STEP[direction]
 

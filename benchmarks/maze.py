@@ -6,12 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import botyard
-from botyard.training.speed import workload
-from botyard.training.timer import calls_per_second
 
 TASKS = ("Maze-v0", "MazeTiles-v0")
 EPISODES = 100
-ROWS = 256
 TARGETS = {"tokens_found": 0.9, "map_correctness": 0.9, "exit_bonus": 0.9}
 JUDGED_WORLDS = ("world1", "world2")
 
@@ -35,37 +32,6 @@ def judge(means: dict[str, float], where: str) -> dict[str, bool]:
     return targets | {f"no lack of progress {where}": means["lack_of_progress"] == 0}
 
 
-def steps_per_second(env_id: str, policy: str) -> float:
-    """Of a batch and the policy together, resets included."""
-    batch = botyard.make_batch(env_id, ROWS)
-    player = botyard.load_policy(policy, env_id)
-    obs, memory, starts = batch.reset(seed=0), player.initial_state(range(ROWS)), None
-
-    def step(_: int) -> None:
-        nonlocal starts
-        actions, _memory = player.predict(obs[:, 0], memory, starts)
-        starts = batch.step(actions[:, None])[2][:, 0]
-
-    return ROWS * calls_per_second(step, 2)
-
-
-def time_baselines() -> dict[str, bool]:
-    print(
-        "\n| Id | Random actions | `wall-follower` | `explorer` | Frames |\n|---|--:|--:|--:|--:|"
-    )
-    targets = {}
-    for env_id in TASKS:
-        alone = ROWS * calls_per_second(workload("batch", env_id, ROWS, {}).step, 1)
-        follower, explorer = (steps_per_second(env_id, p) for p in ("wall-follower", "explorer"))
-        frames = calls_per_second(workload("render", env_id, 1, {}).step, 1)
-        rates = " | ".join(f"{rate:,.0f}" for rate in (alone, follower, explorer, frames))
-        print(f"| `{env_id}` | {rates} |", flush=True)
-        targets[f"wall-follower at a third of the rate of {env_id}"] = follower >= alone / 3
-        targets[f"explorer at 200,000 steps a second on {env_id}"] = explorer >= 200_000
-        targets[f"2,000 frames a second on {env_id}"] = frames >= 2000
-    return targets
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("worlds", nargs="*", type=Path, help=".wbt files to play as well")
@@ -82,7 +48,6 @@ def main() -> int:
             means = row(env_id, "explorer", 1, f"`{world.stem}`", stage=world)
             if world.stem in JUDGED_WORLDS:
                 targets |= judge(means, f"on {env_id} in {world.stem}")
-    targets |= time_baselines()
     missed = [target for target, is_met in targets.items() if not is_met]
     print(*(f"missed: {target}" for target in missed), sep="\n")
     return 1 if missed else 0

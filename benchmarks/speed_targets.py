@@ -53,6 +53,7 @@ BASELINES = [
     Race("Wumpus-v0", "bayes", "minigrid-empty", 20, AGENTS),
     Race("SwarmStreet-v0", "street", "minigrid-empty", 20, AGENTS),
     Race("Maze-v0", "explorer", "minigrid-empty", 20, AGENTS),
+    Race("MazeTiles-v0", "explorer", "minigrid-empty", 20, AGENTS),
     Race("Rollerslam-v0", "team", "minigrid-empty", 20, AGENTS),
 ]
 

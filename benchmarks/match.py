@@ -76,7 +76,9 @@ def play_every_seat(address, seconds):
         seats = (play_seat(address, world, policy, seat) for seat in range(PLAYERS))
         return await asyncio.gather(*seats)
 
-    return asyncio.run(play())[0]
+    before = time.process_time()
+    end = asyncio.run(play())[0]
+    return end | {"players_cpu_s": time.process_time() - before}
 
 
 def watch(address, process=None):
@@ -122,6 +124,7 @@ def on_the_clock(seconds):
         f"server: {1000 * (cpu_after - cpu_before) / (last - first):.1f} ms of CPU a cycle", end=""
     )
     print(f", memory from {memory_before / 1e6:.1f} to {memory_after / 1e6:.1f} MB", flush=True)
+    print(f"players: {1000 * end['players_cpu_s'] / cycles:.1f} ms of CPU a cycle, all together")
     return {
         "the mean cycle is within 0.5%": abs(gaps.mean() / CYCLE_MS - 1) < 0.005,
         "98% of cycles are within 10%": low > 0.9 * CYCLE_MS and high < 1.1 * CYCLE_MS,

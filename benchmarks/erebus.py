@@ -3,11 +3,13 @@
     python benchmarks/erebus.py
     python benchmarks/erebus.py --controller team.py --robot robot.json --world world1.wbt
 
-Times are CPU seconds of the controller's process, so a busy machine changes them little.
+Times are CPU seconds: of the script alone, and of the whole command, with both its processes and
+their start-up. Windows does not report the second.
 """
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -66,12 +68,12 @@ if {share}:
                 setattr(device, name, timed(getattr(device, name)))
 os.chdir(os.path.dirname({script!r}))
 sys.path.insert(0, os.getcwd())
-loading = time.process_time()
+loaded = time.process_time()
 try:
     runpy.run_path({script!r}, run_name="__main__")
 finally:
     with open({out!r}, "w") as file:
-        json.dump([loading, time.process_time() - loading, inside], file)
+        json.dump([time.process_time() - loaded, inside], file)
 """
 
 
@@ -89,19 +91,27 @@ def seeing_robot():
     return {name: dict(zip(keys, mount), customName=name) for name, mount in mounts.items()}
 
 
+def play(script, arguments):
+    """Return the game's result, and the CPU seconds of the whole command."""
+    command = [sys.executable, "-m", "botyard", "erebus", "run", script, "--json", *arguments]
+    before = os.times()
+    ran = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    after = os.times()
+    if ran.returncode:
+        sys.exit(ran.stderr)
+    user = after.children_user - before.children_user
+    return json.loads(ran.stdout), user + after.children_system - before.children_system
+
+
 def measure(label, script, arguments, folder, share=False):
     out, wrapper = folder / "times.json", folder / "stopwatch.py"
     text = STOPWATCH.format(script=str(script.absolute()), out=str(out), share=share)
     wrapper.write_text(text, encoding="utf-8")
-    command = [sys.executable, "-m", "botyard", "erebus", "run", wrapper, "--json", *arguments]
-    ran = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
-    if ran.returncode:
-        sys.exit(ran.stderr)
-    result, (loading, playing, inside) = json.loads(ran.stdout), json.loads(out.read_text())
-    line = (
-        f"{label}: {result['game_seconds']:.0f} game s in {playing:.2f} s, "
-        f"{result['game_seconds'] / playing:.1f}×, after {loading:.2f} s of loading"
-    )
+    result, whole = play(wrapper, arguments)
+    (playing, inside), seconds = json.loads(out.read_text()), result["game_seconds"]
+    line = f"{label}: {seconds:.0f} game s in {playing:.2f} s, {seconds / playing:.1f}×"
+    if whole:
+        line += f"; the whole command in {whole:.2f} s, {seconds / whole:.1f}×"
     if share:
         line += f"; simulator {inside / playing:.1%}; " + ", ".join(
             f"{name} {result[name]:.4g}" for name in ("score", "tokens_found", "map_correctness")
@@ -122,6 +132,8 @@ def main():
             return
         script, robot = folder / "script.py", folder / "robot.json"
         robot.write_text(json.dumps(seeing_robot()))
+        script.write_text("")
+        play(script, arguments)  # the first game ever compiles the kernels
         script.write_text(DRIVING)
         measure("8 distance sensors", script, arguments, folder)
         script.write_text(SEEING)

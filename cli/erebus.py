@@ -5,7 +5,6 @@ import dataclasses
 import itertools
 import json
 import os
-import signal
 import statistics
 import sys
 from collections.abc import Iterator
@@ -75,7 +74,6 @@ def run(
     runner = Runner(python or sys.executable, timeout, lambda job: _printers(job, many, as_json))
     results: list[Result] = []
     with (
-        _interrupted_by_termination(),
         contextlib.closing(runner.play_all(games, workers)) as played,
         _progress(many) as progress,
     ):
@@ -90,16 +88,6 @@ def run(
         _summarise(controller, results)
     if any(result.failed for result in results):
         raise typer.Exit(1)
-
-
-@contextlib.contextmanager
-def _interrupted_by_termination() -> Iterator[None]:
-    """A CI job that is cancelled should tidy up as Ctrl-C does."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 def _progress(wanted: bool) -> Progress:

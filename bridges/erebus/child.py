@@ -3,35 +3,29 @@
 import atexit
 import contextlib
 import faulthandler
+import gc
 import json
 import os
 import pickle
-import runpy
 import shutil
 import sys
 import threading
 import time
-import traceback
+from collections.abc import Iterator
 from pathlib import Path
-from types import TracebackType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import psutil
 
-from ...errors import BotyardError, brief
-from . import controller
+from ...errors import BotyardError
 from .controller.device import LINK
 from .game import Game
 from .processes import kill_all
 from .report import JOB, MOVES, NOTES, Job, Phase, Pulse
+from .script import run_script
 
 #: Loops that wait for something often ignore what `step` returns, and then end by themselves.
 STEPS_AFTER_THE_END = 1000
-#: Webots keeps each class in a module of its own, and some controllers import from those.
-SUBMODULES = (
-    "accelerometer camera device distance_sensor emitter gps gyro inertial_unit keyboard led "
-    "lidar lidar_point motor position_sensor receiver robot"
-)
 
 
 class Scribe:
@@ -93,30 +87,35 @@ def follow(runner_id: int, folder: Path) -> None:
     os._exit(1)
 
 
-def run_script(script: Path) -> str:
-    """As Webots does, in the script's own folder. Return how it crashed, if it did."""
-    for name in ("controller", *(f"controller.{module}" for module in SUBMODULES.split())):
-        sys.modules[name] = controller
-    sys.argv[:] = [str(script)]
-    sys.path.insert(0, str(script.parent))
-    os.chdir(script.parent)
+@contextlib.contextmanager
+def hidden(module: str) -> Iterator[None]:
+    """Inside the block, a module that has yet to be imported seems not to be installed."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(module, None)
     try:
-        runpy.run_path(str(script), run_name="__main__")
-    except SystemExit as error:
-        return "" if error.code in (None, 0) else f"it called exit({brief(error.code)})"
-    except BaseException as error:
-        traceback.print_exception(type(error), error, _from_script(error.__traceback__, script))
-        return f"{type(error).__name__}: {str(error)[:200]}".partition("\n")[0].removesuffix(": ")
-    return ""
+        yield
+    finally:
+        if modules.get(module) is None:
+            modules.pop(module, None)
 
 
-def _from_script(trace: TracebackType | None, script: Path) -> TracebackType | None:
-    while trace and trace.tb_frame.f_code.co_filename != str(script):
-        trace = trace.tb_next
-    return trace
+def conclude(scribe: Scribe, crash: str) -> None:
+    game, folder = scribe.game, scribe.folder
+    if crash and game.over:  # Webots would have stopped it first, so the result stands
+        note(folder, message=f"after the game was over, the controller failed: {crash}")
+    elif crash:
+        note(folder, ending="crashed", message=f"the controller crashed: {crash}")
+    elif not game.over:
+        cause = "ended without sending E" if game.ticks else "ended, and never called step()"
+        game.finish()
+        scribe.on_step()
+        if game.ending == "returned":
+            note(folder, message=f"the controller {cause}")
 
 
-def main(folder: Path, runner_id: int) -> None:
+def main() -> None:
+    """It starts with the collector off, since loading makes many objects and little garbage."""
+    folder, runner_id = Path(sys.argv[1]), int(sys.argv[2])
     threading.Thread(target=follow, args=(runner_id, folder), daemon=True).start()
     atexit.register(end_children)
     faulthandler.enable()  # a traceback, even if a library's C code crashes
@@ -124,33 +123,18 @@ def main(folder: Path, runner_id: int) -> None:
         sys.stdout.reconfigure(line_buffering=True)
     job: Job = pickle.loads((folder / JOB).read_bytes())
     try:
-        game = Game(job.world, job.design, job.rules, job.recorded)
+        with hidden("scipy.linalg"):  # Numba would spend 0.2 s on it, and no kernel needs it
+            game = Game(job.world, job.design, job.rules, job.recorded)
     except BotyardError as error:
         note(folder, message=f"{job.name}: {error}")
         return
     scribe = Scribe(game, folder)
     game.on_step, game.on_flood = scribe.on_step, scribe.on_flood
     LINK.connect(game)
+    gc.freeze()
+    gc.enable()
     scribe.on_step()
-    if crash := run_script(job.script):
-        scribe.on_step()
-        note(folder, ending="crashed", message=f"the controller crashed: {crash}")
-        return
-    _wait_for_threads()
-    stepped = game.ticks > 0
-    game.finish()
-    scribe.on_step()
-    if game.ending == "returned":
-        cause = "ended without sending E" if stepped else "ended, and never called step()"
-        note(folder, message=f"the controller {cause}")
-
-
-def _wait_for_threads() -> None:
-    """A script may leave its loop to a thread."""
-    for thread in threading.enumerate():
-        if not thread.daemon and thread is not threading.current_thread():
-            thread.join()
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    if crash := run_script(job.script, folder):
+        conclude(scribe, crash)
+    else:  # a script may leave its loop to a thread, and Python waits for those before this
+        atexit.register(conclude, scribe, "")

@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from ...errors import BotyardError, brief, whole_number
@@ -17,7 +17,8 @@ from ...stages.maze import MAZES, Maze
 from .processes import Family, Printer
 from .report import JOB, MOVES, NOTES, Beat, Job, Phase, Pulse, Result, read_notes
 
-POLL_S = 0.02
+CHILD = f"import gc; gc.disable(); from {__package__}.child import main; main()"
+POLL_S = 0.05
 CENSUS_S = 0.5
 #: How long a process may take to load, which the first time includes compiling.
 LOADING_S = 600.0
@@ -75,7 +76,7 @@ class Runner:
                 while futures:
                     future = futures.pop()
                     while not future.done():  # on Windows, Ctrl-C cannot break into a long wait
-                        time.sleep(POLL_S)
+                        wait([future], timeout=0.2)
                     yield future.result()
             finally:
                 self.stopping.set()
@@ -112,7 +113,7 @@ class Runner:
         """Return the process's last pulse, and its exit status unless it had to be stopped."""
         pulse = Pulse(folder)
         # -P keeps the working folder, where a team may have a `queue.py`, off the path.
-        command = [self.python, "-P", "-m", f"{__package__}.child", str(folder), str(os.getpid())]
+        command = [self.python, "-P", "-c", CHILD, str(folder), str(os.getpid())]
         with pulse.memory:
             family = Family(command, *self.printers(job), PYTHONIOENCODING="utf-8:replace")
             try:
@@ -157,7 +158,9 @@ class Runner:
             lapse = "stopped calling step()" if beat.ticks else "never called step()"
             result.ending = "hung"
             result.message = f"the controller {lapse}; it timed out after {self.timeout_s:g} s"
-        elif status or not result.ending:
+        elif status and beat.phase == Phase.OVER:
+            result.message = f"after the game was over, the controller died {_cause(status)}"
+        elif beat.phase != Phase.OVER:
             result.ending = "crashed"
             result.message = f"the controller's process died {_cause(status)}"
 

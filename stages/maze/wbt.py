@@ -34,6 +34,8 @@ def parse_wbt(text: str, source: str = "world.wbt") -> Maze:
     for node in parse_nodes(text, source):
         scene.add(node, Context(np.eye(4)))
     maze = _maze(scene, source)
+    if not scene.supervisors:  # it follows the tokens, so a file cut between two nodes lacks it
+        scene.lose(node, "the world ends with this node, and has no supervisor; was it cut short?")
     for message, nodes in scene.losses.items():
         more = f" (and {len(nodes) - 1} more)" if len(nodes) > 1 else ""
         warnings.warn(f"{nodes[0].where}{more}: {message}", StageWarning, stacklevel=2)

@@ -39,7 +39,9 @@ RICH = parse_maze(r"""
 def world(extra="", tile="", version="R2023b"):
     """Two tiles on line 2, and then `extra` on line 3."""
     tiles = f"DEF START_TILE worldTile {{ {SIZE} }} halfTile {{ xPos 1 {SIZE} {tile} }}"
-    return f"#VRML_SIM {version} utf8\nDEF WALLTILES Group {{ children [ {tiles} ] }}\n{extra}\n"
+    group = f"DEF WALLTILES Group {{ children [ {tiles} ] }}"
+    supervisor = "" if "supervisor" in extra else "Robot { supervisor TRUE }"
+    return f"#VRML_SIM {version} utf8\n{group} {supervisor}\n{extra}\n"
 
 
 def solid(geometry, fields=""):
@@ -205,6 +207,13 @@ BOMB = "DEF G0 Group {} " + " ".join(
 def test_a_bad_world_is_refused_with_its_line(text, message):
     with pytest.raises(BotyardError, match=re.escape(message)):
         parse_wbt(text)
+
+
+def test_a_world_cut_at_any_line_is_refused_or_warned_of():
+    lines = dump_wbt(parse_maze("+-H-+\n|F@ |\n+---+")).splitlines()
+    for kept in range(len(lines)):
+        with pytest.raises((BotyardError, StageWarning), match=r"line \d+"):
+            parse_wbt("\n".join(lines[:kept]))
 
 
 def test_worlds_just_within_the_limits_are_read():

@@ -1,7 +1,7 @@
 """The rest of Webots' names. Controllers import them, although no Erebus robot has them."""
 
 from ....errors import BotyardError
-from .device import WebotsObject
+from .device import NodeType, WebotsObject
 
 
 class Absent:
@@ -48,7 +48,12 @@ class Mouse(Absent): ...
 class MouseState(Absent): ...
 
 
-class Node(Absent): ...
+class Node(Absent):
+    """Its constants are what `Device.getNodeType()` is compared with."""
+
+
+for _type in NodeType:
+    setattr(Node, _type.name, _type.value)
 
 
 class Pen(Absent): ...

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from enum import IntEnum
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from ....envs.maze.state import TICK_MS
@@ -10,6 +11,27 @@ from ..game import MOMENTS_KEPT, Game, Moment
 from ..robots import Part
 
 Reading = TypeVar("Reading")
+PACKAGE = __name__.rpartition(".")[0]
+#: The `Node` constant of each kind of part. Their numbers differ between releases of Webots.
+NODE_TYPES = {
+    "Accelerometer": "ACCELEROMETER",
+    "Camera": "CAMERA",
+    "DistanceSensor": "DISTANCE_SENSOR",
+    "Emitter": "EMITTER",
+    "GPS": "GPS",
+    "Gyro": "GYRO",
+    "InertialUnit": "INERTIAL_UNIT",
+    "LED": "LED",
+    "Lidar": "LIDAR",
+    "Motor": "ROTATIONAL_MOTOR",
+    "PositionSensor": "POSITION_SENSOR",
+    "Receiver": "RECEIVER",
+}
+ABSENT_NODE_TYPES = (
+    "ALTIMETER BRAKE COMPASS CONNECTOR DISPLAY LIGHT_SENSOR LINEAR_MOTOR PEN RADAR RANGE_FINDER "
+    "SKIN SPEAKER TOUCH_SENSOR VACUUM_GRIPPER"
+)
+NodeType = IntEnum("NodeType", [*NODE_TYPES.values(), *ABSENT_NODE_TYPES.split()])  # type: ignore[misc]
 
 
 class Link:
@@ -46,15 +68,19 @@ LINK = Link()
 
 class WebotsObject:
     def __getattr__(self, name: str) -> Any:
-        """Webots mirrors its getters as properties, such as `max_range` for `getMaxRange()`."""
-        getter = f"get{name.title().replace('_', '')}"
-        for each in (getter, f"{getter}s"):
-            if name.islower() and not name.startswith("_") and hasattr(type(self), each):
-                return getattr(self, each)()
+        """Webots mirrors its getters as properties, such as `max_range` for `getMaxRange()`.
+
+        The getters of a team's subclass are not mirrored, and its mistakes are its own.
+        """
+        ours = next(cls for cls in type(self).__mro__ if cls.__module__.startswith(PACKAGE))
+        if name.islower() and not name.startswith("_"):
+            getter = getattr(ours, f"get{name.title().replace('_', '')}", None)
+            if getter and getter.__code__.co_argcount - len(getter.__defaults__ or ()) == 1:
+                return getter(self)
+        if type(self) is not ours:
+            return object.__getattribute__(self, name)  # which raises Python's own error
         raise AttributeError(
-            f"{type(self).__name__}.{name} is not in botyard's controller module",
-            name=name,
-            obj=self,
+            f"{ours.__name__}.{name} is not in botyard's controller module", name=name, obj=self
         )
 
 
@@ -96,6 +122,13 @@ class Device(WebotsObject):
     def getModel(self) -> str:
         return ""
 
+    def getNodeType(self) -> int:
+        return NodeType[NODE_TYPES[self._part.kind]].value
+
+    def _ignore(self, call: str, what: str) -> None:
+        """Webots complains of a bad argument and plays on, so controllers come to rely on that."""
+        LINK.warn(f"{call}() of {self._part.name!r} was given {what}, and does nothing")
+
 
 class Sensor(Device, Generic[Reading]):
     """It is sampled once a period, but a sample is worked out only if it is read."""
@@ -129,7 +162,10 @@ class Sensor(Device, Generic[Reading]):
         return self._reading
 
     def enable(self, sampling_period: int) -> None:
-        if not 0 <= sampling_period < MOMENTS_KEPT * TICK_MS:
+        if sampling_period < 0:
+            self._ignore("enable", "a negative period")
+            return
+        if not sampling_period < MOMENTS_KEPT * TICK_MS:
             raise BotyardError(
                 f"{type(self).__name__}.enable() takes 0 to {MOMENTS_KEPT * TICK_MS - 1} ms, "
                 f"not {brief(sampling_period)}"

@@ -113,6 +113,19 @@ class Camera(Sensor[bytes | None]):
     def hasRecognition(self) -> bool:
         return False
 
+    def recognitionEnable(self, sampling_period: int) -> None:
+        LINK.warn(f"{self._part.name!r} has no recognition, so it will report no objects")
+
+    def recognitionDisable(self) -> None:
+        """It was never enabled."""
+
+    def getRecognitionObjects(self) -> list[object]:
+        return []
+
+    def getRecognitionNumberOfObjects(self) -> int:
+        return 0
+
+    getRecognitionSamplingPeriod = getRecognitionNumberOfObjects
     getFocalDistance = getMinFocalDistance = getMaxFocalDistance = getFocalLength
     hasRecognitionSegmentation = isRecognitionSegmentationEnabled = hasRecognition
 

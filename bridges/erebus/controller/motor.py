@@ -2,7 +2,6 @@
 
 import math
 
-from ....errors import BotyardError
 from ..drive import MAX_SPEED, Wheel
 from ..game import Game, Moment
 from ..robots import Part
@@ -11,6 +10,7 @@ from .device import LINK, Device, Sensor
 ENCODER_STEP = 0.00628
 #: Webots' default, in newton metres. Nothing here resists a motor, so it is only reported.
 MAX_TORQUE = 10.0
+UNLIMITED = -1.0
 
 
 class Motor(Device):
@@ -21,31 +21,40 @@ class Motor(Device):
         self._wheel: Wheel = game.drive.wheels[part.wheel]
         self._torque = MAX_TORQUE
 
-    def _number(self, call: str, value: float) -> float:
-        if math.isnan(value):
-            raise BotyardError(f"Motor.{call}() of {self._part.name!r} was given NaN")
-        return float(value)
-
     def setPosition(self, position: float) -> None:
-        self._wheel.target = self._number("setPosition", position)
+        if math.isnan(position):  # as when it comes from a sensor that has no sample yet
+            self._ignore("setPosition", "NaN")
+        else:
+            self._wheel.target = float(position)
 
     def setVelocity(self, velocity: float) -> None:
-        if not -MAX_SPEED <= velocity <= MAX_SPEED:
-            velocity = math.copysign(MAX_SPEED, self._number("setVelocity", velocity))
+        if velocity < 0 and not math.isinf(self._wheel.target):
+            self._ignore("setVelocity", "a negative speed before setPosition(float('inf'))")
+        elif -MAX_SPEED <= velocity <= MAX_SPEED:
+            self._wheel.velocity = float(velocity)
+        elif math.isnan(velocity):
+            self._ignore("setVelocity", "NaN")
+        else:
+            self._wheel.velocity = math.copysign(MAX_SPEED, velocity)
             LINK.warn(f"{self._part.name!r} was asked for more than its {MAX_SPEED} rad/s")
-        self._wheel.velocity = float(velocity)
 
     def setAcceleration(self, acceleration: float) -> None:
-        limit = self._number("setAcceleration", acceleration)
-        self._wheel.acceleration = math.inf if limit < 0 else limit
+        if acceleration == UNLIMITED:
+            self._wheel.acceleration = math.inf
+        elif acceleration >= 0:
+            self._wheel.acceleration = float(acceleration)
+        else:
+            self._ignore("setAcceleration", "NaN or a negative number")
 
     def setControlPID(self, p: float, i: float, d: float) -> None:
-        if not all(map(math.isfinite, (p, i, d))):
-            raise BotyardError(f"Motor.setControlPID() takes finite gains, not {(p, i, d)}")
-        self._wheel.set_gains(float(p), float(i), float(d))
+        if p > 0 and all(0 <= gain < math.inf for gain in (p, i, d)):
+            self._wheel.set_gains(float(p), float(i), float(d))
+        else:
+            self._ignore("setControlPID", "a p of 0, or a gain that is negative or not finite")
 
     def setAvailableTorque(self, torque: float) -> None:
-        self._torque = min(self._number("setAvailableTorque", torque), MAX_TORQUE)
+        if torque >= 0:
+            self._torque = min(float(torque), MAX_TORQUE)
         LINK.warn("Motor.setAvailableTorque() has no effect: the robot has no inertia")
 
     def getTargetPosition(self) -> float:
@@ -58,7 +67,7 @@ class Motor(Device):
         return MAX_SPEED
 
     def getAcceleration(self) -> float:
-        return -1.0 if self._wheel.acceleration == math.inf else self._wheel.acceleration
+        return UNLIMITED if self._wheel.acceleration == math.inf else self._wheel.acceleration
 
     def getMinPosition(self) -> float:
         """Both limits are 0, which means that there are none."""
@@ -69,6 +78,13 @@ class Motor(Device):
 
     def getMaxTorque(self) -> float:
         return MAX_TORQUE
+
+    def getTorqueFeedback(self) -> float:
+        """Feedback cannot be enabled, so there is never a sample."""
+        return math.nan
+
+    def getTorqueFeedbackSamplingPeriod(self) -> int:
+        return 0
 
     def getMultiplier(self) -> float:
         return self._game.drive.multiplier
@@ -84,6 +100,8 @@ class Motor(Device):
 
     getMaxPosition = getMinPosition
     getAvailableForce, getMaxForce = getAvailableTorque, getMaxTorque
+    getForceFeedback = getTorqueFeedback
+    getForceFeedbackSamplingPeriod = getTorqueFeedbackSamplingPeriod
     target_position = property(getTargetPosition, setPosition)
     target_velocity = property(getVelocity, setVelocity)
 

@@ -9,9 +9,10 @@ from ....stages.maze.maze import FLOOR_Y_M
 from ..game import Game, Moment
 from ..optics import facing
 from ..robots import Part
-from .device import Device, Sensor
+from .device import LINK, Device, Sensor
 
 REFEREES_CHANNEL = 1
+EMPTY = "the receiver's queue is empty; check getQueueLength() first"
 
 
 class Radio(Device):
@@ -89,9 +90,10 @@ class Receiver(Radio, Sensor[deque[bytes]]):
         return len(self._read())
 
     def getBytes(self) -> bytes:
-        if not (queue := self._read()):
-            raise BotyardError("the receiver's queue is empty; check getQueueLength() first")
-        return queue[0]
+        if queue := self._read():
+            return queue[0]
+        LINK.warn(EMPTY)
+        return b""
 
     def getString(self) -> str:
         return self.getBytes().decode()
@@ -129,6 +131,7 @@ class Receiver(Radio, Sensor[deque[bytes]]):
 
     def _to_referee(self) -> tuple[float, float, float]:
         """In the robot's axes."""
-        self.getBytes()
+        if not self._read():
+            raise BotyardError(EMPTY)
         x, z, yaw = self._game.moments[-1].pose
         return facing((-x, -FLOOR_Y_M, -z), math.cos(yaw), -math.sin(yaw))

@@ -13,6 +13,8 @@ from .device import LINK, Device, WebotsObject
 class Robot(WebotsObject):
     """It keeps nothing of its own, so a subclass may use any attribute names."""
 
+    MODE_SIMULATION, MODE_CROSS_COMPILATION, MODE_REMOTE_CONTROL = range(3)
+
     def __init__(self) -> None:
         LINK.game.advance(0)  # it fails here if there is no game
 
@@ -69,6 +71,9 @@ class Robot(WebotsObject):
 
     def getProjectPath(self) -> str:
         return str(Path(sys.argv[0]).parent)
+
+    def getMode(self) -> int:
+        return self.MODE_SIMULATION
 
     def getSupervisor(self) -> bool:
         return False

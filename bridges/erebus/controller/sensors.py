@@ -67,6 +67,8 @@ class GPS(Sensor[tuple[float, ...]]):
     def getValues(self) -> list[float]:
         return list(self._read()[:3])
 
+    value = property(getValues)
+
     def getSpeedVector(self) -> list[float]:
         return list(self._read()[3:])
 
@@ -83,6 +85,8 @@ class VectorSensor(Sensor[list[float]]):
 
     def getValues(self) -> list[float]:
         return list(self._read())
+
+    value = property(getValues)
 
 
 class Gyro(VectorSensor):

@@ -144,8 +144,32 @@ def test_acceleration_and_speed_are_limited(start, capsys):
     robot.step(640)
     assert gps.getSpeed() == approx(6.28 * 0.02)
     assert capsys.readouterr().err.count("'wheel1 motor' was asked for more") == 1
-    with pytest.raises(BotyardError, match="NaN"):
-        spin(robot, math.nan)
+
+
+@pytest.mark.parametrize(
+    ("call", "arguments"),
+    [
+        ("setPosition", [math.nan]),
+        ("setVelocity", [math.nan]),
+        ("setVelocity", [-1]),  # in position mode
+        ("setAcceleration", [math.nan]),
+        ("setAcceleration", [-2]),
+        ("setControlPID", [0, 0, 0]),
+        ("setControlPID", [10, math.nan, 0]),
+        ("setControlPID", [10, 0, -1]),
+    ],
+)
+def test_a_motor_ignores_a_bad_argument_with_a_warning(start, capsys, call, arguments):
+    robot = start(ROOM)
+    motor, encoder = robot.getDevice("wheel1 motor"), sensor(robot, "wheel1 sensor")
+    motor.setPosition(0.5)
+    getattr(motor, call)(*arguments)
+    encoder.enable(-1)
+    robot.step(32)  # each tick closes 10 × 0.016 of the gap
+    assert encoder.getValue() == approx(0.5 * (1 - 0.84**2), abs=0.004)
+    warnings = capsys.readouterr().err
+    assert f"{call}() of 'wheel1 motor' was given" in warnings
+    assert "enable() of 'wheel1 sensor' was given a negative period" in warnings
 
 
 def test_the_accelerometer_feels_gravity_and_a_bend(start):
@@ -285,7 +309,7 @@ def test_the_colour_sensor_sees_the_floor_ahead(start, mark, bgr):
     assert read(robot, "colour_sensor").getImage() == bytes([*bgr, 255])
 
 
-def test_replies_arrive_in_order_with_their_padding(start):
+def test_replies_arrive_in_order_with_their_padding(start, capsys):
     robot = start(CELL)
     emitter, receiver = robot.getDevice("emitter"), robot.getDevice("receiver")
     emitter.send(b"G")  # lost, as nothing is listening
@@ -300,8 +324,8 @@ def test_replies_arrive_in_order_with_their_padding(start):
     robot.step(32)
     assert (receiver.getString(), receiver.getData(), receiver.getDataSize()) == ("L", "L", 1)
     receiver.nextPacket()
-    with pytest.raises(BotyardError, match="queue is empty"):
-        receiver.getBytes()
+    assert receiver.getBytes() == b""
+    assert "queue is empty" in capsys.readouterr().err
 
 
 def test_another_channel_does_not_reach_the_referee(start):
@@ -366,19 +390,66 @@ def test_devices_have_webots_classes_constructors_and_properties(start):
     assert robot.getKeyboard().getKey() == -1
 
 
-def test_every_getter_without_arguments_works(start, build):
+def test_a_subclass_has_its_own_attributes_and_its_own_errors(start):
+    class Team(controller.Robot):
+        def getHeading(self):
+            return getattr(self, "heading", "north")
+
+        def getTime(self):
+            return 1000 * self.time
+
+        @property
+        def place(self):
+            return self.getDevice("gsp").getValues()
+
+    start(CELL).step()
+    team = Team()
+    assert (team.getHeading(), team.getTime()) == ("north", 16)
+    assert not any(hasattr(team, name) for name in ("camera", "emitter", "gyro", "device"))
+    with pytest.raises(AttributeError, match="'NoneType' object has no attribute 'getValues'"):
+        _ = team.place
+
+
+def test_devices_can_be_found_by_their_node_type(start):
+    robot = start(CELL)
+    devices = map(robot.getDeviceByIndex, range(robot.getNumberOfDevices()))
+    types = [device.getNodeType() for device in devices]
+    names = "ROTATIONAL_MOTOR", "DISTANCE_SENSOR", "CAMERA", "LED", "COMPASS"
+    assert [types.count(getattr(controller.Node, name)) for name in names] == [2, 8, 4, 10, 0]
+
+
+#: What follows `get` in the calls without arguments on each class's page of Webots' manual.
+GETTERS = {
+    "Accelerometer": "SamplingPeriod Values LookupTable",
+    "Camera": """SamplingPeriod Fov MinFov MaxFov Exposure FocalLength FocalDistance
+        MaxFocalDistance MinFocalDistance Width Height Near Image ImageArray
+        RecognitionSamplingPeriod RecognitionNumberOfObjects RecognitionObjects""",
+    "DistanceSensor": "SamplingPeriod Value MaxValue MinValue Aperture LookupTable Type",
+    "Emitter": "Channel Range BufferSize",
+    "GPS": "SamplingPeriod Values Speed SpeedVector CoordinateSystem",
+    "Gyro": "SamplingPeriod Values LookupTable",
+    "InertialUnit": "SamplingPeriod RollPitchYaw Quaternion Noise",
+    "LED": "",
+    "Lidar": """SamplingPeriod RangeImage RangeImageArray PointCloud NumberOfPoints Frequency
+        HorizontalResolution NumberOfLayers MinFrequency MaxFrequency Fov VerticalFov MinRange
+        MaxRange""",
+    "Motor": """TargetPosition MinPosition MaxPosition Velocity MaxVelocity Acceleration
+        AvailableForce MaxForce AvailableTorque MaxTorque Multiplier ForceFeedback TorqueFeedback
+        ForceFeedbackSamplingPeriod TorqueFeedbackSamplingPeriod Type PositionSensor""",
+    "PositionSensor": "SamplingPeriod Value Type Motor",
+    "Receiver": """SamplingPeriod QueueLength Bytes String Floats Ints Bools DataSize SignalStrength
+        EmitterDirection Channel""",
+}
+
+
+@pytest.mark.parametrize("kind", GETTERS)
+def test_every_getter_in_the_manual_works(start, build, kind):
     others = ("Lidar", "l", (0, 0, 0), LIDAR_AHEAD), ("InertialUnit", "i", (0, 0, 0), UPRIGHT)
-    called = 0
-    for design in (None, build(*others)):
-        robot = start(CELL, design)
-        for device in robot.devices.values():
-            getattr(device, "enable", bool)(16)
-            getattr(device, "enablePointCloud", bool)()
-        robot.getDevice("emitter").send(b"L")
-        robot.step(32)
-        for device in robot.devices.values():
-            for name in dir(device):
-                if name.startswith(("get", "is", "has")) and not name.startswith("getLayer"):
-                    assert getattr(device, name)() is not None or name == "getBrake", name
-                    called += 1
-    assert called > 300
+    robot = start(CELL, build(*others) if kind in ("Lidar", "InertialUnit") else None)
+    device = next(d for d in robot.devices.values() if isinstance(d, getattr(controller, kind)))
+    getattr(device, "enable", bool)(16)
+    getattr(device, "enablePointCloud", bool)()
+    robot.getDevice("emitter").send(b"L")
+    robot.step(32)
+    for name in ("Name", "Model", "NodeType", *GETTERS[kind].split()):
+        assert getattr(device, f"get{name}")() is not None, name

@@ -67,7 +67,8 @@ def survivors(folder):
 def test_a_script_runs_as_main_in_its_folder_with_our_module_first(run, tmp_path):
     (tmp_path / "controller.py").write_text("raise SystemExit('the wrong one')")
     (tmp_path / "helpers.py").write_text("from controller.robot import Robot\nWORD = '▇ [b]'")
-    ending = 'import helpers\nprint(__name__, helpers.WORD)\nemitter.send(b"E")'
+    (tmp_path / "queue.py").write_text("from helpers import WORD")  # it hides Python's own
+    ending = 'import queue\nprint(__name__, queue.WORD)\nemitter.send(b"E")'
     status, out, _ = run(OPENING + ending)
     assert status == 0
     assert out.startswith("__main__ ▇ [b]\n00:01 gave a token's type correctly +10\n")
@@ -83,6 +84,7 @@ def test_a_script_runs_as_main_in_its_folder_with_our_module_first(run, tmp_path
         ("while True: robot.step(0)", 1, "hung", 15, "stopped calling step(); it timed out"),
         ("while True: emitter.send(b'G')", 1, "flooded", 15, "flooded the referee: 100,000"),
         ("while True: robot.step(32)", 0, "time-up", 10, "went on after step() returned -1"),
+        ("emitter.send(b'E'); robot.step(); exit(1)", 0, "exited", 16.5, "game was over"),
         ("sys.exit()", 0, "returned", 15, "ended without sending E"),
     ],
 )
@@ -101,6 +103,29 @@ def test_a_bad_ending_keeps_the_score_and_leaves_no_process(
         assert f'last):\n  File "{tmp_path / "team.py"}", line 15' in err
 
 
+def test_a_script_may_use_threads_and_spawned_workers(run):
+    script = dedent("""
+        import multiprocessing, threading, time
+        from concurrent.futures import ThreadPoolExecutor
+        from controller import Robot
+
+        def play(ms):
+            time.sleep(0.2)
+            Robot().step(ms)
+
+        if __name__ == "__main__":
+            worker = multiprocessing.get_context("spawn").Process(target=print, args=["spawned"])
+            worker.start()
+            worker.join()
+            pool = ThreadPoolExecutor()  # its idle thread must not hold up the ending
+            threading.Thread(target=play, args=[pool.submit(abs, -64).result()]).start()
+    """)
+    status, out, err = run(script, "--json")
+    result = json.loads(out)
+    assert (status, result["ending"], result["game_seconds"]) == (0, "returned", 0.064)
+    assert "spawned\n" in err
+
+
 def test_a_controller_that_never_steps_is_stopped(run):
     status, _, err = run("import time\ntime.sleep(100)", "--timeout", 0.3)
     assert status == 1
@@ -108,8 +133,8 @@ def test_a_controller_that_never_steps_is_stopped(run):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
-def test_ending_the_command_ends_the_controller(tmp_path, name):
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
+def test_ending_the_command_ends_the_controller(tmp_path, name, status):
     (tmp_path / "team.py").write_text(OPENING + "time.sleep(100)")
     command = [sys.executable, "-m", "botyard", "erebus", "run", "team.py", "--world", "starter"]
 
@@ -123,7 +148,7 @@ def test_ending_the_command_ends_the_controller(tmp_path, name):
             time.sleep(0.05)
         os.kill(ran.pid, getattr(signal, name))
         assert b"Traceback" not in ran.stderr.read()
-    assert ran.returncode == (130 if name == "SIGINT" else -9)
+    assert ran.returncode == status
     assert survivors(tmp_path) == []
 
 

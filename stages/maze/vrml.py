@@ -10,15 +10,17 @@ from ...errors import BotyardError, brief
 from ..files import MAX_DEPTH
 
 MAX_WORDS = 1_000_000
+#: Enough for the most corners that a maze may have.
+MAX_NUMBERS = 2_000_000
 MAX_NODES = 50_000
 NUMBER = r"[-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?+(?![\w.+-])"
 COMMENT = r"\#[^\n]*+"
 STRING = r'"(?:[^"\\]++|\\.)*+"'
 TEMPLATE = r"%\{.*?\}%|%<.*?>%"
-# A run of numbers is one word, so that a mesh costs little until it is used.
+# A run of up to 1,000 numbers is one word, so that a mesh costs little until it is used.
 WORD = re.compile(
     rf"""(?:[\s,]++|{COMMENT})*+(?:
-      (?P<numbers>{NUMBER}(?:[\s,]++{NUMBER})*+) | (?P<string>{STRING}) | (?P<bracket>[][{{}}])
+      (?P<numbers>{NUMBER}(?:[\s,]++{NUMBER}){{0,999}}+) | (?P<string>{STRING}) | (?P<bracket>[][{{}}])
     | (?P<template>{TEMPLATE}) | (?P<name>[^\W\d][\w+-]*+) | (?P<end>\Z)
     | (?P<other>\S{{1,40}}))""",
     re.VERBOSE | re.DOTALL,
@@ -109,7 +111,7 @@ class Parser:
         self.text, self.source = text, source
         self.labels: dict[str, Node] = {}
         self.scripted = False
-        self.line, self.counted = 1, 0
+        self.line, self.counted, self.numbers_read = 1, 0, 0
         self.words = self._words()
         self.kind, self.word = next(self.words)
 
@@ -174,7 +176,12 @@ class Parser:
 
     def _item(self, depth: int) -> list[Any]:
         if self.kind == "numbers":
-            return list(map(float, self.take("numbers", "").replace(",", " ").split()))
+            numbers = self.word.replace(",", " ").split()
+            self.numbers_read += len(numbers)
+            if self.numbers_read > MAX_NUMBERS:
+                raise self.fault(f"more than the limit of {MAX_NUMBERS} numbers")
+            self.take("numbers", "")
+            return list(map(float, numbers))
         if self.kind == "string":
             return [re.sub(r"\\(.)", r"\1", self.take("string", "")[1:-1])]
         if self.kind == "template":

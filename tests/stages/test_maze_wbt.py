@@ -221,6 +221,13 @@ def test_worlds_just_within_the_limits_are_read():
     assert parse_wbt(world(tile="xPos 63").replace("width 2", "width 64")).columns == 64
 
 
+def test_a_file_holds_at_most_two_million_numbers():
+    text = "Coordinate { point [ %s] }"
+    assert len(parse_nodes(text % ("1 " * 2_000_000), "w")[0].fields["point"]) == 2_000_000
+    with pytest.raises(BotyardError, match="line 1: more than the limit of 2000000 numbers"):
+        parse_nodes(text % ("1 " * 2_000_001), "w")
+
+
 def test_writing_and_reading_back_keeps_everything(tmp_path):
     write_stage(RICH, tmp_path / "rich.wbt")
     back = read_stage(tmp_path / "rich.wbt")

@@ -35,10 +35,10 @@ def cave_world(options: Mapping[str, Any]) -> Any:
     options = dict(options)
     if options.get("stage") is not None:
         stage = options["stage"] = CAVES.resolve(options["stage"])
-        if stage.height != stage.width:
+        if stage.rows != stage.columns:
             raise BotyardError(
                 f"the simulator's messages describe square caves only, "
-                f"but this one is {stage.height} × {stage.width}"
+                f"but this one is {stage.rows} × {stage.columns}"
             )
         options["hunters"] = min(max(len(stage.hunters), 1), MAX_PLAYERS)
     return make_world("Wumpus-v0", **options)

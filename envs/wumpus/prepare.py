@@ -45,7 +45,7 @@ def read_rules(config: WumpusConfig, stage: stages.Cave | None) -> Array:
         rules["wumpuses"] = config.wumpuses
     else:
         _require_wumpuses(config, len(stage.wumpuses))
-        rules["height"], rules["width"] = stage.height, stage.width
+        rules["height"], rules["width"] = stage.rows, stage.columns
         rules["traps"], rules["wumpuses"] = len(stage.traps), len(stage.wumpuses)
         things = [stage.gold, *stage.traps, *stage.wumpuses]
         rules["things_overlap"] |= len(set(things)) < len(things)
@@ -121,7 +121,7 @@ def _hunters(staged: tuple[stages.Hunter, ...], rules: Array) -> Array:
 
 
 def _fields(stage: stages.Cave, rules: Array) -> Array:
-    fields = np.zeros((stage.height, stage.width), np.uint8)
+    fields = np.zeros((stage.rows, stage.columns), np.uint8)
     hunters = stage.hunters[: int(rules["hunters"])]
     for thing, places in (
         (Thing.TRAP, stage.traps),
@@ -139,7 +139,7 @@ def _fields(stage: stages.Cave, rules: Array) -> Array:
 
 def _require_starts(stage: stages.Cave, fields: Array, missing: int, is_solvable: bool) -> None:
     """Hunters that the stage does not place will spawn. Mark where they reach the gold from."""
-    cave, wanted = _bounds(stage.height, stage.width), Thing.REACHED if is_solvable else 0
+    cave, wanted = _bounds(stage.rows, stage.columns), Thing.REACHED if is_solvable else 0
     flood(cave, fields, np.zeros(fields.size, np.int32), *stage.gold)
     free = np.argwhere(fields & (NO_START | wanted) == wanted).tolist()
     starts = sum(not things_beside(cave, fields, row, col) & HAZARDS for row, col in free)

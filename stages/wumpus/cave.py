@@ -28,8 +28,8 @@ class Hunter:
 class Cave:
     """A place is (row, column), from the top left. Hunters are in turn order."""
 
-    height: int
-    width: int
+    rows: int
+    columns: int
     gold: Place
     traps: tuple[Place, ...] = ()
     wumpuses: tuple[Place, ...] = ()
@@ -37,7 +37,7 @@ class Cave:
     arrow: bool = True
 
     def __post_init__(self) -> None:
-        for side in ("height", "width"):
+        for side in ("rows", "columns"):
             length = whole_number(f"the cave's {side}", getattr(self, side), MIN_SIDE, MAX_SIDE)
             object.__setattr__(self, side, length)
         object.__setattr__(self, "gold", self._place("the gold", self.gold))
@@ -57,7 +57,7 @@ class Cave:
             taken.add(hunter.place)
 
     def _place(self, name: str, place: Any) -> Place:
-        return checked_place(name, place, self.height, self.width)
+        return checked_place(name, place, self.rows, self.columns)
 
     def _hunter(self, hunter: Any) -> Hunter:
         if not isinstance(hunter, Hunter):
@@ -88,7 +88,7 @@ def _flag(name: str, value: Any) -> bool:
 
 def describe(cave: Cave) -> str:
     return (
-        f"a cave of {cave.height} rows and {cave.width} columns; traps: {len(cave.traps)}, "
+        f"a cave of {cave.rows} rows and {cave.columns} columns; traps: {len(cave.traps)}, "
         f"wumpuses: {len(cave.wumpuses)}, hunters: {len(cave.hunters)}, "
         f"arrow: {'yes' if cave.arrow else 'no'}"
     )

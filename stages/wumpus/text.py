@@ -51,8 +51,8 @@ def parse_cave(text: str, source: str = "cave") -> Cave:
     hunters = sorted((place, HEADINGS.index(mark)) for mark in HEADINGS for place in things[mark])
     try:
         return Cave(
-            height=len(rows),
-            width=width,
+            rows=len(rows),
+            columns=width,
             gold=things["G"][0],
             traps=tuple(things["P"]),
             wumpuses=tuple(things["W"]),
@@ -124,7 +124,7 @@ def looks_like_cave(text: str) -> bool:
 
 
 def grid(cave: Cave) -> str:
-    marks = [["" for _ in range(cave.width)] for _ in range(cave.height)]
+    marks = [["" for _ in range(cave.columns)] for _ in range(cave.rows)]
     hunters = [(HEADINGS[hunter.heading], [hunter.place]) for hunter in cave.hunters]
     for mark, places in (*hunters, ("W", cave.wumpuses), ("P", cave.traps), ("G", [cave.gold])):
         for row, col in places:

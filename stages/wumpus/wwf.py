@@ -25,8 +25,8 @@ def parse_wwf(text: str, source: str) -> Cave:
             raise BotyardError(f"exactly one field must have hasGold, but {len(gold)} do")
         arrow = _flag(root, "agentHasArrow")
         return Cave(
-            height=size,
-            width=size,
+            rows=size,
+            columns=size,
             gold=gold[0],
             traps=tuple(place for place, field in fields.items() if field["hasTrap"]),
             wumpuses=tuple(p for p, field in fields.items() if field["movableType"] == "wumpus"),
@@ -100,11 +100,11 @@ def _read_hunters(fields: Fields, arrow: bool) -> tuple[Hunter, ...]:
 
 
 def dump_wwf(cave: Cave) -> str:
-    if cave.height != cave.width:
-        raise BotyardError(f"a .wwf cave is square, but this one is {cave.height} × {cave.width}")
+    if cave.rows != cave.columns:
+        raise BotyardError(f"a .wwf cave is square, but this one is {cave.rows} × {cave.columns}")
     traps, wumpuses = set(cave.traps), set(cave.wumpuses)
     fields: Fields = {}
-    for row, col in product(range(cave.height), repeat=2):
+    for row, col in product(range(cave.rows), repeat=2):
         beside = {(row - 1, col), (row, col - 1), (row + 1, col), (row, col + 1)}
         is_wumpus = (row, col) in wumpuses
         fields[row, col] = {
@@ -130,7 +130,7 @@ def dump_wwf(cave: Cave) -> str:
             "agentHasArrow": cave.arrow and not hunter.has_shot,
         }
     root = {
-        "playGroundSize": cave.height,
+        "playGroundSize": cave.rows,
         "wumpusCount": len(wumpuses),
         "trapCount": len(traps),
         "agentHasArrow": cave.arrow,

@@ -33,7 +33,7 @@ def text_of(name):
 def test_the_stored_cave(name):
     cave = read_stage(FOLDER / name)
     assert isinstance(cave, Cave)
-    assert (cave.height, cave.width, cave.gold) == (3, 3, (0, 2))
+    assert (cave.rows, cave.columns, cave.gold) == (3, 3, (0, 2))
     assert (cave.traps, cave.wumpuses) == (((1, 0),), ((0, 1),))
     assert cave.hunters == (Hunter((2, 2)),)
 

@@ -51,7 +51,7 @@ def test_a_file_as_people_save_it_reads_the_same(tmp_path, suffix, clean, save):
         (". . G\n# # .\n^ . .", "line 2: '#' begins a comment; a cave has no walls"),
         ("G .\n. G", "line 2, column 3: a second gold"),
         (">P .\n. G", "line 1, column 1: '>P' puts a hunter on a field that is taken"),
-        ("> G", "cave: the cave's height must be a whole number from 2 to 256, not 1"),
+        ("> G", "cave: the cave's rows must be a whole number from 2 to 256, not 1"),
         ("version: 2\n> G\n. .", "line 1: format version 2 is newer than 1"),
         ("arow: no\n> G\n. .", "line 1: unknown setting 'arow'; did you mean 'arrow'"),
         ("arrow: 3\n> G\n. .", "arrow must be yes or no, not '3'"),
@@ -156,7 +156,7 @@ def test_a_mutated_file_is_read_or_refused_in_one_line(data):
 )
 def test_a_cave_object_is_checked_too(fields, message):
     with pytest.raises(BotyardError, match=message):
-        Cave(**{"height": 2, "width": 2, "gold": (1, 1)} | fields)
+        Cave(**{"rows": 2, "columns": 2, "gold": (1, 1)} | fields)
 
 
 def test_files_that_are_no_stage_are_refused(tmp_path):

@@ -23,9 +23,18 @@ from .shapes import (
     most,
     not_zero,
 )
-from .state import DISTANCE_SENSORS, HALF_WALL_M, SHEAF, Form, Mounts, Robot, Shape, Sheaf
-
-Single = np.float32
+from .state import (
+    DISTANCE_SENSORS,
+    HALF_WALL_M,
+    SHEAF,
+    Form,
+    Mounts,
+    Outline,
+    Robot,
+    Senses,
+    Sheaf,
+    Single,
+)
 
 #: The distance sensors' rays end the last sheaf.
 FIRST_SENSOR = SHEAF - DISTANCE_SENSORS
@@ -55,14 +64,18 @@ def aim(sheaf: Sheaf, mounts: Mounts, robot: Robot, reach: float) -> None:
 
 
 @kernel
-def scan(sheaf: Sheaf, robot: Robot, shapes: Table[Shape], chosen: Array) -> None:
-    """Stop the rays at some shapes."""
-    for index in chosen:
-        shape = shapes[max(index, 0)]
-        x, z = np.float32(shape.x - robot.x), np.float32(shape.z - robot.z)
-        half_x, half_z = np.float32(shape.half_width), np.float32(shape.half_depth)
+def scan(
+    sheaf: Sheaf, robot: Robot, senses: Senses, outlines: Table[Outline], reach: float
+) -> None:
+    """Stop the rays at some shapes. Nothing beyond `reach` of the robot's centre matters."""
+    moved_x, moved_z = np.float32(robot.x - senses.listed_x), np.float32(robot.z - senses.listed_z)
+    for shape in outlines:
+        x, z = shape.x - moved_x, shape.z - moved_z
+        half_x, half_z = shape.half_width, shape.half_depth
         if shape.form == Form.WALL:
-            scan_wall(sheaf, x, z, half_x, half_z)
+            gap_x, gap_z = most(abs(x) - half_x, ZERO), most(abs(z) - half_z, ZERO)
+            if gap_x * gap_x + gap_z * gap_z < reach * reach:
+                scan_wall(sheaf, x, z, half_x, half_z)
         elif shape.form == Form.DISC:
             scan_disc(sheaf, x, z, half_x)
         elif shape.form == Form.CURVE:
@@ -88,9 +101,9 @@ def scan_wall(sheaf: Sheaf, x: Single, z: Single, half_x: Single, half_z: Single
 
 @inline_kernel
 def scan_box(
-    sheaf: Sheaf, x: Single, z: Single, half_x: Single, half_z: Single, shape: Shape
+    sheaf: Sheaf, x: Single, z: Single, half_x: Single, half_z: Single, shape: Outline
 ) -> None:
-    axis_x, axis_z = np.float32(shape.axis_x), np.float32(shape.axis_z)
+    axis_x, axis_z = shape.axis_x, shape.axis_z
     for ray in range(SHEAF):
         to_x, to_z = along_axis(x - sheaf.x[ray], z - sheaf.z[ray], axis_x, axis_z)
         dx, dz = along_axis(sheaf.dx[ray], sheaf.dz[ray], axis_x, axis_z)
@@ -108,9 +121,9 @@ def scan_disc(sheaf: Sheaf, x: Single, z: Single, radius: Single) -> None:
 
 
 @inline_kernel
-def scan_curve(sheaf: Sheaf, x: Single, z: Single, radius: Single, shape: Shape) -> None:
+def scan_curve(sheaf: Sheaf, x: Single, z: Single, radius: Single, shape: Outline) -> None:
     inner, outer = radius - np.float32(HALF_WALL_M), radius + np.float32(HALF_WALL_M)
-    sign_x, sign_z = np.float32(shape.axis_x), np.float32(shape.axis_z)
+    sign_x, sign_z = shape.axis_x, shape.axis_z
     for ray in range(SHEAF):
         to_x, to_z, dx, dz = x - sheaf.x[ray], z - sheaf.z[ray], sheaf.dx[ray], sheaf.dz[ray]
         shorten(sheaf, ray, meet_curve(to_x, to_z, inner, outer, sign_x, sign_z, dx, dz), ONE)

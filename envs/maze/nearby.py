@@ -1,54 +1,58 @@
 """What the robot might see from where it is. Listing that keeps a step's cost local."""
 
 import math
+from typing import Any
 
 from ...stages.maze.maze import TILE_M
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Array, Table
 from .grid import tile_at
 from .rig import SENSOR_HEIGHT_M
-from .state import EAST, NONE, NORTH, SOUTH, WEST, Game, Rules, Senses, Surface, Tile
+from .state import EAST, NONE, NORTH, SOUTH, WEST, Game, Rules, Senses, Shape, Surface, Tile
 
 #: The line of each sensor's ray passes within this of the robot's centre.
 OFF_CENTRE_M = 0.0105
 
 
 @inline_kernel
-def refresh(game: Game) -> None:
+def refresh(game: Game, token_range: float) -> None:
     """List the shapes and tokens anew if the rays now pass through other tiles at the robot."""
     rules, senses, x, z = game.rules, game.senses, game.robot.x, game.robot.z
     first = tile_at(rules, x - OFF_CENTRE_M, z - OFF_CENTRE_M)
     last = tile_at(rules, x + OFF_CENTRE_M, z + OFF_CENTRE_M)
     if first == senses.first_tile and last == senses.last_tile:
         return
-    senses.first_tile, senses.last_tile = first, last
+    senses.first_tile, senses.last_tile, senses.listed_x, senses.listed_z = first, last, x, z
     count = find_tiles(rules, game.tiles, senses, game.near_tiles, game.is_near)
-    walls = obstacles = tokens = 0
+    shapes = tokens = 0
     for index in game.near_tiles[:count]:
         game.is_near[index] = False
     for index in game.near_tiles[:count]:
         tile = game.tiles[index]
         for shape in game.bins[tile.first_bin : tile.end_on_tile]:
-            game.near_shapes[walls] = shape
-            walls += not game.is_near[shape]
+            game.near_shapes[shapes] = shape
+            shapes += not game.is_near[shape]
             game.is_near[shape] = True
         token = tile.first_token
         while token != NONE:
             game.near_tokens[tokens] = token
-            token, tokens = game.tokens[token].next, tokens + 1
-    listed, walls = walls, 0
-    for index in game.near_shapes[:listed]:
-        game.is_near[index] = False
-        if game.shapes[index].height < SENSOR_HEIGHT_M:
-            continue
-        game.near_shapes[walls + obstacles] = index
-        if game.shapes[index].surface == Surface.WALL:
-            game.near_shapes[walls + obstacles] = game.near_shapes[walls]
-            game.near_shapes[walls] = index
-            walls += 1
-        else:
-            obstacles += 1
-    senses.near_walls, senses.near_shapes, senses.near_tokens = walls, walls + obstacles, tokens
+            away = max(abs(game.tokens[token].x - x), abs(game.tokens[token].z - z))
+            token, tokens = game.tokens[token].next, tokens + (away < token_range + TILE_M)
+    senses.near_tokens, senses.near_shapes = tokens, 0
+    for surface in (Surface.WALL, Surface.OBSTACLE):
+        senses.near_walls = senses.near_shapes
+        for index in game.near_shapes[:shapes]:
+            game.is_near[index], shape = False, game.shapes[index]
+            if shape.surface == surface and shape.height >= SENSOR_HEIGHT_M:
+                copy_outline(game.outlines[senses.near_shapes], shape, x, z)
+                senses.near_shapes += 1
+
+
+@inline_kernel
+def copy_outline(outline: Any, shape: Shape, x: float, z: float) -> None:
+    outline.x, outline.z, outline.form = shape.x - x, shape.z - z, shape.form
+    outline.half_width, outline.half_depth = shape.half_width, shape.half_depth
+    outline.axis_x, outline.axis_z = shape.axis_x, shape.axis_z
 
 
 @kernel

@@ -26,7 +26,7 @@ HALF_VIEW_COS = math.cos(FIELD_OF_VIEW / 2)
 @kernel
 def sense(game: Game) -> None:
     scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
-    nearby.refresh(game)
+    nearby.refresh(game, TOKEN_RANGE_M)
     cast_level_rays(game)
     look_for_tokens(game, scenery)
     chart.update(game, scenery)
@@ -36,13 +36,14 @@ def sense(game: Game) -> None:
 def cast_level_rays(game: Game) -> None:
     """Walls go first, so that a distance sensor can tell when an obstacle has stopped its ray."""
     robot, senses, last = game.robot, game.senses, game.lidar[len(game.lidar) - 1]
+    reach = game.rules.lidar_range
     for index in range(len(game.lidar)):
-        aim(game.lidar[index], game.mounts[index], robot, game.rules.lidar_range)
-        scan(game.lidar[index], robot, game.shapes, game.near_shapes[: senses.near_walls])
+        aim(game.lidar[index], game.mounts[index], robot, reach)
+        scan(game.lidar[index], robot, senses, game.outlines[: senses.near_walls], reach)
     for sensor in range(DISTANCE_SENSORS):
         senses.infrared[sensor] = last.distance[FIRST_SENSOR + sensor]
     for sheaf in game.lidar:
-        scan(sheaf, robot, game.shapes, game.near_shapes[senses.near_walls : senses.near_shapes])
+        scan(sheaf, robot, senses, game.outlines[senses.near_walls : senses.near_shapes], reach)
     for sensor in range(DISTANCE_SENSORS):
         distance = float(last.distance[FIRST_SENSOR + sensor])
         on_wall, on_obstacle = reading(distance, WALL_RED), reading(distance, OBSTACLE_RED)

@@ -13,6 +13,7 @@ from ...stages.maze.maze import TILE_M, TOKEN_KINDS, VICTIMS, WALL_THICKNESS_M
 from ..core.records import Array, Int32, Record, Table
 
 Int16 = Annotated[int, np.int16]
+Single = Annotated[np.float32, np.float32]
 
 TICK_MS = 16
 TICK_S = TICK_MS / 1000
@@ -265,10 +266,24 @@ class Sheaf(Record):
     distance: PerRay
 
 
+class Outline(Record):
+    """A copy of a shape nearby. A large maze's own are scattered over too much memory."""
+
+    x: Single  # from where the robot was when it was listed
+    z: Single
+    half_width: Single
+    half_depth: Single
+    axis_x: Single
+    axis_z: Single
+    form: Int32
+
+
 class Senses(Record):
     infrared: Annotated[Array, (np.float64, DISTANCE_SENSORS)]
     first_tile: int  # the corners of the tiles for which the things nearby were listed
     last_tile: int
+    listed_x: float  # where the robot was then
+    listed_z: float
     near_walls: int  # how many; they come first among the shapes
     near_shapes: int
     near_tokens: int
@@ -331,7 +346,8 @@ class Game(NamedTuple):
     mounts: Table[Mounts]
     lidar: Table[Sheaf]
     near_tiles: Array  # those that may be visible from the robot's
-    near_shapes: Array
+    near_shapes: Array  # scratch
+    outlines: Table[Outline]
     is_near: Array  # scratch: tile, or shape -> whether it is listed
     near_tokens: Array  # nearest first
     bearings: Bearings

@@ -20,8 +20,8 @@ TEMPLATE = r"%\{.*?\}%|%<.*?>%"
 # A run of up to 1,000 numbers is one word, so that a mesh costs little until it is used.
 WORD = re.compile(
     rf"""(?:[\s,]++|{COMMENT})*+(?:
-      (?P<numbers>{NUMBER}(?:[\s,]++{NUMBER}){{0,999}}+) | (?P<string>{STRING}) | (?P<bracket>[][{{}}])
-    | (?P<template>{TEMPLATE}) | (?P<name>[^\W\d][\w+-]*+) | (?P<end>\Z)
+      (?P<numbers>{NUMBER}(?:[\s,]++{NUMBER}){{0,999}}+) | (?P<string>{STRING})
+    | (?P<bracket>[][{{}}]) | (?P<template>{TEMPLATE}) | (?P<name>[^\W\d][\w+-]*+) | (?P<end>\Z)
     | (?P<other>\S{{1,40}}))""",
     re.VERBOSE | re.DOTALL,
 )

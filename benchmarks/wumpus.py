@@ -1,9 +1,6 @@
-"""The full-size figures of docs/wumpus.md. With --train, also those of docs/training.md."""
+"""The full-size figures of docs/wumpus.md."""
 
-import argparse
-import subprocess
 import sys
-import tempfile
 
 import botyard
 
@@ -23,9 +20,6 @@ def row(env_id: str, policy: str, label: str = "", **options: str) -> dict[str, 
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--train", type=int, default=0, metavar="N", help="also train N seeds")
-    seeds = range(parser.parse_args().train)
     print("| Id | Policy | `success` | `death` | `score` |\n|---|---|--:|--:|--:|")
     targets = {}
     for env_id, floor in (("NanoBot-v0", 0.71), ("Wumpus-v0", 0.94), ("WumpusTextbook-v0", 0.34)):
@@ -41,14 +35,6 @@ def main() -> int:
         for name in ("idle", "random", "wumpus-hunt")
     ]
     targets["wumpus-hunt kills more than random"] = deaths[2] > deaths[1]
-    for seed in seeds:
-        with tempfile.TemporaryDirectory() as folder:
-            command = ["train", "NanoBot-v0", "--out", folder, "--seed", str(seed)]
-            subprocess.run(
-                [sys.executable, "-m", "botyard", *command], check=True, stdout=sys.stderr
-            )
-            trained = row("NanoBot-v0", folder, f"PPO, seed {seed}")
-            targets[f"PPO with seed {seed} wins 0.90"] = trained["success"] >= 0.90
     missed = [target for target, is_met in targets.items() if not is_met]
     print(*(f"missed: {target}" for target in missed), sep="\n")
     return 1 if missed else 0

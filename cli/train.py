@@ -1,41 +1,89 @@
 """`botyard train`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from .arguments import EnvId, Settings, parse_settings
+from ..registry import find_task
+from .arguments import Address, EnvId, Settings, Workers, parse_settings
 from .evaluate import print_reports
 
-CHECK_EPISODES = 1000
+SEED_HELP = "The run's seed, 0 unless given. Several make a run each, in OUT/seed-N."
+IMITATE_HELP = "Copy this policy before PPO begins, or none. By default, as the recipe says."
 
 
 def run(
     env_id: EnvId,
     out: Annotated[Path, typer.Option(help="A new folder for the run.")],
     steps: Annotated[int | None, typer.Option(help="Samples; by default the recipe's.")] = None,
-    seed: Annotated[int, typer.Option(help="The run's seed.")] = 0,
+    seeds: Annotated[list[int] | None, typer.Option("--seed", help=SEED_HELP)] = None,
     settings: Settings = None,
+    imitate: Annotated[str | None, typer.Option(metavar="POLICY", help=IMITATE_HELP)] = None,
+    self_play: Annotated[
+        bool, typer.Option("--self-play", help="Also play both sides against earlier selves.")
+    ] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the last checkpoint in OUT.")
+    ] = False,
+    workers: Workers = None,
+    address: Address = None,
 ) -> None:
-    """Train a policy with the task's PPO recipe."""
+    """Train a policy with the task's recipe."""
+    from contextlib import nullcontext
+
+    from ..training import runs
+    from ..training.cluster import connected, spread
+
+    options, is_spread = parse_settings(settings), workers is not None or address is not None
+    asked = {"steps": steps, "imitate": imitate, "self_play": self_play or None}
+    changes: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
+    if imitate == "none":
+        changes["imitate"] = None
+    plans = [] if resume else [runs.plan(env_id, seed, options, changes) for seed in seeds or [0]]
+    folders = runs.begun(out, env_id, seeds or [], options, changes) if resume else []
+    with connected(workers, address) if is_spread else nullcontext():
+        folders = folders or runs.begin(out, plans)
+        try:
+            if is_spread:
+                print(f"training on Ray; {out} shows the progress", file=sys.stderr)
+                jobs = [folder.absolute() for folder in folders]
+                spread(runs.train, jobs, workers=workers, address=address)
+            else:
+                _train_here(folders, find_task(env_id).main_metric)
+        except KeyboardInterrupt:
+            print("stopped; add --resume to go on from the last checkpoint", file=sys.stderr)
+            raise
+    _check(env_id, folders)
+
+
+def _train_here(folders: list[Path], metric: str) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
-    from ..training import evaluate
-    from ..training.runs import Training
+    from ..training.runs import train
 
-    options = parse_settings(settings)
-    training = Training(env_id, out, steps, seed, options)
-    metric = training.task.main_metric
-    with Progress(console=Console(stderr=True)) as progress:
-        bar = progress.add_task("training", total=training.recipe.steps)
+    console = Console(stderr=True)
+    for folder in folders:
+        with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+            bar = progress.add_task("starting", total=None)
 
-        def report(point: dict[str, float]) -> None:
-            label = f"{metric} {point[metric]:7.1f}" if metric in point else "training"
-            progress.update(bar, completed=point["steps"], description=label)
+            def report(point: dict[str, float], bar: Any = bar, progress: Any = progress) -> None:
+                label = f"{metric} {point[metric]:9.3f}" if metric in point else "training"
+                steps, total = point["steps"], point["total_steps"]
+                progress.update(bar, completed=steps, total=total, description=label)
 
-        taken = training.run(report)
-        progress.update(bar, completed=taken, total=taken)
-    print(f"wrote {out} after {taken:,} steps")
-    print_reports([evaluate(env_id, out, CHECK_EPISODES, **options)])
+            result = train(folder, report)
+        print(f"{folder} is finished: {result['steps']:,} steps in {result['seconds']:.0f} s")
+
+
+def _check(env_id: str, folders: list[Path]) -> None:
+    """A first look, on episodes that training has not seen."""
+    from ..policies.run_folder import read_run
+    from ..training import compare
+    from ..training.sides import quick_episodes
+
+    options = read_run(folders[0])["options"]
+    policies = [*["scripted"] * bool(find_task(env_id).scripted), *folders]
+    print_reports(compare(env_id, policies, quick_episodes(env_id, options), **options))

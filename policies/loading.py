@@ -11,13 +11,15 @@ from typing import Any
 from ..envs.core.players import Policy
 from ..envs.core.world import World
 from ..errors import BotyardError, brief, unknown
-from ..registry import find_task, load_entry_point
+from ..registry import find_task, load_entry_point, short_id
 from ..scripted.baseline import Baseline
 from .compiled import CompiledPolicy
-from .network import NetworkPolicy
+from .network import NetworkPolicy, Wiring
 from .run_folder import read_network, read_run
 from .sb3 import SavedModel
 from .simple import FunctionPolicy, IdlePolicy, Random
+
+PRETRAINED = Path(__file__).with_name("pretrained")  # a run folder for each id
 
 
 def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
@@ -32,7 +34,9 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
     if policy == "idle":
         return IdlePolicy(world)
     if policy == "pretrained":
-        raise BotyardError(f"{task.id} has no pretrained policy; make one with `botyard train`")
+        if not (folder := PRETRAINED / short_id(task.id)).is_dir():
+            raise BotyardError(f"{task.id} has no pretrained policy; make one with `botyard train`")
+        return _trained(policy, folder, world)
     name = (task.scripted or policy) if policy == "scripted" else policy
     if name in task.baselines:
         return _baseline(name, load_entry_point(task.baselines[name]), world, seats)
@@ -41,6 +45,7 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
     if os.path.lexists(policy) or Path(policy).stem != policy:
         return _stored(Path(policy), world)
     names = ["random", "idle", *["scripted"] * bool(task.baselines), *task.baselines]
+    names += ["pretrained"] * (PRETRAINED / short_id(task.id)).is_dir()
     raise BotyardError(
         f"{unknown('policy', policy, names)}, or give a run folder, a .zip or module:callable"
     )
@@ -64,10 +69,14 @@ def _stored(path: Path, world: World[Any]) -> Policy:
     if not os.path.isdir(path):  # noqa: PTH112  # Path's own raises for a name that is too long
         problem = "not a run folder or a .zip" if os.path.lexists(path) else "no such run folder"
         raise BotyardError(f"{path}: {problem}")
+    return _trained(str(path), path, world)
+
+
+def _trained(name: str, path: Path, world: World[Any]) -> Policy:
     run = read_run(path)
     if find_task(run["env"]).entry_point != find_task(world.task_id).entry_point:
         raise BotyardError(f"{path} was trained on {run['env']}, a different world")
-    policy = NetworkPolicy(str(path), read_network(path), world, run["forms"])
+    policy = NetworkPolicy(name, read_network(path), Wiring(**run["wiring"]), world, run["forms"])
     policy.others = run["options"].get("others")
     return policy
 

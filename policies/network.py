@@ -1,80 +1,207 @@
 """Trained policies: a small network, run by NumPy and stored as plain weights."""
 
+import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
+from numpy.lib.stride_tricks import sliding_window_view
 
-from ..envs.core.actions import choices
+from ..envs.core.actions import bounds, choices
+from ..envs.core.options import Config, option
 from ..envs.core.records import Array
 from ..envs.core.rng import GOLDEN_RATIO, checked_seeds, fresh_seeds, scramble
-from ..envs.core.world import World
+from ..envs.core.world import ActionSpace, World
 from ..errors import BotyardError
 from .base import BatchedPolicy
+from .compiled import _per_observation
+from .lenses import make_lens
+
+MASKED = -1e4  # added to the score of a choice that is ruled out
+STRIDE = 2  # of every convolution
+
+
+@dataclass(frozen=True)
+class Wiring(Config):
+    """How a network meets the env."""
+
+    lens: str = option("plain", "What turns an observation into inputs.")
+    choices: tuple[tuple[int, ...], ...] | None = option(
+        None, "For each part of a discrete action, the values that it picks from; None is all."
+    )
+    repeat: int = option(1, "Steps for which it holds each action.", 1, 1000)
+    temperature: float = option(0.0, "0 takes the likeliest action, and 1 samples.", 0, 10)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.choices is not None:  # JSON has lists
+            object.__setattr__(self, "choices", tuple(map(tuple, self.choices)))
 
 
 class Network(NamedTuple):
-    """Dense layers with tanh between them. A weight matrix is (outputs, inputs)."""
+    """Layers with ReLU between them. A dense layer's weights are (outputs, inputs).
+
+    Convolutions, (outputs, inputs, rows, columns), come first. They go over each picture that the
+    inputs begin with, and their results take its place.
+    """
 
     weights: list[Array]
     biases: list[Array]
     #: For continuous actions, the spread of each part; otherwise empty.
     log_std: Array
 
-    def forward(self, obs: Array) -> Array:
-        values = obs.astype(np.float32)
-        for weight, bias in zip(self.weights[:-1], self.biases):
-            values = np.tanh(values @ weight.T + bias)
+    def forward(self, values: Array, image: tuple[int, ...] = ()) -> Array:
+        layers = list(zip(self.weights[:-1], self.biases))
+        if filters := [(weight, bias) for weight, bias in layers if weight.ndim == 4]:
+            pictures, rest = np.split(values, [math.prod(image)], axis=1)
+            pictures = pictures.reshape(-1, *image[1:])
+            for weight, bias in filters:
+                windows = sliding_window_view(pictures, weight.shape[2:], (1, 2))
+                pictures = np.tensordot(
+                    windows[:, ::STRIDE, ::STRIDE], weight, ([3, 4, 5], [1, 2, 3])
+                )
+                pictures = np.maximum(pictures + bias, 0)
+            width = image[0] * math.prod(pictures.shape[1:])
+            values = np.hstack([pictures.reshape(len(values), width), rest])
+        for weight, bias in layers[len(filters) :]:
+            values = values @ weight.T
+            values += bias
+            np.maximum(values, 0, out=values)
         return values @ self.weights[-1].T + self.biases[-1]
 
 
+class Menu:
+    """What a network's outputs stand for: a score for each value of each discrete part that has
+    several, or the mean of each continuous part."""
+
+    def __init__(self, space: ActionSpace, values: tuple[tuple[int, ...], ...] | None) -> None:
+        self.space = space
+        self.is_discrete = not isinstance(space, spaces.Box)
+        self.low, self.high = bounds(space)
+        spans = zip(self.low, self.high) if self.is_discrete else ()
+        whole = [range(int(low), int(high) + 1) for low, high in spans]
+        if values is not None and not (
+            len(values) == len(whole) > 0
+            and all(some and set(some) <= set(every) for some, every in zip(values, whole))
+        ):
+            raise BotyardError(f"its choices are not those of {space}")
+        self.values = [np.array(part) for part in values or whole]
+        self.open_parts = [part for part, some in enumerate(self.values) if len(some) > 1]
+        self.sizes = [len(self.values[part]) for part in self.open_parts]
+        self.outputs = sum(self.sizes) if self.is_discrete else len(self.low)
+        self._in_mask = np.zeros(0, int)
+        if not isinstance(space, spaces.Box):
+            starts = np.cumsum(choices(space)) - choices(space) - self.low.astype(int)
+            places = (starts[part] + self.values[part] for part in self.open_parts)
+            self._in_mask = np.concatenate([self._in_mask, *places])
+
+    def penalties(self, mask: Array) -> Array:
+        """What a flat action mask adds to the outputs."""
+        if not self.is_discrete:
+            return np.zeros((len(mask), self.outputs), np.float32)
+        return ~mask[:, self._in_mask] * np.float32(MASKED)
+
+    def best(self, outputs: Array) -> Array:
+        """From outputs to picks: for each open part, the place of a value on the menu."""
+        if not self.is_discrete:
+            return outputs
+        parts = np.split(outputs, np.cumsum(self.sizes), axis=1)[:-1]
+        return np.array([part.argmax(axis=1) for part in parts], int).reshape(-1, len(outputs)).T
+
+    def actions(self, picks: Array) -> Array:
+        if not self.is_discrete:
+            return picks.clip(self.low, self.high).astype(self.space.dtype)
+        actions = np.tile([some[0] for some in self.values], (len(picks), 1))
+        for column, part in enumerate(self.open_parts):
+            actions[:, part] = self.values[part][picks[:, column]]
+        return actions
+
+    def picks(self, actions: Array) -> Array:
+        """The inverse of `actions`, with -1 for a value that is not on the menu."""
+        if not self.is_discrete:
+            return actions
+        matches = [actions[:, [part]] == self.values[part] for part in self.open_parts]
+        return np.stack([np.where(m.any(axis=1), m.argmax(axis=1), -1) for m in matches], axis=1)
+
+
 class NetworkPolicy(BatchedPolicy):
-    """Its memory is one random generator per observation, for `deterministic=False`."""
+    """Its memory is a random generator, the action that it holds, and for how much longer.
+
+    Like a baseline, one with a temperature draws from that generator even if `deterministic`.
+    """
 
     #: Who played its team-mates in training, if it did not itself.
     others: str | None = None
 
     def __init__(
-        self, name: str, network: Network, world: World[Any], forms: Mapping[str, Any]
+        self,
+        name: str,
+        network: Network,
+        wiring: Wiring,
+        world: World[Any],
+        forms: Mapping[str, Any],
     ) -> None:
-        super().__init__(name, world, forms)
-        self.network = network
-        space = self.action_space
-        outputs = space.low.size if isinstance(space, spaces.Box) else int(choices(space).sum())
-        needed = (self.observation_space.low.size, outputs)
-        found = (network.weights[0].shape[1], network.weights[-1].shape[0])
-        if found != needed or network.log_std.size != outputs * isinstance(space, spaces.Box):
-            raise BotyardError(
-                f"the policy {name} does not fit {world.task_id}: it has {found[0]} inputs and "
-                f"{found[1]} outputs, and the task needs {needed[0]} and {needed[1]}"
-            )
+        try:
+            super().__init__(name, world, forms)
+            self.network, self.wiring = network, wiring
+            self.lens = make_lens(wiring.lens, world.with_forms(forms))
+            self.menu = Menu(self.action_space, wiring.choices)
+            self._require_fit()
+        except BotyardError as error:
+            raise BotyardError(f"the policy {name} does not fit {world.task_id}: {error}") from None
+
+    def _require_fit(self) -> None:
+        network, needed = self.network, (self.lens.size, self.menu.outputs)
+        try:
+            found = network.forward(np.ones((1, needed[0]), np.float32), self.lens.image).shape[1]
+        except (ValueError, IndexError):
+            raise BotyardError(f"its layers cannot take the task's {needed[0]} inputs") from None
+        if found != needed[1] or network.log_std.shape != (found * (not self.menu.is_discrete),):
+            raise BotyardError(f"it has {found} outputs, and the task needs {needed[1]}")
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
-        return (scramble(checked_seeds(seeds)),)  # type: ignore[arg-type,return-value]
+        words: Any = scramble(checked_seeds(seeds))  # type: ignore[arg-type]
+        held = np.zeros((len(words), len(self.menu.low)), self.action_space.dtype)
+        return words, held, np.zeros(len(words), np.int64)
 
     def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
-        outputs, space = self.network.forward(obs), self.action_space
-        if not deterministic:
-            state = state or self.initial_state(fresh_seeds(len(obs)))
-            outputs = outputs + self._noise(state, outputs.shape)
-        if isinstance(space, spaces.Box):
-            return outputs.clip(space.low.ravel(), space.high.ravel()).astype(space.dtype), state
-        parts = np.split(outputs, np.cumsum(choices(space))[:-1], axis=1)
-        return np.stack([part.argmax(axis=1) for part in parts], axis=1) + np.ravel(
-            space.start
-        ), state
+        state = self.initial_state(fresh_seeds(len(obs))) if state is None else state
+        words, held, wait = self._checked(state, len(obs))
+        if starts is not None:
+            wait[_per_observation(starts, len(obs))] = 0
+        due: Any = np.flatnonzero(wait <= 0) if wait.any() else slice(None)
+        if len(obs := obs[due]):
+            outputs = self._outputs(self.lens.inputs(obs), state, due)
+            if temperature := self.wiring.temperature if deterministic else 1.0:
+                outputs = outputs + temperature * self._noise(words, due, outputs.shape[1])
+            outputs = outputs + self.menu.penalties(self.lens.mask(obs))
+            held[due], wait[due] = self.menu.actions(self.menu.best(outputs)), self.wiring.repeat
+        wait -= 1
+        return held.copy(), state
 
-    def _noise(self, state: Any, shape: tuple[int, ...]) -> Array:
+    def _outputs(self, inputs: Array, state: Any, due: Any) -> Array:
+        return self.network.forward(inputs, self.lens.image)
+
+    def _checked(self, state: Any, rows: int) -> Any:
+        wanted = [(np.uint64, (rows,)), (self.action_space.dtype, (rows, len(self.menu.low)))]
+        parts = state[:3] if isinstance(state, tuple) else ()
+        found = [(getattr(part, "dtype", None), np.shape(part)) for part in parts]
+        if found != [*wanted, (np.int64, (rows,))]:
+            raise BotyardError(
+                f"state must be what the policy {self.name} returned for {rows} observations"
+            )
+        return parts
+
+    def _noise(self, words: Array, due: Any, count: int) -> Array:
         """Gaussian noise for continuous actions. Gumbel noise makes argmax sample a softmax."""
-        if np.shape(state) != (1, shape[0]):
-            raise BotyardError(f"state must be what the policy {self.name} returned")
-        words: Any = (
-            state[0][:, None] + np.arange(1, 2 * shape[1] + 1, dtype=np.uint64) * GOLDEN_RATIO
-        )
-        state[0][:] = words[:, -1]
-        first, second = np.split(((scramble(words) >> np.uint64(12)) + 0.5) * 2.0**-52, 2, axis=1)
-        if not isinstance(self.action_space, spaces.Box):
-            return -np.log(-np.log(first))
+        draws = count if self.menu.is_discrete else 2 * count
+        drawn: Any = words[due, None] + np.arange(draws + 1, dtype=np.uint64) * GOLDEN_RATIO
+        words[due] = drawn[:, -1]
+        uniform = ((scramble(drawn[:, 1:]) >> np.uint64(12)) + 0.5) * 2.0**-52
+        if self.menu.is_discrete:
+            return -np.log(-np.log(uniform))
+        first, second = np.split(uniform, 2, axis=1)
         normal = np.sqrt(-2 * np.log(first)) * np.cos(2 * np.pi * second)
         return normal * np.exp(self.network.log_std)

@@ -1,80 +1,121 @@
 """The files of a run folder that hold its policy: plain JSON and weights, never a pickle."""
 
+import contextlib
 import json
+import tokenize
 import zipfile
 import zlib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
+from ..envs.core.records import Array
 from ..errors import BotyardError
 from ..stages.files import new_file, parse_json, read_text, require_version
-from .network import Network
+from .network import Network, Wiring
 
 VERSION = 1
 RUN_FILE, WEIGHTS_FILE = "run.json", "policy.npz"
-MAX_WEIGHT_BYTES = 2**30
+MAX_ARRAY_BYTES = 2**30
+# What zipfile and NumPy raise for a damaged archive.
+DAMAGE = (
+    *(OSError, EOFError, LookupError, ValueError, TypeError, MemoryError, RuntimeError),
+    *(zipfile.BadZipFile, zlib.error, SyntaxError, tokenize.TokenError),
+)
+
+
+class Result(TypedDict):
+    steps: int
+    #: CPU time spent on learning, and the part of it that the env took.
+    seconds: float
+    env_seconds: float
 
 
 class Run(TypedDict):
     version: int
     env: str
+    seed: int
     #: As the user gave them. `others` is among them if the policy played just one seat.
     options: dict[str, Any]
     forms: dict[str, Any]
-    seed: int
-    steps: int
+    wiring: dict[str, Any]
     recipe: dict[str, Any]
+    #: Only a finished run has it.
+    result: NotRequired[Result]
 
 
-def write_run(folder: Path, run: Run, network: Network) -> None:
-    """`run.json` goes last, so a folder that has it is whole."""
-    arrays: dict[str, Any] = {"log_std": network.log_std}
-    for layer, (weight, bias) in enumerate(zip(network.weights, network.biases, strict=True)):
-        arrays |= {f"weight_{layer}": weight, f"bias_{layer}": bias}
-    with new_file(folder / WEIGHTS_FILE) as scratch:
-        np.savez_compressed(scratch, **arrays)
-    with new_file(folder / RUN_FILE) as scratch:
-        scratch.write_text(json.dumps(run, indent=2) + "\n", encoding="utf-8")
+def write_run(folder: Path, run: Run, overwrite: bool = False) -> None:
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in run.items())
+    with new_file(folder / RUN_FILE, overwrite) as scratch:
+        scratch.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
 def read_run(folder: Path) -> Run:
     path = folder / RUN_FILE
     if not path.exists():
-        raise BotyardError(f"{folder} is not a finished run: it has no {RUN_FILE}")
+        raise BotyardError(f"{folder} is not a run folder: it has no {RUN_FILE}")
     run = parse_json(read_text(path), str(path))
     if not isinstance(run, dict):
         raise BotyardError(f"{path}: must hold a JSON object")
     require_version(run.get("version"), VERSION, str(path))
-    for key, kind in (("env", str), ("options", dict), ("forms", dict)):
+    tables = dict.fromkeys(("options", "forms", "wiring", "recipe"), dict)
+    for key, kind in {"env": str, "seed": int, **tables}.items():
         if not isinstance(run.get(key), kind):
             raise BotyardError(f"{path}: {key!r} is missing or damaged")
+    result = run.get("result", dict.fromkeys(Result.__annotations__, 0))
+    if not isinstance(result, dict) or not all(
+        isinstance(result.get(key), int | float) for key in Result.__annotations__
+    ):
+        raise BotyardError(f"{path}: 'result' is damaged")
+    try:
+        Wiring.parse({}, run["wiring"])
+    except BotyardError as error:
+        raise BotyardError(f"{path}: {error}") from None
     return run  # type: ignore[return-value]
 
 
-def read_network(folder: Path) -> Network:
-    path = folder / WEIGHTS_FILE
+def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    with new_file(path, overwrite=True) as scratch:
+        np.savez(scratch, **arrays)
+
+
+@contextlib.contextmanager
+def stored_arrays(path: Path, what: str) -> Iterator[dict[str, Array]]:
+    """Whatever goes wrong in reading them, or in the block that takes them in, is one error."""
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_WEIGHT_BYTES:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_ARRAY_BYTES:
                 raise ValueError("it unpacks to over 1 GiB")
         with np.load(path, allow_pickle=False) as stored:
-            arrays = {name: np.asarray(stored[name], np.float32) for name in stored}
-        layers = range(max(1, len(arrays) // 2))
-        weights = [arrays[f"weight_{layer}"] for layer in layers]
-        network = Network(weights, [arrays[f"bias_{layer}"] for layer in layers], arrays["log_std"])
-        outputs = network.forward(np.ones((1, weights[0].shape[1])))
-        if outputs.shape != (1, len(weights[-1])) or not np.isfinite(outputs).all():
-            raise ValueError("its layers do not give finite outputs")
-    except (
-        OSError,
-        EOFError,
-        LookupError,
-        ValueError,
-        MemoryError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
-        raise BotyardError(f"{path}: the weights are missing or damaged ({error})") from None
+            arrays = {name: np.asarray(stored[name]) for name in stored}
+        yield arrays
+    except DAMAGE as error:
+        cause = " ".join(str(error).split())[:200]
+        raise BotyardError(f"{path}: {what} missing or damaged ({cause})") from None
+
+
+def network_arrays(network: Network) -> dict[str, Array]:
+    arrays = {"log_std": network.log_std}
+    for layer, (weight, bias) in enumerate(zip(network.weights, network.biases, strict=True)):
+        arrays |= {f"weight_{layer}": weight, f"bias_{layer}": bias}
+    return {name: array.astype(np.float16) for name, array in arrays.items()}
+
+
+def network_from(stored: Mapping[str, Array]) -> Network:
+    arrays = {name: array.astype(np.float32, casting="same_kind") for name, array in stored.items()}
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise ValueError("not every number is finite")
+    layers = range(max(1, len(arrays) // 2))
+    weights = [arrays[f"weight_{layer}"] for layer in layers]
+    network = Network(weights, [arrays[f"bias_{layer}"] for layer in layers], arrays["log_std"])
+    for weight, bias in zip(weights, network.biases):
+        if weight.ndim not in (2, 4) or bias.shape != weight.shape[:1] or weights[-1].ndim != 2:
+            raise ValueError(f"no layer has weights {weight.shape} and biases {bias.shape}")
     return network
+
+
+def read_network(folder: Path) -> Network:
+    with stored_arrays(folder / WEIGHTS_FILE, "the weights are") as arrays:
+        return network_from(arrays)

@@ -1,85 +1,206 @@
-"""PPO from Stable-Baselines3, set up by a recipe."""
+"""The learner: imitation if the recipe has a teacher, and then Stable-Baselines3's PPO."""
 
+import dataclasses
 import hashlib
-from collections import deque
-from collections.abc import Callable
+import time
+from typing import Any
 
 import numpy as np
 import torch
 from stable_baselines3 import PPO
-from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
 
-from ..policies.network import Network
+from ..envs.core.batch import Batch
+from ..envs.core.players import Player, guest_world
+from ..envs.core.records import Array
+from ..errors import BotyardError
+from ..make import batch_of, make_world, seat_players, step_limit
+from ..policies import loading
+from ..policies.lenses import make_lens
+from ..policies.network import Menu, Network, Wiring
+from ..policies.run_folder import network_arrays, network_from
+from .agent import Agent
+from .course import Course
+from .pool import Pool
 from .recipes import Recipe
-from .vec_env import SeatVecEnv
 
-CURVE_WINDOW = 1000  # episodes behind each point of the learning curve
-Curve = list[dict[str, float]]
+LAST_RATE = 0.02  # of the first learning rate
+LED_SHARE = 0.2  # of imitation: the teacher hands over all of its rows within this part
+IMITATION_MINIBATCH = 1024
+SNAPSHOTS = 16  # that self-play adds to its pool in a run
+LOSSES = [
+    f"train/{name}"
+    for name in ("imitation_loss", "value_loss", "entropy_loss", "approx_kl", "explained_variance")
+]
 
 
-def layout_seed(seed: int) -> int:
+def layout_seed(seed: int, steps: int = 0) -> int:
     """Hash a run's seed far above 2³², so runs share no layouts with each other or evaluation."""
-    return int.from_bytes(hashlib.sha256(f"botyard {seed}".encode()).digest()[:7]) + 2**62
+    return int.from_bytes(hashlib.sha256(f"botyard {seed} {steps}".encode()).digest()[:7]) + 2**62
 
 
-class CurveRecorder(BaseCallback):
-    """After each rollout, notes the means of the latest episodes' metrics."""
+class Learner(PPO):
+    """Learns one rollout at a time, and can be saved and restored between any two."""
 
-    def __init__(self, names: tuple[str, ...], report: Callable[[dict[str, float]], None]) -> None:
-        super().__init__()
-        self.curve: Curve = []
-        self._names, self._report = names, report
-        self._episodes: deque[list[float]] = deque(maxlen=CURVE_WINDOW)
+    policy: Agent  # type: ignore[assignment]
 
-    def _on_step(self) -> bool:
-        for row in np.flatnonzero(self.locals["dones"]):
-            self._episodes.append([self.locals["infos"][row][name] for name in self._names])
-        return True
+    def __init__(
+        self, env_id: str, options: dict[str, Any], recipe: Recipe, wiring: Wiring, seed: int
+    ) -> None:
+        self.recipe, self.run_seed, self.seconds = recipe, seed, 0.0
+        self.options, self.wiring = options, wiring
+        self._done = 0  # the steps before this rollout
+        self.pool: Pool | None = None
+        self.course = course = self._course(env_id, dict(options), wiring)
+        self.columns = ["steps", *course.batches[0].metric_names, *LOSSES]
+        rollout_steps = max(2, min(recipe.rollout_steps, recipe.steps // course.num_envs))
+        self.samples = rollout_steps * course.num_envs
+        self.total_steps = max(1, recipe.steps // self.samples) * self.samples
+        share = recipe.imitation_share if recipe.imitate else 0
+        self.imitation_steps = round(share * self.total_steps / self.samples) * self.samples
+        super().__init__(
+            Agent,  # type: ignore[arg-type]
+            course,
+            n_steps=rollout_steps,
+            batch_size=_even_part(self.samples, recipe.minibatch),
+            n_epochs=recipe.epochs,
+            gamma=recipe.gamma,
+            gae_lambda=recipe.gae_lambda,
+            ent_coef=recipe.entropy,
+            policy_kwargs={"course": course},
+            seed=layout_seed(seed) % 2**32,
+            device="cpu",
+        )
+        self.set_logger(Logger(None, []))
+        self.lr_schedule = lambda _: self._rate()
 
-    def _on_rollout_end(self) -> None:
+    def _course(self, env_id: str, options: dict[str, Any], wiring: Wiring) -> Course:
+        recipe, limit = self.recipe, options.pop("max_episode_steps", None)
+        others, opponents = options.pop("others", None), options.pop("opponents", None)
+        world = make_world(env_id, **options)
+        own, _ = seat_players(world, others, opponents or "scripted")
+        rows = max(1, recipe.seats // len(own) // (3 if recipe.self_play else 1))
+        settings = {"others": others, "max_episode_steps": limit}
+        batches = [batch_of(world, rows, opponents=opponents or "scripted", **settings)]
+        if recipe.self_play:
+            sides = [seat.side for seat in world.seats()]
+            ours = [seat for seat, side in enumerate(sides) if side == sides[world.learner]]
+            theirs = [seat for seat in range(len(sides)) if seat not in ours]
+            if not theirs:
+                raise BotyardError(f"self-play needs two sides, and {world.task_id} has one")
+            self.pool = _novices(world, wiring)
+            batches.append(batch_of(world, rows, opponents=self.pool, **settings))
+            players, limit = [Player(self.pool, ours)], step_limit(env_id, limit)
+            batches.append(
+                Batch(world, rows, seats=theirs, players=players, max_episode_steps=limit)
+            )
+        teacher = _teacher(recipe.imitate, world, own) if recipe.imitate else None
+        return Course(batches, recipe, wiring, teacher)
+
+    @property
+    def is_imitating(self) -> bool:
+        return self._done < self.imitation_steps
+
+    def next_rollout(self) -> dict[str, float]:
+        """Collect a rollout and learn from it. Return a point of the learning curve."""
+        course, self._done = self.course, self.num_timesteps
+        if self.is_imitating:
+            course.teacher_share = max(0.0, 1 - self._done / (LED_SHARE * self.imitation_steps))
+        else:
+            course.teacher = None
+        if self._last_obs is None:  # a resumed run goes on with new layouts and new draws
+            course.start(layout_seed(self.run_seed, self._done))
+            self.set_random_seed(layout_seed(self.run_seed, self._done) % 2**32)
+        started = time.process_time()
+        self.logger.dump()  # it has no outputs, so this only empties it
+        self.learn(self.samples, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        before, after = (
+            SNAPSHOTS * n // self.total_steps for n in (self._done, self.num_timesteps)
+        )
+        if self.pool and after > before:
+            self.pool.add(self.policy.export())
+        self.seconds += time.process_time() - started
         point: dict[str, float] = {"steps": self.num_timesteps}
-        if self._episodes:
-            point |= dict(zip(self._names, np.mean(self._episodes, axis=0).tolist()))
-            self.curve.append(point)
-        self._report(point)
+        if course.episodes:
+            point |= zip(course.batches[0].metric_names, np.mean(course.episodes, axis=0).tolist())
+        logged = self.logger.name_to_value
+        return point | {name: float(logged[name]) for name in LOSSES if name in logged}
+
+    def train(self) -> None:
+        if not self.is_imitating:
+            return super().train()
+        # DAgger on fresh samples. The critic learns too, so that PPO can take over.
+        self._update_learning_rate(self.policy.optimizer)
+        for batch in self.rollout_buffer.get(_even_part(self.samples, IMITATION_MINIBATCH)):
+            odds, worth = self.policy.judge(batch.observations)
+            loss = -odds.log_prob(batch.observations[:, self.course.columns.labels]).sum(1).mean()
+            error = (worth.flatten() - batch.returns).square().mean()
+            self.policy.optimizer.zero_grad()
+            (loss + self.vf_coef * error).backward()
+            self.policy.optimizer.step()
+            self.logger.record_mean("train/imitation_loss", loss.item())
+            self.logger.record_mean("train/value_loss", error.item())
+
+    def _rate(self) -> float:
+        """Each phase has its own rate, which falls in a straight line."""
+        recipe, first, last = self.recipe, self.imitation_steps, self.total_steps
+        if self.is_imitating:
+            return recipe.imitation_rate * max(1 - self._done / first, LAST_RATE)
+        return recipe.learning_rate * max((last - self._done) / (last - first), LAST_RATE)
+
+    def snapshot(self) -> dict[str, Array]:
+        """All that it has learnt, as plain arrays."""
+        arrays = {name: tensor.detach().numpy() for name, tensor in self._tensors().items()}
+        arrays["counters"] = np.array([self.num_timesteps, self.seconds, self.course.env_seconds])
+        for index, network in enumerate(self.pool.networks if self.pool else []):
+            arrays |= {f"pool.{index}.{k}": array for k, array in network_arrays(network).items()}
+        return arrays
+
+    def restore(self, arrays: dict[str, Array]) -> None:
+        for name, tensor in self._tensors().items():
+            if arrays[name].shape != tensor.shape or not np.isfinite(arrays[name]).all():
+                raise ValueError(f"{name} is not {tuple(tensor.shape)} finite numbers")
+            tensor.detach().copy_(torch.from_numpy(arrays[name]))
+        steps, self.seconds, self.course.env_seconds = arrays["counters"].tolist()
+        if not 0 <= steps <= self.total_steps or steps % self.samples:
+            raise ValueError(f"it has taken {steps} steps of {self.total_steps}")
+        self.num_timesteps = int(steps)
+        if self.pool:
+            members: dict[int, dict[str, Array]] = {0: {}}
+            for name in (name for name in arrays if name.startswith("pool.")):
+                _, index, key = name.split(".")
+                members.setdefault(int(index), {})[key] = arrays[name]
+            self.pool.networks = [network_from(members[index]) for index in sorted(members)]
+
+    def _tensors(self) -> dict[str, torch.Tensor]:
+        tensors: dict[str, torch.Tensor] = {}
+        for name, weight in self.policy.named_parameters():
+            tensors[name] = weight
+            tensors |= {f"{name}.{k}": v for k, v in self.policy.optimizer.state[name].items()}
+        return tensors
 
 
-def learn(
-    env: SeatVecEnv, recipe: Recipe, seed: int, report: Callable[[dict[str, float]], None]
-) -> tuple[PPO, Curve]:
-    """Train for as many whole rollouts as fit in the recipe's steps, and at least one."""
-    rollout_steps = max(2, min(recipe.rollout_steps, recipe.steps // env.num_envs))
-    samples = rollout_steps * env.num_envs
-    minibatches = max(1, samples // recipe.minibatch)
-    while samples % minibatches:
-        minibatches -= 1
-    model = PPO(
-        "MlpPolicy",
-        env,
-        learning_rate=lambda remaining: recipe.learning_rate * max(remaining, 0.02),
-        n_steps=rollout_steps,
-        batch_size=samples // minibatches,
-        n_epochs=recipe.epochs,
-        gamma=recipe.gamma,
-        gae_lambda=recipe.gae_lambda,
-        ent_coef=recipe.entropy,
-        policy_kwargs={"net_arch": list(recipe.layers)},
-        seed=layout_seed(seed) % 2**32,
-        device="cpu",
-    )
-    env.seed(layout_seed(seed))
-    recorder = CurveRecorder(env.batch.metric_names, report)
-    model.learn(max(1, recipe.steps // samples) * samples, callback=recorder)
-    return model, recorder.curve
+def _even_part(samples: int, about: int) -> int:
+    parts = max(1, samples // about)
+    while samples % parts:
+        parts -= 1
+    return samples // parts
 
 
-def export(model: PPO) -> Network:
-    """Copy the actor out of torch."""
-    policy = model.policy
-    modules = [*policy.mlp_extractor.policy_net, policy.action_net]
-    layers = [module for module in modules if isinstance(module, torch.nn.Linear)]
-    return Network(
-        [layer.weight.detach().numpy().copy() for layer in layers],
-        [layer.bias.detach().numpy().copy() for layer in layers],
-        getattr(policy, "log_std", torch.zeros(0)).detach().numpy().copy(),
-    )
+def _novices(world: Any, wiring: Wiring) -> Pool:
+    """A pool whose one member plays at random."""
+    menu = Menu(world.action_form().space, wiring.choices)
+    blank = np.zeros((menu.outputs, make_lens(wiring.lens, world).size), np.float32)
+    network = Network([blank], [blank[:, 0]], blank[: 0 if menu.is_discrete else None, 0])
+    sampled = dataclasses.replace(wiring, temperature=1.0)
+    return Pool("of self-play", network, sampled, world, world.config.forms())
+
+
+def _teacher(policy: str, world: Any, seats: list[int]) -> Player:
+    teacher = Player(loading.load(policy, world, seats), seats)
+    theirs = guest_world(world, teacher)
+    sees_alike = theirs.observation_form().layout.space() == world.observation_form().layout.space()
+    if theirs.action_form().space != world.action_form().space or not (sees_alike or seats == [0]):
+        forms = ", ".join(f"{name}={value!r}" for name, value in theirs.config.forms().items())
+        raise BotyardError(f"{teacher} can be imitated only in its own forms: {forms}")
+    return teacher

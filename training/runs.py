@@ -1,83 +1,167 @@
-"""A training run, from an id to a run folder."""
+"""A training run, from what the user asks for to a finished run folder."""
 
-import csv
+import contextlib
 import dataclasses
-import tempfile
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..envs.core.rng import checked_seed
-from ..errors import BotyardError, import_extra, whole_number
-from ..policies.run_folder import VERSION, Run, write_run
+from ..errors import BotyardError, brief, import_extra
+from ..policies import run_folder
+from ..policies.network import Wiring
+from ..policies.run_folder import RUN_FILE, VERSION, WEIGHTS_FILE, Result, Run
 from ..registry import find_task
-from ..stages.files import new_file
-from . import make_vec_env
-from .recipes import RECIPES, Recipe
+from .recipes import Recipe, recipe_for
 from .sides import Side
+
+CHECKPOINT_FILE = "checkpoint.npz"
+CHECKPOINT_SECONDS = 20.0
+Report = Callable[[dict[str, float]], None]
+
+
+def plan(env_id: str, seed: int, options: Mapping[str, Any], changes: Mapping[str, Any]) -> Run:
+    """Settle everything about a run. `changes` replace parts of the task's recipe."""
+    world = Side(env_id, "idle", dict(options)).world
+    recipe, wiring = recipe_for(world)
+    return {
+        "version": VERSION,
+        "env": world.task_id,
+        "seed": checked_seed(seed),
+        "options": dict(options),
+        "forms": world.config.forms(),
+        "wiring": dataclasses.asdict(wiring),
+        "recipe": dataclasses.asdict(Recipe.parse(dataclasses.asdict(recipe), changes)),
+    }
+
+
+def begin(out: Path, runs: Sequence[Run]) -> list[Path]:
+    """Make a folder for each run, once all that can be refused has been. Several go in `out`."""
+    if len({run["seed"] for run in runs}) < len(runs):
+        raise BotyardError("a seed is given twice")
+    _learner(runs[0])
+    try:
+        if out.exists() and (not out.is_dir() or any(out.iterdir())):
+            raise BotyardError(
+                f"{out} already exists; a run needs a new or empty folder, or --resume"
+            )
+    except OSError as error:
+        raise BotyardError(f"cannot write {out}: {error.strerror}") from None
+    folders = [out / f"seed-{run['seed']}" for run in runs] if len(runs) > 1 else [out]
+    for folder, run in zip(folders, runs):
+        run_folder.write_run(folder, run)
+    return folders
+
+
+def begun(
+    out: Path,
+    env_id: str,
+    seeds: Sequence[int],
+    options: Mapping[str, Any],
+    changes: Mapping[str, Any],
+) -> list[Path]:
+    """Find the runs to resume. Whatever is given again must be as it was."""
+    try:
+        folders = [out] if (out / RUN_FILE).exists() else sorted(out.glob("seed-*/")) or [out]
+    except OSError as error:
+        raise BotyardError(f"cannot read {out}: {error.strerror}") from None
+    runs = [run_folder.read_run(folder) for folder in folders]
+    for run in runs:
+        stored = [run["env"], sorted(each["seed"] for each in runs), run["options"]]
+        given = [find_task(env_id).id, sorted(seeds) or stored[1], options or stored[2]]
+        pairs: list[Any] = [*zip(("id", "seeds", "options"), stored, given)]
+        pairs += [(name, run["recipe"].get(name), value) for name, value in changes.items()]
+        for name, old, new in pairs:
+            if old != new:
+                raise BotyardError(
+                    f"{out} was begun with {name} {brief(old)}, and cannot resume with {brief(new)}"
+                )
+    return folders
+
+
+def train(folder: Path, report: Report = lambda point: None) -> Result:
+    """Take the run in a folder from its checkpoint, if it has one, to its end."""
+    run = run_folder.read_run(folder)
+    if "result" in run:
+        return run["result"]
+    with _one_thread():
+        training = Training(folder, run)
+        run["result"] = training.finish(report)
+    run_folder.write_run(folder, run, overwrite=True)
+    return run["result"]
 
 
 class Training:
-    """Everything that can be refused is, on construction, before any time is spent."""
+    def __init__(self, folder: Path, run: Run) -> None:
+        from .curve import Curve
 
-    def __init__(
-        self, env_id: str, out: Path, steps: int | None, seed: int, options: dict[str, Any]
-    ) -> None:
-        self.task, self.out, self.seed = find_task(env_id), out, checked_seed(seed)
-        self.options = options
-        self.recipe = RECIPES.get(self.task.id, Recipe())
-        if steps is not None:
-            self.recipe = dataclasses.replace(self.recipe, steps=whole_number("steps", steps, 1))
-        options = {**self.recipe.options, **options}
-        seats = len(Side(env_id, "idle", options).seats)
-        import_extra("matplotlib", "train")
-        self.env = make_vec_env(env_id, max(1, self.recipe.seats // seats), **options)
-        _claim(out)
+        self.folder, self.run = folder, run
+        try:
+            self.learner = learner = _learner(run)
+        except BotyardError as error:
+            raise BotyardError(f"{folder / RUN_FILE}: {error}") from None
+        self.curve = Curve(run["env"], learner.options, learner.columns, learner.imitation_steps)
+        if (folder / CHECKPOINT_FILE).exists():
+            with run_folder.stored_arrays(folder / CHECKPOINT_FILE, "the checkpoint is") as arrays:
+                learner.restore(arrays)
+                self.curve.restore(arrays["curve"])
+        for scratch in folder.rglob(f".{'[0-9a-f]' * 12}.partial*"):  # left by a kill
+            with contextlib.suppress(OSError):
+                scratch.unlink()
 
-    def run(self, report: Callable[[dict[str, float]], None]) -> int:
-        """Train and save. Return the number of steps taken."""
-        from . import ppo
+    def finish(self, report: Report) -> Result:
+        from .film import write_film
 
-        model, curve = ppo.learn(self.env, self.recipe, self.seed, report)
-        with new_file(self.out / "model.zip") as scratch:
-            model.save(scratch)
-        self._write_curve(curve)
-        run: Run = {
-            "version": VERSION,
-            "env": self.task.id,
-            "options": self.options,
-            "forms": self.env.batch.world.config.forms(),
-            "seed": self.seed,
-            "steps": model.num_timesteps,
-            "recipe": dataclasses.asdict(self.recipe),
+        learner, saved_at = self.learner, time.monotonic()
+        while learner.num_timesteps < learner.total_steps:
+            point = learner.next_rollout()
+            self.curve.add(point)
+            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                self.save()
+                saved_at = time.monotonic()
+            report(point | {"total_steps": learner.total_steps})
+        self.save()
+        write_film(
+            Side(self.run["env"], self.folder, self.run["options"]), self.folder / "play.gif"
+        )
+        return {
+            "steps": learner.total_steps,
+            "seconds": round(learner.seconds, 2),
+            "env_seconds": round(learner.course.env_seconds, 2),
         }
-        write_run(self.out, run, ppo.export(model))
-        return model.num_timesteps
 
-    def _write_curve(self, curve: list[dict[str, float]]) -> None:
-        from matplotlib.figure import Figure
-
-        with (
-            new_file(self.out / "curve.csv") as scratch,
-            scratch.open("w", encoding="utf-8", newline="") as file,
-        ):
-            writer = csv.DictWriter(file, ["steps", *self.env.batch.metric_names])
-            writer.writeheader()
-            writer.writerows(curve)
-        figure, metric = Figure(figsize=(6.4, 3.6), layout="constrained"), self.task.main_metric
-        axes = figure.subplots()
-        axes.plot([point["steps"] for point in curve], [point[metric] for point in curve])
-        axes.set(title=self.task.id, xlabel="steps", ylabel=f"{metric} while training")
-        axes.grid(alpha=0.3)
-        with new_file(self.out / "curve.png") as scratch:
-            figure.savefig(scratch, dpi=120)
+    def save(self) -> None:
+        """Each file is replaced whole, and the checkpoint alone is enough to make the others."""
+        state = self.learner.snapshot()
+        if not all(np.isfinite(array).all() for array in state.values()):
+            raise BotyardError(f"training has diverged; {self.folder} keeps its last checkpoint")
+        run_folder.write_arrays(
+            self.folder / CHECKPOINT_FILE, state | {"curve": self.curve.table()}
+        )
+        weights = run_folder.network_arrays(self.learner.policy.export())
+        run_folder.write_arrays(self.folder / WEIGHTS_FILE, weights)
+        self.curve.write(self.folder)
 
 
-def _claim(folder: Path) -> None:
+def _learner(run: Run) -> Any:
+    for module in ("stable_baselines3", "matplotlib", "tensorboard"):
+        import_extra(module, "train")
+    from .ppo import Learner
+
+    recipe, wiring = Recipe.parse({}, run["recipe"]), Wiring.parse({}, run["wiring"])
+    return Learner(run["env"], recipe.options | run["options"], recipe, wiring, run["seed"])
+
+
+@contextlib.contextmanager
+def _one_thread() -> Iterator[None]:
+    """More gain little on such small networks, and a run would depend on their number."""
+    torch = import_extra("torch", "train")
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
     try:
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise BotyardError(f"{folder} already exists; a run needs a new or empty folder")
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise BotyardError(f"cannot write {folder}: {error.strerror}") from None
+        yield
+    finally:
+        torch.set_num_threads(threads)

@@ -10,6 +10,9 @@ from ..errors import BotyardError
 from ..make import batch_of, make_world, seat_players, step_limit
 from ..policies import loading
 
+QUICK_SEAT_STEPS = 300_000
+CLOCKED_STEPS = 3000  # a guess, for a task that ends by its own clock
+
 
 class Side:
     """The policy plays every seat on the learner's side, unless `others=` leaves it just one.
@@ -40,6 +43,13 @@ class Side:
     def table(self, rows: int) -> "Table":
         batch = batch_of(self.world, rows, autoreset="disabled", **self._settings)
         return Table(batch, Player(self.policy, self.seats))
+
+
+def quick_episodes(env_id: str, options: dict[str, Any]) -> int:
+    """How many episodes give a rough figure within a second or two."""
+    steps = step_limit(env_id, options.get("max_episode_steps")) or CLOCKED_STEPS
+    seats = len(Side(env_id, "idle", options).world.seats())
+    return min(max(QUICK_SEAT_STEPS // (seats * steps), 8), 1000)
 
 
 class Table:

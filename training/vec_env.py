@@ -14,7 +14,29 @@ from ..errors import BotyardError
 from ..make import make_batch
 
 
-class SeatVecEnv(VecEnv):
+class WholeVecEnv(VecEnv):
+    """What SB3 asks of a `VecEnv` whose rows are not envs of their own."""
+
+    render_mode: str | None = None
+
+    def close(self) -> None:
+        """It holds nothing that needs closing."""
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        setattr(self, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
+        raise AttributeError(f"the rows of a botyard VecEnv have no method {method_name!r}")
+
+    def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
+        """It reports episodes as `Monitor` does, so SB3 need not warn that one is missing."""
+        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+
+
+class SeatVecEnv(WholeVecEnv):
     """Row `env * seats + seat` is one seat.
 
     A seat that leaves the game early gets reward 0 and `info["alive"] = False` until its env's
@@ -84,21 +106,11 @@ class SeatVecEnv(VecEnv):
         self._viewer.close()
         self.batch.close()
 
-    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
-
-    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        setattr(self, attr_name, value)
-
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
         if method_name != "action_masks":
-            raise AttributeError(f"the rows of a botyard VecEnv have no method {method_name!r}")
+            return super().env_method(method_name)
         masks = self.action_masks()
         return [masks[row] for row in self._get_indices(indices)]
-
-    def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
-        """It reports episodes as `Monitor` does, so SB3 need not warn that one is missing."""
-        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
 
     def _by_row(self, array: Array) -> Array:
         return array.reshape(self.num_envs, -1)

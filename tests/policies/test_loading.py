@@ -90,7 +90,6 @@ def test_a_users_function_or_class_is_found_by_module_and_name(tmp_path, monkeyp
     ("policy", "cause"),
     [
         ("bays", "did you mean 'bayes'"),
-        ("pretrained", "has no pretrained policy"),
         ("runs/none", "no such run folder"),
         ("none.zip", "no such file"),
         (__file__, "not a run folder or a .zip"),

@@ -1,119 +1,263 @@
+import csv
+import errno
 import json
 import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import botyard
 from botyard import BotyardError
-from botyard.policies.network import NetworkPolicy
-from botyard.training.runs import Training
+from botyard.cli import main
+from botyard.training import film, runs, sides
 
-sb3 = pytest.importorskip("stable_baselines3")
+pytest.importorskip("stable_baselines3")
+pytestmark = pytest.mark.xdist_group("wumpus")
+
+ID = "NanoBot-v0"
+SMALL = {"steps": 2048, "seats": 32, "layers": (16,)}  # four rollouts
+FILES = {"run.json", "policy.npz", "checkpoint.npz", "curve.csv", "curve.png", "play.gif"}
+
+
+def begin(folder, env_id=ID, options=None, seed=0, **changes):
+    return runs.begin(folder, [runs.plan(env_id, seed, options or {}, SMALL | changes)])[0]
+
+
+def command(capsys, *words):
+    with pytest.raises(SystemExit) as stop:
+        main(["train", *map(str, words)])
+    return stop.value.code, *capsys.readouterr()
+
+
+def curve_of(folder):
+    with (folder / "curve.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def interrupt_at(steps):
+    def report(point):
+        if point["steps"] >= steps:
+            raise KeyboardInterrupt
+
+    return report
+
+
+@pytest.fixture(scope="module", autouse=True)
+def brief_extras():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sides, "QUICK_SEAT_STEPS", 0)
+        patch.setattr(film, "MOST_FRAMES", 2)
+        yield
 
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "nanobot"
-    Training("NanoBot-v0", folder, 200_000, 0, {}).run(lambda point: None)
+    runs.train(runs.begin(folder, [runs.plan(ID, 0, {}, {"steps": 100_000})])[0])
     return folder
 
 
-def test_a_short_run_learns_and_its_folder_evaluates_like_its_sb3_model(run):
-    folder, archive, random = (
-        botyard.evaluate("NanoBot-v0", policy, 300)["metrics"]["success"]
-        for policy in (run, run / "model.zip", "random")
-    )
-    assert folder["ci95"][0] > random["ci95"][1]
-    assert folder["mean"] == pytest.approx(archive["mean"], abs=0.01)
+@pytest.fixture(scope="module")
+def stopped(tmp_path_factory):
+    """A run that got Ctrl-C after two of its four rollouts."""
+    folder = begin(tmp_path_factory.mktemp("runs") / "stopped")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(runs, "CHECKPOINT_SECONDS", 0)
+        with pytest.raises(KeyboardInterrupt):
+            runs.train(folder, interrupt_at(1024))
+    return folder
+
+
+@pytest.fixture
+def half(stopped, tmp_path):
+    return shutil.copytree(stopped, tmp_path / "half")
+
+
+def test_a_short_run_learns_and_fills_its_folder(run):
+    trained, random = (botyard.evaluate(ID, p, 300)["metrics"]["success"] for p in (run, "random"))
+    assert trained["ci95"][0] > random["ci95"][1]
+    assert {path.name for path in run.iterdir()} == FILES | {"tensorboard"}
     record = json.loads((run / "run.json").read_text())
     assert (record["version"], record["env"], record["seed"]) == (1, "botyard/NanoBot-v0", 0)
-    assert 190_000 < record["steps"] <= 200_000
-    assert (run / "curve.png").stat().st_size > 0
+    assert 90_000 < record["result"]["steps"] == int(curve_of(run)[-1]["steps"]) <= 100_000
 
 
-def test_a_run_is_never_overwritten(run):
-    with pytest.raises(BotyardError, match="already exists"):
-        Training("NanoBot-v0", run, 100, 0, {})
+def test_the_picture_has_the_levels_of_the_baselines(monkeypatch):
+    from botyard.training.curve import Curve
+
+    monkeypatch.setattr(sides, "QUICK_SEAT_STEPS", 10**5)
+    curve = Curve(ID, {}, ["steps", "score"], 0)
+    curve.add({"steps": 1, "score": 5})
+    lines = {line.get_label(): line.get_ydata()[0] for line in curve._figure().axes[0].lines}
+    assert lines == pytest.approx({"learner": 5, "scripted": 934, "random": -722}, abs=45)
 
 
-def test_a_run_is_plain_weights_that_play_without_torch(run):
-    from driving import python
+def test_a_run_is_never_overwritten(run, capsys):
+    before = contents(run)
+    status, _, errors = command(capsys, ID, "--out", run)
+    assert (status, errors.count("\n")) == (2, 1)
+    assert "already exists" in errors
+    assert command(capsys, ID, "--out", run, "--resume")[0] == 0
+    assert contents(run) == before
 
-    code = f"""import sys; sys.modules['torch'] = None
-import botyard; print(botyard.evaluate('NanoBot-v0', {str(run)!r}, 7)['episodes'])"""
-    assert python("-c", code).stdout == "7\n"
-    with np.load(run / "policy.npz", allow_pickle=False) as weights:
-        assert {weights[name].dtype for name in weights} == {np.dtype("float32")}
+
+def test_a_seed_fixes_a_run_and_resuming_keeps_what_was_learnt(half, tmp_path):
+    twin = runs.Training(begin(tmp_path / "twin"), json.loads((half / "run.json").read_text()))
+    twin.learner.next_rollout(), twin.learner.next_rollout()
+    resumed = runs.Training(half, twin.run).learner.snapshot()
+    assert resumed["counters"][0] == 1024
+    for name, array in twin.learner.snapshot().items():
+        assert name == "counters" or np.allclose(resumed[name], array, atol=1e-5), name
+
+
+def test_a_resumed_run_has_each_point_once_in_its_table_and_for_tensorboard(half):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    first = curve_of(half)
+    assert runs.train(half)["steps"] == 2048
+    assert curve_of(half)[:2] == first
+    events = EventAccumulator(str(half / "tensorboard")).Reload().Scalars("train/value_loss")
+    assert [event.step for event in events] == [512, 1024, 1536, 2048]
+    losses = [float(point["train/value_loss"]) for point in curve_of(half)]
+    assert [event.value for event in events] == pytest.approx(losses, rel=1e-4)
+
+
+def test_a_run_stored_in_format_1_still_plays_and_resumes(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("run-format-1"), tmp_path / "run")
+    assert botyard.evaluate(ID, folder, 2)["episodes"] == 2
+    resumed = []
+    runs.train(folder, lambda point: resumed.append(point["steps"]))
+    assert resumed == [1536, 2048]
+    assert len(curve_of(folder)) == 4
+
+
+def test_a_killed_command_resumes(tmp_path, capsys):
+    code = f"""from botyard.training import runs; from botyard.cli import main; import time
+save = runs.Training.save
+runs.CHECKPOINT_SECONDS, runs.Training.save = 0, lambda self: (save(self), time.sleep(600))
+main(["train", {ID!r}, "--steps", "20000", "--out", {str(tmp_path)!r}])"""
+    with subprocess.Popen([sys.executable, "-c", code]) as process:
+        while process.poll() is None and not (tmp_path / "checkpoint.npz").exists():
+            time.sleep(0.01)
+        process.kill()
+    (tmp_path / ".0123456789ab.partial.npz").write_text("cut short")
+    assert command(capsys, ID, "--out", tmp_path, "--steps", 20000, "--resume")[0] == 0
+    assert [point["steps"] for point in curve_of(tmp_path)] == ["8192", "16384"]
+    assert {path.name for path in tmp_path.iterdir()} == FILES | {"tensorboard"}
+
+
+@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
+def test_a_full_disk_or_ctrl_c_in_mid_write_spoils_nothing(half, capsys, monkeypatch, failure):
+    def write_a_little(path, **arrays):
+        path.write_bytes(b"PK")
+        raise failure
+
+    before = contents(half)
+    monkeypatch.setattr(np, "savez", write_a_little)
+    status, _, errors = command(capsys, ID, "--out", half, "--resume")
+    expected = (2, "No space left") if isinstance(failure, OSError) else (130, "--resume")
+    assert status == expected[0]
+    assert expected[1] in errors
+    assert contents(half) == before
 
 
 @pytest.mark.parametrize(
-    ("name", "spoil", "cause"),
+    ("words", "cause"),
     [
-        ("run.json", lambda data: data.replace(b'"version": 1', b'"version": 2'), "newer than 1"),
-        ("run.json", lambda data: data.replace(b'"memory"', b'"percepts"'), "does not fit"),
-        ("run.json", lambda data: data[:40], "not valid JSON"),
-        ("policy.npz", lambda data: data[:-99], "damaged"),
-        ("policy.npz", lambda data: data[:500] + bytes(50) + data[550:], "damaged"),
+        (["Wumpus-v0"], "begun with id"),
+        ([ID, "--seed", 1], "begun with seeds [0]"),
+        ([ID, "--steps", 9], "begun with steps 2048"),
+        ([ID, "--set", "traps=1"], "begun with options {}"),
+        ([ID, "--imitate", "scripted"], "begun with imitate None"),
     ],
 )
-def test_a_damaged_run_is_refused(run, tmp_path, name, spoil, cause):
-    copy = shutil.copytree(run, tmp_path / "copy")
-    (copy / name).write_bytes(spoil((run / name).read_bytes()))
-    with pytest.raises(BotyardError, match=cause):
-        botyard.load_policy(copy, "NanoBot-v0")
+def test_resuming_with_other_settings_is_refused(half, capsys, words, cause):
+    status, _, errors = command(capsys, *words, "--out", half, "--resume")
+    assert status == 2
+    assert cause in errors
 
 
-def test_a_run_for_another_world_is_refused(run):
-    with pytest.raises(BotyardError, match="a different world"):
-        botyard.load_policy(run, "Tug-v0")
-    with pytest.raises(BotyardError, match="does not fit"):
-        botyard.load_policy(run / "model.zip", "Tug-v0")
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--resume"], "not a run folder"),
+        (["--steps", 0], "steps must be"),
+        (["--seed", -1], "seed must be"),
+        (["--seed", 1, "--seed", 1], "given twice"),
+        (["--self-play"], "needs two sides"),
+        (["--imitate", "bays"], "did you mean 'bayes'"),
+        (["--set", "trap=1"], "did you mean 'traps'"),
+        (["--workers", 0], "workers must be"),
+    ],
+)
+def test_a_mistake_is_one_line_and_leaves_no_folder(tmp_path, capsys, words, cause):
+    status, _, errors = command(capsys, ID, "--out", tmp_path / "run", *words)
+    assert (status, errors.count("\n")) == (2, 1)
+    assert cause in errors
+    assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("env_id", ["NanoBot-v0", "Tug-v0", "TugExact-v0"])
-def test_exported_weights_act_and_sample_as_torch_does(env_id):
-    import torch
+@pytest.mark.parametrize("module", ["stable_baselines3", "matplotlib", "tensorboard"])
+def test_a_missing_extra_is_named(tmp_path, capsys, monkeypatch, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    status, _, errors = command(capsys, ID, "--out", tmp_path / "run")
+    assert (status, errors.count("\n")) == (2, 1)
+    assert 'pip install "botyard[train]"' in errors
 
-    from botyard.training.ppo import export
 
-    env = botyard.training.make_vec_env(env_id, 4, seed=0)
-    model, obs = sb3.PPO("MlpPolicy", env, seed=0), env.reset()
-    with torch.no_grad():
-        model.policy.action_net.weight *= 100
-    policy = NetworkPolicy("copy", export(model), env.batch.world, {})
-    assert np.allclose(policy.predict(obs)[0], model.predict(obs, deterministic=True)[0], atol=1e-5)
-    many = obs[:1].repeat(20_000, axis=0)
-    ours = policy.predict(many, policy.initial_state(range(len(many))), deterministic=False)[0]
-    theirs = model.predict(many, deterministic=False)[0]
-    for moment in (np.mean, np.std):
-        assert moment(ours, axis=0) == pytest.approx(moment(theirs, axis=0), abs=0.06)
+def test_a_damaged_checkpoint_is_one_line_and_is_left_as_it_is(half, capsys):
+    path = half / "checkpoint.npz"
+    whole, arrays = path.read_bytes(), dict(np.load(path))
+    changes = [{"counters": np.array([n, 0, 0])} for n in (-512, 700, 2560, np.nan)]
+    changes += [{"actor.bias": np.zeros(1)}, {"curve": np.zeros(3)}, {"actor.bias": np.array("x")}]
+    spoilers = [lambda change=change: np.savez(path, **arrays | change) for change in changes]
+    cuts = (b"", whole[:-99], whole[:900] + b"\1" * 50 + whole[950:])
+    spoilers += [lambda data=data: path.write_bytes(data) for data in cuts]
+    for spoil in spoilers:
+        spoil()
+        before = contents(half)
+        status, _, errors = command(capsys, ID, "--out", half, "--resume")
+        assert (status, errors.count("\n")) == (2, 1)
+        assert "checkpoint.npz: the checkpoint is missing or damaged" in errors
+        assert contents(half) == before
+
+
+def test_several_seeds_get_a_folder_each_and_resume_together(tmp_path, capsys):
+    folders = runs.begin(tmp_path, [runs.plan(ID, seed, {}, SMALL) for seed in (3, 10)])
+    assert folders == [tmp_path / "seed-3", tmp_path / "seed-10"]
+    status, output, _ = command(capsys, ID, "--out", tmp_path, "--resume")
+    assert (status, output.count("is finished")) == (0, 2)
+    assert curve_of(folders[0]) != curve_of(folders[1])
 
 
 def test_training_seeds_lie_far_from_each_other_and_from_evaluation():
     from botyard.training.ppo import layout_seed
 
-    seeds = np.sort([layout_seed(seed) for seed in range(100)])
+    seeds = np.sort([layout_seed(seed, steps) for seed in range(100) for steps in (0, 8192)])
     assert seeds[0] > 2**32
     assert np.diff(seeds).min() > 2**32
 
 
-def test_a_recurrent_model_plays_other_seats_while_rows_restart_apart(tmp_path):
-    contrib = pytest.importorskip("sb3_contrib")
-    env = botyard.training.make_vec_env("WumpusArena-v0")
-    contrib.RecurrentPPO("MlpLstmPolicy", env, seed=0).save(tmp_path / "lstm.zip")
-    batch = botyard.make_batch("WumpusArena-v0", 3, others=tmp_path / "lstm.zip")
-    actions = np.ones((3, batch.num_seats), int)
-    batch.reset(seed=0), batch.step(actions)
-    batch.reset(mask=np.array([True, False, False])), batch.step(actions)
-    assert batch.metrics["length"][:, 0].tolist() == [1, 2, 2]
-
-
 def test_a_run_that_played_one_seat_is_evaluated_in_one_seat(tmp_path):
-    Training("WumpusArena-v0", tmp_path, 512, 0, {"others": "nanobot"}).run(lambda point: None)
+    folder = begin(tmp_path, "WumpusArena-v0", {"others": "nanobot", "max_episode_steps": 30})
+    runs.train(folder)
     recalled, told, alone = (
-        botyard.evaluate("WumpusArena-v0", tmp_path, 20, **options)
+        botyard.evaluate("WumpusArena-v0", folder, 20, **options)
         for options in ({}, {"others": "nanobot"}, {"others": None})
     )
     assert recalled == told
     assert recalled["metrics"] != alone["metrics"]
+
+
+def test_an_unfinished_run_plays_but_not_in_another_world(half):
+    assert botyard.evaluate(ID, half, 2)["episodes"] == 2
+    with pytest.raises(BotyardError, match="a different world"):
+        botyard.load_policy(half, "Tug-v0")

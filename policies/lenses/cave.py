@@ -1,0 +1,19 @@
+"""The lens for the Wumpus world."""
+
+from ...envs.core.records import Array
+from ...envs.wumpus.state import Action
+from .plain import Lens
+
+
+class CaveLens(Lens):
+    """The observation as it is, and a mask, since `predict` is not given the env's."""
+
+    needs = ("has_arrow", "at_gold", "at_home", "is_wumpus")
+
+    def mask(self, obs: Array) -> Array:
+        seen, mask = self.layout.unpack(obs), super().mask(obs)
+        is_wumpus = seen["is_wumpus"] > 0  # its action 3 is a step to the right
+        mask[:, Action.SHOOT] = is_wumpus | (seen["has_arrow"] > 0)
+        mask[:, Action.PICK_UP_GOLD] = ~is_wumpus & (seen["at_gold"] > 0)
+        mask[:, Action.LEAVE] = ~is_wumpus & (seen["at_home"] > 0)
+        return mask

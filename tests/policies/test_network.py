@@ -1,0 +1,165 @@
+import dataclasses
+import json
+import random
+import shutil
+
+import numpy as np
+import pytest
+
+import botyard
+from botyard import BotyardError
+from botyard.make import make_world
+from botyard.policies import run_folder
+from botyard.policies.lenses import make_lens
+from botyard.policies.loading import PRETRAINED
+from botyard.policies.network import Network, NetworkPolicy, Wiring
+
+ID = "NanoBot-v0"
+
+
+def tug_policy(scores, **wiring):
+    """A network that scores its choices the same whatever it sees, but for the rope's lead."""
+    weights = np.zeros((len(scores), 2), np.float32)
+    weights[0, 0] = 100
+    network = Network([weights], [np.array(scores, np.float32)], np.zeros(0))
+    return NetworkPolicy("test", network, Wiring(**wiring), make_world("Tug-v0"), {})
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(PRETRAINED / ID, tmp_path / "run")
+
+
+def test_outputs_stand_for_the_choices_on_the_menu():
+    assert tug_policy([0, 1, 0, 2, 1]).predict([0, 0])[0].tolist() == [1, 1]
+    assert tug_policy([0, 1], choices=((1,), (2, 0))).predict([0, 0])[0].tolist() == [1, 0]
+    with pytest.raises(BotyardError, match="does not fit example/Tug-v0: its choices"):
+        tug_policy([0, 1], choices=((1,), (3, 0)))
+
+
+def test_an_action_is_held_until_its_time_is_up_or_an_episode_starts():
+    policy, state, seen = tug_policy([0, 0, 1, 0, 0], repeat=3), None, []
+    for lead, starts in ((1, [1, 1]), (-1, [0, 1]), (-1, [0, 0]), (-1, [0, 0]), (1, [0, 0])):
+        actions, state = policy.predict([[lead, 0]] * 2, state, starts)
+        seen.append(actions[:, 0].tolist())
+    assert seen == [[0, 0], [0, 1], [0, 1], [1, 1], [1, 0]]
+
+
+@pytest.mark.parametrize(("temperature", "share"), [(0, 1), (0.5, 0.9), (1, 0.75)])
+def test_a_temperature_sharpens_the_odds_and_seeds_fix_the_draws(temperature, share):
+    policy, obs = tug_policy([0, np.log(3), 0, 0, 0], temperature=temperature), np.zeros((9000, 2))
+    first, again = (policy.predict(obs, policy.initial_state(range(9000)))[0] for _ in range(2))
+    assert np.array_equal(first, again)
+    assert first[:, 0].mean() == pytest.approx(share, abs=0.015)
+
+
+def test_the_wrong_state_is_a_clear_error():
+    policy = tug_policy([0] * 5)
+    for state in (policy.initial_state([1, 2]), (np.zeros(1),), "text", ()):
+        with pytest.raises(BotyardError, match="state must be what"):
+            policy.predict([0, 0], state)
+
+
+@pytest.mark.parametrize(
+    ("env_id", "lens"),
+    [("WumpusArena-v0", "cave"), ("Rollerslam3v3-v0", "rink"), ("MazeTiles-v0", "maze")],
+)
+def test_a_lens_masks_none_of_the_scripted_moves_and_most_of_what_the_env_masks(env_id, lens):
+    batch = botyard.make_batch(env_id, 8)
+    policy, state = botyard.load_policy("scripted", batch), None
+    lens, obs, ours, theirs = make_lens(lens, batch.world), batch.reset(seed=0), 0, 0
+    for _ in range(300):
+        actions, state = policy.predict(obs, state, batch.episodes["steps"] == 0)
+        mask, allowed = lens.mask(obs[batch.alive]), batch.action_mask[batch.alive] > 0
+        kinds = actions[batch.alive].reshape(len(mask), -1)[:, 0]
+        assert mask[np.arange(len(mask)), kinds].all()
+        ours, theirs = ours + (~mask & ~allowed).sum(), theirs + (~allowed).sum()
+        batch.step(actions)
+    assert ours > 0.9 * theirs
+
+
+def test_the_rink_lens_is_blind_to_the_numbering_of_opponents_and_to_far_ones():
+    batch = botyard.make_batch("Rollerslam-v0", opponents="idle")
+    lens, obs = make_lens("rink", batch.world), batch.reset(seed=0)[0]
+    shuffled = obs.copy()
+    rows = batch.layout.unpack(shuffled)["opponents"]
+    rows[:] = rows[:, ::-1].copy()
+    assert np.allclose(lens.inputs(shuffled), lens.inputs(obs))
+    rows[:, 0, 2] = 0.01  # the keeper, far from every blue, begins to move
+    assert np.allclose(lens.inputs(shuffled), lens.inputs(obs))
+    rows[:, :, 2] = 0.5
+    assert not np.allclose(lens.inputs(shuffled), lens.inputs(obs))
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("run.json", b'"version": 1', b'"version": 2', "newer than 1"),
+        ("run.json", b'"memory"', b'"percepts"', "does not fit"),
+        ("run.json", b'"cave"', b'"cove"', "did you mean 'cave'"),
+        ("run.json", b'"cave"', b'"rink"', "does not fit"),
+        ("run.json", b'"repeat": 1', b'"repeat": 0', "repeat must be"),
+        ("run.json", b'"choices": null', b'"choices": [[1, 2]]', "6 outputs"),
+        ("run.json", b'"wiring"', b"wiring", "not valid JSON"),
+        ("run.json", b'"env_seconds"', b'"env"', "'result' is damaged"),
+        ("policy.npz", b"PK\x05\x06", b"", "damaged"),
+        ("policy.npz", b"weight_1", b"weight_9", "damaged"),
+    ],
+)
+def test_a_damaged_run_is_refused(folder, name, old, new, cause):
+    (folder / name).write_bytes((folder / name).read_bytes().replace(old, new))
+    with pytest.raises(BotyardError, match=cause):
+        botyard.load_policy(folder, ID)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"bias_0": np.full(96, np.nan)},
+        {"bias_0": np.zeros(3)},
+        {"weight_0": np.zeros(3)},
+        {"weight_0": np.array([None])},
+        {"log_std": np.array("text")},
+    ],
+)
+def test_weights_that_are_not_a_network_are_refused(folder, change):
+    np.savez(folder / "policy.npz", **dict(np.load(folder / "policy.npz")) | change)
+    with pytest.raises(BotyardError, match="the weights are missing or damaged"):
+        botyard.load_policy(folder, ID)
+
+
+def test_weights_are_refused_just_over_their_limit(folder, monkeypatch):
+    size = sum(array.nbytes + 128 for array in np.load(folder / "policy.npz").values())
+    monkeypatch.setattr(run_folder, "MAX_ARRAY_BYTES", size)
+    botyard.load_policy(folder, ID)
+    monkeypatch.setattr(run_folder, "MAX_ARRAY_BYTES", size - 1)
+    with pytest.raises(BotyardError, match="unpacks to over"):
+        botyard.load_policy(folder, ID)
+
+
+def test_a_mutated_run_plays_or_gets_our_own_error(folder):
+    rng, obs, refused = random.Random(0), botyard.make_batch(ID).reset(seed=0), 0
+    run, weights = (
+        json.loads((folder / "run.json").read_text()),
+        (folder / "policy.npz").read_bytes(),
+    )
+    odd = [None, -1, 1.5, "x", [], [[]], [[0], [1]], {}, {"x": 1}, True, 10**30]
+    for trial in range(240):
+        changed, data = json.loads(json.dumps(run)), bytearray(weights)
+        if trial % 2:
+            table = rng.choice([changed, changed["wiring"], changed["forms"], changed["options"]])
+            table[rng.choice([*table, "others"])] = rng.choice(odd)
+        else:  # the headers are at both ends
+            data[rng.randrange(-500, 400)] = rng.randrange(256)
+        (folder / "run.json").write_text(json.dumps(changed))
+        (folder / "policy.npz").write_bytes(data)
+        try:
+            assert botyard.load_policy(folder, ID).predict(obs)[0].shape == (1, 1)
+        except BotyardError:
+            refused += 1
+    assert 60 < refused < 240
+
+
+def test_wiring_reads_back_from_json_as_it_was():
+    wiring = Wiring("rink", ((1, 2), (0,)), 3, 0.5)
+    assert Wiring(**json.loads(json.dumps(dataclasses.asdict(wiring)))) == wiring

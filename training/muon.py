@@ -1,0 +1,63 @@
+"""The optimiser. On networks as small as ours, it learns from far fewer samples than Adam."""
+
+import math
+from collections.abc import Container, Mapping
+
+import torch
+
+MOMENTUM, SQUARES_DECAY = 0.9, 0.99
+ADAM_SIZE = 0.2  # the usual root mean square of one of Adam's steps, over its learning rate
+# Jordan's quintic, which drives every singular value towards 1 within a few rounds.
+QUINTIC, ROUNDS = (3.4445, -4.7750, 2.0315), 5
+
+
+class Muon:
+    """Muon for the hidden layers' weights, and Adam for the rest, with one learning rate.
+
+    torch's own Muon works in bfloat16, which most laptop CPUs emulate slowly.
+    """
+
+    def __init__(self, weights: Mapping[str, torch.Tensor], hidden: Container[str]) -> None:
+        self.weights, self.hidden = weights, hidden
+        self.param_groups = [{"lr": 0.0}]  # where SB3 puts the rate
+        self.state = {name: {"mean": torch.zeros_like(weights[name])} for name in weights}
+        for name in (name for name in weights if name not in hidden):
+            self.state[name] |= {
+                "square": torch.zeros_like(weights[name]),
+                "count": torch.zeros(()),
+            }
+
+    def zero_grad(self) -> None:
+        for weight in self.weights.values():
+            weight.grad = None
+
+    @torch.no_grad()
+    def step(self) -> None:
+        rate = self.param_groups[0]["lr"]
+        for name, weight in self.weights.items():
+            if weight.grad is None:
+                continue
+            state = self.state[name]
+            state["mean"].lerp_(weight.grad, 1 - MOMENTUM)
+            if name in self.hidden:
+                matrix = weight.grad.lerp(state["mean"], MOMENTUM).flatten(1)
+                size = rate * ADAM_SIZE * math.sqrt(max(matrix.shape))
+                weight.sub_(orthogonalised(matrix).reshape(weight.shape), alpha=size)
+            else:
+                state["square"].lerp_(weight.grad.square(), 1 - SQUARES_DECAY)
+                count = float(state["count"].add_(1))
+                size = rate * math.sqrt(1 - SQUARES_DECAY**count) / (1 - MOMENTUM**count)
+                weight.addcdiv_(state["mean"], state["square"].sqrt().add_(1e-7), value=-size)
+
+
+def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
+    """Keep a matrix's singular vectors, and bring its singular values near 1."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalised(matrix.T).T.contiguous()
+    linear, cubic, quintic = QUINTIC
+    matrix = matrix / (matrix.norm() + 1e-12)
+    for _ in range(ROUNDS):
+        gram = matrix @ matrix.T
+        factor = torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic)
+        matrix = torch.addmm(matrix, factor, matrix, beta=linear)
+    return matrix

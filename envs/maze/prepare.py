@@ -18,6 +18,7 @@ from .referee import SWAMP_CLOCK, best_score
 from .scenery import build
 from .state import (
     LOG_ENTRIES,
+    TRAIN,
     Bearings,
     Entry,
     Form,
@@ -142,13 +143,21 @@ def _loose_shapes(stage: Maze) -> Iterator[tuple[Any, ...]]:
         form = Form.BOX if thing.shape == stages.Shape.BOX else Form.DISC
         outline = thing.x, thing.z, thing.width / 2, thing.depth / 2
         axis = math.cos(thing.yaw), -math.sin(thing.yaw)
-        yield *outline, *axis, thing.height, form, Surface.OBSTACLE
+        yield *outline, *axis, thing.height, Surface.OBSTACLE, form, 0
     for wall in stage.free_walls:
         for (x0, z0), (x1, z1) in pairwise((*wall.outline, wall.outline[0])):
             length = math.hypot(x1 - x0, z1 - z0)
             outline = (x0 + x1) / 2, (z0 + z1) / 2, length / 2 + OVERLAP_M, OVERLAP_M
             axis = ((x1 - x0) / length, (z1 - z0) / length) if length else (1, 0)
-            yield *outline, *axis, wall.height, Form.BOX, Surface.WALL
+            yield *outline, *axis, wall.height, Surface.WALL, Form.BOX, 0
+
+
+def _measure_trains(shapes: Array) -> None:
+    if len(shapes) >= TRAIN:
+        trains = np.lib.stride_tricks.sliding_window_view(shapes, TRAIN)
+        gaps = np.hypot(trains["x"] - trains["x"][:, :1], trains["z"] - trains["z"][:, :1])
+        reaches = gaps + trains["half_width"] + trains["half_depth"]
+        shapes["train_radius"][: len(trains)] = reaches.max(axis=1)
 
 
 @kernel
@@ -169,6 +178,7 @@ def build_stage(
 def _built(rules: Array, stage: Maze) -> tuple[Array, ...]:
     tiles, tokens = tile_table(stage), token_table(stage)
     loose = np.array([*_loose_shapes(stage)], Shape.dtype)
+    _measure_trains(loose)
     start = stage.start.row * stage.columns + stage.start.column
     site = record(Site, tokens=len(tokens), obstacles=len(loose), start=start)
     # A tile has at most 12 straight walls, and 4 curves with 2 posts each.

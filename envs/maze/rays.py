@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from ...stages.maze.maze import TILE_M, Floor
 from ..core.jit import inline_kernel, kernel
+from ..core.records import Array
 from .grid import centre_of, column_at, floor_at, row_at
 from .shapes import along_axis, cross_box, cross_circle, least, meet_curve, most, not_zero
-from .state import HALF_WALL_M, NONE, OPENING_M, PIT_DEPTH_M, Form, Scenery, Shape, Surface
+from .state import HALF_WALL_M, NONE, OPENING_M, PIT_DEPTH_M, TRAIN, Form, Scenery, Shape, Surface
 
 INFRARED_CAP = 0.8
 WALL_RED, OBSTACLE_RED, SWAMP_RED, RIM_RED, PIT_RED = 0.2, 0.45, 0.518, 0.05, 0.3
@@ -65,10 +66,18 @@ def first_shape(
     last_column, last_row = east * (rules.columns - 1), south * (rules.rows - 1)
     while True:
         tile = scenery.tiles[row * rules.columns + column]
-        for slot in range(tile.first_bin, tile.end_on_tile):
+        slot = int(tile.first_bin)
+        while slot < tile.end_on_tile:
             index = scenery.bins[slot]
             shape = scenery.shapes[index]
-            enters, leaves = cross(shape, shape.x - ray.x, shape.z - ray.z, dx, dz, per_dx, per_dz)
+            x, z = shape.x - ray.x, shape.z - ray.z
+            if shape.form == Form.BOX:
+                missed = boxes_missed(scenery.bins, slot, tile.end_on_tile, shape, x * dz - z * dx)
+                if missed:
+                    slot += missed
+                    continue
+            slot += 1
+            enters, leaves = cross(shape, x, z, dx, dz, per_dx, per_dz)
             enters = enters if enters > 0 else 0.0
             above = ray.y + enters * slope - shape.height
             if above > 0:  # it may still come down on the top
@@ -86,6 +95,18 @@ def first_shape(
             column += 2 * east - 1
         else:
             row += 2 * south - 1
+
+
+@inline_kernel
+def boxes_missed(bins: Array, slot: int, end: int, box: Shape, aside: float) -> int:
+    """How many shapes of a bin, from this box on, a line `aside` from its centre cannot meet.
+
+    A free wall is a long train of small boxes, and a ray passes wide of most.
+    """
+    last = slot + TRAIN - 1
+    if 0 < box.train_radius < abs(aside) and last < end and bins[last] == bins[slot] + TRAIN - 1:
+        return TRAIN
+    return int(abs(aside) > box.half_width + box.half_depth)
 
 
 @inline_kernel

@@ -154,6 +154,10 @@ class Tile(Record):
     end_bin: Int32
 
 
+#: So many shapes in a row can be ruled out at once by a ray.
+TRAIN = 6
+
+
 class Shape(Record):
     """An outline on the floor, raised to a height."""
 
@@ -164,8 +168,9 @@ class Shape(Record):
     axis_x: float  # a box's width lies along this; a curve is in the quadrant with these signs
     axis_z: float
     height: float
-    form: int
     surface: int
+    form: Int32
+    train_radius: Single  # round the centre, holding the `TRAIN` shapes from this on; or 0
 
 
 class Token(Record):

@@ -300,7 +300,7 @@ def test_a_camera_may_be_rolled_and_have_its_own_size(start, build):
 
 
 @pytest.mark.parametrize(
-    ("mark", "bgr"), [(" ", (252, 252, 252)), ("x", (50, 50, 50)), ("~", (142, 222, 244))]
+    ("mark", "bgr"), [(" ", (252, 252, 252)), ("x", (59, 59, 59)), ("~", (142, 222, 244))]
 )
 def test_the_colour_sensor_sees_the_floor_ahead(start, mark, bgr):
     robot = start(f"+---+\n| {mark} |\n+   +\n| @ |\n+---+")

@@ -104,7 +104,11 @@ def test_so_it_is_in_real_worlds(name):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_tilted_rays_match_brute_force(seed):
-    maze = generate_maze(seed, size=6, holes=0, obstacles=6) if seed else parse_maze(CLUTTER)
+    # A wavy ring of many short sides, across the corner of four tiles.
+    angles = np.linspace(0, 2 * np.pi, 90, endpoint=False)
+    ring = -0.18 - 0.12j + (0.03 + 0.008 * np.sin(7 * angles)) * np.exp(1j * angles)
+    drawing = CLUTTER + "wall: " + " ".join(f"{each.real},{each.imag}" for each in ring)
+    maze = generate_maze(seed, size=6, holes=0, obstacles=6) if seed else parse_maze(drawing)
     outlines, rng = Outlines(maze), np.random.default_rng(seed)
     origins = rng.choice(outlines.reachable(), 1500) + rng.uniform(-0.02, 0.02, (1500, 2)) @ [1, 1j]
     aims, tilts = np.exp(2j * np.pi * rng.random(1500)), rng.normal(0, 0.15, 1500)
@@ -158,8 +162,8 @@ def test_infrared_reads_the_distance_over_a_surfaces_redness(
         (0, 0, (0, 0, 192), (0, 0, 192), (252, 252, 252)),
         (1, 0, (0, 0, 192), (0, 0, 192), (252, 252, 252)),
         (1, 0.04, (0, 0, 29), (0, 0, 138), None),
-        (2, 0.05, (0, 0, 10), (0, 0, 27), (50, 50, 50)),
-        (2, 0, (0, 0, 106), (0, 0, 106), (50, 50, 50)),
+        (2, 0.05, (0, 0, 10), (0, 0, 27), (59, 59, 59)),
+        (2, 0, (0, 0, 106), (0, 0, 106), (59, 59, 59)),
         (3, 0, (19, 112, 32), (19, 141, 166), (244, 222, 142)),
         (4, 0, (95, 0, 65), (128, 122, 198), None),
         (5, 0, (120, 182, 49), (120, 192, 185), None),

@@ -14,7 +14,7 @@ import numpy as np
 from ...stages.maze.maze import Floor
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Array, Table
-from .grid import centre_node, nearest_direction, nearest_node, node_place
+from .grid import centre_node, is_within_border, nearest_direction, nearest_node, node_place
 from .matrix import AREA_4, EMPTY, draw_tiles, draw_token
 from .motion import fits
 from .rig import VIEW_COS
@@ -169,7 +169,7 @@ def survey(
                 int(row_0 + down * along) - MARGIN,
                 int(column_0 + across * along) - MARGIN,
             )
-            if not (0 <= row <= 2 * rules.rows and 0 <= column <= 2 * rules.columns):
+            if not is_within_border(rules, row, column):
                 break
             spot = spot_at(chart, row, column)
             wanted = SEEN if is_in_view and along <= VIEW_M else Known.COVERED.value
@@ -199,7 +199,8 @@ def reveal(chart: Table[Spot], queue: Array, count: int, scenery: Scenery, claim
         for direction in range(4):
             halfway = row + ROW_STEP[direction] / 2, column + COLUMN_STEP[direction] / 2
             x, z = node_place(scenery.rules, halfway[0], halfway[1])
-            spot.exits |= int(fits(scenery, x, z)) << direction
+            if is_within_border(scenery.rules, halfway[0], halfway[1]) and fits(scenery, x, z):
+                spot.exits |= 1 << direction
         if not spot.known & Known.BLOCKED:
             spot.known |= ground_at(scenery, claimed, row, column)
         if is_walkable(spot):

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
+from ...errors import BotyardError
 from ...stages.maze.maze import MAX_DURATION_S, MAX_THINGS, MAX_TILES, Maze
 from ..core.options import Config, option
 
@@ -53,6 +54,16 @@ class MazeConfig(Config):
     reward: Literal["score", "shaped"] = option("score", "The score, or that plus new ground.")
 
     OVERRIDES: ClassVar[Mapping[str, tuple[str, ...]]] = {"stage": GENERATOR_OPTIONS}
+
+    @classmethod
+    def parse(cls, defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Self:
+        config = super().parse(defaults, given)
+        for name in ("curves", "floating_walls"):  # `OVERRIDES` takes False as not given
+            if config.stage is not None and name in given:
+                raise BotyardError(f"{name} has no effect beside stage; leave one out")
+        if "size" in given and config.width and config.height:
+            raise BotyardError("size has no effect beside width and height; leave one out")
+        return config
 
     def shape(self) -> tuple[int, int]:
         """The rows and columns of a generated maze."""

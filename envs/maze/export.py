@@ -12,7 +12,7 @@ from ..core.jit import bind, kernel
 from ..core.records import Array, Table, allocate, record
 from ..core.rng import Rng, checked_seed, seed_stream
 from . import prepare, state
-from .config import MazeConfig
+from .config import GENERATOR_OPTIONS, MazeConfig
 from .generate import generate
 from .matrix import draw_answer
 from .packets import cell_texts
@@ -31,6 +31,9 @@ def generate_maze(seed: int, **options: Any) -> Maze:
     config = MazeConfig.parse({}, options)
     if config.stage is not None:
         raise BotyardError("a generated maze has no stage; leave that option out")
+    for name in options:
+        if name not in (*GENERATOR_OPTIONS, "duration_s"):
+            raise BotyardError(f"{name} is an option of the tasks, not of a maze; leave it out")
     batch: Any = allocate(prepare.blueprint(prepare.read_rules(config, None), None), 1)
     tables = batch.tiles[0], batch.shapes[0], batch.tokens[0], batch.plot[0], batch.queue[0]
     start = record(Rng)[None], np.uint64(checked_seed(seed))

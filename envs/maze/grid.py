@@ -1,9 +1,7 @@
 """Between places, tiles and nodes, and what the floor is at a place."""
 
-import math
-
 from ...stages.maze.maze import TILE_M, Floor
-from ..core.jit import inline_kernel
+from ..core.jit import inline_kernel, kernel
 from ..core.records import Table
 from .state import EAST, NODE_M, NORTH, OPENING_M, SOUTH, WEST, Rules, Tile
 
@@ -34,8 +32,18 @@ def node_place(rules: Rules, row: float, column: float) -> tuple[float, float]:
 
 @inline_kernel
 def nearest_node(rules: Rules, x: float, z: float) -> tuple[int, int]:
-    row, column = (z - rules.north) * (1 / NODE_M), (x - rules.west) * (1 / NODE_M)
-    return math.floor(row + 0.5), math.floor(column + 0.5)
+    """Beyond the grid, a node of its border."""
+    row, column = (
+        int((z - rules.north) * (1 / NODE_M) + 0.5),
+        int((x - rules.west) * (1 / NODE_M) + 0.5),
+    )
+    return min(max(row, 0), 2 * rules.rows), min(max(column, 0), 2 * rules.columns)
+
+
+@inline_kernel
+def is_within_border(rules: Rules, row: float, column: float) -> bool:
+    """Whether a place, measured in nodes, is within the border or on it."""
+    return 0 <= row <= 2 * rules.rows and 0 <= column <= 2 * rules.columns
 
 
 @inline_kernel
@@ -64,15 +72,32 @@ def floor_at(rules: Rules, tiles: Table[Tile], x: float, z: float) -> tuple[int,
     """
     down, across = (z - rules.north) * TILES_PER_M, (x - rules.west) * TILES_PER_M
     if not (0 <= down < rules.rows and 0 <= across < rules.columns):
-        return Floor.VOID.value, 0, True
+        return floor_at_brink(rules, tiles, down, across)
     row, column = int(down), int(across)
     tile = row * rules.columns + column
     floor = int(tiles[max(tile, 0)].floor)
     if floor == Floor.PLAIN:
         return floor, tile, False
+    if floor == Floor.VOID:
+        return floor_at_brink(rules, tiles, down, across)
     offset = max(abs(down - row - 0.5), abs(across - column - 0.5)) * TILE_M
     floor = floor if offset < NODE_M - SEAM_M else Floor.PLAIN.value
-    return floor, tile, floor == Floor.VOID or (floor == Floor.HOLE and offset < OPENING_M / 2)
+    return floor, tile, floor == Floor.HOLE and offset < OPENING_M / 2
+
+
+@kernel
+def floor_at_brink(
+    rules: Rules, tiles: Table[Tile], down: float, across: float
+) -> tuple[int, int, bool]:
+    """Over a void or beyond the grid, only the very edge of a floor can be stood on."""
+    for near in range(4):
+        row = down + (SEAM_M if near >> 1 else -SEAM_M) * TILES_PER_M
+        column = across + (SEAM_M if near & 1 else -SEAM_M) * TILES_PER_M
+        if 0 <= row < rules.rows and 0 <= column < rules.columns:
+            tile = int(row) * rules.columns + int(column)
+            if tiles[tile].floor != Floor.VOID:
+                return Floor.PLAIN.value, tile, False
+    return Floor.VOID.value, 0, True
 
 
 @inline_kernel

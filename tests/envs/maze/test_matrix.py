@@ -166,6 +166,7 @@ def test_the_stage_command_converts_a_generated_maze(tmp_path):
         ([f"generated:{2**64}"], "seed must be a whole number"),
         (["generated:1", "--set", "size=65"], "size must be a whole number from 2 to 64"),
         (["generated:1", "--set", "stage=starter"], "has no stage"),
+        (["generated:1", "--set", "reward=shaped"], "reward is an option of the tasks"),
         (["starter", "--set", "size=4"], "--set is for generated:SEED"),
         (["textbook", "--matrix"], "--matrix is for mazes"),
     ],

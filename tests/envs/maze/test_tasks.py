@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from mazes import task
+from mazes import put, task
 from pytest import approx  # noqa: PT013
 
 from botyard.envs.maze.actions import Command, Move
@@ -210,3 +210,39 @@ def test_shaping_pays_for_new_ground_only_and_leaves_the_score_alone():
     back = [*[FORWARD, FORWARD, LEFT] * 2, FORWARD, FORWARD, LEFT, LEFT]
     rewards = [run(env, *lap, *back)[1] for _ in range(2)]
     assert (rewards[0] > 0, rewards[1], run(env, LEFT)[2]["score"]) == (True, 0, 0)
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_an_open_border_is_alike_on_every_side_and_no_way_leads_over_it(turns):
+    env, _ = task("MazeTiles-v0", "+   +\n  @\n+   +")
+    run(env, *[RIGHT] * (4 + turns))
+    seen, _, info = run(env, FORWARD, WAIT)
+    assert (info["lack_of_progress"], np.abs(seen["position"]).sum()) == (0, approx(0.06))
+    assert not seen["way_ahead"]
+    assert not info["action_mask"][FORWARD]
+    assert seen["way_to_unseen"][0] <= 0
+    assert run(env, FORWARD)[2]["lack_of_progress"] == 1
+
+
+def test_the_line_between_two_voids_is_no_bridge():
+    drawing = """
+        +---+---+---+
+        | @   ?     |
+        +   +   +   +
+        |     ?     |
+        +---+---+---+
+    """
+    env, _ = task("MazeTiles-v0", drawing)
+    assert run(env, RIGHT, FORWARD, LEFT, FORWARD, WAIT)[2]["lack_of_progress"] == 0
+    assert run(env, FORWARD)[2]["lack_of_progress"] == 1
+
+
+def test_a_robot_thrown_over_the_border_as_it_exits_stays_on_its_own_map():
+    """It starts inside an obstacle, which pushes it clear as soon as its centre is out."""
+    drawing = "+   +\n  @\n+   +\nobstacle: box x=-0.06 z=-0.06 width=0.1 depth=0.11"
+    env, _ = task("Maze-v0", drawing, commands="raw")
+    put(env.batch._state, -0.06, -0.06 - 0.0545, "north")
+    _, _, info = run(env, [8, 8, Command.EXIT])
+    game = env.batch.game()
+    assert (info["is_over"], game.robot.z) == (True, approx(-0.06 - 0.055 - 0.037))
+    assert (game.bearings.row, game.bearings.column) == (0, 1)

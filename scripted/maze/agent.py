@@ -5,8 +5,9 @@ from ...envs.core.records import Array
 from ...envs.core.rng import Rng
 from ...envs.maze.actions import Command
 from ...envs.maze.observe import AT
-from ...envs.maze.state import NODE_M, NONE, RADIUS_M
-from .driving import TOP_SPEED, kind_in_reach, report, send, steer, turn_towards
+from ...envs.maze.state import NODE_M, NONE, OPENING_M, RADIUS_M
+from ...stages.maze.maze import TILE_M
+from .driving import HOLE, TOP_SPEED, kind_in_reach, report, send, steer, turn_towards
 from .mapping import perceive
 from .mind import Goal, Ground, Mind, Wall, cell_at, from_robot, place_of, towards
 from .plan import APPROACH_M, SURE_REACH_M, search
@@ -16,6 +17,7 @@ DETOUR = 1.7
 SWAMP_S = 7.0  # more for each swamp that may lie on it
 SPARE_S = 4.0
 STAND_OFF_M = RADIUS_M + 0.01
+STRIDE_M = 0.018  # a little over a step
 
 
 @kernel
@@ -35,6 +37,8 @@ def forget(mind: Mind) -> None:
 @kernel
 def act(mind: Mind, obs: Array, action: Array, rng: Rng) -> None:
     brain, kind = mind.brain, kind_in_reach(obs)
+    if brain.goal == Goal.TOKEN and not brain.route and (obs[AT.restarted] or is_at_pit(obs)):
+        mind.leads[brain.subject].patience = 0  # the last stretch to it is not safe
     perceive(mind, obs)
     brain.is_leaving |= obs[AT.has_identified] > 0 and is_time_to_leave(mind, obs)
     if kind != NONE:
@@ -46,6 +50,15 @@ def act(mind: Mind, obs: Array, action: Array, rng: Rng) -> None:
         if not is_settled(mind):
             break
     pursue(mind, obs, action)
+
+
+@inline_kernel
+def is_at_pit(obs: Array) -> bool:
+    """Whether a step ahead would end over a hole's opening. A rim is safe, and looks the same."""
+    east = obs[AT.position] + obs[AT.heading] * STRIDE_M
+    south = obs[AT.position + 1] + obs[AT.heading + 1] * STRIDE_M
+    east, south = east - round(east / TILE_M) * TILE_M, south - round(south / TILE_M) * TILE_M
+    return obs[HOLE] > 0 and max(abs(east), abs(south)) < OPENING_M / 2
 
 
 @inline_kernel

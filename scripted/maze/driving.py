@@ -7,7 +7,7 @@ from ...envs.core.records import Array, Record
 from ...envs.maze import actions
 from ...envs.maze.actions import STEP_TICKS, STOP, Command, Move
 from ...envs.maze.chart import MARGIN
-from ...envs.maze.observe import AT, CHANNELS, DEPTH
+from ...envs.maze.observe import AT, CHANNELS, DEPTH, FLOORS
 from ...envs.maze.referee import REPORT_TICKS, STALL_TICKS
 from ...envs.maze.state import (
     KINDS,
@@ -22,6 +22,7 @@ from ...envs.maze.state import (
 TOP_SPEED = TOP_WHEEL_SPEED * WHEEL_RADIUS_M  # m/s
 SPIN = 2 * TOP_SPEED / WHEEL_SPACING_M * STEP_TICKS * TICK_S  # the most radians in a step
 BLOCKED, UNSEEN, GROUND = map(CHANNELS.index, ("blocked", "unseen", "ground"))
+HOLE = AT.floor + FLOORS.index("hole")
 PART = actions.AT
 
 

@@ -6,11 +6,10 @@ from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array, Record
 from ...envs.core.rng import Rng
 from ...envs.maze.actions import Command, Move
-from ...envs.maze.observe import AT, FLOORS
+from ...envs.maze.observe import AT
 from ...envs.maze.state import NONE
-from .driving import BLOCKED, Lore, kind_in_reach, patch_at, report, send, set_wheels
+from .driving import BLOCKED, HOLE, Lore, kind_in_reach, patch_at, report, send, set_wheels
 
-HOLE = AT.floor + FLOORS.index("hole")
 FRONT_RIGHT, DIAGONAL, RIGHT, FRONT_LEFT = (AT.distance + sensor for sensor in (0, 1, 2, 7))
 # As the distance sensors read a wall, which is 2.8 times its distance.
 TOO_NEAR, KEPT_GAP, OUT_OF_TOUCH = 0.06, 0.11, 0.2

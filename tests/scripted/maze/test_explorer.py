@@ -7,6 +7,7 @@ import pytest
 import botyard
 from botyard.envs.maze.actions import Move
 from botyard.scripted.maze import Explorer
+from botyard.scripted.maze.agent import is_at_pit
 from botyard.stages import parse_maze
 from botyard.training.recording import frames
 from botyard.training.sides import Side
@@ -171,3 +172,17 @@ def test_a_recording_shades_what_it_has_not_mapped(task):
     near, far = (50, 100), (380, 460)
     assert np.array_equal(shaded[near], bare[near])
     assert shaded[far] == pytest.approx(bare[far] / 2, abs=1)
+
+
+def test_explorer_gives_up_a_token_that_has_lured_it_into_a_void():
+    maze = parse_maze("time: 30\n+---+---+\n| @   ? |\n+---+---+\ntoken: H x=0.02 z=-0.06 yaw=1.57")
+    assert means("Maze-v0", stage=maze)["lack_of_progress"] == 1
+
+
+@pytest.mark.parametrize(("floor", "warnings"), [("x", [4]), ("~", [])])
+def test_explorer_knows_the_last_step_before_a_holes_opening(floor, warnings):
+    """The opening begins 0.076 from the start, and a step is 0.016."""
+    env = gym.make("botyard/Maze-v0", stage=parse_maze(f"+---+---+\n| @   {floor} |\n+---+---+"))
+    env.reset(seed=0)
+    steps = [step for step in range(1, 6) if is_at_pit(env.step([8, 8, 0])[0])]
+    assert steps == warnings

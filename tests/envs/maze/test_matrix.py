@@ -153,7 +153,7 @@ def test_a_map_that_the_answer_overhangs_by_more_than_its_own_size_scores_0(size
 
 def test_the_stage_command_converts_a_generated_maze(tmp_path):
     out, settings = tmp_path / "mine.wbt", ("--set", "width=5", "--set", "areas=2")
-    stage("convert", "generated:7", out, *settings)
+    stage("convert", "generated", out, "--seed", "7", *settings)
     assert "8 rows and 5 columns" in stage("check", out)
     rows = [",".join(row) for row in answer_matrix(generate_maze(7, width=5, areas=2))]
     assert stage("show", out, "--matrix").split() == rows
@@ -162,12 +162,12 @@ def test_the_stage_command_converts_a_generated_maze(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["generated:x"], "takes a seed"),
-        ([f"generated:{2**64}"], "seed must be a whole number"),
-        (["generated:1", "--set", "size=65"], "size must be a whole number from 2 to 64"),
-        (["generated:1", "--set", "stage=starter"], "has no stage"),
-        (["generated:1", "--set", "reward=shaped"], "reward is an option of the tasks"),
-        (["starter", "--set", "size=4"], "--set is for generated:SEED"),
+        (["starter", "--seed", "1"], "are for 'generated'"),
+        (["generated", "--seed", str(2**64)], "seed must be a whole number"),
+        (["generated", "--set", "size=65"], "size must be a whole number from 2 to 64"),
+        (["generated", "--set", "stage=starter"], "has no stage"),
+        (["generated", "--set", "reward=shaped"], "reward is an option of the tasks"),
+        (["starter", "--set", "size=4"], "are for 'generated'"),
         (["textbook", "--matrix"], "--matrix is for mazes"),
     ],
 )

@@ -111,7 +111,7 @@ def origins(targets: dict[str, bool]) -> str:
             [
                 *(f"`botyard train {' '.join(words)} --out DIR`", f"{result['steps'] / 1e6:.1f}"),
                 f"{recipe['imitation_share']:.0%}" if recipe["imitate"] else "none",
-                *(str(run["wiring"]["repeat"]), f"{result['seconds']:.0f}", f"{share:.0%}"),
+                *(str(run["wiring"]["repeat"]), f"{result['seconds']:.0f}", f"{share:.1%}"),
             ]
         )
     header = "Command | Million samples | Imitation | Repeat | CPU seconds | In the env"

@@ -131,7 +131,7 @@ RECIPES: dict[str, tuple[Recipe, Wiring]] = {
         ),
         Wiring("infrared", ((STOP, FORWARD, LEFT), *BEACON), repeat=4, temperature=1),
     ),
-    "MazeTiles-v0": (MAZE, Wiring("maze", temperature=0.5)),
+    "MazeTiles-v0": (replace(MAZE, epochs=4), Wiring("maze", temperature=0.5)),
     "Maze-v0": (replace(MAZE, imitation_share=1), Wiring("maze", temperature=0.5)),
     "RollerslamShoot-v0": (
         Recipe(

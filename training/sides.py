@@ -11,6 +11,7 @@ from ..make import batch_of, make_world, seat_players, step_limit
 from ..policies import loading
 
 QUICK_SEAT_STEPS = 300_000
+USUAL_VALUES = 1000  # in an observation; pictures have far more, and are slow to make
 CLOCKED_STEPS = 3000  # a guess, for a task that ends by its own clock
 
 
@@ -48,8 +49,9 @@ class Side:
 def quick_episodes(env_id: str, options: dict[str, Any]) -> int:
     """How many episodes give a rough figure within a second or two."""
     steps = step_limit(env_id, options.get("max_episode_steps")) or CLOCKED_STEPS
-    seats = len(Side(env_id, "idle", options).world.seats())
-    return min(max(QUICK_SEAT_STEPS // (seats * steps), 8), 1000)
+    world = Side(env_id, "idle", options).world
+    effort = len(world.seats()) * steps * -(-world.observation_form().layout.size // USUAL_VALUES)
+    return min(max(QUICK_SEAT_STEPS // effort, 8), 1000)
 
 
 class Table:

@@ -100,7 +100,7 @@ def test_the_maze_cameras_learn_from_a_teacher_that_sees_tokens_and_export_as_th
     points, course = trained(learner), learner.course
     assert points[-1]["train/imitation_loss"] < points[0]["train/imitation_loss"]
     rows, network = course.reset(), learner.policy.export()
-    assert [weight.ndim for weight in network.weights] == [4, 4, 2, 2, 2]
+    assert [weight.ndim for weight in network.weights] == [4, 4, 2, 2]
     ours = network.forward(rows[:, course.columns.inputs], course.lens.image)
     ours = torch.tensor(ours + rows[:, course.columns.penalties]).log_softmax(1)
     assert torch.allclose(ours, learner.policy.judge(torch.tensor(rows))[0].parts[0].T, atol=1e-4)

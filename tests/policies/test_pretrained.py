@@ -1,0 +1,87 @@
+import re
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from driving import ROOT, python
+
+import botyard
+from botyard import BotyardError
+from botyard.make import make_world
+from botyard.policies.loading import PRETRAINED
+from botyard.policies.network import Wiring
+from botyard.policies.run_folder import read_run
+from botyard.registry import TASKS, short_id
+from botyard.training.recipes import Recipe, recipe_for
+
+IDS = [short_id(name) for name in TASKS if name.startswith("botyard/")]
+# Enough that the tolerance is well under the policy's lead over zero.
+EPISODES = {
+    **dict.fromkeys(("NanoBot-v0", "WumpusTextbook-v0", "RollerslamShoot-v0"), 1000),
+    **dict.fromkeys(("Wumpus-v0", "WumpusArena-v0", "RollerslamLap-v0"), 256),
+    **dict.fromkeys(("SwarmWander-v0", "Rollerslam3v3-v0", "MazeTiles-v0", "Maze-v0"), 32),
+    "SwarmStreet-v0": 24,
+    "SwarmAggregate-v0": 6,
+    "Rollerslam-v0": 4,
+}
+
+
+def documented(env_id):
+    """The zero, the figure, and half the width of its interval, from the manual's table."""
+    manual = (ROOT / "docs/training.md").read_text(encoding="utf-8")
+    row = rf"^\| `{env_id}` \| `(\w+)` \| ([\d,]+) \| (\S+) \| \S+ \| (\S+) ± (\S+) \|"
+    metric, *numbers = re.search(row, manual, re.MULTILINE).groups()
+    return metric, *(float(number.replace(",", "")) for number in numbers)
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_a_policy_plays_to_its_figure_in_the_manual(env_id):
+    metric, episodes, zero, figure, margin = documented(env_id)
+    tolerance = 1.5 * margin * np.sqrt(1 + episodes / EPISODES[env_id])  # three standard errors
+    assert tolerance < 0.6 * (figure - zero)
+    found = botyard.evaluate(env_id, "pretrained", EPISODES[env_id])["metrics"][metric]["mean"]
+    assert found == pytest.approx(figure, abs=tolerance)
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_a_policy_came_from_todays_recipe_and_takes_the_default_observation(env_id):
+    run, world = read_run(PRETRAINED / env_id), make_world(env_id)
+    assert (Recipe(**run["recipe"]), Wiring(**run["wiring"])) == recipe_for(world)
+    assert (run["env"], run["options"], run["forms"]) == (world.task_id, {}, world.config.forms())
+    env = gym.make(world.task_id)
+    action, _ = botyard.load_policy("pretrained", env).predict(env.reset(seed=0)[0])
+    assert action in env.action_space
+
+
+def test_all_are_small_plain_weights_that_load_without_torch():
+    files = list(PRETRAINED.glob("*/*"))
+    assert {path.name for path in files} == {"run.json", "policy.npz"}
+    sizes = [path.stat().st_size for path in files]
+    assert sum(sizes) < 5e6
+    assert max(sizes) < 2e6
+    code = f"""import sys; sys.modules['torch'] = None
+import botyard
+for name in {IDS}:
+    policy = botyard.load_policy('pretrained', name)
+    policy.predict(policy.observation_space.sample())
+print(botyard.evaluate('NanoBot-v0', 'pretrained', 7)['episodes'])"""
+    assert python("-c", code).stdout == "7\n"
+
+
+def test_a_sampling_policy_reports_the_same_in_any_batch_size():
+    first, second = (
+        botyard.evaluate("SwarmWander-v0", "pretrained", 3, num_envs=n) for n in (1, 3)
+    )
+    assert first == second
+
+
+def test_a_small_games_policy_plays_a_larger_one():
+    report = botyard.evaluate("Rollerslam3v3-v0", "pretrained", 4, team_size=5, opponents="chase")
+    assert report["metrics"]["win"]["mean"] > 0.5
+
+
+def test_a_task_without_one_or_a_game_that_it_does_not_fit_is_one_line():
+    with pytest.raises(BotyardError, match="has no pretrained policy"):
+        botyard.load_policy("pretrained", "Tug-v0")
+    with pytest.raises(BotyardError, match="pretrained does not fit botyard/Rollerslam-v0: its"):
+        botyard.evaluate("Rollerslam-v0", "pretrained", 1, team_size=2)

@@ -52,3 +52,11 @@ class BatchedPolicy(ABC):
     @abstractmethod
     def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
         """Map a row per observation to a row per action."""
+
+
+def per_observation(starts: Any, rows: int) -> Array:
+    """One flag may stand for all observations, or for all the seats of one env."""
+    flags = np.asarray(starts)
+    if flags.dtype.kind not in "iufb" or flags.size == 0 or rows % flags.size:
+        raise BotyardError(f"episode_start must be {rows} flags, not {brief(starts)}")
+    return flags.astype(bool).repeat(rows // flags.size)

@@ -9,9 +9,9 @@ from ..envs.core.actions import bounds
 from ..envs.core.jit import Kernel, compile_for, kernel, row_of, uncompiled
 from ..envs.core.records import Array, Table, allocate, require_memory, size_in_bytes
 from ..envs.core.rng import Rng, checked_seeds, fresh_seeds
-from ..errors import BotyardError, brief, whole_number
+from ..errors import BotyardError, whole_number
 from ..scripted.baseline import Baseline, Behaviour, Reasoning
-from .base import BatchedPolicy
+from .base import BatchedPolicy, per_observation
 
 # Parts a policy's random numbers from those of an env with the same seed.
 SALT = np.uint64(0x5851F42D4C957F2D)
@@ -87,7 +87,7 @@ class CompiledPolicy(BatchedPolicy):
         minds = self._minds(state, rows)
         rngs, is_new = state[:2]
         if starts is not None:
-            is_new |= _per_observation(starts, rows)
+            is_new |= per_observation(starts, rows)
         actions = np.zeros((rows, self._parts), self.action_space.dtype)
         self._run((minds, rngs, self._native(obs), self._limits, is_new, actions))
         is_new[:] = False
@@ -142,11 +142,3 @@ class CompiledPolicy(BatchedPolicy):
                 f"state must be what the policy {self.name} returned for {rows} observations"
             )
         return self._blueprint._make(state[2:])
-
-
-def _per_observation(starts: Any, rows: int) -> Array:
-    """One flag may stand for all observations, or for all the seats of one env."""
-    flags = np.asarray(starts)
-    if flags.dtype.kind not in "iufb" or flags.size == 0 or rows % flags.size:
-        raise BotyardError(f"episode_start must be {rows} flags, not {brief(starts)}")
-    return flags.astype(bool).repeat(rows // flags.size)

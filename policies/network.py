@@ -15,8 +15,7 @@ from ..envs.core.records import Array
 from ..envs.core.rng import GOLDEN_RATIO, checked_seeds, fresh_seeds, scramble
 from ..envs.core.world import ActionSpace, World
 from ..errors import BotyardError
-from .base import BatchedPolicy
-from .compiled import _per_observation
+from .base import BatchedPolicy, per_observation
 from .lenses import make_lens
 
 MASKED = -1e4  # added to the score of a choice that is ruled out
@@ -170,7 +169,7 @@ class NetworkPolicy(BatchedPolicy):
         state = self.initial_state(fresh_seeds(len(obs))) if state is None else state
         words, held, wait = self._checked(state, len(obs))
         if starts is not None:
-            wait[_per_observation(starts, len(obs))] = 0
+            wait[per_observation(starts, len(obs))] = 0
         due: Any = np.flatnonzero(wait <= 0) if wait.any() else slice(None)
         if len(obs := obs[due]):
             outputs = self._outputs(self.lens.inputs(obs), state, due)

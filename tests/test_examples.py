@@ -37,9 +37,10 @@ def test_own_policy(tmp_path):
 
 
 def test_tug(tmp_path):
-    assert float(output_of(EXAMPLES / "tug.py", cwd=tmp_path).split()[-1]) > 0.05
+    """First imported and then run as a script, which must not meet the other's cache."""
     command = ["-m", "botyard", "eval", "tug:example/Tug-v0", "--episodes", 2]
     assert "lead" in output_of(*command, cwd=EXAMPLES)
+    assert float(output_of(EXAMPLES / "tug.py", cwd=tmp_path).split()[-1]) > 0.05
 
 
 def test_plain_sb3(tmp_path):

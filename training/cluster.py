@@ -1,5 +1,6 @@
 """Spreading jobs over Ray: on this machine, or on a cluster that is already running."""
 
+import builtins
 import contextlib
 import logging
 import os
@@ -65,12 +66,14 @@ def connected(workers: int | None, address: str | None) -> Iterator[Any]:
     if ray.is_initialized():
         yield ray
         return
+    plain_print = builtins.print
     try:
         with contextlib.redirect_stdout(sys.stderr):
             _start(ray, workers) if address is None else _join(ray, address)
         yield ray
     finally:
         ray.shutdown()
+        builtins.print = plain_print  # Ray puts in its own, which kernels cannot call
 
 
 def _start(ray: Any, workers: int | None) -> None:

@@ -28,7 +28,10 @@ LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 def on_disk(dispatcher: Any, loop: Any, kernels: Any, argument_types: Any) -> Iterator[None]:
     """Cache what `dispatcher` compiles inside the block, if any folder can be written."""
     settings = [getattr(numba.config, name) for name in CODE_SETTINGS]
-    names = re.sub(r" at 0x\w+", "", repr((kernels, argument_types, settings)))
+    # Reading a cache imports the modules of its named tuples, and a script is `__main__` only
+    # when it is run. Under the other name, it would be imported a second time.
+    homes = [getattr(kind, "instance_class", tuple).__module__ for kind in argument_types]
+    names = re.sub(r" at 0x\w+", "", repr((kernels, argument_types, homes, settings)))
     family = f"{loop.__name__}_{_digest([names])}"
     name = f"{family}_{fingerprint(loop, kernels)}"
     dispatcher.py_func.__qualname__ = name

@@ -1,3 +1,4 @@
+import inspect
 import json
 import os
 import socket
@@ -21,6 +22,7 @@ def two_workers():
     pytest.importorskip("ray")
     with connected(2, None) as ray:
         yield ray
+    assert inspect.isbuiltin(print)
 
 
 @needs_ray

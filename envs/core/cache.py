@@ -21,6 +21,7 @@ import numba
 import numpy as np
 
 CODE_SETTINGS = ("BOUNDSCHECK", "OPT", "CPU_NAME", "CPU_FEATURES")
+COMPILER = ("jit.py", "pipeline.py", "inference.py", "lowering.py")
 LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 
 
@@ -48,8 +49,8 @@ def on_disk(dispatcher: Any, loop: Any, kernels: Any, argument_types: Any) -> It
 
 def fingerprint(*roots: Any) -> str:
     """Hash the code of some kernels, with every kernel and constant that they use."""
-    compiler = Path(__file__).with_name("jit.py").read_text(encoding="utf-8")
-    return _digest([compiler, *_describe(roots, set())])
+    compiler = [Path(__file__).with_name(name).read_text(encoding="utf-8") for name in COMPILER]
+    return _digest([*compiler, *_describe(roots, set())])
 
 
 def _digest(parts: list[str]) -> str:

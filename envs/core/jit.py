@@ -21,7 +21,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import lower_builtin, overload, register_jitable, type_callable, typeof_impl
 
 from . import cache
-from .pipeline import KernelCompiler
+from .pipeline import KernelCompiler, LoopCompiler
 from .records import Arrays
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -34,8 +34,13 @@ INNER_OPTIONS = OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": KernelC
 
 
 def kernel(function: Function) -> Function:
-    """Let compiled loops call `function`."""
+    """Let compiled loops call `function`. It is pasted into a caller that is itself pasted."""
     return register_jitable(**INNER_OPTIONS)(function)
+
+
+def separate_kernel(function: Function) -> Function:
+    """A large kernel that stays a function of its own. LLVM is far slower on one huge function."""
+    return register_jitable(forceinline=False, **INNER_OPTIONS)(function)
 
 
 def inline_kernel(function: Function) -> Function:
@@ -128,7 +133,7 @@ def _compile(loop: Kernel, kernels: Any, argument_types: Any) -> Kernel:
     def bound(arguments: Any) -> Any:
         return loop(kernels, *arguments)
 
-    dispatcher = numba.njit(nogil=True, **OPTIONS)(bound)
+    dispatcher = numba.njit(nogil=True, pipeline_class=LoopCompiler, **OPTIONS)(bound)
     with (
         cache.on_disk(dispatcher, loop, kernels, argument_types),
         event.install_listener("numba:compile", _Announcer()),

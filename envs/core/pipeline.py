@@ -1,23 +1,117 @@
 """A shorter way through Numba for kernels, which are only ever called from other compiled code.
 
 Numba optimises each function together with everything that it calls and makes machine code of it,
-and then does so again for each caller. Only the outermost loop needs either.
+and then does so again for each caller. Only the outermost loop needs either. A plain kernel also
+skips most of Numba's passes, and goes through `inference.py` and `lowering.py`.
 
-This overrides private parts of Numba. Should they be renamed, the overrides go unused, and kernels
-take the long way again.
+All this leans on private parts of Numba, so it is used only with the releases that it has been
+tried on. With any other, kernels take the long way, and give the same results.
 """
 
+import inspect
+from types import CodeType
 from typing import Any
 
+import numba
+from llvmlite import binding as llvm
+from numba.core import analysis, compiler, interpreter, ir_utils, rewrites, ssa, transforms
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import LoweringPass, PassManager, register_pass
+from numba.core.typed_passes import NoPythonBackend, PreLowerStripPhis
+
+TRIED_RELEASES = {(0, 68)}
+IS_TRIED = numba.version_info.short in TRIED_RELEASES
 
 
 class KernelCompiler(Compiler):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        if all(hasattr(JITCodeLibrary, name) for name in _OVERRIDDEN):
+        if IS_TRIED:
             self.state.library = _LinkOnly(self.state.targetctx.codegen(), "kernel")
+
+    def define_pipelines(self) -> list[Any]:
+        if not (IS_TRIED and _is_plain(self.state)):
+            return super().define_pipelines()
+        passes = PassManager("kernel")
+        passes.add_pass(_PlainKernel)
+        passes.finalize()
+        return [passes]
+
+
+class LoopCompiler(Compiler):
+    def __init__(self, *arguments: Any) -> None:
+        from .inference import forget_signatures
+
+        super().__init__(*arguments)
+        if IS_TRIED:
+            forget_signatures()
+            self.state.library = _Loop(self.state.targetctx.codegen(), "loop")
+            self.state.library.enable_object_caching()
+
+
+def _is_plain(state: Any) -> bool:
+    """No inner function, generator, `with` or `try`, and no bounds checks or debugging."""
+    code = state.func_id.func.__code__
+    return not (
+        any(isinstance(constant, CodeType) for constant in code.co_consts)
+        or code.co_flags & inspect.CO_GENERATOR
+        or code.co_exceptiontable
+        or {"literal_unroll", "literally"}.intersection(code.co_names)
+        or state.targetctx.enable_boundscheck
+        or state.flags.debuginfo
+    )
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _PlainKernel(LoweringPass):
+    """The passes that a plain kernel needs. With no reference counts, lifetimes are of no use."""
+
+    _name = "botyard_plain_kernel"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        from .inference import infer_types
+        from .lowering import lower
+
+        code = state.func_ir = _Interpreter(state.func_id).interpret(state.bc)
+        code.blocks = transforms.canonicalize_cfg(code.blocks)
+        analysis.rewrite_semantic_constants(code, state.args)
+        analysis.dead_branch_prune(code, state.args)
+        _rewrite(state, "before-inference")
+        ssa.reconstruct_ssa(code)
+        code._definitions = ir_utils.build_definitions(code.blocks)
+        analysis.dead_branch_prune(code, state.args)
+        infer_types(state)
+        PreLowerStripPhis()._strip_phi_nodes(code)
+        try:
+            lowerer, call = lower(state)
+        except Exception:  # it needs one of the other passes, or Numba can say what is wrong
+            state.func_ir = state.return_type = state.typemap = state.calltypes = None
+            compiler.DefaultPassBuilder.define_nopython_pipeline(state).run(state)
+            return True
+        entry = state.targetctx.get_executable(state.library, lowerer.fndesc, lowerer.env)
+        state.targetctx._defns[entry].append(call, call.signature)
+        state.cr = compiler._LowerResult(lowerer.fndesc, lowerer.call_helper, entry, lowerer.env)
+        return NoPythonBackend().run_pass(state)
+
+
+class _Interpreter(interpreter.Interpreter):
+    def post_process(self, peepholes: Any, code: Any) -> Any:
+        """These tidy up after `with` and dictionaries."""
+        idle = interpreter.peep_hole_delete_with_exit, interpreter.peep_hole_fuse_dict_add_updates
+        return super().post_process([peep for peep in peepholes if peep not in idle], code)
+
+
+def _rewrite(state: Any, stage: str) -> None:
+    blocks = state.func_ir.blocks
+    for kind in rewrites.rewrite_registry.rewrites[stage]:
+        rewrite = kind(state)
+        for label in blocks:
+            while rewrite.match(state.func_ir, blocks[label], state.typemap, state.calltypes):
+                blocks[label] = rewrite.apply()
 
 
 class _LinkOnly(JITCodeLibrary):
@@ -25,17 +119,44 @@ class _LinkOnly(JITCodeLibrary):
 
     _has_machine_code = False
 
-    def _optimize_final_module(self) -> None:
-        pass
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
 
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         # `print` reaches into Python, through data that only machine code has a place for.
         self._has_machine_code = any(
             function.name == "numba_gil_ensure" for function in self._final_module.functions
         )
         if self._has_machine_code:
-            super()._finalize_final_module()
+            super().finalize()
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """What the kernel calls is linked in only now, and so once, however deep the calls go."""
+        if self._has_machine_code:
+            return super()._get_module_for_linking()
+        if self._shared_module is None:
+            module = self._final_module.clone()
+            kernels, others = self._callees()
+            for library in kernels:
+                module.link_in(library._final_module, preserve=True)
+            for library in others:
+                module.link_in(library._get_module_for_linking(), preserve=True)
+            for function in module.functions:
+                if not function.is_declaration and function.linkage == llvm.Linkage.external:
+                    function.linkage = "linkonce_odr"
+            self._shared_module = module
+        return self._shared_module
+
+    def _callees(self) -> tuple[list[Any], list[Any]]:
+        kernels, others = [self], []
+        for kernel in kernels:
+            for library in kernel._linking_libraries:
+                is_kernel = isinstance(library, _LinkOnly) and not library._has_machine_code
+                found = kernels if is_kernel else others
+                if library not in found:
+                    found.append(library)
+        return kernels[1:], others
 
     def get_pointer_to_function(self, name: str) -> int:
         self._ensure_finalized()
@@ -52,4 +173,14 @@ class _Nowhere:
         pass
 
 
-_OVERRIDDEN = ("_finalize_final_module", "_ensure_finalized", "get_pointer_to_function", "codegen")
+class _Loop(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        tidying = llvm.create_new_module_pass_manager()
+        tidying.add_sroa_pass()
+        tidying.add_simplify_cfg_pass()
+        tidying.run(self._final_module, self._codegen._pass_builder())
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)

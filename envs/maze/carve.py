@@ -214,7 +214,7 @@ def copy_walls(rules: Rules, tiles: Table[Tile], plot: Array) -> None:
             tile.quarter_walls[quarter] &= ~(tile.walls & outer_sides(quarter))
 
 
-@inline_kernel
+@kernel
 def carve(rules: Rules, tiles: Table[Tile], plot: Array, stems: Array, rng: Rng) -> None:
     divide(rules, tiles, rng)
     fence(rules, tiles, plot)

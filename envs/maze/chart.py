@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...stages.maze.maze import Floor
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel, separate_kernel
 from ..core.records import Array, Table
 from .grid import centre_node, is_within_border, nearest_direction, nearest_node, node_place
 from .matrix import AREA_4, EMPTY, draw_tiles, draw_token
@@ -127,7 +127,7 @@ def update(game: Game, scenery: Scenery) -> None:
         take_bearings(chart, bearings)
 
 
-@kernel
+@separate_kernel
 def take_bearings(chart: Table[Spot], bearings: Bearings) -> None:
     row, column, facing = bearings.row, bearings.column, bearings.facing
     down, across = ROW_STEP[facing], COLUMN_STEP[facing]
@@ -142,7 +142,7 @@ def take_bearings(chart: Table[Spot], bearings: Bearings) -> None:
             bearings.patch[top * PATCH + MARGIN + right] = PATCH_CELLS[np.uint8(known)]
 
 
-@kernel
+@separate_kernel
 def survey(
     chart: Table[Spot],
     queue: Array,
@@ -181,7 +181,7 @@ def survey(
     return count
 
 
-@kernel
+@separate_kernel
 def reveal(chart: Table[Spot], queue: Array, count: int, scenery: Scenery, claimed: Array) -> int:
     """Map the nodes that `survey` has queued, and return how many of them are newly viewed."""
     viewed = 0
@@ -259,7 +259,7 @@ def join(chart: Table[Spot], queue: Array, row: int, column: int) -> None:
                 count += 1
 
 
-@kernel
+@separate_kernel
 def find_unseen(chart: Table[Spot], queue: Array, bearings: Bearings) -> None:
     """Search over walkable nodes for the nearest that is neither viewed nor known to be blocked."""
     is_joined_to_home = spot_at(chart, bearings.row, bearings.column).steps_home < FAR

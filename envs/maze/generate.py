@@ -34,7 +34,7 @@ VICTIM_WORTH, HAZARD_WORTH, FLOATING_FACTOR = 5, 10, 3
 FACE_M = NODE_M - HALF_WALL_M  # from a free node to the wall beside it
 
 
-@inline_kernel
+@kernel
 def generate(
     rules: Rules,
     site: Site,

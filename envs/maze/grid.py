@@ -1,7 +1,7 @@
 """Between places, tiles and nodes, and what the floor is at a place."""
 
 from ...stages.maze.maze import TILE_M, Floor
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel, separate_kernel
 from ..core.records import Table
 from .state import EAST, NODE_M, NORTH, OPENING_M, SOUTH, WEST, Rules, Tile
 
@@ -85,7 +85,7 @@ def floor_at(rules: Rules, tiles: Table[Tile], x: float, z: float) -> tuple[int,
     return floor, tile, floor == Floor.HOLE and offset < OPENING_M / 2
 
 
-@kernel
+@separate_kernel
 def floor_at_brink(
     rules: Rules, tiles: Table[Tile], down: float, across: float
 ) -> tuple[int, int, bool]:

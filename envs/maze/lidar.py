@@ -7,7 +7,7 @@ tried against each of them with vector instructions.
 
 import numpy as np
 
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel, separate_kernel
 from ..core.records import Array, Table
 from .motion import turned_left
 from .rays import SETBACK_M
@@ -52,7 +52,7 @@ def mounts(beams: int) -> Array:
     return table
 
 
-@kernel
+@separate_kernel
 def aim(sheaf: Sheaf, mounts: Mounts, robot: Robot, reach: float) -> None:
     ahead_x, ahead_z = np.float32(robot.ahead_x), np.float32(robot.ahead_z)
     for ray in range(SHEAF):
@@ -63,7 +63,7 @@ def aim(sheaf: Sheaf, mounts: Mounts, robot: Robot, reach: float) -> None:
         sheaf.per_dx[ray], sheaf.per_dz[ray], sheaf.distance[ray] = ONE / dx, ONE / dz, reach
 
 
-@kernel
+@separate_kernel
 def scan(
     sheaf: Sheaf, robot: Robot, senses: Senses, outlines: Table[Outline], reach: float
 ) -> None:

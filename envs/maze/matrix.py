@@ -6,7 +6,7 @@ A cell holds its text as a number, a byte to a letter, with the last letter lowe
 import math
 
 from ...stages.maze.maze import TILE_M, Floor
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel, separate_kernel
 from ..core.records import Array, Table
 from .grid import outer_sides, rounded_corner
 from .state import EAST, LETTERS, NONE, NORTH, SOUTH, WEST, Rules, Tile, Token
@@ -22,7 +22,7 @@ def mark(matrix: Array, row: int, column: int, sign: int) -> None:
         matrix[row, column] = sign
 
 
-@kernel
+@separate_kernel
 def draw_quarter(matrix: Array, top: int, left: int, sides: int) -> None:
     for along in range(3):
         if sides >> NORTH & 1:
@@ -56,7 +56,7 @@ def draw_tile(matrix: Array, tile: Tile, top: int, left: int) -> None:
             matrix[row + 1, column + 1] = EMPTY + tile.floor
 
 
-@kernel
+@separate_kernel
 def draw_tiles(matrix: Array, rules: Rules, tiles: Table[Tile]) -> None:
     for row in range(matrix.shape[0]):
         for column in range(matrix.shape[1]):
@@ -79,7 +79,7 @@ def from_middle(offset: float, threshold: float, cells: int) -> int:
     return 4 * tile + 2 + (cells if aside > threshold else -cells if aside < -threshold else 0)
 
 
-@kernel
+@separate_kernel
 def draw_token(matrix: Array, rules: Rules, token: Token, letter: int) -> None:
     x, z = token.x - rules.west, token.z - rules.north
     hundredths = round(abs(math.atan2(token.facing_x, token.facing_z)) * 100)
@@ -130,7 +130,7 @@ def agrees(wanted: int, sent: int) -> bool:
     return sent == wanted or (has_two_letters and sent == (wanted & 255) << 8 | wanted >> 8)
 
 
-@kernel
+@separate_kernel
 def correctness(answer: Array, submitted: Array, skips_area_4: bool) -> float:
     """The share of cells that agree in the best rotation, or -1 if either map has no start."""
     height, width = submitted.shape

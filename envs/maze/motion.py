@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel, separate_kernel
 from .grid import column_at, node_place, row_at, tile_at
 from .scenery import BIN_MARGIN_M
 from .shapes import away_from
@@ -95,7 +95,7 @@ def slide(robot: Robot, scenery: Scenery, x: float, z: float) -> tuple[float, fl
     return robot.x, robot.z
 
 
-@kernel
+@separate_kernel
 def rub(
     robot: Robot, scenery: Scenery, x: float, z: float, push_x: float, push_z: float
 ) -> tuple[float, float]:
@@ -107,7 +107,7 @@ def rub(
     return slide(robot, scenery, x - lost * along_x, z - lost * along_z)
 
 
-@kernel
+@separate_kernel
 def fits(scenery: Scenery, x: float, z: float) -> bool:
     """Whether the robot could stand here without overlapping anything."""
     tile = scenery.tiles[tile_at(scenery.rules, x, z)]

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ...stages.maze.maze import TILE_M
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel, separate_kernel
 from ..core.records import Array, Table
 from .grid import tile_at
 from .rig import SENSOR_HEIGHT_M
@@ -55,7 +55,7 @@ def copy_outline(outline: Any, shape: Shape, x: float, z: float) -> None:
     outline.axis_x, outline.axis_z = shape.axis_x, shape.axis_z
 
 
-@kernel
+@separate_kernel
 def find_tiles(
     rules: Rules, tiles: Table[Tile], senses: Senses, near_tiles: Array, is_near: Array
 ) -> int:

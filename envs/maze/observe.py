@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...stages.maze.maze import MAX_TILES, TILE_M, Floor
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel, separate_kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
 from .actions import can_exit, kind_in_reach
@@ -219,7 +219,7 @@ def observe_tokens(game: Game, obs: Array) -> None:
         obs[AT.in_reach + kind] = 1
 
 
-@kernel
+@separate_kernel
 def observe_sensors(game: Game, seat: int, obs: Array) -> None:
     observe_body(game, obs)
     observe_chart(game, obs)
@@ -227,7 +227,7 @@ def observe_sensors(game: Game, seat: int, obs: Array) -> None:
     observe_lidar(game, obs)
 
 
-@kernel
+@separate_kernel
 def observe_cameras(game: Game, seat: int, obs: Array) -> None:
     observe_body(game, obs)
     observe_chart(game, obs)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ...stages.maze.maze import TILE_M, Floor
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel, separate_kernel
 from ..core.records import Array
 from .grid import centre_of, column_at, floor_at, row_at
 from .shapes import along_axis, cross_box, cross_circle, least, meet_curve, most, not_zero
@@ -33,7 +33,7 @@ class Hit(NamedTuple):
     which: int  # the shape, for a wall or an obstacle, and else the tile
 
 
-@kernel
+@separate_kernel
 def cast(scenery: Scenery, ray: Ray, reach: float) -> Hit:
     """Find the first surface within `reach`."""
     rules = scenery.rules

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from ...stages.maze.maze import Floor
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel, kernel, separate_kernel
 from ..core.records import Array, Table
 from .grid import centre_of, floor_at
 from .matrix import correctness, draw_answer
@@ -106,7 +106,7 @@ def tick(game: Game) -> None:
         award(referee, game.log, Event.TIME_UP, 0.0)
 
 
-@kernel
+@separate_kernel
 def award(referee: Referee, log: Table[Entry], event: Event, points: float) -> None:
     """Log an event, and change the score by its points."""
     entry = log[referee.entries % LOG_ENTRIES]
@@ -161,7 +161,7 @@ def type_points(token: Token) -> int:
     return HAZARD_TYPE_POINTS if token.kind >= FIRST_HAZARD else VICTIM_TYPE_POINTS
 
 
-@kernel
+@separate_kernel
 def judge_report(
     referee: Referee,
     log: Table[Entry],

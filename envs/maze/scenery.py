@@ -117,7 +117,7 @@ def add_curves(rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape
                     site.shapes += 1
 
 
-@inline_kernel
+@kernel
 def fill_bins(
     rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape], bins: Array
 ) -> int:
@@ -174,7 +174,7 @@ def file_tokens(rules: Rules, site: Site, tiles: Table[Tile], tokens: Table[Toke
         token.next, tile.first_token = tile.first_token, index
 
 
-@inline_kernel
+@kernel
 def build(
     rules: Rules,
     site: Site,

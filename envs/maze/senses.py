@@ -2,7 +2,7 @@
 
 import math
 
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel, separate_kernel
 from . import chart, nearby
 from .lidar import FIRST_SENSOR, aim, scan
 from .motion import in_world, on_robot
@@ -23,7 +23,7 @@ TOKEN_RANGE_M = 0.36
 HALF_VIEW_COS = math.cos(FIELD_OF_VIEW / 2)
 
 
-@kernel
+@separate_kernel
 def sense(game: Game) -> None:
     scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
     nearby.refresh(game, TOKEN_RANGE_M)

@@ -1,6 +1,6 @@
 """The two tasks: how an action becomes ticks and packets, and the rewards and metrics."""
 
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel, separate_kernel
 from ..core.records import Record
 from ..core.rng import Rng
 from . import chart
@@ -36,7 +36,7 @@ class Metrics(Record):
     lack_of_progress: int
 
 
-@kernel
+@separate_kernel
 def reset(game: Game, rng: Rng) -> None:
     rules, site, tiles = game.rules, game.site, game.tiles
     if rules.is_generated:
@@ -74,7 +74,7 @@ def step(game: Game, rng: Rng) -> None:
         hand_in_map(game)
 
 
-@kernel
+@separate_kernel
 def hand_in_map(game: Game) -> None:
     chart.draw_submission(game, game.matrices[1])
     score_map(game, game.matrices[1])

@@ -132,7 +132,7 @@ class OpenCave:
         self.game = game._replace(
             players=np.insert(game.players, seat, np.zeros((), Player.dtype)),
             notes=np.insert(game.notes, seat, 0, axis=0),
-            steps_home=np.insert(game.steps_home, seat, 0, axis=0),
+            closeness=np.insert(game.closeness, seat, 0, axis=0),
         )
         game.rules.hunters += agent_id > 0
         return seat
@@ -142,6 +142,6 @@ class OpenCave:
         game, seats = self.game, np.flatnonzero(self.game.players.is_playing)
         self.ids = [self.ids[seat] for seat in seats]
         self.game = game._replace(
-            players=game.players[seats], notes=game.notes[seats], steps_home=game.steps_home[seats]
+            players=game.players[seats], notes=game.notes[seats], closeness=game.closeness[seats]
         )
         game.rules.hunters = sum(agent_id > 0 for agent_id in self.ids)

@@ -22,8 +22,8 @@ from .loops import (
     Episode,
     Plugs,
     advance,
-    many_seats,
-    one_seat,
+    any_seat,
+    only_seat,
     visit_seats,
 )
 from .players import Guest, Player, guest_blueprint
@@ -90,7 +90,7 @@ class Batch:
         self._buffers: Any = allocate(buffers, self.num_envs)
         self._varying = [name for name, item in state._asdict().items() if not item.is_shared]
         self._buffers.action_mask[:] = 1
-        self._buffers.episodes["seed"] = fresh_seeds(self.num_envs)
+        self._buffers.episode["seed"] = fresh_seeds(self.num_envs)
         self._kind = self._describe_kind()
         self._name_views()
         self.max_episode_steps = max_episode_steps
@@ -108,7 +108,7 @@ class Batch:
         return Buffers(
             control=shared(control),
             seats=shared(np.array(self.seats, np.int64)),
-            episodes=per_row(Episode),
+            episode=per_row(Episode),
             accounts=per_row(Account, seats),
             actions=per_row(float, seats, bounds(self.action_space).shape[1]),
             obs=obs,
@@ -130,7 +130,7 @@ class Batch:
         self.truncated: Array = buffers.truncated
         self.alive: Array = buffers.alive
         self.action_mask: Array = buffers.action_mask
-        self.episodes: Array = buffers.episodes
+        self.episodes: Array = buffers.episode
         self.metrics: dict[str, Array] = {name: buffers.metrics[name] for name in self.metric_names}
         self.metric_table: Array = buffers.metrics[..., None].view(float)
         # Slices of the first row, made once: indexing costs a single env more than its kernels.
@@ -263,8 +263,8 @@ class Batch:
     def _loop(self) -> Kernel:
         observation, actions = self.world.observation_form(), self.world.action_form()
         # Where a world has several seats, a variant for one gains too little to be worth compiling.
-        count = one_seat if self._last_seat == 0 else many_seats
-        plugs = Plugs(self.world.kernels, observation.observe, actions.submit, actions.mask, count)
+        last = only_seat if self._last_seat == 0 else any_seat
+        plugs = Plugs(self.world.kernels, observation.observe, actions.submit, actions.mask, last)
         return compile_for(advance, plugs, (self._state, self._buffers, 0, 0))
 
     @cached_property

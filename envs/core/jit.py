@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core import event, types
+from numba.core import cgutils, event, types
 from numba.core.registry import cpu_target
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import lower_builtin, overload, register_jitable, type_callable, typeof_impl
@@ -95,11 +95,16 @@ def _lower_row_of(context: Any, builder: Any, signature: Any, arguments: Any) ->
     zero, one = (context.get_constant(types.intp, number) for number in (0, 1))
     rows = []
     for position, (kind, row_kind) in enumerate(zip(signature.args[0], signature.return_type)):
-        array = builder.extract_value(arguments[0], position)
-        length = builder.extract_value(context.make_array(kind)(context, builder, array).shape, 0)
-        index = builder.select(builder.icmp_signed("==", length, one), zero, arguments[1])
+        value = builder.extract_value(arguments[0], position)
+        array = context.make_array(kind)(context, builder, value)
+        # Choosing the stride, and not the index, lets the choice leave the loop over the rows.
+        is_shared = builder.icmp_signed("==", builder.extract_value(array.shape, 0), one)
+        stride = builder.select(is_shared, zero, builder.extract_value(array.strides, 0))
+        start = builder.bitcast(array.data, cgutils.voidptr_t)
+        start = builder.gep(start, [builder.mul(stride, arguments[1])], inbounds=True)
+        array.data = builder.bitcast(start, array.data.type)
         getitem = context.get_function(operator.getitem, row_kind(kind, types.uintp))
-        rows.append(getitem(builder, (array, index)))
+        rows.append(getitem(builder, (array._getvalue(), zero)))
     return context.make_tuple(builder, signature.return_type, rows)
 
 

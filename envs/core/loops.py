@@ -1,5 +1,6 @@
 """The compiled loops that take a range of a batch's rows through a world's kernels."""
 
+import sys
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -50,11 +51,11 @@ class Account(Record):
 
 
 class Buffers(NamedTuple):
-    """The engine's own arrays. After the first three, each is (rows, the caller's seats, ...)."""
+    """One row of the engine's own arrays. After the first three, each is by the caller's seats."""
 
-    control: Table[Control]
+    control: Control
     seats: Array
-    episodes: Table[Episode]
+    episode: Episode
     accounts: Table[Account]
     actions: Array
     obs: Array
@@ -75,38 +76,37 @@ class Plugs(NamedTuple):
     observe: Kernel
     submit: Kernel
     mask: Kernel
-    count_seats: Kernel
+    last_seat: Kernel
 
 
 @kernel
-def one_seat(seats: Array) -> int:
-    """As a constant, this lets the compiler drop every loop over the seats."""
-    return 1
+def only_seat() -> int:
+    """Knowing that a world has one seat lets the compiler drop every loop over the seats."""
+    return 0
 
 
 @kernel
-def many_seats(seats: Array) -> int:
-    return seats.shape[1]
-
-
-@kernel
-def natural(index: int) -> int:
-    """Show the compiler that an index is not negative, so that it drops its test at each use."""
-    return max(index, 0)
+def any_seat() -> int:
+    return sys.maxsize - 1
 
 
 @inline_kernel
-def seat_at(buffers: Buffers, place: int) -> int:
-    return natural(buffers.seats[0, place])
+def as_seat(plugs: Plugs, number: int) -> int:
+    """Show the compiler a seat's range, so that it drops its tests at each use."""
+    return max(min(number, plugs.last_seat()), 0)
+
+
+@inline_kernel
+def count_places(plugs: Plugs, buffers: Buffers) -> int:
+    return min(len(buffers.seats), plugs.last_seat() + 1)
 
 
 @kernel
-def advance(plugs: Plugs, state: Any, buffers: Buffers, first: int, stop: int) -> None:
+def advance(plugs: Plugs, state: Any, all_buffers: Buffers, first: int, stop: int) -> None:
     """Carry out the command on some rows. One loop serves all, so a world compiles once."""
-    control = buffers.control[0]
-    for index in range(first, stop):
-        row = natural(index)
-        game, episode = row_of(state, row), buffers.episodes[row]
+    for row in range(first, stop):
+        game, buffers = row_of(state, row), row_of(all_buffers, row)
+        control, episode = buffers.control, buffers.episode
         if control.command == Command.RESET:
             if not episode.is_due:
                 continue
@@ -115,30 +115,30 @@ def advance(plugs: Plugs, state: Any, buffers: Buffers, first: int, stop: int) -
             restarts = False
         elif episode.is_over:
             restarts = control.autoreset == Autoreset.NEXT_STEP
-            for place in range(plugs.count_seats(buffers.seats)):
-                buffers.reward[row, place] = 0.0
+            for place in range(count_places(plugs, buffers)):
+                buffers.reward[place] = 0.0
         else:
-            play(plugs, game, episode, buffers, row)
-            settle(plugs, game, episode, buffers, row)
+            play(plugs, game, buffers)
+            settle(plugs, game, buffers)
             restarts = episode.is_over and control.autoreset == Autoreset.SAME_STEP
             if restarts:
-                show(plugs, game, buffers, buffers.final_obs, row)
+                show(plugs, game, buffers, buffers.final_obs)
         if restarts:
             keeps_outcome = control.command != Command.RESET and (
                 control.autoreset == Autoreset.SAME_STEP
             )
-            restart(plugs, game, episode, buffers, row, keeps_outcome)
-        show(plugs, game, buffers, buffers.obs, row)
+            restart(plugs, game, buffers, keeps_outcome)
+        show(plugs, game, buffers, buffers.obs)
 
 
 @inline_kernel
-def play(plugs: Plugs, game: Any, episode: Episode, buffers: Buffers, row: int) -> None:
-    control = buffers.control[0]
-    for place in range(plugs.count_seats(buffers.seats)):
-        plugs.submit(game, seat_at(buffers, place), buffers.actions[row, place])
+def play(plugs: Plugs, game: Any, buffers: Buffers) -> None:
+    control, episode = buffers.control, buffers.episode
+    for place in range(count_places(plugs, buffers)):
+        plugs.submit(game, as_seat(plugs, buffers.seats[place]), buffers.actions[place])
     if episode.next_seat == 0:
         episode.steps += 1
-    for seat in range(natural(episode.next_seat), control.last_seat + 1):
+    for seat in range(max(episode.next_seat, 0), as_seat(plugs, control.last_seat) + 1):
         if plugs.world.in_game(game, seat):
             plugs.world.turn(game, seat, episode.rng)
     if control.command == Command.TURN:
@@ -149,55 +149,54 @@ def play(plugs: Plugs, game: Any, episode: Episode, buffers: Buffers, row: int) 
 
 
 @inline_kernel
-def settle(plugs: Plugs, game: Any, episode: Episode, buffers: Buffers, row: int) -> None:
+def settle(plugs: Plugs, game: Any, buffers: Buffers) -> None:
     """Pay the rewards and raise the flags. A row ends when none of the caller's seats plays on."""
-    control = buffers.control[0]
+    control, episode = buffers.control, buffers.episode
     is_out_of_time = episode.next_seat == 0 and episode.steps >= control.step_limit
     anyone_plays = False
-    for place in range(plugs.count_seats(buffers.seats)):
-        seat, reward = seat_at(buffers, place), 0.0
-        account, metrics = buffers.accounts[row, place], buffers.metrics[row, place]
-        if buffers.alive[row, place]:
+    for place in range(count_places(plugs, buffers)):
+        seat, reward, plays = as_seat(plugs, buffers.seats[place]), 0.0, buffers.alive[place]
+        account, metrics = buffers.accounts[place], buffers.metrics[place]
+        if plays:
             points = plugs.world.points(game, seat)
             reward = (points - account.points) / control.points_per_reward
             account.points = points
             metrics["return"] = (points - account.opening_points) / control.points_per_reward
             metrics["length"] = episode.steps
             plugs.world.measure(game, seat, metrics)
-            buffers.alive[row, place] = plugs.world.in_game(game, seat)
-        buffers.reward[row, place] = reward
-        buffers.terminated[row, place] = not buffers.alive[row, place]
-        buffers.truncated[row, place] = is_out_of_time
-        anyone_plays |= buffers.alive[row, place]
+            plays = plugs.world.in_game(game, seat)
+        buffers.reward[place], buffers.alive[place] = reward, plays
+        buffers.terminated[place], buffers.truncated[place] = not plays, is_out_of_time
+        anyone_plays |= plays
     episode.is_over = is_out_of_time or not anyone_plays
 
 
 @inline_kernel
-def restart(
-    plugs: Plugs, game: Any, episode: Episode, buffers: Buffers, row: int, keeps_outcome: bool
-) -> None:
+def restart(plugs: Plugs, game: Any, buffers: Buffers, keeps_outcome: bool) -> None:
     """Each episode has a stream of its own, so no layout depends on how earlier ones went."""
+    episode = buffers.episode
     seed_stream(episode.rng, episode.seed, episode.count)
     episode.count += 1
     episode.steps = episode.next_seat = 0
     episode.is_over = False
     plugs.world.reset(game, episode.rng)
-    for place in range(plugs.count_seats(buffers.seats)):
-        seat = seat_at(buffers, place)
-        account, metrics = buffers.accounts[row, place], buffers.metrics[row, place]
+    for place in range(count_places(plugs, buffers)):
+        seat = as_seat(plugs, buffers.seats[place])
+        account, metrics = buffers.accounts[place], buffers.metrics[place]
         account.points = account.opening_points = plugs.world.points(game, seat)
-        buffers.alive[row, place] = True
+        buffers.alive[place] = True
         if not keeps_outcome:
-            buffers.reward[row, place] = metrics["return"] = metrics["length"] = 0.0
-            buffers.terminated[row, place] = buffers.truncated[row, place] = False
+            buffers.reward[place] = metrics["return"] = metrics["length"] = 0.0
+            buffers.terminated[place] = buffers.truncated[place] = False
             plugs.world.measure(game, seat, metrics)
 
 
 @inline_kernel
-def show(plugs: Plugs, game: Any, buffers: Buffers, obs: Array, row: int) -> None:
-    for place in range(plugs.count_seats(buffers.seats)):
-        plugs.observe(game, seat_at(buffers, place), obs[row, place])
-        plugs.mask(game, seat_at(buffers, place), buffers.action_mask[row, place])
+def show(plugs: Plugs, game: Any, buffers: Buffers, obs: Array) -> None:
+    for place in range(count_places(plugs, buffers)):
+        seat = as_seat(plugs, buffers.seats[place])
+        plugs.observe(game, seat, obs[place])
+        plugs.mask(game, seat, buffers.action_mask[place])
 
 
 @kernel

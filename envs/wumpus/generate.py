@@ -16,6 +16,7 @@ from .state import (
     Thing,
     ahead,
     is_inside,
+    neighbour,
     remove,
     things_beside,
 )
@@ -157,12 +158,13 @@ def flood(cave: Cave, fields: Array, queue: Array, row: int, col: int) -> None:
     queue[0] = row << 8 | col
     done, queued = 0, 1
     while done < queued:
+        row, col = queue[done] >> 8, queue[done] & 0xFF
         for heading in range(4):
-            row, col = ahead(queue[done] >> 8, queue[done] & 0xFF, heading)
-            if is_inside(cave, row, col) and not fields[row, col] & (HAZARDS | Thing.REACHED):
-                fields[row, col] |= Thing.REACHED
-                queue[queued] = row << 8 | col
-                queued += 1
+            beside = neighbour(cave, row, col, heading)
+            is_new = not fields[beside] & (HAZARDS | Thing.REACHED)
+            fields[beside] |= Thing.REACHED.value * is_new
+            queue[queued] = beside[0] << 8 | beside[1]
+            queued += is_new
         done += 1
 
 

@@ -8,6 +8,8 @@ from ..core.jit import inline_kernel, kernel
 from ..core.records import Array
 from .state import SIGHT, Game, Note, Rules, ahead
 
+AT_HOME = 2**16 - 1
+
 
 @kernel
 def spot_count(height: int, width: int) -> int:
@@ -34,8 +36,8 @@ def open_notebook(game: Game, seat: int) -> None:
     for row in range(game.cave.height):
         first = spot_of(game.rules, row, 0)
         notes[first : first + game.cave.width] = 0
-    game.steps_home[seat].fill(0)
-    game.steps_home[seat, spot_of(game.rules, player.home_row, player.home_col)] = 1
+    game.closeness[seat].fill(0)
+    game.closeness[seat, spot_of(game.rules, player.home_row, player.home_col)] = AT_HOME
 
 
 @inline_kernel
@@ -44,19 +46,17 @@ def note_field(game: Game, seat: int) -> None:
     spot = spot_of(game.rules, player.row, player.col)
     before = game.notes[seat, spot]
     game.notes[seat, spot] = (before & Note.ARROW) | Note.VISITED | player.scents
-    if not before & Note.VISITED:
-        player.fields_found += 1
-        shorten_ways_home(game.rules, game.notes[seat], game.steps_home[seat], game.queue, spot)
-    player.ways_home = ways_home(game.rules, game.steps_home[seat], spot)
+    player.fields_found += not before & Note.VISITED
+    find_way_home(game.rules, game.closeness[seat], game.queue, spot)
+    player.ways_home = ways_home(game.rules, game.closeness[seat], spot)
     player.has_news = False
 
 
 @inline_kernel
-def ways_home(rules: Rules, steps: Array, spot: int) -> int:
+def ways_home(rules: Rules, closeness: Array, spot: int) -> int:
     ways = 0
     for heading in range(4):
-        beside = steps[spot + stride(rules, heading)]
-        ways |= ((beside > 0) & (beside < steps[spot])) << heading
+        ways |= (closeness[spot + stride(rules, heading)] > closeness[spot]) << heading
     return ways
 
 
@@ -65,27 +65,28 @@ def note_arrow(game: Game, seat: int, row: int, col: int) -> None:
     game.notes[seat, spot_of(game.rules, row, col)] |= Note.ARROW
 
 
-@kernel
-def shorten_ways_home(rules: Rules, notes: Array, steps: Array, queue: Array, new: int) -> None:
-    """Count the steps home from a new field, and pass on any short cut that it opens."""
+@inline_kernel
+def find_way_home(rules: Rules, closeness: Array, queue: Array, spot: int) -> None:
+    """A field is one move further from home than its closest neighbour."""
+    best, worst = int(closeness[spot]), AT_HOME
     for heading in range(4):
-        count_via(steps, new, new + stride(rules, heading))
-    queue[0] = new
+        beside = int(closeness[spot + stride(rules, heading)])
+        best, worst = max(best, beside - 1), min(worst, beside or AT_HOME)
+    closeness[spot] = best
+    if worst < best - 1:
+        pass_on_short_cut(rules, closeness, queue, spot)
+
+
+@kernel
+def pass_on_short_cut(rules: Rules, closeness: Array, queue: Array, start: int) -> None:
+    queue[0] = start
     done, queued = 0, 1
     while done < queued:
         spot = queue[done]
         done += 1
         for heading in range(4):
             beside = spot + stride(rules, heading)
-            if notes[beside] & Note.VISITED and count_via(steps, beside, spot):
+            if 0 < closeness[beside] < closeness[spot] - 1:
+                closeness[beside] = closeness[spot] - 1
                 queue[queued] = beside
                 queued += 1
-
-
-@kernel
-def count_via(steps: Array, spot: int, neighbour: int) -> bool:
-    """Go home by way of a neighbour, if that is shorter than any way known."""
-    is_shorter = steps[neighbour] > 0 and not 0 < steps[spot] <= steps[neighbour] + 1
-    if is_shorter:
-        steps[spot] = steps[neighbour] + 1
-    return is_shorter

@@ -67,8 +67,7 @@ def observe_percepts(game: Game, seat: int, obs: Array) -> None:
     player = game.players[seat]
     for index in range(AT.row):
         obs[index] = 0
-    if player.outcome != Percept.NOTHING:
-        obs[AT.percepts + player.outcome] = 1
+    obs[AT.percepts + max(player.outcome, 0)] = player.outcome != Percept.NOTHING
     obs[AT.percepts + Percept.YOUR_TURN] = player.is_playing and not player.has_moved
     obs[AT.percepts + Percept.DRAFTY] = player.scents & Note.DRAFTY != 0
     obs[AT.percepts + Percept.STINKY] = player.scents & Note.STINKY != 0

@@ -61,8 +61,8 @@ def blueprint(rules: Array, stage: stages.Cave | None) -> Game:
         players=per_row(Player, seats),
         fields=per_row(np.uint8, height, width),
         notes=per_row(np.uint8, seats, spots),
-        steps_home=per_row(np.uint16, seats, spots),
-        queue=per_row(np.int32, height * width),
+        closeness=per_row(np.uint16, seats, spots),
+        queue=per_row(np.int32, height * width + 1),
         staged_fields=shared(_fields(stage, rules) if stage else np.zeros((1, 1), np.uint8)),
         staged_hunters=shared(_hunters(stage.hunters if stage else (), rules)),
     )
@@ -140,7 +140,7 @@ def _fields(stage: stages.Cave, rules: Array) -> Array:
 def _require_starts(stage: stages.Cave, fields: Array, missing: int, is_solvable: bool) -> None:
     """Hunters that the stage does not place will spawn. Mark where they reach the gold from."""
     cave, wanted = _bounds(stage.rows, stage.columns), Thing.REACHED if is_solvable else 0
-    flood(cave, fields, np.zeros(fields.size, np.int32), *stage.gold)
+    flood(cave, fields, np.zeros(fields.size + 1, np.int32), *stage.gold)
     free = np.argwhere(fields & (NO_START | wanted) == wanted).tolist()
     starts = sum(not things_beside(cave, fields, row, col) & HAZARDS for row, col in free)
     if starts < missing:

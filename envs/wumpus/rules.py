@@ -1,5 +1,7 @@
 """The rules of the cave. One set of kernels serves the simulator, the textbook and NanoBot."""
 
+import numpy as np
+
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Array
 from ..core.rng import Rng
@@ -18,6 +20,10 @@ from .state import (
     remove,
     things_beside,
 )
+
+TURNS = 1 << Action.TURN_LEFT | 1 << Action.TURN_RIGHT
+ALWAYS_ALLOWED = 1 << Action.MOVE | TURNS
+QUARTERS_LEFT = np.array([0, +1, -1, 0, 0, 0])  # by `Action`
 
 
 @inline_kernel
@@ -66,19 +72,31 @@ def scents(game: Game, hunter: Player) -> int:
 
 
 @inline_kernel
+def allowed_actions(game: Game, hunter: Player) -> int:
+    """A bit for each action that would not be answered with `notAllowed`."""
+    return (
+        ALWAYS_ALLOWED
+        | int(hunter.has_arrow) << Action.SHOOT.value
+        | int(is_on_gold(hunter)) << Action.PICK_UP_GOLD.value
+        | int(may_leave(game, hunter)) << Action.LEAVE.value
+    )
+
+
+@inline_kernel
 def hunt(game: Game, seat: int) -> Percept:
+    """Turns and refusals, the commonest actions, share one path."""
     hunter = game.players[seat]
+    chosen = 1 << hunter.action
+    hunter.heading = (hunter.heading + QUARTERS_LEFT[hunter.action]) % 4
+    if not chosen & allowed_actions(game, hunter) & ~TURNS:
+        return Percept.NOTHING if chosen & TURNS else Percept.NOT_ALLOWED
     if hunter.action == Action.MOVE:
         return move(game, seat)
-    if hunter.action == Action.TURN_LEFT:
-        return turn(hunter, +1)
-    if hunter.action == Action.TURN_RIGHT:
-        return turn(hunter, -1)
     if hunter.action == Action.SHOOT:
-        return shoot(game, seat) if hunter.has_arrow else Percept.NOT_ALLOWED
+        return shoot(game, seat)
     if hunter.action == Action.PICK_UP_GOLD:
-        return pick_up_gold(game, hunter) if is_on_gold(hunter) else Percept.NOT_ALLOWED
-    return leave(game, hunter) if may_leave(game, hunter) else Percept.NOT_ALLOWED
+        return pick_up_gold(game, hunter)
+    return leave(game, hunter)
 
 
 @inline_kernel
@@ -95,12 +113,6 @@ def move(game: Game, seat: int) -> Percept:
         return die(game, hunter)
     hunter.scents = scents(game, hunter)
     note_field(game, seat)
-    return Percept.NOTHING
-
-
-@kernel
-def turn(hunter: Player, quarters: int) -> Percept:
-    hunter.heading = (hunter.heading + quarters) % 4
     return Percept.NOTHING
 
 
@@ -141,7 +153,7 @@ def pick_up_gold(game: Game, hunter: Player) -> Percept:
 @inline_kernel
 def may_leave(game: Game, hunter: Player) -> bool:
     """The way out is the hunter's own start field. Except in the textbook, it takes gold."""
-    return is_home(hunter) and (hunter.has_gold or game.rules.may_leave_without_gold)
+    return is_home(hunter) & (hunter.has_gold | game.rules.may_leave_without_gold)
 
 
 @inline_kernel

@@ -138,8 +138,8 @@ class Game(NamedTuple):
     players: Table[Player]
     fields: Array  # (row, col) -> Thing bits
     notes: Array  # (seat, spot) -> Note bits
-    steps_home: Array  # (seat, spot) -> 1 + the moves home over visited fields; 0 if unknown
-    queue: Array  # scratch for searches
+    closeness: Array  # (seat, spot) -> AT_HOME less the moves home over visited fields, or 0
+    queue: Array  # scratch for searches, with a place to spare
     staged_fields: Array
     staged_hunters: Table[Player]  # one for each hunter seat; those with a place are `is_playing`
 
@@ -155,12 +155,19 @@ def ahead(row: int, col: int, heading: int) -> tuple[int, int]:
 
 @kernel
 def is_inside(cave: Cave, row: int, col: int) -> bool:
-    return 0 <= row < cave.height and 0 <= col < cave.width
+    return (row >= 0) & (row < cave.height) & (col >= 0) & (col < cave.width)
+
+
+@kernel
+def neighbour(cave: Cave, row: int, col: int, heading: int) -> tuple[int, int]:
+    """Like `ahead`, but where the cave ends, the field itself stands in."""
+    row, col = ahead(row, col, heading)
+    return max(min(row, cave.height - 1), 0), max(min(col, cave.width - 1), 0)
 
 
 @kernel
 def is_home(player: Player) -> bool:
-    return player.row == player.home_row and player.col == player.home_col
+    return (player.row == player.home_row) & (player.col == player.home_col)
 
 
 @kernel
@@ -168,9 +175,8 @@ def things_beside(cave: Cave, fields: Array, row: int, col: int) -> int:
     """Everything on the four neighbouring fields."""
     things = 0
     for heading in range(4):
-        next_row, next_col = ahead(row, col, heading)
-        if is_inside(cave, next_row, next_col):
-            things |= int(fields[next_row, next_col])
+        beside = neighbour(cave, row, col, heading)
+        things |= int(fields[beside]) * (beside != (row, col))
     return things
 
 

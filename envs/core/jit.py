@@ -55,6 +55,16 @@ overload(lowest_bit, jit_options=INNER_OPTIONS, strict=False)(
 )
 
 
+@kernel
+def count_bits(bits: int) -> int:
+    """Compiled, this loop too is one instruction."""
+    count = 0
+    while bits:
+        bits &= bits - 1
+        count += 1
+    return count
+
+
 def kernel_set(cls: Class) -> Class:
     """Let a named tuple of kernels be handed to a loop. It costs nothing at run time."""
 

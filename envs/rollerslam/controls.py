@@ -1,12 +1,12 @@
 """The two forms of action, and how each becomes a player's order."""
 
-import math
 from enum import IntEnum
 
 import numpy as np
 from gymnasium import spaces
 
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import count_bits, inline_kernel, kernel, lowest_bit
+from ..core.lanes import LANES, bits_of, lanes_of
 from ..core.records import Array
 from .rink import capped, meeting_point, resized, squared
 from .state import EVERYONE, WORDS, Action, Game, facing, seats_of
@@ -100,29 +100,28 @@ def team_mate(game: Game, seat: int, rank: int) -> int:
     if not 0 < rank < stop - first:
         return EVERYONE
     gaps, here = game.gaps, game.players[seat].position
-    gaps.fill(math.inf)
     for mate in range(first, stop):
         gaps[mate - first] = squared(game.players[mate].position - here)
-    gaps[seat - first] = math.inf
-    # Each wrong guess narrows the range of distances, so only a few are ever ranked.
-    too_near, too_far = 0.0, np.finfo(np.float64).max
-    for number in range(stop - first):
-        gap = gaps[number]
-        if (too_near <= gap) & (gap <= too_far):
-            place = rank_of(gaps, number)
-            if place == rank:
-                return first + number
-            too_near, too_far = (gap, too_far) if place < rank else (too_near, gap)
+    mates = (1 << stop - first) - 1 - (1 << seat - first)  # a bit each, by number
+    candidates = mates
+    while candidates:  # each wrong guess rules out all beyond it, so only a few are ever ranked
+        guess = lowest_bit(candidates)
+        nearer = nearer_than(gaps, guess) & mates
+        place = count_bits(nearer) + 1
+        if place == rank:
+            return first + guess
+        candidates &= (candidates - 1) & (nearer if place > rank else ~nearer)
     return EVERYONE
 
 
 @inline_kernel
-def rank_of(gaps: Array, number: int) -> int:
-    """Equals go by number."""
-    gap, rank = gaps[number], 1
-    for other in range(len(gaps)):
-        rank += (gaps[other] < gap) | ((gaps[other] == gap) & (other < number))
-    return rank
+def nearer_than(gaps: Array, number: int) -> int:
+    """A bit for each smaller gap. Equals go by number."""
+    smaller = no_larger = 0
+    for start in range(0, len(gaps), LANES):
+        smaller |= bits_of(lanes_of(gaps, start) < gaps[number]) << start
+        no_larger |= bits_of(lanes_of(gaps, start) <= gaps[number]) << start
+    return smaller | no_larger & (1 << number) - 1
 
 
 @inline_kernel

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..core.jit import inline_kernel
+from ..core.lanes import LANES
 from ..core.records import Array, per_row, record, shared
 from ..core.rng import Rng
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
@@ -57,7 +58,7 @@ class RollerslamWorld(World[RollerslamConfig]):
             players=per_row(Player, sum(self.config.sizes)),
             calls=per_row(Entry, max(FEWEST_CALLS, int(self.rules["cycles"]) // CYCLES_PER_CALL)),
             sights=per_row(np.float32, 2, observe.full_layout(self._rows).size),
-            gaps=per_row(float, max(self.config.sizes)),
+            gaps=per_row(float, LANES * math.ceil(max(self.config.sizes) / LANES)),
         )
 
     def observation_form(self) -> ObservationForm:

@@ -1,15 +1,12 @@
 """Finding neighbours. Robots are sorted into square bins of floor, so a tick costs O(robots).
 
-A bin's robots are sifted `LANES` at a time into a bit each, by loops without a branch, which
-compile to vector instructions.
+A bin's robots are sifted `LANES` at a time, into a bit each.
 """
 
 from ..core.jit import inline_kernel, kernel, lowest_bit
-from ..core.records import Array
+from ..core.lanes import LANES, bits_of, lanes_of
 from .geometry import Ray, is_on_ray, length, ray_to_inner_walls, ray_to_robot
 from .state import RADIUS_MM, Game, Robot, Rules
-
-LANES = 16
 
 
 @kernel
@@ -51,33 +48,9 @@ def span_of(game: Game, row: int, left: int, right: int) -> tuple[int, int]:
     return game.bins[first + left], game.bins[first + right + 1]
 
 
-@inline_kernel
-def lanes_from(game: Game, spot: int) -> tuple[Array, Array]:
-    """The arrays have `LANES` spare places. A constant length would be unrolled, not vectorised."""
-    stop = spot + len(game.spot_xs) - len(game.robots)
-    return game.spot_xs[spot:stop], game.spot_ys[spot:stop]
-
-
 @kernel
 def first_bits(count: int) -> int:
     return (1 << min(count, LANES)) - 1
-
-
-@inline_kernel
-def sift_near(xs: Array, ys: Array, x: float, y: float, reach: float) -> int:
-    bits = 0
-    for lane in range(len(xs)):
-        dx, dy = xs[lane] - x, ys[lane] - y
-        bits |= int(dx * dx + dy * dy <= reach * reach) << lane
-    return bits
-
-
-@inline_kernel
-def sift_on_ray(xs: Array, ys: Array, ray: Ray) -> int:
-    bits = 0
-    for lane in range(len(xs)):
-        bits |= int(is_on_ray(ray, xs[lane], ys[lane])) << lane
-    return bits
 
 
 @inline_kernel
@@ -89,8 +62,8 @@ def gather(game: Game, seat: int, reach: float) -> int:
     for row in range(bottom, top + 1):
         spot, stop = span_of(game, row, left, right)
         while spot < stop:
-            xs, ys = lanes_from(game, spot)
-            bits = sift_near(xs, ys, x, y, reach) & first_bits(stop - spot)
+            dxs, dys = lanes_of(game.spot_xs, spot) - x, lanes_of(game.spot_ys, spot) - y
+            bits = bits_of(dxs * dxs + dys * dys <= reach * reach) & first_bits(stop - spot)
             while bits:
                 game.nearby[count] = game.spot_seats[spot + lowest_bit(bits)]
                 count += int(game.nearby[count] != seat)
@@ -108,8 +81,8 @@ def ray_to_robots(game: Game, ray: Ray, reach: float) -> float:
     for row in range(bottom, top + 1):
         spot, stop = span_of(game, row, left, right)
         while spot < stop:
-            xs, ys = lanes_from(game, spot)
-            bits = sift_on_ray(xs, ys, ray) & first_bits(stop - spot)
+            xs, ys = lanes_of(game.spot_xs, spot), lanes_of(game.spot_ys, spot)
+            bits = bits_of(is_on_ray(ray, xs, ys)) & first_bits(stop - spot)
             while bits:
                 other = game.robots[game.spot_seats[spot + lowest_bit(bits)]]
                 reach = min(reach, ray_to_robot(ray, other))

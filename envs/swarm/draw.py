@@ -10,13 +10,15 @@ from ...stages.swarm.arena import CELL_MM
 from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
 from ..core.records import Array
 from . import artwork
-from .state import BEAMER, BEAMER_MM, DIAMETER_MM, RADIUS_MM, TICK_S, Arm, Game
+from .state import BEAMER, BEAMER_MM, DIAMETER_MM, RADIUS_MM, SECTORS, TICK_S, Arm, Game
 
 FLOOR_PX = (720, 540)  # the most
 NARROWEST_PX = 480  # the captions need this much
 MARGIN_PX, LINE_PX = 10, 24
 SMALLEST_SPRITE_PX = 6  # smaller robots are dots, without rays
 HEADING_STEP = 5  # degrees from one sprite to the next
+# For each sector, the turns from straight ahead to the points of its arc. Pixels count downwards.
+ARCS = np.exp(-1j * np.radians(60 * np.arange(SECTORS)[:, None] + [-26, -9, 9, 26])).tolist()
 LEGEND = {"proximity": artwork.PROXIMITY, "beamer": artwork.BEAM, "message": artwork.MESSAGE}
 
 
@@ -105,16 +107,17 @@ class ArenaRenderer:
 
     def _draw_rays(self, robots: Array) -> None:
         """The beamer is a line. A proximity channel that sees something is an arc at that range."""
-        for x, y, heading, gaps in zip(
-            *(robots[f].tolist() for f in ("x", "y", "heading", "gaps"))
+        for x, y, cos, sin, gaps in zip(
+            *(robots[field].tolist() for field in ("x", "y", "cos", "sin", "gaps"))
         ):
-            tip = _polar(x, y, RADIUS_MM + min(gaps[BEAMER], BEAMER_MM), heading)
-            self.line(artwork.BEAM, (x, y), tip)
-            for channel, gap in enumerate(gaps[:BEAMER]):
+            # Points are complex numbers of pixels. `ahead` is one millimetre long.
+            centre, ahead = complex(*self.pixel(x, y)), complex(cos, -sin) * self.scale
+            tip = centre + ahead * (RADIUS_MM + min(gaps[BEAMER], BEAMER_MM))
+            self.canvas.path(artwork.BEAM, [(centre.real, centre.imag), (tip.real, tip.imag)])
+            for turns, gap in zip(ARCS, gaps):
                 if gap < math.inf:
-                    angles = (heading + 60 * channel + aside for aside in (-26, -9, 9, 26))
-                    arc = [self.pixel(*_polar(x, y, RADIUS_MM + gap, angle)) for angle in angles]
-                    self.canvas.path(artwork.PROXIMITY, arc)
+                    arc = [centre + ahead * (RADIUS_MM + gap) * turn for turn in turns]
+                    self.canvas.path(artwork.PROXIMITY, [(at.real, at.imag) for at in arc])
 
     def _draw_messages(self, robots: Array) -> None:
         """A line from the sender, with a dot where the message arrives."""
@@ -139,8 +142,3 @@ class ArenaRenderer:
         for down, across in np.ndindex(size, size):
             spots = rows + down - size // 2, columns + across - size // 2
             self.canvas.pixels[spots] = colours[robots["role"]]
-
-
-def _polar(x: float, y: float, distance: float, degrees: float) -> Point:
-    angle = math.radians(degrees)
-    return x + distance * math.cos(angle), y + distance * math.sin(angle)

@@ -115,10 +115,13 @@ def ray_to_robot(ray: Ray, robot: Robot) -> float:
 
 @kernel
 def ray_to_border(ray: Ray, rules: Rules) -> float:
-    return min(
-        span_between(ray.x, ray.dx, 0.0, rules.width)[1],
-        span_between(ray.y, ray.dy, 0.0, rules.height)[1],
-    )
+    return min(way_out(ray.x, ray.dx, rules.width), way_out(ray.y, ray.dy, rules.height))
+
+
+@kernel
+def way_out(start: float, pace: float, side: float) -> float:
+    """How far along a ray one of its coordinates leaves the arena."""
+    return math.inf if pace == 0 else (side * (pace > 0) - start) / pace
 
 
 @inline_kernel

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import inline_kernel, kernel, lowest_bit
 from ..core.rng import Rng, normal, uniform
 from .bins import gather, is_in_sight, ray_to_robots
 from .geometry import (
@@ -83,16 +83,31 @@ def see_walls(game: Game, robot: Robot) -> None:
         dx, dy = offset_to_wall(wall, robot.x, robot.y)
         if dx * dx + dy * dy <= (RADIUS_MM + PROXIMITY_MM) ** 2:
             see_nearest_point(robot, dx, dy, length(dx, dy))
-            for edge in range(SECTORS):
+            edges = edges_that_reach(robot, dx, dy)
+            while edges:
+                edge = lowest_bit(edges)
                 see_along_edge(robot, edge, ray_to_wall(edge_of(robot, edge), wall))
+                edges &= edges - 1
+
+
+@kernel
+def edges_that_reach(robot: Robot, dx: float, dy: float) -> int:
+    """A bit for each edge that gets as far as a wall's nearest point, in that point's direction."""
+    ahead, left = dx * robot.cos + dy * robot.sin, dy * robot.cos - dx * robot.sin
+    needed = (dx * dx + dy * dy) * (1 / (RADIUS_MM + PROXIMITY_MM + 0.01))
+    edges = 0
+    for edge in range(SECTORS):
+        edges |= int(ahead * EDGE_COS[edge] + left * EDGE_SIN[edge] >= needed) << edge
+    return edges
 
 
 @kernel
 def see_robot(robot: Robot, other: Robot) -> None:
+    """A robot is never wider than a sector, so it can cross only the edges of its own."""
     dx, dy = other.x - robot.x, other.y - robot.y
     if dx * dx + dy * dy <= (DIAMETER_MM + PROXIMITY_MM) ** 2:
-        see_nearest_point(robot, dx, dy, length(dx, dy) - RADIUS_MM)
-        for edge in range(SECTORS):
+        channel = see_nearest_point(robot, dx, dy, length(dx, dy) - RADIUS_MM)
+        for edge in ((channel - 1) % SECTORS, channel):
             see_along_edge(robot, edge, ray_to_robot(edge_of(robot, edge), other))
 
 
@@ -105,10 +120,12 @@ def edge_of(robot: Robot, edge: int) -> Ray:
 
 
 @kernel
-def see_nearest_point(robot: Robot, dx: float, dy: float, distance: float) -> None:
+def see_nearest_point(robot: Robot, dx: float, dy: float, distance: float) -> int:
+    """Return the channel that sees it."""
     channel = channel_facing(robot, dx, dy)
     robot.gaps[channel] = min(robot.gaps[channel], distance - RADIUS_MM)
     robot.clearance = min(robot.clearance, distance - RADIUS_MM)
+    return channel
 
 
 @kernel

@@ -1,5 +1,7 @@
 """What a robot observes, and the view for central critics. Every value is scaled to at most 1."""
 
+import numpy as np
+
 from ..core.jit import inline_kernel, kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
@@ -15,6 +17,7 @@ from .state import (
 
 WORD_BITS = 4
 PAYLOAD_BITS = 16
+FOUR_BITS = (np.arange(16)[:, None] >> np.arange(4) & 1).astype(np.float32)
 
 
 def robot_layout(bits: int) -> Layout:
@@ -38,8 +41,11 @@ AT = robot_layout(WORD_BITS).starts()
 
 @inline_kernel
 def write_bits(target: Array, start: int, bits: int, number: int) -> None:
-    for bit in range(bits):
-        target[start + bit] = (number >> bit) & 1
+    """Four at a time, from a table: each four are one move."""
+    for first in range(0, bits, 4):
+        four = FOUR_BITS[number >> first & 0xF]
+        for bit in range(min(4, bits - first)):
+            target[start + first + bit] = four[bit]
 
 
 @inline_kernel

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...errors import BotyardError
 from ...stages.swarm.arena import CELL_MM, Arena
+from ..core.lanes import LANES
 from ..core.records import Array, per_row, record, shared
-from .bins import LANES
 from .config import SwarmConfig
 from .generate import PLOT_MM
 from .state import MESSAGE_MM, Arm, Game, Link, Robot, Role, Rules, Tally

@@ -1,6 +1,6 @@
 """Arithmetic on many floats at once, in vector instructions.
 
-In plain Python, lanes are a NumPy array. Compiled, they take `+`, `-`, `*`, `abs` and comparisons,
+In plain Python, lanes are a NumPy array. Compiled, they take `+`, `-`, `*`, `abs`, `<` and `<=`,
 with each other and with floats, and round exactly as floats do. So one kernel can serve both.
 """
 
@@ -88,7 +88,9 @@ def _define_binary(function: Any, taken: _Vector, result: Any, emit: Callable[..
     pairs = [(vector, vector)] + [(vector, types.Float), (types.Float, vector)] * (taken == _FLOATS)
 
     def typer(left: Any, right: Any) -> Any:
-        return result if any(isinstance(left, a) and isinstance(right, b) for a, b in pairs) else None
+        return (
+            result if any(isinstance(left, a) and isinstance(right, b) for a, b in pairs) else None
+        )
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = (_spread(context, builder, *given) for given in zip(values, signature.args))

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from gymnasium import spaces
-
 from .batch import Batch
 from .layout import Layout
 from .snapshot import Snapshot
@@ -20,7 +18,6 @@ class Adapter:
         self.metadata = render_metadata(batch.world)
         self.render_mode = render_mode
         self._viewer = Viewer(batch, render_mode)
-        self._has_mask_info = isinstance(batch.action_space, spaces.Discrete)
 
     @property
     def layout(self) -> Layout:
@@ -39,14 +36,6 @@ class Adapter:
     def close(self) -> None:
         self._viewer.close()
         self.batch.close()
-
-    def _info(self, place: int) -> dict[str, Any]:
-        """A fresh info for one seat of the first row."""
-        seat = self.batch.first_row[place]
-        info = self.batch.name_metrics(seat.metrics.tolist())
-        if self._has_mask_info:
-            info["action_mask"] = seat.action_mask.copy()
-        return info
 
     def _show_if_watched(self) -> None:
         if self.render_mode == "human":

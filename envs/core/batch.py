@@ -3,10 +3,11 @@
 import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Discrete
 
 from ...errors import BotyardError, brief, unknown, whole_number
 from . import snapshot
@@ -26,11 +27,11 @@ from .loops import (
     only_seat,
     visit_seats,
 )
+from .packing import packed
 from .players import Guest, Player, guest_blueprint
 from .records import (
     Array,
     allocate,
-    pairing,
     per_row,
     record,
     require_memory,
@@ -38,15 +39,10 @@ from .records import (
     size_in_bytes,
 )
 from .rng import checked_seed, consecutive_seeds, fresh_seeds
+from .seat_view import seat_view
 from .world import ObservationForm, World
 
 NO_LIMIT = sys.maxsize
-
-
-class SeatView(NamedTuple):
-    obs: Array
-    action_mask: Array
-    metrics: Array
 
 
 class Batch:
@@ -84,10 +80,11 @@ class Batch:
 
         state, buffers = world.blueprint(), self._blueprint(parse_autoreset(autoreset))
         guests = [item for player in players for item in guest_blueprint(world, player)]
-        needed = size_in_bytes((*state, *buffers, *guests), self.num_envs)
+        needed = size_in_bytes((*state, *buffers, buffers.final_obs, *guests), self.num_envs)
         require_memory(needed, f"a batch of {self.num_envs:,} envs")
         self._state = allocate(state, self.num_envs)
         self._buffers: Any = allocate(buffers, self.num_envs)
+        self._obs: Array = np.zeros_like(self._buffers.final_obs)
         self._varying = [name for name, item in state._asdict().items() if not item.is_shared]
         self._buffers.action_mask[:] = 1
         self._buffers.episode["seed"] = fresh_seeds(self.num_envs)
@@ -104,15 +101,13 @@ class Batch:
             last_seat=self._last_seat,
             points_per_reward=scale,
         )
-        obs = per_row(self.layout.dtype, seats, self.layout.size)
         return Buffers(
             control=shared(control),
             seats=shared(np.array(self.seats, np.int64)),
             episode=per_row(Episode),
             accounts=per_row(Account, seats),
             actions=per_row(float, seats, bounds(self.action_space).shape[1]),
-            obs=obs,
-            final_obs=obs,
+            final_obs=per_row(self.layout.dtype, seats, self.layout.size),
             action_mask=per_row(np.int8, seats, mask_size(self.action_space)),
             reward=per_row(float, seats),
             terminated=per_row(bool, seats),
@@ -123,7 +118,6 @@ class Batch:
 
     def _name_views(self) -> None:
         buffers = self._buffers
-        self.obs: Array = buffers.obs
         self.final_obs: Array = buffers.final_obs
         self.reward: Array = buffers.reward
         self.terminated: Array = buffers.terminated
@@ -133,17 +127,18 @@ class Batch:
         self.episodes: Array = buffers.episode
         self.metrics: dict[str, Array] = {name: buffers.metrics[name] for name in self.metric_names}
         self.metric_table: Array = buffers.metrics[..., None].view(float)
-        # Slices of the first row, made once: indexing costs a single env more than its kernels.
+        self.has_mask_info = isinstance(self.action_space, Discrete)
         self.first_row = [
-            SeatView(obs, mask, metrics)
-            for obs, mask, metrics in zip(
-                buffers.obs[0], buffers.action_mask[0], self.metric_table[0]
-            )
+            seat_view(obs, self.metric_names, metrics, mask if self.has_mask_info else None)
+            for obs, metrics, mask in zip(self._obs[0], self.metric_table[0], self.action_mask[0])
         ]
-        self.name_metrics = pairing(self.metric_names)
         self._command = buffers.control["command"]
         self._gates: dict[tuple[Any, ...], ActionGate] = {}
         self._games: dict[int, Any] = {}
+
+    @property
+    def obs(self) -> Array:
+        return self._obs
 
     @property
     def max_episode_steps(self) -> int | None:
@@ -169,13 +164,13 @@ class Batch:
         self.episodes["is_due"] = due
         self._run_once(Command.RESET)
         self._is_started = True
-        return self.obs
+        return self._obs
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array]:
         """Return the observations, rewards, and terminated and truncated flags of every seat."""
         self.gate(self.num_envs, self.num_seats).admit(actions)
         self.advance()
-        return self.obs, self.reward, self.terminated, self.truncated
+        return self._obs, self.reward, self.terminated, self.truncated
 
     def gate(self, *leading: int, place: int | None = None) -> ActionGate:
         """The way in for actions of this leading shape; with `place`, for one seat of row 0."""
@@ -209,9 +204,8 @@ class Batch:
 
         Unless `fill` is set, it is garbage until the next step.
         """
-        self.obs = np.empty_like(self.obs)
-        self._buffers = self._buffers._replace(obs=self.obs)
-        vars(self).pop("_run", None)
+        self._obs = np.empty_like(self._obs)
+        self._run = self._bind()
         if fill and self._is_started:
             self._run_once(Command.SHOW)
 
@@ -249,7 +243,7 @@ class Batch:
     def _saved_arrays(self) -> list[Array]:
         unsaved = ("control", "seats", "actions")
         own = [array for name, array in self._buffers._asdict().items() if name not in unsaved]
-        return [getattr(self._state, name) for name in self._varying] + own
+        return [getattr(self._state, name) for name in self._varying] + [self._obs, *own]
 
     def _describe_kind(self) -> int:
         """Equal for two batches whose states can be exchanged."""
@@ -265,15 +259,22 @@ class Batch:
         # Where a world has several seats, a variant for one gains too little to be worth compiling.
         last = only_seat if self._last_seat == 0 else any_seat
         plugs = Plugs(self.world.kernels, observation.observe, actions.submit, actions.mask, last)
-        return compile_for(advance, plugs, (self._state, self._buffers, 0, 0))
+        return compile_for(advance, plugs, (*self._packs, self._obs, 0, 0))
+
+    @cached_property
+    def _packs(self) -> tuple[Any, Any]:
+        return packed(self._state), packed(self._buffers)
 
     @cached_property
     def _run(self) -> Callable[[], object]:
-        """Carries out the command on every row."""
+        return self._bind()
+
+    def _bind(self) -> Callable[[], object]:
+        """Return what carries out the command on every row."""
         if self._crew.size == 1:
-            return partial(self._loop, (self._state, self._buffers, 0, self.num_envs))
+            return partial(self._loop, (*self._packs, self._obs, 0, self.num_envs))
         shares = self._crew.shares(self.num_envs)
-        jobs = [partial(self._loop, (self._state, self._buffers, *rows)) for rows in shares]
+        jobs = [partial(self._loop, (*self._packs, self._obs, *rows)) for rows in shares]
         return partial(self._crew.run, jobs)
 
     @cached_property
@@ -312,6 +313,7 @@ class Batch:
         """Leave out compiled code. Views are made again, as copying parts them."""
         transient = (
             "_loop",
+            "_packs",
             "_run",
             "lone_gate",
             "_guests",
@@ -320,7 +322,6 @@ class Batch:
             "_command",
             "metrics",
             "first_row",
-            "name_metrics",
             "metric_table",
         )
         return {name: value for name, value in vars(self).items() if name not in transient}

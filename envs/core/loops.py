@@ -58,7 +58,6 @@ class Buffers(NamedTuple):
     episode: Episode
     accounts: Table[Account]
     actions: Array
-    obs: Array
     final_obs: Array
     action_mask: Array
     reward: Array
@@ -102,10 +101,10 @@ def count_places(plugs: Plugs, buffers: Buffers) -> int:
 
 
 @kernel
-def advance(plugs: Plugs, state: Any, all_buffers: Buffers, first: int, stop: int) -> None:
+def advance(plugs: Plugs, state: Any, own: Any, obs: Array, first: int, stop: int) -> None:
     """Carry out the command on some rows. One loop serves all, so a world compiles once."""
-    for row in range(first, stop):
-        game, buffers = row_of(state, row), row_of(all_buffers, row)
+    for row in range(max(first, 0), stop):
+        game, buffers = row_of(state, row), row_of(own, row)
         control, episode = buffers.control, buffers.episode
         if control.command == Command.RESET:
             if not episode.is_due:
@@ -128,7 +127,7 @@ def advance(plugs: Plugs, state: Any, all_buffers: Buffers, first: int, stop: in
                 control.autoreset == Autoreset.SAME_STEP
             )
             restart(plugs, game, buffers, keeps_outcome)
-        show(plugs, game, buffers, buffers.obs)
+        show(plugs, game, buffers, obs[row])
 
 
 @inline_kernel

@@ -82,7 +82,8 @@ class NamedSeats(Adapter):
         return {agent: values[self._places[agent]] for agent in self.agents}
 
     def _infos(self) -> dict[str, dict[str, Any]]:
-        return {agent: self._info(self._places[agent]) for agent in self.agents}
+        seats = self.batch.first_row
+        return {agent: seats[self._places[agent]].info() for agent in self.agents}
 
     def _admit(self, agent: str, action: Any) -> None:
         try:

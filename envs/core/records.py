@@ -3,7 +3,7 @@
 import functools
 import math
 from collections import namedtuple
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Protocol, TypeVar, get_type_hints, overload
 
@@ -102,13 +102,6 @@ def plain(records: Any) -> Any:
 @functools.cache
 def _named_tuple(fields: tuple[str, ...]) -> Any:
     return namedtuple("Plain", fields)
-
-
-@functools.cache
-def pairing(names: tuple[str, ...]) -> Callable[[Sequence[Any]], dict[str, Any]]:
-    """Return `lambda values: dict(zip(names, values))`, written as a literal: twice as fast."""
-    items = ", ".join(f"{name!r}: values[{index}]" for index, name in enumerate(names))
-    return eval(f"lambda values: {{{items}}}")
 
 
 def size_in_bytes(blueprints: tuple[Blueprint, ...], rows: int) -> int:

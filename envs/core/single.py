@@ -24,7 +24,7 @@ class SingleEnv(Adapter, gymnasium.Env[Array, Any]):
         gymnasium.Env.reset(self, seed=None if seed is None else checked_seed(seed))
         obs = self.batch.reset(seed)[0, 0].copy()
         self._show_if_watched()
-        return obs, self._info(0)
+        return obs, self.batch.first_row[0].info()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         batch = self.batch
@@ -32,8 +32,8 @@ class SingleEnv(Adapter, gymnasium.Env[Array, Any]):
         batch.advance()
         if self.render_mode:
             self._show_if_watched()
-        obs = batch.first_row[0].obs.copy()
-        return obs, batch.reward.item(), batch.terminated.item(), False, self._info(0)
+        obs, info = batch.first_row[0]
+        return obs.copy(), batch.reward.item(), batch.terminated.item(), False, info()
 
     def action_masks(self) -> Array:
         """The flat mask that sb3-contrib's `MaskablePPO` asks for."""

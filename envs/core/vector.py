@@ -28,7 +28,7 @@ class NativeVectorEnv(Adapter, VectorEnv[Array, Any, Array]):
         self.observation_space = batch_space(batch.observation_space, batch.num_envs)
         self.action_space = batch_space(batch.action_space, batch.num_envs)
         self._restarts_rows = mode == AutoresetMode.SAME_STEP
-        keys = (*batch.metric_names, *["action_mask"] * self._has_mask_info)
+        keys = (*batch.metric_names, *["action_mask"] * batch.has_mask_info)
         self._presence_keys = [f"_{key}" for key in keys]
 
     def reset(
@@ -80,7 +80,7 @@ class NativeVectorEnv(Adapter, VectorEnv[Array, Any, Array]):
     def _infos(self, rows: Array | None = None) -> dict[str, Any]:
         """Gymnasium pairs each key with `_key`, the rows that have it. The others hold zero."""
         infos = dict(zip(self.batch.metric_names, self.batch.metric_table[:, 0].copy().T))
-        if self._has_mask_info:
+        if self.batch.has_mask_info:
             infos["action_mask"] = self.batch.action_mask[:, 0].copy()
         present = np.empty((len(infos), self.num_envs), bool)
         present[:] = True if rows is None else rows

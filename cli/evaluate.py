@@ -42,8 +42,7 @@ def run(
             [Trial(env_id, policy, episodes, seed, None, pairing) for policy in policies]
             for pairing in pairings
         ]
-        if workers is not None or address is not None:
-            stack.enter_context(connected(workers, address))
+        stack.enter_context(connected(workers, address))
         for trials in rounds:
             for report in compared(trials, workers, address):
                 reports.append(report)
@@ -91,7 +90,8 @@ def print_round_robin(reports: list[Any], policies: list[str]) -> None:
 
 
 def _title(report: Any) -> str:
-    return f"{report['env']}: {report['episodes']:,} episodes from seed {report['seed']}"
+    count = report["episodes"]
+    return f"{report['env']}: {count:,} episode{'s' * (count > 1)} from seed {report['seed']}"
 
 
 def _heading(report: Any) -> str:

@@ -4,8 +4,10 @@ import builtins
 import contextlib
 import logging
 import os
+import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 from unittest import mock
@@ -17,6 +19,8 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 RETRIES = 3  # of a job whose worker died
+# Ray's head speaks gRPC, so it answers this with a frame whose fourth byte is that type.
+HTTP2_PREFACE, HTTP2_SETTINGS = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", b"\x04"
 LOCAL_SETTINGS = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: listen on loopback alone
@@ -59,17 +63,25 @@ def spread(
 
 @contextlib.contextmanager
 def connected(workers: int | None, address: str | None) -> Iterator[Any]:
-    """Use the Ray that this program has started, or join `address`, or start one here."""
+    """Use the Ray that this program has started, or join `address`, or start one here.
+
+    With neither `workers` nor `address`, there is no Ray.
+    """
+    if workers is None and address is None:
+        yield None
+        return
     if workers is not None:
         whole_number("workers", workers, 1, 100_000)
     ray = import_extra("ray", "ray")
     if ray.is_initialized():
         yield ray
         return
-    plain_print = builtins.print
+    plain_print, on_termination = builtins.print, signal.getsignal(signal.SIGTERM)
     try:
         with contextlib.redirect_stdout(sys.stderr):
             _start(ray, workers) if address is None else _join(ray, address)
+        if callable(on_termination) and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, on_termination)  # Ray's own reports a crash
         yield ray
     finally:
         ray.shutdown()
@@ -109,7 +121,13 @@ def _knock(address: str) -> None:
     place = urlsplit(address if "://" in address else f"//{address}")
     if not place.hostname or not place.port:
         raise ValueError("an address is HOST:PORT, ray://HOST:PORT or auto")
-    socket.create_connection((place.hostname, place.port), timeout=10).close()
+    with socket.create_connection((place.hostname, place.port), timeout=10) as door:
+        if place.scheme or os.environ.get("RAY_USE_TLS", "0").lower() in ("1", "true"):
+            return
+        door.sendall(HTTP2_PREFACE)
+        with door.makefile("rb") as answer:
+            if answer.read(4)[3:] != HTTP2_SETTINGS:
+                raise ValueError("something else listens there, such as its dashboard")
 
 
 def _packed(ray: Any, function: Callable[..., Any]) -> bytes:

@@ -9,7 +9,7 @@ import numpy as np
 from ..envs.core.records import Array, require_memory, size_in_bytes
 from ..envs.core.rng import MAX_SEED, checked_seed
 from ..errors import BotyardError, brief, whole_number
-from .cluster import spread
+from .cluster import connected, spread
 from .intervals import Estimate, estimate
 from .sides import Side
 
@@ -65,7 +65,8 @@ def compare(
     if not isinstance(policies, list | tuple) or not policies:
         raise BotyardError(f"policies must be a list of one or more, not {brief(policies)}")
     trials = [Trial(env_id, policy, episodes, seed, num_envs, options) for policy in policies]
-    return list(compared(trials, workers, address))
+    with connected(workers, address):
+        return list(compared(trials, workers, address))
 
 
 def compared(trials: list["Trial"], workers: int | None, address: str | None) -> Iterator[Report]:

@@ -1,6 +1,7 @@
 import inspect
 import json
 import os
+import signal
 import socket
 import sys
 import threading
@@ -20,7 +21,9 @@ needs_ray = pytest.mark.xdist_group("ray")
 @pytest.fixture(scope="class")
 def two_workers():
     pytest.importorskip("ray")
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     with connected(2, None) as ray:
+        assert signal.signal(signal.SIGTERM, before) is signal.default_int_handler
         yield ray
     assert inspect.isbuiltin(print)
 
@@ -98,6 +101,20 @@ def test_an_address_with_no_cluster_is_refused_at_once():
             botyard.evaluate("NanoBot-v0", address=f"127.0.0.1:{silent.getsockname()[1]}")
     with pytest.raises(BotyardError, match="an address is HOST:PORT"):
         botyard.evaluate("NanoBot-v0", address="no port")
+
+
+@needs_ray
+def test_an_address_that_is_not_rays_is_refused_at_once():
+    def answer_as_a_web_server():
+        with door.accept()[0] as visitor:
+            visitor.recv(100)
+            visitor.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+
+    pytest.importorskip("ray")
+    with socket.create_server(("127.0.0.1", 0)) as door:
+        threading.Thread(target=answer_as_a_web_server, daemon=True).start()
+        with pytest.raises(BotyardError, match="something else listens there"):
+            botyard.evaluate("NanoBot-v0", address=f"127.0.0.1:{door.getsockname()[1]}")
 
 
 def test_without_ray_the_extra_is_named(monkeypatch):

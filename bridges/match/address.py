@@ -37,7 +37,8 @@ def parse_address(text: str, token: str | None = None) -> Address:
         host = (parts.hostname or "").encode("idna").decode()
     except ValueError:
         host = ""
-    if not host or not (is_secure or parts.scheme in ("", "http", "ws")):
+    # A port alone would be taken for an IPv4 address written as one number.
+    if not host or host.isdigit() or not (is_secure or parts.scheme in ("", "http", "ws")):
         raise BotyardError(
             f"the address must look like http://127.0.0.1:{DEFAULT_PORT}/, not {brief(text)}"
         )

@@ -46,6 +46,8 @@ def rollerslam_world(env_id: str, options: Mapping[str, Any]) -> RollerslamWorld
         raise BotyardError(f"a match is one of {', '.join(ids)}, not {brief(env_id)}")
     for name in options.keys() & RollerslamWorld.config_type.FORMS:
         raise BotyardError(f"{name} is not an option of the match: each client chooses its own")
+    for name in options.keys() & {"others", "opponents"}:
+        raise BotyardError(f"{name} is not an option of the match: --policy plays the free seats")
     world = make_world(env_id, **options)
     assert isinstance(world, RollerslamWorld)
     return world

@@ -69,5 +69,6 @@ def _await_pose(node: Node, agent_id: int, early: deque[ActionResponse]) -> Init
                 return message
             early.append(message)
     raise BotyardError(
-        f"the simulator did not let hunter {agent_id} in: the id is in use, or no field is free"
+        f"the simulator did not let hunter {agent_id} in: the id is in use, or no field is free; "
+        "a player that was stopped keeps its id and its turn until the simulator is restarted"
     )

@@ -251,6 +251,7 @@ def test_watch_opens_the_viewer_and_prints_each_call_once(has_display, cli, monk
     [
         ("serve Wumpus-v0", "a match is one of Rollerslam-v0"),
         ("serve --set actions=continuous", "each client chooses its own"),
+        ("serve --port 0 --set opponents=chase", "--policy plays the free seats"),
         ("serve --wait 41", "--wait must be a whole number from 0 to 40"),
         ("serve --port 65536", "--port must be"),
         ("serve --cycle-ms 0", "--cycle-ms must be"),
@@ -293,6 +294,8 @@ def test_addresses_are_read_as_people_write_them():
     assert parse_address("ws://[::1]:80", "t") == Address("::1", 80, "t")
     assert parse_address("https://rink.test/").socket == "wss://rink.test:443/"
     assert parse_address(Address("::1", 9, "a+b #&").page) == Address("::1", 9, "a+b #&")
+    with pytest.raises(BotyardError, match="the address must look like"):
+        parse_address("7655")
 
 
 @pytest.mark.parametrize(("host", "has_token"), [("127.0.0.1", False), ("0.0.0.0", True)])

@@ -1,6 +1,7 @@
 """`botyard train`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -31,8 +32,6 @@ def run(
     address: Address = None,
 ) -> None:
     """Train a policy with the task's recipe."""
-    from contextlib import nullcontext
-
     from ..training import runs
     from ..training.cluster import connected, spread
 
@@ -43,13 +42,14 @@ def run(
         changes["imitate"] = None
     plans = [] if resume else [runs.plan(env_id, seed, options, changes) for seed in seeds or [0]]
     folders = runs.begun(out, env_id, seeds or [], options, changes) if resume else []
-    with connected(workers, address) if is_spread else nullcontext():
+    with connected(workers, address):
         folders = folders or runs.begin(out, plans)
         try:
             if is_spread:
                 print(f"training on Ray; {out} shows the progress", file=sys.stderr)
                 jobs = [folder.absolute() for folder in folders]
-                spread(runs.train, jobs, workers=workers, address=address)
+                train = partial(runs.train_on_worker, env_id)
+                spread(train, jobs, workers=workers, address=address)
             else:
                 _train_here(folders, find_task(env_id).main_metric)
         except KeyboardInterrupt:

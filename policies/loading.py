@@ -11,11 +11,11 @@ from typing import Any
 from ..envs.core.players import Policy
 from ..envs.core.world import World
 from ..errors import BotyardError, brief, unknown
-from ..registry import find_task, load_entry_point, short_id
+from ..registry import TASKS, Task, find_task, load_entry_point, short_id
 from ..scripted.baseline import Baseline
 from .compiled import CompiledPolicy
 from .network import NetworkPolicy, Wiring
-from .run_folder import read_network, read_run
+from .run_folder import WEIGHTS_FILE, read_network, read_run
 from .sb3 import SavedModel
 from .simple import FunctionPolicy, IdlePolicy, Random
 
@@ -44,11 +44,14 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
         return _users_own(policy, load_entry_point(policy), world, seats)
     if os.path.lexists(policy) or Path(policy).stem != policy:
         return _stored(Path(policy), world)
+    mistake = unknown("policy", policy, policy_names(task))
+    raise BotyardError(f"{mistake}, or give a run folder, a .zip or module:callable")
+
+
+def policy_names(task: Task) -> list[str]:
+    """Each wins over a folder of the same name."""
     names = ["random", "idle", *["scripted"] * bool(task.baselines), *task.baselines]
-    names += ["pretrained"] * (PRETRAINED / short_id(task.id)).is_dir()
-    raise BotyardError(
-        f"{unknown('policy', policy, names)}, or give a run folder, a .zip or module:callable"
-    )
+    return names + ["pretrained"] * (PRETRAINED / short_id(task.id)).is_dir()
 
 
 def _baseline(name: str, kind: Any, world: World[Any], seats: Sequence[int]) -> Policy:
@@ -64,6 +67,7 @@ def _baseline(name: str, kind: Any, world: World[Any], seats: Sequence[int]) -> 
 
 
 def _stored(path: Path, world: World[Any]) -> Policy:
+    path = Path(os.path.expanduser(path))  # noqa: PTH111  # Path's own fails on an unknown user
     if path.suffix.lower() == ".zip" and not os.path.isdir(path):  # noqa: PTH112
         return SavedModel(path, world)
     if not os.path.isdir(path):  # noqa: PTH112  # Path's own raises for a name that is too long
@@ -74,8 +78,12 @@ def _stored(path: Path, world: World[Any]) -> Policy:
 
 def _trained(name: str, path: Path, world: World[Any]) -> Policy:
     run = read_run(path)
-    if find_task(run["env"]).entry_point != find_task(world.task_id).entry_point:
+    if run["env"] not in TASKS:
+        raise BotyardError(f"{path} was trained on {brief(run['env'])}, which is not registered")
+    if TASKS[run["env"]].entry_point != find_task(world.task_id).entry_point:
         raise BotyardError(f"{path} was trained on {run['env']}, a different world")
+    if "result" not in run and not (path / WEIGHTS_FILE).exists():
+        raise BotyardError(f"{path} has no policy yet: its run has not reached a checkpoint")
     policy = NetworkPolicy(name, read_network(path), Wiring(**run["wiring"]), world, run["forms"])
     policy.others = run["options"].get("others")
     return policy

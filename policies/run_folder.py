@@ -54,7 +54,13 @@ def write_run(folder: Path, run: Run, overwrite: bool = False) -> None:
 
 def read_run(folder: Path) -> Run:
     path = folder / RUN_FILE
-    if not path.exists():
+    try:
+        is_there = path.exists()
+    except OSError as error:
+        raise BotyardError(f"cannot read {folder}: {error.strerror}") from None
+    if not is_there:
+        for inner in sorted(folder.glob(f"seed-*/{RUN_FILE}")):
+            raise BotyardError(f"{folder} holds a run for each seed; name one, as {inner.parent}")
         raise BotyardError(f"{folder} is not a run folder: it has no {RUN_FILE}")
     run = parse_json(read_text(path), str(path))
     if not isinstance(run, dict):

@@ -28,7 +28,7 @@ class Columns(NamedTuple):
     penalties: slice
     #: The running metrics, for the critic.
     hints: slice
-    #: The teacher's picks, for imitation.
+    #: The teacher's picks, for imitation. NaN where it was not asked, as in self-play's rows.
     labels: slice
 
 
@@ -136,7 +136,7 @@ class Course(WholeVecEnv):
         rows[:, self.columns.inputs] = self.lens.inputs(obs)
         rows[:, self.columns.penalties] = self.menu.penalties(self.lens.mask(obs))
         rows[:, self.columns.hints] = hints
-        rows[:, self.columns.labels] = -1
+        rows[:, self.columns.labels] = np.nan
         return rows
 
     def _ask_teacher(self, teacher: Player) -> None:

@@ -94,7 +94,7 @@ class Learner(PPO):
             batches.append(
                 Batch(world, rows, seats=theirs, players=players, max_episode_steps=limit)
             )
-        teacher = _teacher(recipe.imitate, world, own) if recipe.imitate else None
+        teacher = _teacher(recipe.imitate, world, own) if recipe.imitate is not None else None
         return Course(batches, recipe, wiring, teacher)
 
     @property
@@ -133,7 +133,8 @@ class Learner(PPO):
         self._update_learning_rate(self.policy.optimizer)
         for batch in self.rollout_buffer.get(_even_part(self.samples, IMITATION_MINIBATCH)):
             odds, worth = self.policy.judge(batch.observations)
-            loss = -odds.log_prob(batch.observations[:, self.course.columns.labels]).sum(1).mean()
+            labels = batch.observations[:, self.course.columns.labels]
+            loss = -(odds.log_prob(labels.nan_to_num(-1)) * ~labels.isnan()).sum(1).mean()
             error = (worth.flatten() - batch.returns).square().mean()
             self.policy.optimizer.zero_grad()
             (loss + self.vf_coef * error).backward()
@@ -202,5 +203,8 @@ def _teacher(policy: str, world: Any, seats: list[int]) -> Player:
     sees_alike = theirs.observation_form().layout.space() == world.observation_form().layout.space()
     if theirs.action_form().space != world.action_form().space or not (sees_alike or seats == [0]):
         forms = ", ".join(f"{name}={value!r}" for name, value in theirs.config.forms().items())
-        raise BotyardError(f"{teacher} can be imitated only in its own forms: {forms}")
+        raise BotyardError(
+            f"{teacher} can be imitated only in its own forms: {forms}; "
+            "`--imitate none` trains without a teacher"
+        )
     return teacher

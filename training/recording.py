@@ -13,10 +13,9 @@ from .sides import Side
 
 def frames(side: Side, seed: int, episodes: int, reasoning: bool) -> Iterator[Array]:
     """Yield a frame before each step and one after the last. Episode i is from seed + i."""
-    explain = getattr(side.policy, "explain", None)
+    table, explain = side.table(1), getattr(side.policy, "explain", None)
     if reasoning and explain is None:
-        raise BotyardError(f"{side.policy} has no reasoning to show; a scripted baseline has")
-    table = side.table(1)
+        raise BotyardError(f"{table.player} has no reasoning to show; a scripted baseline has")
     viewer = Viewer(table.batch, "rgb_array")
 
     def frame(thinkers: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -12,21 +13,28 @@ import numpy as np
 from ..envs.core.rng import checked_seed
 from ..errors import BotyardError, brief, import_extra
 from ..policies import run_folder
+from ..policies.loading import policy_names
 from ..policies.network import Wiring
 from ..policies.run_folder import RUN_FILE, VERSION, WEIGHTS_FILE, Result, Run
 from ..registry import find_task
+from ..stages.catalog import KINDS
 from .recipes import Recipe, recipe_for
 from .sides import Side
 
 CHECKPOINT_FILE = "checkpoint.npz"
 CHECKPOINT_SECONDS = 20.0
+MOST_IMITATION_IN_SELF_PLAY = 0.5  # of the steps
 Report = Callable[[dict[str, float]], None]
 
 
 def plan(env_id: str, seed: int, options: Mapping[str, Any], changes: Mapping[str, Any]) -> Run:
     """Settle everything about a run. `changes` replace parts of the task's recipe."""
     world = Side(env_id, "idle", dict(options)).world
+    options, changes = _anchored(env_id, options), _anchored(env_id, changes)
     recipe, wiring = recipe_for(world)
+    if changes.get("self_play"):  # only PPO learns from it
+        share = min(recipe.imitation_share, MOST_IMITATION_IN_SELF_PLAY)
+        recipe = dataclasses.replace(recipe, imitation_share=share)
     return {
         "version": VERSION,
         "env": world.task_id,
@@ -36,6 +44,19 @@ def plan(env_id: str, seed: int, options: Mapping[str, Any], changes: Mapping[st
         "wiring": dataclasses.asdict(wiring),
         "recipe": dataclasses.asdict(Recipe.parse(dataclasses.asdict(recipe), changes)),
     }
+
+
+def _anchored(env_id: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Make paths absolute: a run is resumed, played and sent to workers from other folders."""
+    stages = [name for kind in KINDS for name in kind.bundled()]
+    policies = policy_names(find_task(env_id))
+    names = {"stage": stages, "others": policies, "opponents": policies, "imitate": policies}
+    anchored = dict(settings)
+    for key, value in settings.items():
+        may_be_path = key in names and isinstance(value, str) and value not in names[key]
+        if may_be_path and os.path.lexists(path := os.path.expanduser(value)):  # noqa: PTH111
+            anchored[key] = str(Path(path).parent.resolve() / Path(path).name)
+    return anchored
 
 
 def begin(out: Path, runs: Sequence[Run]) -> list[Path]:
@@ -69,6 +90,7 @@ def begun(
     except OSError as error:
         raise BotyardError(f"cannot read {out}: {error.strerror}") from None
     runs = [run_folder.read_run(folder) for folder in folders]
+    options, changes = _anchored(env_id, options), _anchored(env_id, changes)
     for run in runs:
         stored = [run["env"], sorted(each["seed"] for each in runs), run["options"]]
         given = [find_task(env_id).id, sorted(seeds) or stored[1], options or stored[2]]
@@ -92,6 +114,12 @@ def train(folder: Path, report: Report = lambda point: None) -> Result:
         run["result"] = training.finish(report)
     run_folder.write_run(folder, run, overwrite=True)
     return run["result"]
+
+
+def train_on_worker(env_id: str, folder: Path) -> Result:
+    """A worker knows a task of the user's own only once "module:id" has imported its module."""
+    find_task(env_id)
+    return train(folder)
 
 
 class Training:

@@ -39,7 +39,13 @@ class Side:
         self.options |= {name: forms[name] for name in forms.keys() & options.keys()}
         if "others" not in self.options and (others := getattr(self.policy, "others", None)):
             self.options["others"] = self._settings["others"] = others
-            self.seats, _ = seat_players(world, others, self._settings["opponents"])
+            try:
+                self.seats, _ = seat_players(world, others, self._settings["opponents"])
+            except BotyardError as error:
+                raise BotyardError(
+                    f"{policy} was trained beside a policy that cannot play here, "
+                    f"so set the option others: {error}"
+                ) from None
 
     def table(self, rows: int) -> "Table":
         batch = batch_of(self.world, rows, autoreset="disabled", **self._settings)

@@ -129,7 +129,10 @@ def test_a_missing_extra_gets_its_pip_line(botyard, monkeypatch, tmp_path):
         ("eval NanoBot-v0 --polcy x", "--policy"),
         ("eval", "Missing argument"),
         ("record NanoBot-v0 --out a.avi", "unknown suffix '.avi'"),
-        ("record NanoBot-v0 --out a.gif --policy idle --reasoning", "no reasoning"),
+        (
+            "record NanoBot-v0 --out a.gif --policy idle --reasoning",
+            "the policy idle has no reasoning",
+        ),
         ("train NanoBot-v0 --out run --steps 0", "steps must be"),
         ("bench NanoBot-v0 --api quick", "unknown api"),
         ("bench NanoBot-v0 --seconds nan", "--seconds must be"),

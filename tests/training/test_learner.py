@@ -111,7 +111,7 @@ def test_the_maze_cameras_learn_from_a_teacher_that_sees_tokens_and_export_as_th
 
 
 def test_a_teacher_must_share_the_learners_actions():
-    with pytest.raises(BotyardError, match="only in its own forms"):
+    with pytest.raises(BotyardError, match=r"only in its own forms.*`--imitate none`"):
         learner_for("Tug-v0", {"actions": "continuous"}, imitate="scripted")
 
 
@@ -140,6 +140,17 @@ def test_self_play_takes_both_sides_and_its_pool_survives_a_checkpoint():
     for ours, theirs in zip(learner.pool.networks, again.pool.networks):
         assert np.allclose(ours.weights[0], theirs.weights[0], atol=1e-3)
     assert np.array_equal(learner.pool.networks[-1].weights[0], learner.policy.export().weights[0])
+
+
+def test_imitation_learns_nothing_from_the_rows_of_self_play():
+    """The teacher is not asked there, and no continuous action can stand for that."""
+    learner = learner_for("TugExact-v0", self_play=True, imitate="idle", imitation_share=1)
+    idle = learner.course.batches[0].world.action_form().idle
+    for _ in range(8):
+        learner.num_timesteps = 0
+        learner.next_rollout()
+    odds, _ = learner.policy.judge(torch.tensor(learner.course.reset()))
+    assert np.abs(odds.mean.detach().numpy() - idle).mean() < 0.1
 
 
 def test_a_seat_keeps_one_member_of_the_pool_for_its_episode():

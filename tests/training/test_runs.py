@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import errno
 import json
@@ -13,7 +14,7 @@ import pytest
 import botyard
 from botyard import BotyardError
 from botyard.cli import main
-from botyard.training import film, runs, sides
+from botyard.training import cluster, film, runs, sides
 
 pytest.importorskip("stable_baselines3")
 pytestmark = pytest.mark.xdist_group("wumpus")
@@ -194,6 +195,7 @@ def test_resuming_with_other_settings_is_refused(half, capsys, words, cause):
         (["--seed", 1, "--seed", 1], "given twice"),
         (["--self-play"], "needs two sides"),
         (["--imitate", "bays"], "did you mean 'bayes'"),
+        (["--imitate", ""], "unknown policy ''"),
         (["--set", "trap=1"], "did you mean 'traps'"),
         (["--workers", 0], "workers must be"),
     ],
@@ -236,6 +238,8 @@ def test_several_seeds_get_a_folder_each_and_resume_together(tmp_path, capsys):
     status, output, _ = command(capsys, ID, "--out", tmp_path, "--resume")
     assert (status, output.count("is finished")) == (0, 2)
     assert curve_of(folders[0]) != curve_of(folders[1])
+    with pytest.raises(BotyardError, match=r"a run for each seed; name one, as .*seed-10$"):
+        botyard.load_policy(tmp_path, ID)
 
 
 def test_training_seeds_lie_far_from_each_other_and_from_evaluation():
@@ -261,3 +265,53 @@ def test_an_unfinished_run_plays_but_not_in_another_world(half):
     assert botyard.evaluate(ID, half, 2)["episodes"] == 2
     with pytest.raises(BotyardError, match="a different world"):
         botyard.load_policy(half, "Tug-v0")
+
+
+def test_a_run_finds_its_files_from_any_folder(half, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    botyard.stages.write_stage(botyard.stages.read_stage("duel"), "cave.txt")
+    Path("random").mkdir()  # a policy's name wins over it
+    arena, options = "WumpusArena-v0", {"stage": "cave.txt", "others": "half"}
+    options |= {"opponents": "random", "max_episode_steps": 5}
+    folder = begin(tmp_path / "run", arena, options, imitate="half")
+    assert runs.begun(folder, arena, [], options, {"imitate": "./half"}) == [folder]
+    monkeypatch.chdir("random")
+    runs.train(folder)
+    assert json.loads((folder / "run.json").read_text())["options"]["opponents"] == "random"
+    assert botyard.evaluate(arena, folder, 2)["options"]["others"] == str(half.resolve())
+    shutil.rmtree(half)
+    with pytest.raises(BotyardError, match=r"so set the option others: .*half: no such run folder"):
+        botyard.evaluate(arena, folder, 2)
+
+
+def test_a_run_folder_may_be_named_from_the_home_folder(half, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(half.parent))
+    assert botyard.load_policy("~/half", ID).name == str(half)
+
+
+def test_a_run_that_cannot_be_played_says_why(tmp_path):
+    with pytest.raises(BotyardError, match="has not reached a checkpoint"):
+        botyard.load_policy(begin(tmp_path), ID)
+    record = tmp_path / "run.json"
+    record.write_text(record.read_text().replace(ID, "Lost-v0"))
+    with pytest.raises(BotyardError, match="trained on 'botyard/Lost-v0', which is not registered"):
+        botyard.load_policy(tmp_path, ID)
+
+
+def test_a_worker_imports_the_module_of_the_id(run, tmp_path, capsys, monkeypatch):
+    def spread_to_a_new_process(function, jobs, **_):
+        del sys.modules["own_tasks"]
+        function(*jobs)
+        sys.exit(0 if sys.modules.pop("own_tasks", None) else 1)
+
+    (tmp_path / "own_tasks.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(cluster, "connected", lambda *_: contextlib.nullcontext())
+    monkeypatch.setattr(cluster, "spread", spread_to_a_new_process)
+    assert command(capsys, f"own_tasks:{ID}", "--out", run, "--resume", "--workers", 1)[0] == 0
+
+
+def test_self_play_leaves_steps_for_ppo_in_a_recipe_that_only_imitates():
+    plans = (runs.plan("Rollerslam-v0", 0, {}, asked) for asked in ({}, {"self_play": True}))
+    assert [plan["recipe"]["imitation_share"] for plan in plans] == [1, 0.5]

@@ -9,8 +9,9 @@ from numba.core.errors import NumbaError
 
 from ....errors import BotyardError
 
+# Numba may wrap this one over several lines.
+UNBOUND_CALL = re.compile(r'Cannot\sbind\s.*?\sdue\sto\s"TypeError:\s(.*?)"\.', re.DOTALL)
 HINTS = {
-    r"Cannot bind .* due to (.*)": r"\1",
     r"Untyped global name ('\w+'): .*'function'.*": r"mark the function \1 with @sdk.kernel",
     r"NRT required but not enabled": "it makes a list or an array; keep such data in registers",
 }
@@ -29,6 +30,7 @@ def named_faults(program: str) -> Iterator[None]:
 def _innermost(report: str) -> str:
     lines = (line.strip() for line in report.splitlines())
     report = "\n".join(filter(None, lines))
+    report = UNBOUND_CALL.sub(lambda call: " ".join(call[1].split()), report)
     causes = list(re.finditer(r"^\w+Error: (?:Failed in .*\n)?(.*)", report, re.MULTILINE))
     cause, rest = (causes[-1][1], report[causes[-1].end() :]) if causes else (report, "")
     cause = re.sub(r"Record\(.*\)", "registers", cause.partition("\n")[0])[:200]

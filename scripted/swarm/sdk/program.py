@@ -99,6 +99,7 @@ class Program(Baseline):
             raise BotyardError(
                 f"{cls.__name__}.registers must subclass Registers, not {brief(cls.registers)}"
             )
+        _require_plain(cls.registers)
         if cls.actions not in OUTPUTS:
             raise unknown("form of actions", cls.actions, OUTPUTS)
         cls.forms = {"actions": cls.actions}
@@ -125,6 +126,16 @@ class Program(Baseline):
             send_width=Width.BITS_16,
         )
         return Memory(preset(at_power_on[None]), preset(at_power_on))
+
+
+def _require_plain(registers: type[Registers]) -> None:
+    for name in registers.dtype.names or ():
+        register = f"the register {registers.__name__}.{name}"
+        if hasattr(registers, name):
+            raise BotyardError(f"{register} starts at zero; give it another value in start()")
+        kind = registers.dtype[name].base
+        if kind.hasobject or kind.kind in "SU":
+            raise BotyardError(f"{register} must be a bool, an int or a float")
 
 
 def registers_of(state: tuple[Array, ...]) -> np.recarray[Any, Any]:

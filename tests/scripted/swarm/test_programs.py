@@ -92,6 +92,10 @@ def misspells_a_register(robot):
     robot.stauts_plan = 1
 
 
+def forgets_the_robot(robot):
+    sdk.move(50)
+
+
 @pytest.mark.parametrize(
     ("execute", "cause"),
     [
@@ -99,6 +103,7 @@ def misspells_a_register(robot):
             calls_an_unmarked_helper,
             r"test_programs.py, line \d+: mark the function 'send_id_twice'",
         ),
+        (forgets_the_robot, r"line \d+: missing a required argument: 'distance_mm'$"),
         (misspells_a_register, "Faulty uses 'stauts_plan', which is not one of its registers"),
     ],
 )
@@ -107,3 +112,17 @@ def test_code_that_cannot_be_compiled_is_refused_in_one_line(execute, cause):
     with pytest.raises(BotyardError, match=cause) as refusal:
         play("Wander", faulty).tick()
     assert "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "cause"),
+    [
+        (int, {"lives": 3}, "starts at zero"),
+        (list, {}, "must be a bool, an int or a float"),
+        (str, {}, "must be a bool, an int or a float"),
+    ],
+)
+def test_a_register_is_a_number_that_starts_at_zero(kind, values, cause):
+    registers = type("Cat", (sdk.Registers,), {"__annotations__": {"lives": kind}, **values})
+    with pytest.raises(BotyardError, match=f"the register Cat.lives {cause}"):
+        type("Faulty", (Wide,), {"registers": registers})

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
+from ..envs.core.actions import ActionGate
 from ..envs.core.batch import Batch
 from ..envs.core.players import Player, guest_world
 from ..envs.core.records import Array
@@ -50,6 +51,8 @@ class Course(WholeVecEnv):
         self.env_seconds = 0.0
         self.episodes: deque[Array] = deque(maxlen=CURVE_WINDOW)
         self._idle = np.ravel(world.action_form().idle)
+        self._advice = np.zeros((batches[0].reward.size, len(self._idle)))
+        self._advice_gate = ActionGate(menu.space, self._advice, (len(self._advice),))
         picks = len(menu.sizes) if menu.is_discrete else menu.outputs
         ends = np.cumsum([0, self.lens.size, menu.outputs, len(batches[0].metric_names), picks])
         self.columns = Columns(*map(slice, ends[:-1].tolist(), ends[1:].tolist()))
@@ -142,8 +145,7 @@ class Course(WholeVecEnv):
     def _ask_teacher(self, teacher: Player) -> None:
         batch = self.batches[0]
         obs = batch.obs if self._sees_alike else batch.look(self._teachers_form)
-        advice = teacher.decide(obs, batch.episodes)
-        self._advice = np.reshape(advice, (batch.num_envs * batch.num_seats, -1))
+        teacher.admit(self._advice_gate, teacher.decide(obs, batch.episodes))
 
 
 def _shaped(actions: Array, batch: Batch) -> Array:

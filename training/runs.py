@@ -63,7 +63,7 @@ def begin(out: Path, runs: Sequence[Run]) -> list[Path]:
     """Make a folder for each run, once all that can be refused has been. Several go in `out`."""
     if len({run["seed"] for run in runs}) < len(runs):
         raise BotyardError("a seed is given twice")
-    _learner(runs[0])
+    course = _learner(runs[0]).course
     try:
         if out.exists() and (not out.is_dir() or any(out.iterdir())):
             raise BotyardError(
@@ -71,6 +71,8 @@ def begin(out: Path, runs: Sequence[Run]) -> list[Path]:
             )
     except OSError as error:
         raise BotyardError(f"cannot write {out}: {error.strerror}") from None
+    course.start(0)  # a faulty teacher, team-mate or opponent shows when it first acts
+    course.reset()
     folders = [out / f"seed-{run['seed']}" for run in runs] if len(runs) > 1 else [out]
     for folder, run in zip(folders, runs):
         run_folder.write_run(folder, run)

@@ -195,6 +195,7 @@ def test_resuming_with_other_settings_is_refused(half, capsys, words, cause):
         (["--seed", 1, "--seed", 1], "given twice"),
         (["--self-play"], "needs two sides"),
         (["--imitate", "bays"], "did you mean 'bayes'"),
+        (["--imitate", "builtins:len"], "the policy builtins:len: action[0] must be"),
         (["--imitate", ""], "unknown policy ''"),
         (["--set", "trap=1"], "did you mean 'traps'"),
         (["--workers", 0], "workers must be"),

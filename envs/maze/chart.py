@@ -7,14 +7,20 @@ floor.
 
 import math
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 
 from ...stages.maze.maze import Floor
 from ..core.jit import inline_kernel, separate_kernel
 from ..core.records import Array, Table
-from .grid import centre_node, is_within_border, nearest_direction, nearest_node, node_place
+from .grid import (
+    centre_node,
+    is_within_border,
+    nearest_direction,
+    nearest_node,
+    node_place,
+    unsigned,
+)
 from .matrix import AREA_4, EMPTY, draw_tiles, draw_token
 from .motion import fits
 from .rig import VIEW_COS
@@ -72,9 +78,7 @@ PATCH_CELLS = np.rint(_CELLS * PATCH_UNIT).astype(np.int8).view(np.int32).ravel(
 
 @inline_kernel
 def spot_at(chart: Table[Spot], row: int, column: int) -> Spot:
-    """Unsigned indices spare the test for counting from the end."""
-    place: Any = np.uintp(row + MARGIN), np.uintp(column + MARGIN)
-    return chart[place]
+    return chart[unsigned(row + MARGIN), unsigned(column + MARGIN)]
 
 
 @inline_kernel
@@ -132,8 +136,8 @@ def take_bearings(chart: Table[Spot], bearings: Bearings) -> None:
     row, column, facing = bearings.row, bearings.column, bearings.facing
     down, across = ROW_STEP[facing], COLUMN_STEP[facing]
     is_blocked = spot_at(chart, row + down, column + across).known & Known.BLOCKED
-    has_exit = spot_at(chart, row, column).exits >> facing & 1 == 1
-    bearings.is_way_ahead_open = has_exit and not is_blocked
+    is_open = spot_at(chart, row, column).exits >> facing & 1 == 1
+    bearings.is_way_ahead_open = is_open and not is_blocked
     bearings.way_home, bearings.steps_home = way_home(chart, row, column, facing)
     for top in range(PATCH):
         first_row, first_column = row + (MARGIN - top) * down, column + (MARGIN - top) * across
@@ -153,7 +157,7 @@ def survey(
     is_all_round: bool,
 ) -> int:
     """Queue the nodes that the beams newly cover or view, and return how many there are."""
-    count = 0
+    count, last_row, last_column = 0, 2 * rules.rows, 2 * rules.columns
     row_0 = (robot.z - rules.north) * (1 / NODE_M) + MARGIN + 0.5
     column_0 = (robot.x - rules.west) * (1 / NODE_M) + MARGIN + 0.5
     for index in range(rules.beams):
@@ -169,7 +173,7 @@ def survey(
                 int(row_0 + down * along) - MARGIN,
                 int(column_0 + across * along) - MARGIN,
             )
-            if not is_within_border(rules, row, column):
+            if not (0 <= row <= last_row and 0 <= column <= last_column):
                 break
             spot = spot_at(chart, row, column)
             wanted = SEEN if is_in_view and along <= VIEW_M else Known.COVERED.value
@@ -197,15 +201,24 @@ def reveal(chart: Table[Spot], queue: Array, count: int, scenery: Scenery, claim
             continue
         viewed += 1
         for direction in range(4):
-            halfway = row + ROW_STEP[direction] / 2, column + COLUMN_STEP[direction] / 2
-            x, z = node_place(scenery.rules, halfway[0], halfway[1])
-            if is_within_border(scenery.rules, halfway[0], halfway[1]) and fits(scenery, x, z):
-                spot.exits |= 1 << direction
+            spot.exits |= has_exit(chart, scenery, row, column, direction) << direction
         if not spot.known & Known.BLOCKED:
             spot.known |= ground_at(scenery, claimed, row, column)
         if is_walkable(spot):
             join(chart, queue[count:], row, column)
     return viewed
+
+
+@inline_kernel
+def has_exit(chart: Table[Spot], scenery: Scenery, row: int, column: int, direction: int) -> bool:
+    """Whether the robot fits halfway to the next node. If that has been viewed, it knows."""
+    down, across = ROW_STEP[direction], COLUMN_STEP[direction]
+    beyond = spot_at(chart, row + down, column + across)
+    if beyond.known & Known.VIEWED:
+        return beyond.exits >> (direction ^ 2) & 1 == 1
+    halfway = row + down / 2, column + across / 2
+    x, z = node_place(scenery.rules, halfway[0], halfway[1])
+    return is_within_border(scenery.rules, halfway[0], halfway[1]) and fits(scenery, x, z)
 
 
 @inline_kernel

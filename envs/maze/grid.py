@@ -1,5 +1,9 @@
 """Between places, tiles and nodes, and what the floor is at a place."""
 
+from typing import Any
+
+import numpy as np
+
 from ...stages.maze.maze import TILE_M, Floor
 from ..core.jit import inline_kernel, separate_kernel
 from ..core.records import Table
@@ -7,6 +11,12 @@ from .state import EAST, NODE_M, NORTH, OPENING_M, SOUTH, WEST, Rules, Tile
 
 TILES_PER_M = 1 / TILE_M
 SEAM_M = 1e-9
+
+
+@inline_kernel
+def unsigned(index: int) -> Any:
+    """As an index, this spares the test for counting from the end."""
+    return np.uintp(index)
 
 
 @inline_kernel
@@ -75,7 +85,7 @@ def floor_at(rules: Rules, tiles: Table[Tile], x: float, z: float) -> tuple[int,
         return floor_at_brink(rules, tiles, down, across)
     row, column = int(down), int(across)
     tile = row * rules.columns + column
-    floor = int(tiles[max(tile, 0)].floor)
+    floor = int(tiles[unsigned(tile)].floor)
     if floor == Floor.PLAIN:
         return floor, tile, False
     if floor == Floor.VOID:

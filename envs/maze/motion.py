@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from ..core.jit import inline_kernel, separate_kernel
-from .grid import column_at, node_place, row_at, tile_at
+from .grid import column_at, node_place, row_at, tile_at, unsigned
 from .scenery import BIN_MARGIN_M
 from .shapes import away_from
-from .state import COLUMN_STEP, NODE_M, RADIUS_M, ROW_STEP, TICK_S, Robot, Scenery
+from .state import COLUMN_STEP, NODE_M, RADIUS_M, ROW_STEP, TICK_S, Robot, Scenery, Shape
 
 TOUCHING = (RADIUS_M - 1e-9) ** 2
 PUSHES = 4  # rounds of them, before the robot counts as wedged
@@ -70,18 +70,23 @@ def move(robot: Robot, scenery: Scenery) -> None:
 
 
 @inline_kernel
+def shape_in(scenery: Scenery, slot: int) -> Shape:
+    return scenery.shapes[unsigned(scenery.bins[unsigned(slot)])]
+
+
+@inline_kernel
 def slide(robot: Robot, scenery: Scenery, x: float, z: float) -> tuple[float, float]:
     """Push a place out of all that the robot would overlap there. A wedged robot stays put."""
     rules = scenery.rules
     row, column = row_at(rules, z), column_at(rules, x)
-    tile = scenery.tiles[row * rules.columns + column]
+    tile = scenery.tiles[unsigned(row * rules.columns + column)]
     centre_x, centre_z = node_place(rules, 2 * row + 1, 2 * column + 1)
     binned = NODE_M + BIN_MARGIN_M - max(abs(x - centre_x), abs(z - centre_z))
     robot.slack = 0.0
     for _ in range(PUSHES):
         nearest = binned * binned
         for slot in range(tile.first_bin, tile.end_bin):
-            gap_x, gap_z = away_from(scenery.shapes[scenery.bins[slot]], x, z)
+            gap_x, gap_z = away_from(shape_in(scenery, slot), x, z)
             squared = gap_x * gap_x + gap_z * gap_z
             if 0 < squared < TOUCHING:
                 push = RADIUS_M / math.sqrt(squared) - 1
@@ -112,7 +117,7 @@ def fits(scenery: Scenery, x: float, z: float) -> bool:
     """Whether the robot could stand here without overlapping anything."""
     tile = scenery.tiles[tile_at(scenery.rules, x, z)]
     for slot in range(tile.first_bin, tile.end_bin):
-        gap_x, gap_z = away_from(scenery.shapes[scenery.bins[slot]], x, z)
+        gap_x, gap_z = away_from(shape_in(scenery, slot), x, z)
         if gap_x * gap_x + gap_z * gap_z < TOUCHING:
             return False
     return True

@@ -6,7 +6,7 @@ from typing import Any
 from ...stages.maze.maze import TILE_M
 from ..core.jit import inline_kernel, separate_kernel
 from ..core.records import Array, Table
-from .grid import tile_at
+from .grid import tile_at, unsigned
 from .rig import SENSOR_HEIGHT_M
 from .state import EAST, NONE, NORTH, SOUTH, WEST, Game, Rules, Senses, Shape, Surface, Tile
 
@@ -24,28 +24,42 @@ def refresh(game: Game, token_range: float) -> None:
         return
     senses.first_tile, senses.last_tile, senses.listed_x, senses.listed_z = first, last, x, z
     count = find_tiles(rules, game.tiles, senses, game.near_tiles, game.is_near)
-    shapes = tokens = 0
     for index in game.near_tiles[:count]:
         game.is_near[index] = False
-    for index in game.near_tiles[:count]:
+    list_tokens(game, game.near_tiles[:count], token_range)
+    list_shapes(game, game.near_tiles[:count])
+
+
+@inline_kernel
+def list_tokens(game: Game, near_tiles: Array, token_range: float) -> None:
+    count = 0
+    for tile in near_tiles:
+        index = game.tiles[tile].first_token
+        while index != NONE:
+            token, game.near_tokens[count] = game.tokens[index], index
+            away = max(abs(token.x - game.robot.x), abs(token.z - game.robot.z))
+            index, count = token.next, count + (away < token_range + TILE_M)
+    game.senses.near_tokens = count
+
+
+@inline_kernel
+def list_shapes(game: Game, near_tiles: Array) -> None:
+    senses, count = game.senses, 0
+    for index in near_tiles:
         tile = game.tiles[index]
-        for shape in game.bins[tile.first_bin : tile.end_on_tile]:
-            game.near_shapes[shapes] = shape
-            shapes += not game.is_near[shape]
+        for slot in range(tile.first_bin, tile.end_on_tile):
+            shape = game.near_shapes[unsigned(count)] = unsigned(game.bins[unsigned(slot)])
+            count += not game.is_near[shape]
             game.is_near[shape] = True
-        token = tile.first_token
-        while token != NONE:
-            game.near_tokens[tokens] = token
-            away = max(abs(game.tokens[token].x - x), abs(game.tokens[token].z - z))
-            token, tokens = game.tokens[token].next, tokens + (away < token_range + TILE_M)
-    senses.near_tokens, senses.near_shapes = tokens, 0
+    listed, x, z = 0, senses.listed_x, senses.listed_z
     for surface in (Surface.WALL, Surface.OBSTACLE):
-        senses.near_walls = senses.near_shapes
-        for index in game.near_shapes[:shapes]:
+        senses.near_walls = listed
+        for index in game.near_shapes[:count]:
             game.is_near[index], shape = False, game.shapes[index]
             if shape.surface == surface and shape.height >= SENSOR_HEIGHT_M:
-                copy_outline(game.outlines[senses.near_shapes], shape, x, z)
-                senses.near_shapes += 1
+                copy_outline(game.outlines[unsigned(listed)], shape, x, z)
+                listed += 1
+    senses.near_shapes = listed
 
 
 @inline_kernel
@@ -77,6 +91,7 @@ def find_tiles(
         across = across if east else (WEST, -1, column, right - left)
         main, main_step, mains, own_mains = across if is_across else down
         side, side_step, sides, own_sides = down if is_across else across
+        first = row * rules.columns + column
         entered = 0  # a bit for each number of steps aside
         for steps in range(min(mains, int(reach) + 1 + own_mains) + 1):
             gap = max(steps - own_mains - 1, 0)
@@ -85,11 +100,11 @@ def find_tiles(
             reached, onward, aside = entered, 0, 0
             while reached >> aside and aside <= widest:
                 if (reached >> aside) & 1:
-                    index = row * rules.columns + column + steps * main_step + aside * side_step
+                    index = unsigned(first + steps * main_step + aside * side_step)
                     is_open = 15 - int(tiles[index].sealed)
                     reached |= (entered >> aside & is_open >> side & 1) << aside + 1
                     onward |= (is_open >> main & 1) << aside
-                    near_tiles[count] = index
+                    near_tiles[unsigned(count)] = index
                     count += not is_near[index]
                     is_near[index] = True
                 aside += 1

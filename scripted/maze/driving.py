@@ -7,6 +7,7 @@ from ...envs.core.records import Array, Record
 from ...envs.maze import actions
 from ...envs.maze.actions import STEP_TICKS, STOP, Command, Move
 from ...envs.maze.chart import MARGIN
+from ...envs.maze.grid import unsigned
 from ...envs.maze.observe import AT, CHANNELS, DEPTH, FLOORS
 from ...envs.maze.referee import REPORT_TICKS, STALL_TICKS
 from ...envs.maze.state import (
@@ -37,7 +38,7 @@ class Lore(Record):
 
 @inline_kernel
 def patch_at(obs: Array, ahead: int, right: int, channel: int) -> float:
-    return obs[AT.patch + ((MARGIN - ahead) * PATCH + MARGIN + right) * DEPTH + channel]
+    return obs[unsigned(AT.patch + ((MARGIN - ahead) * PATCH + MARGIN + right) * DEPTH + channel)]
 
 
 @inline_kernel

@@ -7,7 +7,7 @@ import numpy as np
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array, Table
 from ...envs.maze.chart import MARGIN
-from ...envs.maze.grid import nearest_direction
+from ...envs.maze.grid import nearest_direction, unsigned
 from ...envs.maze.observe import AT, TOKEN_SLOTS, TOKEN_VALUES
 from ...envs.maze.referee import REACH_M
 from ...envs.maze.rig import CAMERA_PLACES, VIEW_COS
@@ -26,6 +26,7 @@ from .mind import (
     cell_at,
     from_robot,
     middle_of,
+    node_at,
     place_of,
 )
 
@@ -93,7 +94,7 @@ def ground_in_patch(obs: Array, ahead: int, right: int) -> int:
     ground = patch_at(obs, ahead, right, GROUND)
     is_blocked = patch_at(obs, ahead, right, BLOCKED) > 0
     is_unseen = patch_at(obs, ahead, right, UNSEEN) > 0
-    return GROUNDS[int(is_blocked), int(is_unseen), 1 + int(ground > 0) - int(ground < 0)]
+    return GROUNDS[int(is_blocked), int(is_unseen), unsigned(1 + (ground > 0) - (ground < 0))]
 
 
 @kernel
@@ -102,9 +103,9 @@ def copy_patch(brain: Brain, nodes: Table[Node], obs: Array) -> None:
     down, across = ROW_STEP[facing], COLUMN_STEP[facing]
     for ahead in range(-MARGIN, MARGIN + 1):
         for right in range(-MARGIN, MARGIN + 1):
-            node = nodes[
-                row + ahead * down + right * across, column + ahead * across - right * down
-            ]
+            node = node_at(
+                nodes, row + ahead * down + right * across, column + ahead * across - right * down
+            )
             ground = ground_in_patch(obs, ahead, right)
             if ground != node.ground:
                 brain.checkpoints += ground == Ground.CHECKPOINT

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...envs.core.jit import inline_kernel
 from ...envs.core.records import Array, Byte, Int32, Record, Table
 from ...envs.maze.chart import MARGIN
+from ...envs.maze.grid import unsigned
 from ...envs.maze.state import NODE_M
 from .driving import Lore
 
@@ -92,6 +93,11 @@ class Mind(NamedTuple):
 
 
 @inline_kernel
+def node_at(nodes: Table[Node], row: int, column: int) -> Node:
+    return nodes[unsigned(row), unsigned(column)]
+
+
+@inline_kernel
 def middle_of(walls: Array) -> tuple[int, int]:
     """The start's node."""
     return walls.shape[0] // 4, walls.shape[1] // 4
@@ -109,7 +115,8 @@ def cell_at(walls: Array, place: complex) -> tuple[int, int]:
     middle_row, middle_column = middle_of(walls)
     row = int(place.imag * (1 / CELL_M) + 2 * middle_row)
     column = int(place.real * (1 / CELL_M) + 2 * middle_column)
-    return min(max(row, 0), walls.shape[0] - 1), min(max(column, 0), walls.shape[1] - 1)
+    row, column = min(max(row, 0), walls.shape[0] - 1), min(max(column, 0), walls.shape[1] - 1)
+    return unsigned(row), unsigned(column)
 
 
 @inline_kernel

@@ -1,10 +1,11 @@
 """Breadth-first search of the explorer's map, for the nearest place with something to do."""
 
-from ...envs.core.jit import inline_kernel, kernel
+from ...envs.core.jit import inline_kernel, kernel, lowest_bit
+from ...envs.maze.grid import unsigned
 from ...envs.maze.referee import REACH_M
 from ...envs.maze.state import COLUMN_STEP, NODE_M, ROW_STEP
 from .mapping import is_in_front
-from .mind import Goal, Ground, Mind, Wall, place_of
+from .mind import Goal, Ground, Mind, Wall, node_at, place_of
 
 SURE_REACH_M = REACH_M - 1e-5
 #: Off the grid, a token that no node reaches is approached straight from a node this near.
@@ -35,15 +36,15 @@ def search(mind: Mind, wanted: Goal, reach: float) -> bool:
         for turn in (0, 1, 3, 2):
             direction = (brain.facing + turn) & 3
             next_row, next_column = row + ROW_STEP[direction], column + COLUMN_STEP[direction]
-            beyond = nodes[next_row, next_column]
-            is_closed = nodes[row, column].closed >> direction & 1
-            if beyond.ground >= Ground.PLAIN and not beyond.back and not is_closed:
-                beyond.back = 1 + direction
-                queue[count, 0], queue[count, 1] = next_row, next_column
-                count += 1
+            beyond = node_at(nodes, next_row, next_column)
+            is_closed = node_at(nodes, row, column).closed >> direction & 1
+            is_new = (beyond.ground >= Ground.PLAIN) & (beyond.back == 0) & (is_closed == 0)
+            beyond.back += is_new * (1 + direction)  # a branch would often be mispredicted
+            queue[unsigned(count), 0], queue[unsigned(count), 1] = next_row, next_column
+            count += int(is_new)
         done += 1
     for slot in range(count):
-        nodes[queue[slot, 0], queue[slot, 1]].back = 0
+        node_at(nodes, queue[slot, 0], queue[slot, 1]).back = 0
     return is_found
 
 
@@ -79,15 +80,16 @@ def find_wall(mind: Mind, row: int, column: int) -> bool:
 
     The lidar has not met every face: one may also be wherever the next node is not open ground.
     """
+    wanted = 0  # a bit for each cell
     for down in range(4):
         for across in range(4):
-            cell_row, cell_column = 2 * row + down - 2, 2 * column + across - 2
-            wall = mind.walls[cell_row, cell_column]
-            beyond = mind.nodes[row + NODE_BEYOND[down], column + NODE_BEYOND[across]]
+            wall = mind.walls[unsigned(2 * row + down - 2), unsigned(2 * column + across - 2)]
+            beyond = node_at(mind.nodes, row + NODE_BEYOND[down], column + NODE_BEYOND[across])
             is_side = abs(NODE_BEYOND[down]) != abs(NODE_BEYOND[across])
-            is_likely = wall == Wall.NONE and is_side and beyond.ground <= Ground.BLOCKED
-            if is_likely or wall == Wall.UNCHECKED:
-                target = place_of(mind.walls, (cell_row + 0.5) / 2, (cell_column + 0.5) / 2)
-                mind.brain.goal, mind.brain.target = Goal.WALL, target
-                return True
-    return False
+            is_likely = (wall == Wall.NONE) & is_side & (beyond.ground <= Ground.BLOCKED)
+            wanted |= int(is_likely | (wall == Wall.UNCHECKED)) << 4 * down + across
+    if wanted:
+        down, across = divmod(lowest_bit(wanted), 4)
+        target = place_of(mind.walls, row + (down - 1.5) / 2, column + (across - 1.5) / 2)
+        mind.brain.goal, mind.brain.target = Goal.WALL, target
+    return wanted != 0

@@ -1,6 +1,7 @@
 """Options: flat keyword arguments, checked against a world's frozen dataclass."""
 
 import dataclasses
+import difflib
 import math
 import numbers
 import types
@@ -19,6 +20,7 @@ GENERAL_OPTIONS = {
     "autoreset": "make_batch",
     "threads": "make_batch",
 }
+LARGEST = 2**63 - 1  # kernels hold numbers in 64 bits
 KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -52,7 +54,8 @@ class Config:
                     f"{name} is an option of {GENERAL_OPTIONS[name]}, not of this call"
                 )
             if name not in names:
-                raise unknown("option", name, [*names, *GENERAL_OPTIONS])
+                misspelt = difflib.get_close_matches(name, GENERAL_OPTIONS, cutoff=0.75)
+                raise unknown("option", name, [*names, *misspelt])
         config = cls(**{**defaults, **given})
         for winner, losers in cls.OVERRIDES.items():
             for loser in losers:
@@ -79,6 +82,8 @@ def _checked(field: dataclasses.Field[Any], hint: Any, value: Any) -> Any:
         if _fits(kind, value, low, high):
             return float(value) if kind is float else _frozen(value)
     allowed = " or ".join(_describe(kind, low, high) for kind in _alternatives(hint))
+    if isinstance(value, int | float) and LARGEST < abs(value) < math.inf and low <= value <= high:
+        allowed += ", below 2**63 in size"
     raise BotyardError(f"{field.name} must be {allowed}, not {brief(value)}")
 
 
@@ -95,7 +100,7 @@ def _fits(kind: Any, value: Any, low: float, high: float) -> bool:
     if kind in (int, float):
         number = numbers.Integral if kind is int else numbers.Real
         is_number = isinstance(value, number) and not isinstance(value, bool)
-        return is_number and low <= value <= high and abs(value) < 2**63
+        return is_number and low <= value <= high and abs(value) <= LARGEST
     return isinstance(value, get_origin(kind) or kind)
 
 

@@ -69,7 +69,7 @@ def _font(size: int) -> pygame.font.Font:
     return pygame.font.Font(None, size)
 
 
-@functools.lru_cache(maxsize=2048)
+@functools.lru_cache(maxsize=512)
 def _lettering(text: str, size: int, colour: Colour) -> Sprite:
     try:
         letters = _font(size).render(text, True, colour)
@@ -81,7 +81,7 @@ def _lettering(text: str, size: int, colour: Colour) -> Sprite:
     return padded.premul_alpha()
 
 
-@functools.lru_cache(maxsize=2048)
+@functools.lru_cache(maxsize=64)
 def _captioned(text: str, size: int, colour: Colour) -> Sprite:
     strip = Canvas(max(1, sum(_width(word, size) for word in text.split(" "))), size)
     strip.write(text, (0, 0), size, colour)

@@ -71,7 +71,7 @@ def draw_chart(rows: list[Row], path: Path) -> None:
 
     figure = Figure(figsize=(9, 0.36 * len(rows) + 1.1), layout="constrained")
     axes, places = figure.subplots(), range(len(rows))
-    ours = [re.sub(r"`| × [\d,]+|, agent-steps", "", row.name) for row in rows]
+    ours = [re.sub(r"`| × \d+(,\d{3})*|, agent-steps", "", row.name) for row in rows]
     labels = [f"{name}  vs  {row.figures[1].split('`')[1]}" for name, row in zip(ours, rows)]
     axes.barh(places, [row.ratio - 1 for row in rows], 0.6, left=1, color="#4c8bd9")
     axes.scatter([row.target for row in rows], places, 220, "#222", "|", label="target", zorder=3)

@@ -41,10 +41,10 @@ class KernelCompiler(Compiler):
 
 class LoopCompiler(Compiler):
     def __init__(self, *arguments: Any) -> None:
-        from .inference import forget_signatures
-
         super().__init__(*arguments)
         if IS_TRIED:
+            from .inference import forget_signatures
+
             forget_signatures()
             self.state.library = _Loop(self.state.targetctx.codegen(), "loop")
             self.state.library.enable_object_caching()
@@ -80,7 +80,7 @@ class _PlainKernel(LoweringPass):
         code.blocks = transforms.canonicalize_cfg(code.blocks)
         analysis.rewrite_semantic_constants(code, state.args)
         analysis.dead_branch_prune(code, state.args)
-        _rewrite(state, "before-inference")
+        _rewrite(state)
         ssa.reconstruct_ssa(code)
         code._definitions = ir_utils.build_definitions(code.blocks)
         analysis.dead_branch_prune(code, state.args)
@@ -105,9 +105,10 @@ class _Interpreter(interpreter.Interpreter):
         return super().post_process([peep for peep in peepholes if peep not in idle], code)
 
 
-def _rewrite(state: Any, stage: str) -> None:
+def _rewrite(state: Any) -> None:
+    """Pick out constant indices, `print` and `raise`."""
     blocks = state.func_ir.blocks
-    for kind in rewrites.rewrite_registry.rewrites[stage]:
+    for kind in rewrites.rewrite_registry.rewrites["before-inference"]:
         rewrite = kind(state)
         for label in blocks:
             while rewrite.match(state.func_ir, blocks[label], state.typemap, state.calltypes):
@@ -174,10 +175,13 @@ class _Nowhere:
 
 
 class _Loop(JITCodeLibrary):
+    """The outermost function, which is optimised once, with all of its kernels."""
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
+        """Numba's first round of passes is there to prune reference counts, and we have none."""
         tidying = llvm.create_new_module_pass_manager()
         tidying.add_sroa_pass()
         tidying.add_simplify_cfg_pass()

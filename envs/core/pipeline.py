@@ -1,11 +1,11 @@
 """A shorter way through Numba for kernels, which are only ever called from other compiled code.
 
 Numba optimises each function together with everything that it calls and makes machine code of it,
-and then does so again for each caller. Only the outermost loop needs either. A plain kernel also
-skips most of Numba's passes, and goes through `inference.py` and `lowering.py`.
+and then does so again for each caller. Only the outermost loop needs either. Sparing that overrides
+private parts of Numba. Should they be renamed, the overrides go unused.
 
-All this leans on private parts of Numba, so it is used only with the releases that it has been
-tried on. With any other, kernels take the long way, and give the same results.
+A plain kernel also skips most of Numba's passes, for `inference.py` and `lowering.py`. Those reach
+much further into Numba, so they serve only the releases that they have been tried on.
 """
 
 import inspect
@@ -22,12 +22,16 @@ from numba.core.typed_passes import NoPythonBackend, PreLowerStripPhis
 
 TRIED_RELEASES = {(0, 68)}
 IS_TRIED = numba.version_info.short in TRIED_RELEASES
+_OVERRIDDEN = (
+    *("_optimize_functions", "_get_module_for_linking", "_ensure_finalized"),
+    *("finalize", "get_pointer_to_function", "codegen"),
+)
 
 
 class KernelCompiler(Compiler):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        if IS_TRIED:
+        if all(hasattr(JITCodeLibrary, name) for name in _OVERRIDDEN):
             self.state.library = _LinkOnly(self.state.targetctx.codegen(), "kernel")
 
     def define_pipelines(self) -> list[Any]:
@@ -119,9 +123,13 @@ class _LinkOnly(JITCodeLibrary):
     """Holds a kernel's LLVM code for its callers to link in."""
 
     _has_machine_code = False
+    _shared_module: Any
 
     def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
+        if IS_TRIED:  # the loop sees to it
+            module.data_layout = self._codegen._data_layout
+        else:
+            super()._optimize_functions(module)
 
     def finalize(self) -> None:
         # `print` reaches into Python, through data that only machine code has a place for.
@@ -150,7 +158,9 @@ class _LinkOnly(JITCodeLibrary):
         return self._shared_module
 
     def _callees(self) -> tuple[list[Any], list[Any]]:
-        kernels, others = [self], []
+        """All that it reaches: the kernels that hold only their own code, and the rest."""
+        kernels: list[Any] = [self]
+        others: list[Any] = []
         for kernel in kernels:
             for library in kernel._linking_libraries:
                 is_kernel = isinstance(library, _LinkOnly) and not library._has_machine_code

@@ -10,8 +10,6 @@ from numba.extending import overload
 from botyard.envs.core import pipeline
 from botyard.envs.core.jit import bind, inline_kernel, kernel, separate_kernel
 
-needs_short_way = pytest.mark.skipif(not pipeline.IS_TRIED, reason="an untried release of Numba")
-
 
 @kernel
 def announce(number):
@@ -33,7 +31,6 @@ def test_a_kernel_may_print(capsys):
     assert capsys.readouterr().out == "number 42\n"
 
 
-@needs_short_way
 def test_only_the_outermost_function_becomes_machine_code(monkeypatch):
     @kernel
     def triple(number):
@@ -160,7 +157,7 @@ def test_a_typing_error_names_the_mistake():
         numba.njit(lambda pair: misspelt(pair))(Pair(1.0, STEPS))
 
 
-@needs_short_way
+@pytest.mark.skipif(not pipeline.IS_TRIED, reason="an untried release of Numba")
 @pytest.mark.skipif(bool(numba.config.BOUNDSCHECK), reason="bounds checks are Numba's")
 def test_a_plain_kernel_takes_the_short_way():
     @kernel

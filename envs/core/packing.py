@@ -36,7 +36,7 @@ class _Pack(bytes):
 class _PackType(types.NamedTuple):
     def __init__(self, arrays: Any) -> None:
         super().__init__([numba.typeof(array) for array in arrays], type(arrays))
-        self.name = f"packed {self.name}"
+        self.name = f"packed {self}"
 
 
 register_model(_PackType)(models.TupleModel)

@@ -7,7 +7,7 @@ at the clues nearest the field until it has `MAX_SUSPECTS`, and only at the near
 
 import math
 
-from ...envs.core.jit import kernel
+from ...envs.core.jit import count_bits, kernel
 from ...envs.wumpus.state import HAZARDS
 from .mind import GOLD, MAX_SUSPECTS, NOWHERE, TRAP, WUMPUS, Mind, Odds, neighbours, spot_count
 from .plan import information
@@ -197,12 +197,3 @@ def places_for_gold(mind: Mind, guess: int) -> int:
                 queued += 1
         done += 1
     return places
-
-
-@kernel
-def count_bits(bits: int) -> int:
-    count = 0
-    while bits:
-        bits &= bits - 1
-        count += 1
-    return count

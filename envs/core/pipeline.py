@@ -22,6 +22,9 @@ from numba.core.typed_passes import NoPythonBackend, PreLowerStripPhis
 
 TRIED_RELEASES = {(0, 68)}
 IS_TRIED = numba.version_info.short in TRIED_RELEASES
+#: Simplifying each function before it is pasted gains a few per cent. A large loop cannot spare the
+#: second that this takes.
+FEW_FUNCTIONS = 150
 _OVERRIDDEN = (
     *("_optimize_functions", "_get_module_for_linking", "_ensure_finalized"),
     *("finalize", "get_pointer_to_function", "codegen"),
@@ -196,5 +199,8 @@ class _Loop(JITCodeLibrary):
         tidying.add_sroa_pass()
         tidying.add_simplify_cfg_pass()
         tidying.run(self._final_module, self._codegen._pass_builder())
+        functions = [item for item in self._final_module.functions if not item.is_declaration]
+        if len(functions) <= FEW_FUNCTIONS:
+            super()._optimize_functions(self._final_module)
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)

@@ -147,8 +147,9 @@ class Bench:
         """At ten times the size, for each unit | Large | Usual"""
         for env, what, sizes, factor, options in targets.GROWTHS:
             if self.text in env:
-                usual = ours("cost", env, sizes[0], {}, self.seconds)
-                large = ours("cost", env, sizes[1], options or {}, self.seconds)
+                sides = (sizes[0], {}), (sizes[1], options or {})
+                turns = [[ours("cost", env, *s, self.seconds) for s in sides] for _ in range(2)]
+                usual, large = (min(side, key=lambda r: r["seconds"]) for side in zip(*turns))
                 for key, name, form, most in (
                     ("seconds", "time", lambda s: f"{s * 1e3:.2f} ms", targets.MOST_UNIT_COST),
                     ("bytes", "memory", lambda b: f"{b / 1e6:.1f} MB", targets.MOST_UNIT_MEMORY),

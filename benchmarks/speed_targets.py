@@ -16,7 +16,7 @@ PEER_SIZES = {
     "jaxnav-64": [64, 256, 1024],
     "memcpy": [16384],  # KiB
 }
-CAVES, ARENAS, MAZES, RINKS = [512, 1024, 2048], [32, 128, 512], [64, 256], [8, 32, 128]
+CAVES, ARENAS, MAZES, RINKS = [512, 1024, 2048], [32, 128, 512], [64, 128, 256], [8, 32, 128]
 SIZES = {"Wumpus": CAVES, "Swarm": ARENAS, "Maze": MAZES, "Rollerslam": RINKS}
 
 

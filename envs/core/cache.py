@@ -21,7 +21,7 @@ import numba
 import numpy as np
 
 CODE_SETTINGS = ("BOUNDSCHECK", "OPT", "CPU_NAME", "CPU_FEATURES")
-COMPILER = ("jit.py", "pipeline.py", "inference.py", "lowering.py")
+COMPILER = ("jit.py", "pipeline.py", "inference.py", "lowering.py", "lanes.py", "packing.py")
 LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 
 

@@ -177,11 +177,11 @@ def _sized(name: str, result: dict) -> str:
 
 
 def _seconds(code: str, script: Path) -> float:
-    """Run a script with a cache of its own beside it."""
+    """Run a script with a cache of its own beside it, and with bytecode, as an install has."""
     if not script.exists():  # Numba's cache goes by the time at which a file was written
         script.write_text(code, encoding="utf-8")
-    start = time.perf_counter()
-    run(sys.executable, script, NUMBA_CACHE_DIR=str(script.with_suffix("")))
+    cache, start = str(script.with_suffix("")), time.perf_counter()
+    run(sys.executable, script, NUMBA_CACHE_DIR=cache, PYTHONDONTWRITEBYTECODE="")
     return time.perf_counter() - start
 
 

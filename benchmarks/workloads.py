@@ -54,7 +54,7 @@ def thread_gain(env: str, size: int, seconds: float) -> dict:
         return calls * size / elapsed
 
     steps = [random_play("batch", env, size, {"threads": count}).step for count in (1, 2)]
-    one, two = np.max([[rate(step) for step in steps] for _ in range(6)], axis=0)
+    one, two = np.max([[rate(step) for step in steps] for _ in range(20)], axis=0)
     return {"one": one, "two": two}
 
 

@@ -8,7 +8,7 @@ from ..core.jit import inline_kernel, kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
 from .config import MAX_TEAM_SIZE
-from .rink import squared, zone_of
+from .rink import scaled, squared, zone_of
 from .state import NOBODY, WORDS, Game, Rules, Zone, facing, is_carried_by, seats_of
 
 # The columns of a row that describes a player. The ball's row lacks the last.
@@ -110,14 +110,14 @@ def reported(rules: Rules, position: complex) -> complex:
     """Cells are centred on whole metres, so that the basket is one cell wide."""
     if rules.is_discrete:
         position = complex(np.rint(position.real), np.rint(position.imag))
-    return position * (1 / rules.unit_m)
+    return scaled(position, 1 / rules.unit_m)
 
 
 @inline_kernel
 def update_sights(game: Game) -> None:
     for team in range(2):
         see_match(game, team, game.sights[team])
-        see_players(game, team, game.sights[team])
+    see_players(game)
 
 
 @inline_kernel
@@ -142,15 +142,22 @@ def see_match(game: Game, team: int, sight: Array) -> None:
 
 
 @inline_kernel
-def see_players(game: Game, team: int, sight: Array) -> None:
-    rules, turn = game.rules, facing(team)
-    per_speed, per_acceleration = turn / rules.top_speed, turn / rules.acceleration
-    for seat in range(len(game.players)):
-        player, at = game.players[seat], row_of_seat(game, team, seat)
-        put(sight, at + POSITION, reported(rules, turn * player.position))
-        put(sight, at + VELOCITY, per_speed * player.velocity)
-        put(sight, at + ACCELERATION, per_acceleration * player.acceleration)
-        sight[at + HAS_BALL] = seat == game.ball.carrier
+def see_players(game: Game) -> None:
+    rules = game.rules
+    per_speed, per_acceleration = 1 / rules.top_speed, 1 / rules.acceleration
+    for side in range(2):
+        first, stop = seats_of(rules, side)
+        for seat in range(first, stop):
+            player = game.players[seat]
+            position = reported(rules, player.position)
+            velocity = scaled(player.velocity, per_speed)
+            acceleration = scaled(player.acceleration, per_acceleration)
+            for team in range(2):
+                row = game.sights[team, row_at(rules, side != team, seat - first) :]
+                put(row, POSITION, scaled(position, facing(team)))
+                put(row, VELOCITY, scaled(velocity, facing(team)))
+                put(row, ACCELERATION, scaled(acceleration, facing(team)))
+                row[HAS_BALL] = seat == game.ball.carrier
 
 
 @inline_kernel
@@ -200,7 +207,7 @@ def sense_self(game: Game, seat: int, obs: Array) -> None:
         obs[AT.body + column] = sight[at + column]
     position = get(sight, at + POSITION)
     obs[AT.number] = number_of(game, seat) / MAX_TEAM_SIZE
-    obs[AT.zone + zone_of(rules, facing(player.team) * player.position)] = 1
+    obs[AT.zone + zone_of(rules, scaled(player.position, facing(player.team)))] = 1
     put(obs, AT.to_ball, get(sight, AT.ball + POSITION) - position)
     put(obs, AT.to_goal, rules.goal_x / rules.unit_m - position)
     if player.speaker != NOBODY:

@@ -36,10 +36,16 @@ def length(vector: complex) -> float:
 
 
 @kernel
+def scaled(vector: complex, factor: float) -> complex:
+    """A third of the work of `*`, which takes the factor for a complex number."""
+    return complex(vector.real * factor, vector.imag * factor)
+
+
+@kernel
 def resized(vector: complex, size: float) -> complex:
     """A vector of no length has no direction, and stays as it is."""
     old = length(vector)
-    return vector * (size / old) if old > 1e-12 else 0j
+    return scaled(vector, size / old) if old > 1e-12 else 0j
 
 
 @kernel
@@ -57,7 +63,7 @@ def closest_approach(start: complex, end: complex) -> float:
     """The squared distance from the origin to a segment."""
     path = end - start
     along = min(max(-dot(start, path) / max(squared(path), 1e-18), 0.0), 1.0)
-    return squared(start + along * path)
+    return squared(start + scaled(path, along))
 
 
 @kernel

@@ -17,6 +17,7 @@ from .rink import (
     outward,
     resized,
     rounded,
+    scaled,
     squared,
 )
 from .state import EVERYONE, NOBODY, Action, Ball, Game, Player, Rules, seats_of
@@ -100,10 +101,10 @@ def release(game: Game, seat: int, rng: Rng) -> None:
 @kernel
 def skate(rules: Rules, player: Player, top_speed: float) -> None:
     """The edge takes away all of a player's speed into it."""
-    change = (player.acceleration - rules.drag * player.velocity) * rules.cycle_s
+    change = scaled(player.acceleration - scaled(player.velocity, rules.drag), rules.cycle_s)
     player.velocity = capped(player.velocity + change, top_speed)
     player.previous = player.position
-    player.position += player.velocity * rules.cycle_s
+    player.position += scaled(player.velocity, rules.cycle_s)
     if not is_inside(player.position, rules.rink):
         player.position = kept_inside(player.position, rules.rink)
         player.velocity = rebound(rules, player.position, player.velocity, 0.0)

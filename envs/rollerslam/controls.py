@@ -8,7 +8,7 @@ from gymnasium import spaces
 from ..core.jit import count_bits, inline_kernel, kernel, lowest_bit
 from ..core.lanes import LANES, bits_of, lanes_of
 from ..core.records import Array
-from .rink import capped, meeting_point, resized, squared
+from .rink import capped, meeting_point, resized, scaled, squared
 from .state import EVERYONE, WORDS, Action, Game, facing, seats_of
 
 DIRECTIONS = 16
@@ -57,7 +57,7 @@ def aim_of(game: Game, seat: int, action: Array) -> complex:
     rules, player = game.rules, game.players[seat]
     kind, aim = int(action[KIND]), int(action[AIM])
     if aim < DIRECTIONS:
-        return facing(player.team) * COMPASS[aim]
+        return scaled(COMPASS[aim], facing(player.team))
     if aim == Aim.BALL:
         return game.ball.position - player.position
     if aim == Aim.GOAL:

@@ -203,8 +203,7 @@ def sense_self(game: Game, seat: int, obs: Array) -> None:
     """Fill in a player's own fields, which its team's sight has left at zero."""
     rules, player = game.rules, game.players[seat]
     sight, at = game.sights[player.team], row_of_seat(game, player.team, seat)
-    for column in range(COLUMNS):
-        obs[AT.body + column] = sight[at + column]
+    copy(sight, at, obs, AT.body, COLUMNS)
     position = get(sight, at + POSITION)
     obs[AT.number] = number_of(game, seat) / MAX_TEAM_SIZE
     obs[AT.zone + zone_of(rules, scaled(player.position, facing(player.team)))] = 1

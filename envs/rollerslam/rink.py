@@ -119,11 +119,10 @@ def is_in_goal_area(rules: Rules, point: complex) -> bool:
 @kernel
 def zone_of(rules: Rules, point: complex) -> int:
     """On a small rink a goal area reaches into the track, and then the track is named."""
-    if not is_inside(point, rules.field):
-        return Zone.TRACK.value
-    if is_in_goal_area(rules, point) or is_in_goal_area(rules, -point):
-        return Zone.GOAL_AREA.value
-    return Zone.OWN_HALF.value if point.real < 0 else Zone.FAR_HALF.value
+    zone = Zone.OWN_HALF.value if point.real < 0 else Zone.FAR_HALF.value
+    if is_in_goal_area(rules, complex(abs(point.real), point.imag)):
+        zone = Zone.GOAL_AREA.value
+    return zone if is_inside(point, rules.field) else Zone.TRACK.value
 
 
 @kernel

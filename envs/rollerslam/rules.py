@@ -52,7 +52,7 @@ def act(game: Game, seat: int, rng: Rng) -> None:
     player = game.players[seat]
     action = player.order.action
     if action == Action.DASH:
-        player.acceleration = player.order.push * game.rules.acceleration
+        player.acceleration = scaled(player.order.push, game.rules.acceleration)
     elif action == Action.SAY:
         say(game, seat, rng)
     elif action != Action.NOTHING and seat == game.ball.carrier:

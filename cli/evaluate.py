@@ -101,7 +101,7 @@ def _heading(report: Any) -> str:
 
 def _cell(estimate: Any, sign: str = "") -> str:
     low, high = estimate["ci95"]
-    form = f"{sign}.{3 if max(abs(low), abs(high)) < 10 else 1}f"
+    form = f"{sign}z.{3 if max(abs(low), abs(high)) < 10 else 1}f"
     return f"{estimate['mean']:{form}} [{low:{form}}, {high:{form}}]"
 
 

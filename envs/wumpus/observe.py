@@ -6,7 +6,7 @@ from ..core.jit import inline_kernel, kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
 from .notebook import spot_of, stride
-from .rules import is_on_gold, may_leave
+from .rules import allowed_actions, is_on_gold
 from .state import SIGHT, Action, Game, Note, Percept, Player, Thing, is_home
 
 SIDE = 2 * SIGHT + 1
@@ -132,9 +132,10 @@ def mask_actions(game: Game, seat: int, mask: Array) -> None:
     """Mask the actions that would be answered with `notAllowed`."""
     player = game.players[seat]
     is_hunting = player.is_playing and not player.is_wumpus
-    mask[Action.SHOOT.value] = player.is_wumpus or player.has_arrow
-    mask[Action.PICK_UP_GOLD.value] = is_on_gold(player)
-    mask[Action.LEAVE.value] = is_hunting and may_leave(game, player)
+    allowed = allowed_actions(game, player)
+    mask[Action.SHOOT.value] = player.is_wumpus | allowed >> Action.SHOOT.value & 1
+    mask[Action.PICK_UP_GOLD.value] = allowed >> Action.PICK_UP_GOLD.value & 1
+    mask[Action.LEAVE.value] = is_hunting & allowed >> Action.LEAVE.value
 
 
 @kernel

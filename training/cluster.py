@@ -39,9 +39,9 @@ def spread(
     With neither `workers` nor `address`, the jobs run in this process and Ray is not needed. A job
     whose worker dies is run again from its start, so it must be safe to repeat.
     """
-    if workers is None and address is None:
-        return [function(job) for job in jobs]
     with connected(workers, address) as ray:
+        if ray is None:
+            return [function(job) for job in jobs]
         # As bytes: Ray would hand arrays to the workers read-only.
         parcel = ray.put(_packed(ray, function))
         remote = ray.remote(max_retries=RETRIES)(_unpack_and_call)

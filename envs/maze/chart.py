@@ -157,7 +157,7 @@ def survey(
     is_all_round: bool,
 ) -> int:
     """Queue the nodes that the beams newly cover or view, and return how many there are."""
-    count, last_row, last_column = 0, 2 * rules.rows, 2 * rules.columns
+    count = 0
     row_0 = (robot.z - rules.north) * (1 / NODE_M) + MARGIN + 0.5
     column_0 = (robot.x - rules.west) * (1 / NODE_M) + MARGIN + 0.5
     for index in range(rules.beams):
@@ -173,7 +173,7 @@ def survey(
                 int(row_0 + down * along) - MARGIN,
                 int(column_0 + across * along) - MARGIN,
             )
-            if not (0 <= row <= last_row and 0 <= column <= last_column):
+            if not is_within_border(rules, row, column):
                 break
             spot = spot_at(chart, row, column)
             wanted = SEEN if is_in_view and along <= VIEW_M else Known.COVERED.value

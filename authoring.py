@@ -11,7 +11,7 @@ from .envs.core.world import ActionForm, Kernels, ObservationForm, Seat, World
 from .scripted.baseline import Baseline, Behaviour
 
 if TYPE_CHECKING:
-    from .envs.core.canvas import Canvas
+    from .envs.core.render.canvas import Canvas
 
 __all__ = [
     "ActionForm",
@@ -44,6 +44,6 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name != "Canvas":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .envs.core.canvas import Canvas  # it loads pygame
+    from .envs.core.render.canvas import Canvas  # it loads pygame
 
     return Canvas

@@ -4,12 +4,12 @@ from typing import Any
 
 from gymnasium.vector import AutoresetMode
 
-from .envs.core.batch import Batch, batch_in, parse_autoreset
-from .envs.core.loops import Autoreset
-from .envs.core.multiagent import AECEnv, ParallelEnv
-from .envs.core.players import Player, Policy
-from .envs.core.single import SingleEnv
-from .envs.core.vector import NativeVectorEnv
+from .envs.core.adapters.multiagent import AECEnv, ParallelEnv
+from .envs.core.adapters.single import SingleEnv
+from .envs.core.adapters.vector import NativeVectorEnv
+from .envs.core.engine.batch import Batch, batch_in, parse_autoreset
+from .envs.core.engine.loops import Autoreset
+from .envs.core.engine.players import Player, Policy
 from .envs.core.world import World
 from .errors import BotyardError, brief
 from .policies import loading

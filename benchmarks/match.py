@@ -24,7 +24,7 @@ import botyard
 from botyard.bridges.match import client
 from botyard.bridges.match.address import parse_address
 from botyard.bridges.match.protocol import VERSION, encode
-from botyard.envs.core.players import Player
+from botyard.envs.core.engine.players import Player
 from botyard.envs.rollerslam.calls import judge_calls
 from botyard.make import make_world
 from botyard.policies.loading import load

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from botyard.envs.core.records import Array
-from botyard.training.sides import Side
+from botyard.training.evaluation.setup import Side
 
 SAMPLE_CYCLES = 20
 TIGHT_M = 5

@@ -15,8 +15,8 @@ from botyard.envs.swarm.actions import Motion
 from botyard.envs.swarm.handling import carry
 from botyard.scripted.swarm import sdk
 from botyard.scripted.swarm.street import Plan
-from botyard.training.speed import workload
-from botyard.training.timer import calls_per_second
+from botyard.training.evaluation.speed import workload
+from botyard.training.evaluation.timer import calls_per_second
 
 Targets = dict[str, bool]
 GOAL, HOLD_TICKS, LIMIT_TICKS = 6, 100, 12_000

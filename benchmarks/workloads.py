@@ -10,7 +10,7 @@ import psutil
 from gymnasium.spaces import MultiDiscrete
 
 import botyard
-from botyard.training import speed, timer
+from botyard.training.evaluation import speed, timer
 
 
 def rates(env: str, api: str, sizes: list[int], options: dict, seconds: float) -> dict:

@@ -3,7 +3,7 @@
 import os
 from typing import Self
 
-from ..envs.core.canvas import BACKDROP, Canvas
+from ..envs.core.render.canvas import BACKDROP, Canvas
 from ..errors import BotyardError
 
 # isort: split

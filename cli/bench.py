@@ -23,7 +23,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Measure steps per second of CPU time on this machine, with random actions."""
-    from ..training import speed, timer
+    from ..training.evaluation import speed, timer
 
     if not 0 < seconds <= 3600:
         raise BotyardError(f"--seconds must be above 0 and at most 3600, not {seconds}")

@@ -30,7 +30,7 @@ def run(
 ) -> None:
     """Evaluate policies on the same episodes, with 95% intervals."""
     from ..training.cluster import connected
-    from ..training.evaluation import Trial, compared
+    from ..training.evaluation.evaluate import Trial, compared
 
     options, policies = parse_settings(settings), policies or ["scripted"]
     pairings = _pairings(env_id, policies, options) if round_robin else [options]

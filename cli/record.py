@@ -23,9 +23,9 @@ def run(
 ) -> None:
     """Record a policy at play."""
     from ..envs.core.rng import checked_seed
-    from ..training.recording import frames
-    from ..training.sides import Side
-    from ..training.video import write_video
+    from ..training.evaluation.setup import Side
+    from ..training.recording.frames import frames
+    from ..training.recording.video import write_video
 
     side = Side(env_id, policy, parse_settings(settings))
     film = frames(side, checked_seed(seed), whole_number("episodes", episodes, 1), reasoning)

@@ -32,8 +32,8 @@ def run(
     address: Address = None,
 ) -> None:
     """Train a policy with the task's recipe."""
-    from ..training import runs
     from ..training.cluster import connected, spread
+    from ..training.learner import runs
 
     options, is_spread = parse_settings(settings), workers is not None or address is not None
     asked = {"steps": steps, "imitate": imitate, "self_play": self_play or None}
@@ -62,7 +62,7 @@ def _train_here(folders: list[Path], metric: str) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
-    from ..training.runs import train
+    from ..training.learner.runs import train
 
     console = Console(stderr=True)
     for folder in folders:
@@ -82,7 +82,7 @@ def _check(env_id: str, folders: list[Path]) -> None:
     """A first look, on episodes that training has not seen."""
     from ..policies.run_folder import read_run
     from ..training import compare
-    from ..training.sides import quick_episodes
+    from ..training.evaluation.setup import quick_episodes
 
     options = read_run(folders[0])["options"]
     policies = [*["scripted"] * bool(find_task(env_id).scripted), *folders]

@@ -1,5 +1,5 @@
 """Policies: random, scripted and trained, all behind Stable-Baselines3's `predict`."""
 
-from ..envs.core.players import Policy
+from ..envs.core.engine.players import Policy
 
 __all__ = ["Policy"]

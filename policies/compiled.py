@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..envs.core.actions import bounds
+from ..envs.core.engine.actions import bounds
 from ..envs.core.jit import Kernel, compile_for, kernel, row_of, uncompiled
 from ..envs.core.records import Array, Table, allocate, require_memory, size_in_bytes
 from ..envs.core.rng import Rng, checked_seeds, fresh_seeds

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..envs.core.players import Policy
+from ..envs.core.engine.players import Policy
 from ..envs.core.world import World
 from ..errors import BotyardError, brief, unknown
 from ..registry import TASKS, Task, find_task, load_entry_point, short_id

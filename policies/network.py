@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..envs.core.actions import bounds, choices
+from ..envs.core.engine.actions import bounds, choices
 from ..envs.core.options import Config, option
 from ..envs.core.records import Array
 from ..envs.core.rng import GOLDEN_RATIO, checked_seeds, fresh_seeds, scramble

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from ..envs.core.actions import bounds
+from ..envs.core.engine.actions import bounds
 from ..envs.core.jit import kernel
 from ..envs.core.records import Array, preset
 from ..envs.core.rng import Rng, below, uniform

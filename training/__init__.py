@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ..errors import import_extra
-from .evaluation import compare, evaluate
+from .evaluation.evaluate import compare, evaluate
 
 if TYPE_CHECKING:
     from .vec_env import SeatVecEnv

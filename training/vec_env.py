@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 
-from ..envs.core.batch import Batch
+from ..envs.core.engine.batch import Batch
 from ..envs.core.records import Array
+from ..envs.core.render.window import Viewer, render_metadata
 from ..envs.core.rng import checked_seed, consecutive_seeds, fresh_seeds
-from ..envs.core.viewer import Viewer, render_metadata
 from ..errors import BotyardError
 from ..make import make_batch
 
@@ -76,7 +76,7 @@ class SeatVecEnv(WholeVecEnv):
         return obs
 
     def step_async(self, actions: Array) -> None:
-        self.batch.gate(self.num_envs).admit(actions)
+        self.batch.validator(self.num_envs).write(actions)
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         batch = self.batch

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...envs.core.canvas import MUTED, Canvas
 from ...envs.core.records import Array
+from ...envs.core.render.canvas import MUTED, Canvas
 from ...envs.maze.draw import MazeRenderer
 from ...envs.maze.state import TICK_S
 from .game import moment_of, open_match

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from gymnasium import spaces
 
-from ...envs.core.actions import bounds
-from ...envs.core.canvas import Canvas
+from ...envs.core.engine.actions import bounds
+from ...envs.core.render.canvas import Canvas
 from ...envs.core.world import World
 
 Meaning = TypeVar("Meaning")

@@ -2,7 +2,7 @@
 
 import functools
 
-from ...envs.core.canvas import MUTED, TEXT, Canvas
+from ...envs.core.render.canvas import MUTED, TEXT, Canvas
 
 NARROWEST_PX = 480
 MARGIN_PX, LINE_PX, TEXT_PX = 10, 26, 20

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ...envs.core.canvas import Canvas
+from ...envs.core.render.canvas import Canvas
+from ...envs.core.render.window import Viewer
 from ...envs.core.rng import MAX_SEED
-from ...envs.core.viewer import Viewer
 from ...errors import BotyardError
 from ...make import batch_of, make_world
 from ...registry import find_task, short_id

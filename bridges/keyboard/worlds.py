@@ -3,7 +3,7 @@
 import math
 from typing import Any, ClassVar
 
-from ...envs.core.canvas import TEXT, Canvas
+from ...envs.core.render.canvas import TEXT, Canvas
 from ...envs.core.world import World
 from ...envs.maze import actions as maze
 from ...envs.maze.state import TICK_S

@@ -8,9 +8,9 @@ import numpy as np
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from ...envs.core.actions import ActionGate, bounds
-from ...envs.core.loops import Episode
-from ...envs.core.players import Player, guest_world
+from ...envs.core.engine.actions import ActionValidator, bounds
+from ...envs.core.engine.loops import Episode
+from ...envs.core.engine.players import Player, guest_world
 from ...envs.core.rng import checked_seed, fresh_seeds
 from ...envs.core.world import World
 from ...errors import BotyardError, brief
@@ -101,7 +101,7 @@ class Coach:
         layout, space = world.observation_form().layout, world.action_form().space
         self.obs = np.zeros((len(seats), layout.size), layout.dtype)
         self._actions = np.zeros((len(seats), bounds(space).shape[1]))
-        self._gate = ActionGate(space, self._actions, (len(seats),))
+        self._gate = ActionValidator(space, self._actions, (len(seats),))
         self._episode = np.zeros(1, Episode.dtype)
         self._episode["seed"] = fresh_seeds(1) if seed is None else checked_seed(seed)
         self._episode["count"] = 1
@@ -109,7 +109,7 @@ class Coach:
     def decide(self) -> Iterator[Message]:
         """The fields of an `act` for each seat."""
         player = self._player
-        player.admit(self._gate, player.decide(self.obs, self._episode))
+        player.write(self._gate, player.decide(self.obs, self._episode))
         self._episode["steps"] += 1
         for place, action in enumerate(self._actions.tolist()):
             goal, target = intent_of(player.policy, player.memory, place)

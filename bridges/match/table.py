@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.core.actions import ActionGate, bounds
+from ...envs.core.engine.actions import ActionValidator, bounds
+from ...envs.core.engine.loops import Episode, visit_seats
+from ...envs.core.engine.players import Player, PolicySeats
 from ...envs.core.jit import bind, kernel, row_of
-from ...envs.core.loops import Episode, visit_seats
-from ...envs.core.players import Guest, Player
 from ...envs.core.records import Table, allocate
 from ...envs.core.rng import seed_stream
 from ...envs.core.world import Kernels
@@ -65,7 +65,7 @@ class Squad:
         self.obs = np.zeros((len(seats), self.layout.size), self.layout.dtype)
         self._actions = np.zeros((len(seats), bounds(self.space).shape[1]))
         self._checked = np.zeros(self._actions.shape[1])
-        self._gate = ActionGate(self.space, self._checked, ())
+        self._gate = ActionValidator(self.space, self._checked, ())
         places = np.array(seats, np.int64)
         self.observe = bind(visit_seats, observation.observe, state, places, self.obs[None])
         self._submit = bind(visit_seats, self._form.submit, state, places, self._actions[None])
@@ -76,7 +76,7 @@ class Squad:
         """A good action replaces the seat's last one. A bad one leaves that as it is."""
         if agent not in self.agents:
             raise BotyardError(f"{brief(agent)} is not a seat of this connection")
-        self._gate.admit(numbers("action", action, len(self._checked)))
+        self._gate.write(numbers("action", action, len(self._checked)))
         if counts:
             place = self.agents.index(agent)
             self._actions[place], self.intents[place] = self._checked, intent
@@ -109,7 +109,7 @@ class Match:
         self._episodes["seed"] = seed
         self._advance = bind(begin_or_step, self.world.kernels, self._state, self._episodes)
         self._advance()
-        self._guest = Guest(self.world, self.substitute, self._state, 1)
+        self._guest = PolicySeats(self.world, self.substitute, self._state, 1)
         self._guest.move(self._episodes)
         for forms in SAMPLE_FORMS:  # compile now, or the first to join would stop the match
             Squad(self.world.with_forms(forms), self._state, [0], None)

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.core.actions import ActionGate
+from ...envs.core.engine.actions import ActionValidator
+from ...envs.core.engine.loops import Episode
+from ...envs.core.engine.players import Player, guest_world
 from ...envs.core.jit import row_of
-from ...envs.core.loops import Episode
-from ...envs.core.players import Player, guest_world
 from ...envs.core.records import allocate
 from ...envs.wumpus.generate import enter
 from ...envs.wumpus.notebook import note_arrow, note_field, open_notebook
@@ -38,7 +38,7 @@ class Agent:
         self._form = world.observation_form()
         self.obs = np.zeros(self._form.layout.size, self._form.layout.dtype)
         self._action = np.zeros(1)
-        self._gate = ActionGate(world.action_form().space, self._action, (1,))
+        self._gate = ActionValidator(world.action_form().space, self._action, (1,))
         self._episode = np.zeros(1, Episode.dtype)
         self._episode["seed"], self._episode["count"] = seed, 1
         self._game: Any = row_of(allocate(world.blueprint(), 1), 0)
@@ -48,7 +48,7 @@ class Agent:
 
     def rehearse(self) -> None:
         """Decide once, so that nobody waits for a compiler and a faulty policy holds up no game."""
-        self._player.admit(self._gate, self._player.decide(self.obs, self._episode))
+        self._player.write(self._gate, self._player.decide(self.obs, self._episode))
 
     def spawn(self, pose: InitialPoseResponse) -> None:
         self._enter(pose)
@@ -67,7 +67,7 @@ class Agent:
         if not body.is_wumpus:
             note_field(self._game, self._seat)
         self._form.observe(self._game, self._seat, self.obs)
-        self._player.admit(self._gate, self._player.decide(self.obs, self._episode))
+        self._player.write(self._gate, self._player.decide(self.obs, self._episode))
         self._episode["steps"] += 1
         return int(self._action[0])
 

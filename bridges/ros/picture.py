@@ -2,7 +2,7 @@
 
 import time
 
-from ...envs.core.canvas import MUTED
+from ...envs.core.render.canvas import MUTED
 from ...envs.wumpus.draw import LINE_PX, MARGIN_PX, CaveRenderer, colour_of
 from ...envs.wumpus.state import Player
 from ...envs.wumpus.text import sensations

@@ -18,7 +18,7 @@ from .records import Array, Record
 from .rng import Rng
 
 if TYPE_CHECKING:
-    from .canvas import Canvas
+    from .render.canvas import Canvas
 
 Options = TypeVar("Options", bound=Config)
 ActionSpace = spaces.Discrete | spaces.MultiDiscrete | spaces.Box

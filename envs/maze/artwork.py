@@ -1,7 +1,7 @@
 """The maze's colours, its floors, its robot, and the badges that stand for its tokens."""
 
 from ...stages.maze.maze import TILE_M, Floor
-from ..core.canvas import Colour, Pen
+from ..core.render.canvas import Colour, Pen
 from .state import OPENING_M
 
 FLOOR = (226, 229, 233)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ...stages.maze.maze import PLAIN_COLOUR, TILE_M, TOKEN_KINDS, Floor
-from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Sprite, sprite
 from ..core.jit import Kernel, compile_for
 from ..core.records import Array, plain
+from ..core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Sprite, sprite
 from . import artwork
 from .beams import draw_beams
 from .outlines import outlines, paint_polygons

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..core.canvas import Canvas, Colour, Pen, Point, sprite
 from ..core.records import Array
+from ..core.render.canvas import Canvas, Colour, Pen, Point, sprite
 from .state import HALF_WALL_M, Form, Shape, Surface
 
 ARC_STEPS = 12  # in a quarter turn

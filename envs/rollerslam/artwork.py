@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
-from ..core.canvas import BACKDROP, Colour, Pen, Sprite, sprite
 from ..core.records import Array
+from ..core.render.canvas import BACKDROP, Colour, Pen, Sprite, sprite
 from .rink import BASKET_WIDTH_M, GOAL_WIDTH_M
 from .state import Rules
 

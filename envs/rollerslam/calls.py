@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ...errors import whole_number
-from ..core.batch import batch_in
+from ..core.engine.batch import batch_in
 from .state import TEAMS, Game, Verdict, seats_of
 from .world import RollerslamWorld
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pygame
 
-from ..core.canvas import MUTED, TEXT, Canvas, Colour, Point, Sprite
 from ..core.records import Array, plain
+from ..core.render.canvas import MUTED, TEXT, Canvas, Colour, Point, Sprite
 from . import artwork
 from .artwork import TEAM_COLOURS
 from .calls import read_call

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..core.jit import inline_kernel
-from ..core.lanes import LANES
+from ..core.jit.lanes import LANES
 from ..core.records import Array, per_row, record, shared
 from ..core.rng import Rng
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World

@@ -1,6 +1,6 @@
 """The swarm's colours, and its robot."""
 
-from ..core.canvas import Colour, Pen
+from ..core.render.canvas import Colour, Pen
 from .state import Role
 
 FLOOR = (206, 210, 216)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...stages.swarm.arena import CELL_MM
-from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
 from ..core.records import Array
+from ..core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
 from . import artwork
 from .state import BEAMER, BEAMER_MM, DIAMETER_MM, RADIUS_MM, SECTORS, TICK_S, Arm, Game
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import BotyardError, brief, unknown, whole_number
-from ..core.batch import batch_in
+from ..core.engine.batch import batch_in
 from .bins import sort_into_bins
 from .geometry import count_walls_near, length, offset_to_wall, wall_near
 from .motion import face

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...errors import BotyardError
 from ...stages.swarm.arena import CELL_MM, Arena
-from ..core.lanes import LANES
+from ..core.jit.lanes import LANES
 from ..core.records import Array, per_row, record, shared
 from .config import SwarmConfig
 from .generate import PLOT_MM

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
 from ..core.records import Array, plain
+from ..core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
 from . import artwork
 from .state import Game, Note, Percept, Player, Thing, ahead, is_inside
 from .tasks import score

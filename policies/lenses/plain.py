@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ...envs.core.actions import mask_size
+from ...envs.core.engine.actions import mask_size
 from ...envs.core.records import Array
 from ...envs.core.world import World
 

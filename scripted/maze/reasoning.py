@@ -10,7 +10,7 @@ from ...envs.maze.state import NODE_M
 from .mind import Goal, Ground, Mind, place_of
 
 if TYPE_CHECKING:  # they load pygame
-    from ...envs.core.canvas import Canvas
+    from ...envs.core.render.canvas import Canvas
     from ...envs.maze.draw import MazeRenderer
 
 ROUTE = (150, 60, 210)

@@ -3,7 +3,7 @@
 import functools
 from itertools import pairwise
 
-from ...envs.core.canvas import TEXT, Canvas, Pen, Sprite, sprite
+from ...envs.core.render.canvas import TEXT, Canvas, Pen, Sprite, sprite
 from ...envs.wumpus import artwork
 from ...envs.wumpus.draw import LINE_PX, CaveRenderer, picture
 from .reasoning import LETTERS, CaveReasoning, FieldBelief

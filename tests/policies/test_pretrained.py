@@ -12,7 +12,7 @@ from botyard.policies.loading import PRETRAINED
 from botyard.policies.network import Wiring
 from botyard.policies.run_folder import read_run
 from botyard.registry import TASKS, short_id
-from botyard.training.recipes import Recipe, recipe_for
+from botyard.training.learner.recipes import Recipe, recipe_for
 
 IDS = [short_id(name) for name in TASKS if name.startswith("botyard/")]
 # Enough that the tolerance is well under the policy's lead over zero.

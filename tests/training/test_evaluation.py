@@ -5,7 +5,7 @@ import pytest
 
 import botyard
 from botyard import BotyardError
-from botyard.training.intervals import estimate
+from botyard.training.evaluation.statistics import estimate
 
 
 def test_episode_i_uses_the_seed_plus_i():

@@ -11,13 +11,13 @@ from botyard.make import make_world
 from botyard.policies.lenses import make_lens
 from botyard.policies.network import Network, NetworkPolicy, Wiring
 from botyard.registry import TASKS, short_id
-from botyard.training.recipes import RECIPES, Recipe, recipe_for
+from botyard.training.learner.recipes import RECIPES, Recipe, recipe_for
 
 torch = pytest.importorskip("torch")
 sb3 = pytest.importorskip("stable_baselines3")
 
-from botyard.training.muon import orthogonalised  # noqa: E402
-from botyard.training.ppo import Learner  # noqa: E402
+from botyard.training.learner.muon import orthogonalised  # noqa: E402
+from botyard.training.learner.ppo import Learner  # noqa: E402
 
 SMALL = {"seats": 80, "rollout_steps": 8, "steps": 1280, "minibatch": 320, "layers": (32,)}
 

@@ -14,7 +14,10 @@ import pytest
 import botyard
 from botyard import BotyardError
 from botyard.cli import main
-from botyard.training import cluster, film, runs, sides
+from botyard.training import cluster
+from botyard.training.evaluation import setup as sides
+from botyard.training.learner import runs
+from botyard.training.recording import gif as film
 
 pytest.importorskip("stable_baselines3")
 pytestmark = pytest.mark.xdist_group("wumpus")
@@ -92,7 +95,7 @@ def test_a_short_run_learns_and_fills_its_folder(run):
 
 
 def test_the_picture_has_the_levels_of_the_baselines(monkeypatch):
-    from botyard.training.curve import Curve
+    from botyard.training.learner.curve import Curve
 
     monkeypatch.setattr(sides, "QUICK_SEAT_STEPS", 10**5)
     curve = Curve(ID, {}, ["steps", "score"], 0)
@@ -244,7 +247,7 @@ def test_several_seeds_get_a_folder_each_and_resume_together(tmp_path, capsys):
 
 
 def test_training_seeds_lie_far_from_each_other_and_from_evaluation():
-    from botyard.training.ppo import layout_seed
+    from botyard.training.learner.ppo import layout_seed
 
     seeds = np.sort([layout_seed(seed, steps) for seed in range(100) for steps in (0, 8192)])
     assert seeds[0] > 2**32

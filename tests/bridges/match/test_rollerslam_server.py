@@ -16,8 +16,8 @@ from botyard.bridges.match.address import Address, parse_address
 from botyard.bridges.match.table import Match
 from botyard.bridges.match.views import describe_state
 from botyard.cli import main
-from botyard.envs.core.batch import Batch
-from botyard.envs.core.players import Player
+from botyard.envs.core.engine.batch import Batch
+from botyard.envs.core.engine.players import Player
 from botyard.envs.rollerslam.calls import judge_calls
 from botyard.errors import BotyardError
 from botyard.make import make_world, step_limit

@@ -1,6 +1,6 @@
 import pygame
 
-from botyard.envs.core.canvas import Canvas
+from botyard.envs.core.render.canvas import Canvas
 
 
 def test_new_words_are_written_after_the_user_quits_pygame():

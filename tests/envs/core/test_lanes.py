@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from botyard.envs.core.jit import count_bits, kernel
-from botyard.envs.core.lanes import LANES, bits_of, lanes_of
+from botyard.envs.core.jit.lanes import LANES, bits_of, lanes_of
 
 
 @kernel

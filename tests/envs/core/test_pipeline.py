@@ -7,8 +7,7 @@ from numba.core import event
 from numba.core.codegen import JITCodeLibrary
 from numba.extending import overload
 
-from botyard.envs.core import pipeline
-from botyard.envs.core.jit import bind, inline_kernel, kernel, separate_kernel
+from botyard.envs.core.jit import bind, inline_kernel, kernel, pipeline, separate_kernel
 
 
 @kernel

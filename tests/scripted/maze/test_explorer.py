@@ -9,8 +9,8 @@ from botyard.envs.maze.actions import Move
 from botyard.scripted.maze import Explorer
 from botyard.scripted.maze.agent import is_at_pit
 from botyard.stages import parse_maze
-from botyard.training.recording import frames
-from botyard.training.sides import Side
+from botyard.training.evaluation.setup import Side
+from botyard.training.recording.frames import frames
 
 REAL = Path(__file__).resolve().parents[4] / "shared" / "data" / "erebus" / "worlds"
 ISLAND = parse_maze("""

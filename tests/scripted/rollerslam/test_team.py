@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import botyard
-from botyard.training.recording import frames
-from botyard.training.sides import Side
+from botyard.training.evaluation.setup import Side
+from botyard.training.recording.frames import frames
 
 FULL, SMALL = "Rollerslam-v0", "Rollerslam3v3-v0"
 POINTS = {"hand_goals": 1, "foot_goals": 2, "baskets": 3, "laps": 10}

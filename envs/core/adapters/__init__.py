@@ -1,0 +1,1 @@
+"""The Gymnasium and PettingZoo APIs, each a view of a batch."""

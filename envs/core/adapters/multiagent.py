@@ -1,0 +1,235 @@
+"""PettingZoo's `ParallelEnv` and `AECEnv`: the seats of a batch of one, by name."""
+
+import copy
+import pickle
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pettingzoo
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+
+from ....errors import BotyardError, brief, unknown
+from ..engine.batch import Batch
+from ..engine.snapshot import Snapshot
+from ..records import Array
+from ..world import no_turn
+from .base import Adapter
+
+TURN_TAKING = (
+    *("agents", "agent_selection", "_skip_agent_selection", "_given"),
+    *("rewards", "_cumulative_rewards", "terminations", "truncations", "infos"),
+)
+
+
+class NamedSeats(Adapter):
+    """What the two APIs share."""
+
+    def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
+        super().__init__(batch, render_mode)
+        self.metadata |= {"name": batch.world.task_id, "is_parallelizable": not self._has_turns}
+        self.possible_agents = list(batch.agents)
+        self.agents: list[str] = []
+        self._places = {agent: place for place, agent in enumerate(batch.agents)}
+        # A space holds a random generator, so each agent has its own. The bounds are shared.
+        self.observation_spaces = {a: copy.copy(batch.observation_space) for a in batch.agents}
+        self.action_spaces = {agent: copy.copy(batch.action_space) for agent in batch.agents}
+
+    @property
+    def _has_turns(self) -> bool:
+        return self.batch.world.kernels.turn is not no_turn
+
+    @property
+    def max_cycles(self) -> int | None:
+        return self.batch.max_episode_steps
+
+    @max_cycles.setter
+    def max_cycles(self, steps: int | None) -> None:
+        self.batch.max_episode_steps = steps
+
+    def observation_space(self, agent: str) -> spaces.Box:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def action_masks(self) -> dict[str, Array]:
+        return {a: self.batch.action_mask[0, self._places[a]].astype(bool) for a in self.agents}
+
+    @cached_property
+    def state_space(self) -> spaces.Box:
+        if form := self.batch.world.overview_form():
+            return form.layout.space()
+        one, seats = self.batch.observation_space, self.batch.num_seats
+        return spaces.Box(
+            np.tile(one.low, seats), np.tile(one.high, seats), dtype=one.low.dtype.type
+        )
+
+    def state(self) -> Array:
+        """The global view, for central critics."""
+        self.batch.require_reset()
+        form = self.batch.world.overview_form()
+        return self.batch.obs.flatten() if form is None else self.batch.look(form)[0, 0]
+
+    def _playing(self) -> list[str]:
+        if self.batch.episodes["is_over"][0]:
+            return []
+        return [a for a, alive in zip(self.possible_agents, self.batch.alive[0].tolist()) if alive]
+
+    def _by_agent(self, values: Any) -> dict[str, Any]:
+        return {agent: values[self._places[agent]] for agent in self.agents}
+
+    def _infos(self) -> dict[str, dict[str, Any]]:
+        seats = self.batch.first_row
+        return {agent: seats[self._places[agent]].info() for agent in self.agents}
+
+    def _admit(self, agent: str, action: Any) -> None:
+        try:
+            self.batch.validator(place=self._places[agent]).write(action)
+        except BotyardError as error:
+            raise BotyardError(f"{agent}: {error}") from None
+
+
+class ParallelEnv(NamedSeats, pettingzoo.ParallelEnv):
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Array], dict[str, Any]]:
+        self.batch.reset(seed)
+        self.agents = self._playing()
+        self._show_if_watched()
+        return self._by_agent(self.batch.obs[0].copy()), self._infos()
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
+        batch = self.batch
+        batch.require_reset()
+        self._admit_all(actions)
+        batch.advance()
+        result = (
+            self._by_agent(batch.obs[0].copy()),
+            self._by_agent(batch.reward[0].tolist()),
+            self._by_agent(batch.terminated[0].tolist()),
+            self._by_agent(batch.truncated[0].tolist()),
+            self._infos(),
+        )
+        self.agents = self._playing()
+        self._show_if_watched()
+        return result
+
+    def set_state(self, state: Snapshot) -> None:
+        super().set_state(state)
+        self.agents = self._playing()
+
+    def _admit_all(self, actions: Mapping[str, Any]) -> None:
+        """Actions for agents that are out of the game are ignored."""
+        if not isinstance(actions, Mapping):
+            raise BotyardError(f"actions must map each agent to its action, not {brief(actions)}")
+        for agent in actions.keys() - self._places.keys():
+            raise unknown("agent", agent, self.possible_agents)
+        if missing := [agent for agent in self.agents if agent not in actions]:
+            raise BotyardError(f"{missing[0]} is in the game, but has no action")
+        if len(self.agents) == self.batch.num_seats:
+            try:
+                return self.batch.validator(len(self.agents)).write(
+                    [actions[a] for a in self.agents]
+                )
+            except BotyardError:
+                pass  # one by one, the error will name the agent
+        for agent in self.agents:
+            self._admit(agent, actions[agent])
+
+
+class TurnState(NamedTuple):
+    world: Snapshot
+    #: Whose turn it is, and what each agent has yet to be told.
+    turn_taking: bytes
+
+
+class AECEnv(NamedSeats, pettingzoo.AECEnv):
+    """In a turn-based world each action takes effect at once; in others, after the last agent's."""
+
+    terminations: dict[str, bool]
+    truncations: dict[str, bool]
+    _cumulative_rewards: dict[str, float]
+    _given: dict[str, Array]  # this round's actions so far
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self.batch.reset(seed)
+        self._begin()
+        self._show_if_watched()
+
+    def observe(self, agent: str) -> Array:
+        self.batch.require_reset()
+        return self.batch.obs[0, self._places[agent]].copy()
+
+    def step(self, action: Any) -> None:
+        self._require_agents()
+        agent, batch = self.agent_selection, self.batch
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        self._admit(agent, action)
+        self._given[agent] = np.array(action)
+        self._cumulative_rewards[agent] = 0.0
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        place = self._places[agent]
+        if self._has_turns:
+            batch.advance_turn(place)
+            self._collect()
+        if not batch.alive[0, place + 1 :].any():
+            batch.advance()
+            self._collect()
+            place, self._given = -1, {}
+        self._select(place + 1)
+        self._accumulate_rewards()
+        self._deads_step_first()  # agents that have just left collect their last reward
+        if self._has_turns or place == -1:
+            self._show_if_watched()
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        self._require_agents()
+        return super().last(observe)
+
+    def get_state(self) -> "TurnState":  # type: ignore[override]
+        state = self.batch.get_state()
+        return TurnState(state, pickle.dumps({name: getattr(self, name) for name in TURN_TAKING}))
+
+    def set_state(self, state: "TurnState") -> None:  # type: ignore[override]
+        if not isinstance(state, TurnState):
+            raise BotyardError(
+                f"set_state takes what an AEC env's get_state gave, not {brief(state)}"
+            )
+        self.batch.set_state(state.world)
+        for name, value in pickle.loads(state.turn_taking).items():
+            setattr(self, name, value)
+        for agent, action in self._given.items():
+            self._admit(agent, action)
+
+    def _require_agents(self) -> None:
+        if not self.agents:
+            raise ResetNeeded("call reset() first: no agent is in the game")
+
+    def _begin(self) -> None:
+        self.agents = self._playing()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = self._infos()
+        self._skip_agent_selection = None
+        self._given = {}
+        self._select(0)
+
+    def _collect(self) -> None:
+        for agent, reward in self._by_agent(self.batch.reward[0].tolist()).items():
+            self.rewards[agent] += reward
+        self.terminations = self._by_agent(self.batch.terminated[0].tolist())
+        self.truncations = self._by_agent(self.batch.truncated[0].tolist())
+        self.infos = self._infos()
+
+    def _select(self, first: int) -> None:
+        """Hand the turn to the first agent in the game, from this place on."""
+        self.agent_selection = self.possible_agents[
+            first + int(self.batch.alive[0, first:].argmax())
+        ]

@@ -1,0 +1,1 @@
+"""Running a world: the simulation, the batch on top of it, and the policies in its seats."""

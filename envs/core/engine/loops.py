@@ -1,0 +1,207 @@
+"""The compiled loops that take a range of a batch's rows through a world's kernels."""
+
+import sys
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from ..jit import Kernel, inline_kernel, kernel, kernel_set, row_of
+from ..records import Array, Record, Table, UInt64
+from ..rng import Rng, seed_stream
+from ..world import Kernels
+
+
+class Command(IntEnum):
+    RESET = 0  # restart the rows that are marked as over
+    STEP = 1  # play a whole round, or what is left of one
+    TURN = 2  # play the round up to one seat
+    SHOW = 3  # only write the observations
+
+
+class Autoreset(IntEnum):
+    SAME_STEP = 0
+    NEXT_STEP = 1
+    DISABLED = 2  # a finished row stays as it ended
+
+
+class Control(Record):
+    """What to do. Passing it as a record is cheaper than passing its fields."""
+
+    command: int
+    autoreset: int
+    step_limit: int
+    last_seat: int  # for TURN
+    points_per_reward: float
+
+
+class Episode(Record):
+    rng: Rng
+    seed: UInt64
+    count: int  # episodes begun since the row was seeded
+    steps: int  # rounds begun in this one
+    next_seat: int  # above 0 only in the middle of a round
+    is_over: bool
+    is_due: bool  # RESET restarts this row
+
+
+class Account(Record):
+    """What the rewards of one seat are worked out from."""
+
+    points: float
+    opening_points: float
+
+
+class Buffers(NamedTuple):
+    """One row of the engine's own arrays. After the first three, each is by the caller's seats."""
+
+    control: Control
+    seats: Array
+    episode: Episode
+    accounts: Table[Account]
+    actions: Array
+    final_obs: Array
+    action_mask: Array
+    reward: Array
+    terminated: Array
+    truncated: Array
+    alive: Array
+    metrics: Array
+
+
+@kernel_set
+class LoopKernels(NamedTuple):
+    """The kernels that a loop is bound to."""
+
+    world: Kernels
+    observe: Kernel
+    submit: Kernel
+    mask: Kernel
+    last_seat: Kernel
+
+
+@kernel
+def only_seat() -> int:
+    """Knowing that a world has one seat lets the compiler drop every loop over the seats."""
+    return 0
+
+
+@kernel
+def any_seat() -> int:
+    return sys.maxsize - 1
+
+
+@inline_kernel
+def as_seat(kernels: LoopKernels, number: int) -> int:
+    """Show the compiler a seat's range, so that it drops its tests at each use."""
+    return max(min(number, kernels.last_seat()), 0)
+
+
+@inline_kernel
+def count_places(kernels: LoopKernels, buffers: Buffers) -> int:
+    return min(len(buffers.seats), kernels.last_seat() + 1)
+
+
+@kernel
+def advance(kernels: LoopKernels, state: Any, own: Any, obs: Array, first: int, stop: int) -> None:
+    """Carry out the command on some rows. One loop serves all, so a world compiles once."""
+    for row in range(max(first, 0), stop):
+        game, buffers = row_of(state, row), row_of(own, row)
+        control, episode = buffers.control, buffers.episode
+        if control.command == Command.RESET:
+            if not episode.is_due:
+                continue
+            restarts = True
+        elif control.command == Command.SHOW:
+            restarts = False
+        elif episode.is_over:
+            restarts = control.autoreset == Autoreset.NEXT_STEP
+            for place in range(count_places(kernels, buffers)):
+                buffers.reward[place] = 0.0
+        else:
+            play(kernels, game, buffers)
+            settle(kernels, game, buffers)
+            restarts = episode.is_over and control.autoreset == Autoreset.SAME_STEP
+            if restarts:
+                show(kernels, game, buffers, buffers.final_obs)
+        if restarts:
+            keeps_outcome = control.command != Command.RESET and (
+                control.autoreset == Autoreset.SAME_STEP
+            )
+            restart(kernels, game, buffers, keeps_outcome)
+        show(kernels, game, buffers, obs[row])
+
+
+@inline_kernel
+def play(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
+    control, episode = buffers.control, buffers.episode
+    for place in range(count_places(kernels, buffers)):
+        kernels.submit(game, as_seat(kernels, buffers.seats[place]), buffers.actions[place])
+    if episode.next_seat == 0:
+        episode.steps += 1
+    for seat in range(max(episode.next_seat, 0), as_seat(kernels, control.last_seat) + 1):
+        if kernels.world.in_game(game, seat):
+            kernels.world.turn(game, seat, episode.rng)
+    if control.command == Command.TURN:
+        episode.next_seat = control.last_seat + 1
+    else:
+        episode.next_seat = 0
+        kernels.world.step(game, episode.rng)
+
+
+@inline_kernel
+def settle(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
+    """Pay the rewards and raise the flags. A row ends when none of the caller's seats plays on."""
+    control, episode = buffers.control, buffers.episode
+    is_out_of_time = episode.next_seat == 0 and episode.steps >= control.step_limit
+    anyone_plays = False
+    for place in range(count_places(kernels, buffers)):
+        seat, reward, plays = as_seat(kernels, buffers.seats[place]), 0.0, buffers.alive[place]
+        account, metrics = buffers.accounts[place], buffers.metrics[place]
+        if plays:
+            points = kernels.world.points(game, seat)
+            reward = (points - account.points) / control.points_per_reward
+            account.points = points
+            metrics["return"] = (points - account.opening_points) / control.points_per_reward
+            metrics["length"] = episode.steps
+            kernels.world.measure(game, seat, metrics)
+            plays = kernels.world.in_game(game, seat)
+        buffers.reward[place], buffers.alive[place] = reward, plays
+        buffers.terminated[place], buffers.truncated[place] = not plays, is_out_of_time
+        anyone_plays |= plays
+    episode.is_over = is_out_of_time or not anyone_plays
+
+
+@inline_kernel
+def restart(kernels: LoopKernels, game: Any, buffers: Buffers, keeps_outcome: bool) -> None:
+    """Each episode has a stream of its own, so no layout depends on how earlier ones went."""
+    episode = buffers.episode
+    seed_stream(episode.rng, episode.seed, episode.count)
+    episode.count += 1
+    episode.steps = episode.next_seat = 0
+    episode.is_over = False
+    kernels.world.reset(game, episode.rng)
+    for place in range(count_places(kernels, buffers)):
+        seat = as_seat(kernels, buffers.seats[place])
+        account, metrics = buffers.accounts[place], buffers.metrics[place]
+        account.points = account.opening_points = kernels.world.points(game, seat)
+        buffers.alive[place] = True
+        if not keeps_outcome:
+            buffers.reward[place] = metrics["return"] = metrics["length"] = 0.0
+            buffers.terminated[place] = buffers.truncated[place] = False
+            kernels.world.measure(game, seat, metrics)
+
+
+@inline_kernel
+def show(kernels: LoopKernels, game: Any, buffers: Buffers, obs: Array) -> None:
+    for place in range(count_places(kernels, buffers)):
+        seat = as_seat(kernels, buffers.seats[place])
+        kernels.observe(game, seat, obs[place])
+        kernels.mask(game, seat, buffers.action_mask[place])
+
+
+@kernel
+def visit_seats(visit: Kernel, state: Any, seats: Array, data: Array) -> None:
+    """Call `visit(game, seat, that seat's data)` for some seats of every row."""
+    for row in range(len(data)):
+        game = row_of(state, row)
+        for place in range(len(seats)):
+            visit(game, seats[place], data[row, place])

@@ -1,0 +1,1 @@
+"""Drawing, for every world: a canvas, and a window to show it in."""

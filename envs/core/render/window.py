@@ -1,0 +1,74 @@
+"""The render modes, for every adapter."""
+
+from typing import TYPE_CHECKING, Any
+
+from ....errors import unknown
+from ..engine.batch import Batch
+from ..world import Renderer, World
+
+if TYPE_CHECKING:
+    from .canvas import Canvas
+
+
+def render_metadata(world: World[Any]) -> dict[str, Any]:
+    return {"render_modes": list(world.render_modes), "render_fps": world.render_fps}
+
+
+class Viewer:
+    """Renders rows of a batch. It holds nothing that an episode depends on."""
+
+    def __init__(self, batch: Batch, mode: str | None) -> None:
+        if mode is not None and mode not in batch.world.render_modes:
+            raise unknown("render_mode", mode, batch.world.render_modes)
+        self._batch, self._mode = batch, mode
+        self._renderers: dict[int, Renderer] = {}
+        self._window: Any = None
+        self._clock: Any = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Viewer, (self._batch, self._mode)
+
+    def renderer(self, row: int = 0) -> Renderer:
+        """Each row has its own, because a renderer keeps that row's scenery."""
+        if row not in self._renderers:
+            self._renderers[row] = self._batch.world.renderer()
+        return self._renderers[row]
+
+    def draw(self, row: int = 0) -> "Canvas":
+        game = self._batch.game(row)
+        return self.renderer(row).draw(game, int(self._batch.episodes["steps"][row]))
+
+    def render(self, row: int = 0) -> Any:
+        if self._mode == "rgb_array":
+            return self.draw(row).pixels.copy()
+        if self._mode == "ansi":
+            return self._batch.world.text(self._batch.game(row))
+        if self._mode == "human" and row == 0:
+            self._show(self.draw())
+        return None
+
+    def _show(self, canvas: "Canvas") -> None:
+        import pygame
+
+        if self._clock is None:
+            pygame.display.init()  # with no display, SDL draws off screen
+            self._window = pygame.Window(self._batch.world.task_id, (canvas.width, canvas.height))
+            self._clock = pygame.time.Clock()
+        if self._window is None:  # the user has closed it
+            return
+        self._window.get_surface().blit(canvas.surface, (0, 0))
+        self._window.flip()
+        if pygame.display.get_driver() not in ("dummy", "offscreen"):
+            self._clock.tick(self._batch.world.render_fps)
+        if any(event.type == pygame.WINDOWCLOSE for event in pygame.event.get()):
+            self._close_window()
+
+    def _close_window(self) -> None:
+        if self._window is not None:
+            self._window.destroy()
+            self._window = None
+
+    def close(self) -> None:
+        self._close_window()
+        self._clock = None
+        self._renderers.clear()

@@ -1,0 +1,1 @@
+"""Scoring a policy, and timing a task."""

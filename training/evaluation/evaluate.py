@@ -1,0 +1,146 @@
+"""Evaluating policies over seeded episodes, alone and against each other."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any, NotRequired, TypedDict
+
+import numpy as np
+
+from ...envs.core.records import Array, require_memory, size_in_bytes
+from ...envs.core.rng import MAX_SEED, checked_seed
+from ...errors import BotyardError, brief, whole_number
+from ..cluster import connected, spread
+from .setup import Side
+from .statistics import Estimate, estimate
+
+FEWEST_ROWS, MOST_ROWS = 16, 512
+WORLD_BYTES = 16 * 2**20  # for the rows played at once; a baseline's memory is some times this
+# Episodes are cut into about this many parts, with or without Ray. Equal cuts make even a
+# network's rounding the same.
+PARTS = 8
+
+
+class Report(TypedDict):
+    env: str
+    policy: str
+    episodes: int
+    seed: int
+    options: dict[str, Any]
+    metrics: dict[str, Estimate]
+    #: In a comparison: this policy's metrics less the first one's, episode by episode.
+    differences: NotRequired[dict[str, Estimate]]
+
+
+def evaluate(
+    env_id: str,
+    policy: Any = "scripted",
+    episodes: int = 100,
+    seed: int = 0,
+    *,
+    num_envs: int | None = None,
+    workers: int | None = None,
+    address: str | None = None,
+    **options: Any,
+) -> Report:
+    """Play `episodes` whole episodes, number i from seed + i, and estimate each metric's mean.
+
+    `num_envs` is how many are played at once. `workers` spreads them over that many Ray processes,
+    here or on the cluster at `address`. None of the three changes the report.
+    """
+    return Trial(env_id, policy, episodes, seed, num_envs, options).run(workers, address)
+
+
+def compare(
+    env_id: str,
+    policies: Sequence[Any],
+    episodes: int = 100,
+    seed: int = 0,
+    *,
+    num_envs: int | None = None,
+    workers: int | None = None,
+    address: str | None = None,
+    **options: Any,
+) -> list[Report]:
+    """Evaluate policies on the same episodes. Each report after the first has `differences`."""
+    if not isinstance(policies, list | tuple) or not policies:
+        raise BotyardError(f"policies must be a list of one or more, not {brief(policies)}")
+    trials = [Trial(env_id, policy, episodes, seed, num_envs, options) for policy in policies]
+    with connected(workers, address):
+        return list(compared(trials, workers, address))
+
+
+def compared(trials: list["Trial"], workers: int | None, address: str | None) -> Iterator[Report]:
+    first = trials[0]
+    for trial in trials:
+        report = trial.run(workers, address)
+        if trial is not first:
+            report["differences"] = {
+                name: estimate(values - first.results[name], is_share=False)
+                for name, values in trial.results.items()
+            }
+        yield report
+
+
+class Trial:
+    """One policy's episodes. Making it checks everything, so mistakes show before any play."""
+
+    def __init__(
+        self,
+        env_id: str,
+        policy: Any,
+        episodes: int,
+        seed: int,
+        num_envs: int | None,
+        options: dict[str, Any],
+    ) -> None:
+        self._episodes, self._seed = whole_number("episodes", episodes, 1), checked_seed(seed)
+        self._side, self._name = Side(env_id, policy, options), _as_text(policy)
+        world = self._side.world
+        metrics = 2 + len(world.metrics.dtype.names or ())
+        require_memory(self._episodes * 16 * metrics, f"episodes={episodes}")
+        if num_envs is None:
+            fitting = max(1, WORLD_BYTES // size_in_bytes(world.blueprint(), 1))
+            num_envs = min(max(-(-self._episodes // PARTS), FEWEST_ROWS), MOST_ROWS, fitting)
+        self._rows = whole_number("num_envs", num_envs, 1)
+        self.results: dict[str, Array] = {}
+
+    def run(self, workers: int | None, address: str | None) -> Report:
+        """Every episode that starts is played out, so short ones are not favoured."""
+        jobs = [
+            (min(self._rows, self._episodes - first), (self._seed + first) & MAX_SEED)
+            for first in range(0, self._episodes, self._rows)
+        ]
+        # A table carries its stage and policies, so a worker needs none of this machine's files.
+        tables = {rows: self._side.table(rows) for rows in {rows for rows, _ in jobs}}
+        parts = spread(
+            lambda job: tables[job[0]].play(job[1]), jobs, workers=workers, address=address
+        )
+        self.results = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        return self._report()
+
+    def _report(self) -> Report:
+        declared = self._side.world.metrics.dtype
+        shares = {name for name in declared.names or () if declared[name].kind == "b"}
+        return {
+            "env": self._side.world.task_id,
+            "policy": self._name,
+            "episodes": self._episodes,
+            "seed": self._seed,
+            "options": {name: _as_json(value) for name, value in self._side.options.items()},
+            "metrics": {
+                name: estimate(values, name in shares) for name, values in self.results.items()
+            },
+        }
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str | os.PathLike):
+        return os.fspath(value)
+    return str(getattr(value, "name", None) or getattr(value, "__name__", type(value).__name__))
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    is_plain = value is None or isinstance(value, bool | int | float | list | tuple)
+    return value if is_plain else _as_text(value)

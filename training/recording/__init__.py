@@ -1,0 +1,1 @@
+"""Frames, GIFs and videos of a policy at play."""

@@ -1,0 +1,107 @@
+"""Writing frames to a file as they come, so that memory stays flat."""
+
+import contextlib
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from itertools import chain, pairwise
+from pathlib import Path
+
+import numpy as np
+from PIL import GifImagePlugin, Image
+
+from ...envs.core.records import Array
+from ...errors import import_extra, unknown
+from ...stages.files import new_file
+
+LAST_FRAME_MS = 1500  # a GIF rests on the outcome before it loops
+UNCHANGED = 255  # the transparent entry of a GIF frame's palette
+
+
+def write_video(frames: Iterable[Array], path: Path, fps: float, overwrite: bool = False) -> None:
+    """A `.png` keeps the last frame."""
+    writers = {".gif": _write_gif, ".mp4": _write_mp4, ".png": _write_png}
+    if path.suffix.lower() not in writers:
+        raise unknown("suffix", path.suffix, writers)
+    with new_file(path, overwrite) as scratch:
+        writers[path.suffix.lower()](frames, scratch, fps)
+
+
+def _write_png(frames: Iterable[Array], path: Path, fps: float) -> None:
+    for frame in frames:
+        last = frame
+    Image.fromarray(last).save(path, "PNG")
+
+
+def _write_gif(frames: Iterable[Array], path: Path, fps: float) -> None:
+    """Pillow's own `save` keeps every frame in memory, so its frame encoder is called directly."""
+    duration = max(20, round(1000 / fps))  # browsers slow shorter frames down
+    shown = None
+    with path.open("wb") as file:
+        for frame, following in pairwise(chain(frames, [None])):
+            assert frame is not None
+            image, corner = _changes(frame, shown)
+            if shown is None:
+                file.writelines(GifImagePlugin.getheader(image.copy(), info={"loop": 0})[0])
+            chunks = GifImagePlugin.getdata(
+                image,
+                corner,
+                duration=LAST_FRAME_MS if following is None else duration,
+                include_color_table=True,
+                transparency=UNCHANGED,
+                disposal=1,
+            )
+            file.writelines(chunks)
+            chunks.clear()  # the list belongs to a class, which only a collection would free
+            shown = frame
+        file.write(b";")
+
+
+def _changes(frame: Array, before: Array | None) -> tuple[Image.Image, tuple[int, int]]:
+    """Return the part of a frame that differs from the last, and where it goes."""
+    changed = np.ones(frame.shape[:2], bool) if before is None else (frame != before).any(axis=2)
+    changed[0, 0] |= not changed.any()
+    rows, cols = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0))
+    box = slice(rows[0], rows[-1] + 1), slice(cols[0], cols[-1] + 1)
+    indices = np.full(changed[box].shape, UNCHANGED, np.uint8)
+    palette, indices[changed[box]] = _quantize(frame[box][changed[box]])
+    image = Image.fromarray(indices)
+    image.putpalette(palette.tobytes().ljust(256 * 3, b"\0"))
+    return image, (int(cols[0]), int(rows[0]))
+
+
+def _quantize(pixels: Array) -> tuple[Array, Array]:
+    """Keep the commonest colours exactly. Pillow averages them, which makes flat areas flicker."""
+    packed = pixels.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
+    _, first, which, counts = np.unique(packed, True, True, True)
+    colours = pixels[first].astype(np.float32)
+    palette = colours[np.argsort(-counts, kind="stable")[:UNCHANGED]]
+    nearest = ((palette**2).sum(axis=1) - 2 * colours @ palette.T).argmin(axis=1)
+    return palette.astype(np.uint8), nearest[which]
+
+
+def _write_mp4(frames: Iterable[Array], path: Path, fps: float) -> None:
+    """imageio-ffmpeg's own writer ignores a failure, and would leave half a film."""
+    ffmpeg = import_extra("imageio_ffmpeg", "video").get_ffmpeg_exe()
+    frames = iter(frames)
+    first = next(frames)
+    height, width, _ = first.shape
+    source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -"
+    target = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -c:v libx264 -pix_fmt yuv420p -crf 18"
+    # An absolute path cannot be taken for one of ffmpeg's flags or protocols.
+    command = [ffmpeg, "-y", "-v", "error", *source.split(), *target.split(), path.absolute()]
+    with tempfile.TemporaryFile() as log:
+        encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
+        assert encoder.stdin is not None
+        try:
+            with contextlib.suppress(BrokenPipeError), encoder.stdin as pipe:
+                for frame in chain([first], frames):
+                    pipe.write(frame.tobytes())
+            status = encoder.wait()
+        finally:
+            encoder.kill()
+            encoder.wait()
+        log.seek(0)
+        complaint = log.readline().decode(errors="replace").strip()
+    if status or complaint:
+        raise OSError(f"ffmpeg failed: {complaint or f'exit status {status}'}")

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...errors import BotyardError, brief, unknown, whole_number
 from ..core.engine.batch import batch_in
-from .bins import sort_into_bins
-from .geometry import count_walls_near, length, offset_to_wall, wall_near
-from .motion import face
+from .geometry.bins import sort_into_bins
+from .geometry.shapes import count_walls_near, length, offset_to_wall, wall_near
+from .rules.motion import face
 from .state import DIAMETER_MM, RADIUS_MM, Game
 from .world import SwarmWorld
 

@@ -8,9 +8,12 @@ import numpy as np
 from ...stages.swarm import ARENAS
 from ..core.records import per_row
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
-from . import actions, aggregate, observe, prepare, rules, street, wander
+from . import actions, observe
 from .config import AggregateConfig, StreetConfig, SwarmConfig
+from .generate import arena as prepare
+from .rules import tick as rules
 from .state import TICKS_PER_S, Game, Lamp, Link, Role
+from .tasks import aggregate, street, wander
 
 Options = TypeVar("Options", bound=SwarmConfig)
 GROUPS: dict[int, str] = {Role.NORMAL: "robot", Role.SCOUT: "scout", Role.LEADER: "leader"}
@@ -58,7 +61,7 @@ class WanderWorld(SwarmWorld[SwarmConfig]):
         return self._blueprint._replace(visited=per_row(bool, rows, columns))
 
     def renderer(self) -> Renderer:
-        from .scenes import WanderRenderer
+        from .render.tasks import WanderRenderer
 
         return WanderRenderer(*self.size_mm)
 
@@ -81,7 +84,7 @@ class StreetWorld(SwarmWorld[StreetConfig]):
         return self._blueprint._replace(links=links, street=seats, frontier=seats)
 
     def renderer(self) -> Renderer:
-        from .scenes import StreetRenderer
+        from .render.tasks import StreetRenderer
 
         return StreetRenderer(*self.size_mm)
 
@@ -104,6 +107,6 @@ class AggregateWorld(SwarmWorld[AggregateConfig]):
         return self._blueprint._replace(waiting=waiting)
 
     def renderer(self) -> Renderer:
-        from .scenes import AggregateRenderer
+        from .render.tasks import AggregateRenderer
 
         return AggregateRenderer(*self.size_mm)

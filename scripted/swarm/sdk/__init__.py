@@ -1,7 +1,7 @@
 """The Jasmine SDK: a behaviour is `start`, `plan` and `execute` over one robot's registers."""
 
 from ....envs.core.jit import kernel
-from ....envs.swarm.infrared import gap_mm
+from ....envs.swarm.sensors.infrared import gap_mm
 from ....envs.swarm.state import BEAMER, Role
 from .comms import (
     ALL_AROUND,

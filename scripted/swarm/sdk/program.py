@@ -16,11 +16,11 @@ from ....envs.swarm.world import SwarmWorld
 from ....errors import BotyardError, brief, unknown
 from ...baseline import Baseline, Behaviour
 from .comms import receive_messages, send_messages
+from .compile_errors import named_faults
 from .drive import order, stop
-from .faults import named_faults
+from .hardware import identify, put_out_discrete, put_out_full, take_in
 from .registers import NO_CHANNEL, Registers, Width
 from .sensors import read_proximity
-from .wiring import identify, put_out_discrete, put_out_full, take_in
 
 OUTPUTS = {"discrete": put_out_discrete, "full": put_out_full}
 

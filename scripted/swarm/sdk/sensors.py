@@ -1,7 +1,7 @@
 """Reading the infrared sensors."""
 
 from ....envs.core.jit import kernel
-from ....envs.swarm.infrared import gap_mm
+from ....envs.swarm.sensors.infrared import gap_mm
 from ....envs.swarm.state import CHANNELS
 from .registers import Registers, require_channel
 

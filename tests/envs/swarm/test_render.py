@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 import botyard
 from botyard.cli import app
-from botyard.envs.swarm import artwork
+from botyard.envs.swarm.render import artwork
 
 
 def colours_at(scene, *places):

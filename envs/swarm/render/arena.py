@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ...stages.swarm.arena import CELL_MM
-from ..core.records import Array
-from ..core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
+from ....stages.swarm.arena import CELL_MM
+from ...core.records import Array
+from ...core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
+from ..state import BEAMER, BEAMER_MM, DIAMETER_MM, RADIUS_MM, SECTORS, TICK_S, Arm, Game
 from . import artwork
-from .state import BEAMER, BEAMER_MM, DIAMETER_MM, RADIUS_MM, SECTORS, TICK_S, Arm, Game
 
 FLOOR_PX = (720, 540)  # the most
 NARROWEST_PX = 480  # the captions need this much

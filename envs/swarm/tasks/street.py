@@ -1,14 +1,14 @@
 """The task of building a street from the leader. It is measured from where robots stand."""
 
-from ..core.jit import inline_kernel, kernel
-from ..core.records import Record
-from ..core.rng import Rng
-from .bins import gather, is_in_sight
-from .generate import new_swarm
-from .geometry import length
-from .motion import is_stopped
-from .rules import tick
-from .state import MESSAGE_MM, NOBODY, TICKS_PER_S, Game, Robot, Role
+from ...core.jit import inline_kernel, kernel
+from ...core.records import Record
+from ...core.rng import Rng
+from ..generate.placement import new_swarm
+from ..geometry.bins import gather, is_in_sight
+from ..geometry.shapes import length
+from ..rules.motion import is_stopped
+from ..rules.tick import tick
+from ..state import MESSAGE_MM, NOBODY, TICKS_PER_S, Game, Robot, Role
 
 SHORTEST_LINK_MM = 60.0
 LEAST_GAIN_MM = 40.0  # in distance from the leader, from each member to the next

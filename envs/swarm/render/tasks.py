@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..core.records import Array
-from . import aggregate, artwork, street, wander
-from .draw import LEGEND, ArenaRenderer
-from .state import RADIUS_MM, TICK_S, Game, Lamp
+from ...core.records import Array
+from ..state import RADIUS_MM, TICK_S, Game, Lamp
+from ..tasks import aggregate, street, wander
+from . import artwork
+from .arena import LEGEND, ArenaRenderer
 
 
 def _metrics(task: Any, game: Game) -> Any:

@@ -1,12 +1,12 @@
 """The task of covering ground without touching anything."""
 
-from ..core.jit import inline_kernel, kernel
-from ..core.records import Record
-from ..core.rng import Rng
-from .generate import new_swarm
-from .motion import is_in_contact
-from .rules import tick
-from .state import RADIUS_MM, Game
+from ...core.jit import inline_kernel, kernel
+from ...core.records import Record
+from ...core.rng import Rng
+from ..generate.placement import new_swarm
+from ..rules.motion import is_in_contact
+from ..rules.tick import tick
+from ..state import RADIUS_MM, Game
 
 PATCH_MM = 30
 NEW_GROUND_REWARD = 0.1

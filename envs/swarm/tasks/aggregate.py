@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..core.jit import inline_kernel, kernel
-from ..core.records import Record
-from ..core.rng import Rng
-from .generate import new_swarm
-from .motion import is_stopped
-from .rules import tick
-from .state import FULL_SCALE, TICK_S, TICKS_PER_S, Game, Lamp, Rules
+from ...core.jit import inline_kernel, kernel
+from ...core.records import Record
+from ...core.rng import Rng
+from ..generate.placement import new_swarm
+from ..rules.motion import is_stopped
+from ..rules.tick import tick
+from ..state import FULL_SCALE, TICK_S, TICKS_PER_S, Game, Lamp, Rules
 
 ENDS = 2  # left and right
 MINUTE_TICKS = 60 * TICKS_PER_S

@@ -1,7 +1,7 @@
 """The swarm's colours, and its robot."""
 
-from ..core.render.canvas import Colour, Pen
-from .state import Role
+from ...core.render.canvas import Colour, Pen
+from ..state import Role
 
 FLOOR = (206, 210, 216)
 DARK_FLOOR = (92, 99, 118)

@@ -1,11 +1,11 @@
 """Setting robots down. Each gets a plot of its own, and no wall crosses a plot."""
 
-from ..core.jit import inline_kernel, kernel
-from ..core.rng import Rng, below, uniform
-from .bins import sort_into_bins
-from .infrared import sense
-from .motion import CONTACT_MM, face
-from .state import RADIUS_MM, Game, Role
+from ...core.jit import inline_kernel, kernel
+from ...core.rng import Rng, below, uniform
+from ..geometry.bins import sort_into_bins
+from ..rules.motion import CONTACT_MM, face
+from ..sensors.infrared import sense
+from ..state import RADIUS_MM, Game, Role
 
 PLOT_MM = 50
 LEEWAY_MM = PLOT_MM / 2 - RADIUS_MM - 2 * CONTACT_MM

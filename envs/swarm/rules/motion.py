@@ -2,10 +2,10 @@
 
 import math
 
-from ..core.jit import inline_kernel, kernel
-from .bins import gather, sort_into_bins
-from .geometry import count_walls_near, length, offset_to_wall, wall_near
-from .state import DIAMETER_MM, MAX_STEP_MM, RADIUS_MM, Game, Robot
+from ...core.jit import inline_kernel, kernel
+from ..geometry.bins import gather, sort_into_bins
+from ..geometry.shapes import count_walls_near, length, offset_to_wall, wall_near
+from ..state import DIAMETER_MM, MAX_STEP_MM, RADIUS_MM, Game, Robot
 
 SKIN_MM = 1e-6  # kept free, so that rounding never makes an overlap
 CONTACT_MM = 0.5

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from ..core.jit import inline_kernel, kernel, lowest_bit
-from ..core.rng import Rng, normal, uniform
-from .bins import gather, is_in_sight, ray_to_robots
-from .geometry import (
+from ...core.jit import inline_kernel, kernel, lowest_bit
+from ...core.rng import Rng, normal, uniform
+from ..geometry.bins import gather, is_in_sight, ray_to_robots
+from ..geometry.shapes import (
     Ray,
     beam_of,
     channel_facing,
@@ -20,7 +20,7 @@ from .geometry import (
     ray_to_wall,
     wall_near,
 )
-from .state import (
+from ..state import (
     BEAMER,
     BEAMER_MM,
     CHANNELS,

@@ -1,10 +1,10 @@
 """One tick of any task."""
 
-from ..core.jit import inline_kernel, kernel
-from ..core.rng import Rng
-from .infrared import sense
+from ...core.jit import inline_kernel, kernel
+from ...core.rng import Rng
+from ..sensors.infrared import sense
+from ..state import Game
 from .motion import drive
-from .state import Game
 
 
 @kernel

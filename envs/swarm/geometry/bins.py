@@ -3,10 +3,10 @@
 A bin's robots are sifted `LANES` at a time, into a bit each.
 """
 
-from ..core.jit import inline_kernel, kernel, lowest_bit
-from ..core.jit.lanes import LANES, bits_of, lanes_of
-from .geometry import Ray, is_on_ray, length, ray_to_inner_walls, ray_to_robot
-from .state import RADIUS_MM, Game, Robot, Rules
+from ...core.jit import inline_kernel, kernel, lowest_bit
+from ...core.jit.lanes import LANES, bits_of, lanes_of
+from ..state import RADIUS_MM, Game, Robot, Rules
+from .shapes import Ray, is_on_ray, length, ray_to_inner_walls, ray_to_robot
 
 
 @kernel

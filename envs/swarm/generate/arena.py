@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from ...errors import BotyardError
-from ...stages.swarm.arena import CELL_MM, Arena
-from ..core.jit.lanes import LANES
-from ..core.records import Array, per_row, record, shared
-from .config import SwarmConfig
-from .generate import PLOT_MM
-from .state import MESSAGE_MM, Arm, Game, Link, Robot, Role, Rules, Tally
+from ....errors import BotyardError
+from ....stages.swarm.arena import CELL_MM, Arena
+from ...core.jit.lanes import LANES
+from ...core.records import Array, per_row, record, shared
+from ..config import SwarmConfig
+from ..state import MESSAGE_MM, Arm, Game, Link, Robot, Role, Rules, Tally
+from .placement import PLOT_MM
 
 FEW_ROBOTS = 20
 

@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-from ...stages.swarm.arena import CELL_MM
-from ..core.jit import inline_kernel, kernel
-from ..core.records import Array
-from .state import DIAMETER_MM, RADIUS_MM, SECTORS, Arm, Robot, Rules
+from ....stages.swarm.arena import CELL_MM
+from ...core.jit import inline_kernel, kernel
+from ...core.records import Array
+from ..state import DIAMETER_MM, RADIUS_MM, SECTORS, Arm, Robot, Rules
 
 SEAM_MM = 1e-9  # walls are this much larger for rays, so that none slips through a joint
 TAN_30 = math.tan(math.radians(30))

@@ -1,0 +1,1 @@
+"""The rules that all three tasks share: the order of a tick, and how robots move."""

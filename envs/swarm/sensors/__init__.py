@@ -1,0 +1,1 @@
+"""The seven infrared channels of a robot, which measure distances and carry messages."""

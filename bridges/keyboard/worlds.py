@@ -15,7 +15,7 @@ from ...envs.swarm import state as swarm
 from ...envs.swarm.actions import SILENCE, Motion
 from ...envs.swarm.world import SwarmWorld
 from ...envs.wumpus import state as cave
-from ...envs.wumpus.draw import CaveRenderer
+from ...envs.wumpus.render.picture import CaveRenderer
 from ...envs.wumpus.world import WumpusWorld
 from ...scripted.rollerslam.mind import OVER_HERE
 from .controls import Controls, Dials, Keys

@@ -9,8 +9,8 @@ from ...envs.core.engine.loops import Episode
 from ...envs.core.engine.players import Player, guest_world
 from ...envs.core.jit import row_of
 from ...envs.core.records import allocate
-from ...envs.wumpus.generate import enter
-from ...envs.wumpus.notebook import note_arrow, note_field, open_notebook
+from ...envs.wumpus.generate.level import enter
+from ...envs.wumpus.sensors.notes import note_arrow, note_field, open_notebook
 from ...envs.wumpus.state import Heading, Percept, ahead, is_inside
 from ...errors import BotyardError
 from ...make import make_world

@@ -12,9 +12,10 @@ import numpy as np
 from ...envs.core.jit import row_of
 from ...envs.core.records import allocate
 from ...envs.core.rng import Rng, below, seed_stream
-from ...envs.wumpus import generate, rules
+from ...envs.wumpus import rules
 from ...envs.wumpus.config import MAX_PLAYERS
-from ...envs.wumpus.notebook import open_notebook
+from ...envs.wumpus.generate import level as generate
+from ...envs.wumpus.sensors.notes import open_notebook
 from ...envs.wumpus.state import HAZARDS, Player, Thing, things_beside
 from ...errors import BotyardError, unknown
 from ...make import make_world

@@ -3,9 +3,9 @@
 import time
 
 from ...envs.core.render.canvas import MUTED
-from ...envs.wumpus.draw import LINE_PX, MARGIN_PX, CaveRenderer, colour_of
+from ...envs.wumpus.render.picture import LINE_PX, MARGIN_PX, CaveRenderer, colour_of
+from ...envs.wumpus.render.text import sensations
 from ...envs.wumpus.state import Player
-from ...envs.wumpus.text import sensations
 from ..window import Window
 from .simulator import Simulator, name_of
 

@@ -5,8 +5,8 @@ import numpy as np
 from ..core.jit import inline_kernel, kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
-from .notebook import spot_of, stride
 from .rules import allowed_actions, is_on_gold
+from .sensors.notes import spot_of, stride
 from .state import SIGHT, Action, Game, Note, Percept, Player, Thing, is_home
 
 SIDE = 2 * SIGHT + 1

@@ -5,7 +5,7 @@ import numpy as np
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Array
 from ..core.rng import Rng
-from .notebook import note_arrow, note_field
+from .sensors.notes import note_arrow, note_field
 from .state import (
     HAZARDS,
     Action,

@@ -4,11 +4,12 @@ from gymnasium import spaces
 
 from ...stages.wumpus import CAVES
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
-from . import observe, prepare, rules, tasks
+from . import observe, rules, tasks
 from .config import WumpusConfig
-from .generate import new_game
+from .generate import prepare
+from .generate.level import new_game
+from .render.text import print_cave
 from .state import Action, Game
-from .text import print_cave
 
 
 class WumpusWorld(World[WumpusConfig]):
@@ -55,7 +56,7 @@ class WumpusWorld(World[WumpusConfig]):
         return ObservationForm(layout, observe.observe_everything)
 
     def renderer(self) -> Renderer:
-        from .draw import CaveRenderer
+        from .render.picture import CaveRenderer
 
         return CaveRenderer(*self.shape, fog=self.config.fog)
 

@@ -5,8 +5,9 @@ import numpy as np
 from ...envs.core.records import per_row, preset
 from ...envs.wumpus.world import WumpusWorld
 from ..baseline import Baseline, Behaviour
-from . import agent, prowler
-from .mind import Belief, Brain, Mind, Odds, lore_of
+from . import agent
+from . import wumpus_hunt as prowler
+from .memory import Belief, Brain, Mind, Odds, lore_of
 from .reasoning import CaveReasoning
 
 

@@ -6,7 +6,7 @@ from ...envs.core.rng import Rng, below
 from ...envs.wumpus.observe import AT
 from ...envs.wumpus.state import Action, Percept
 from .deduce import learn_field, learn_shot
-from .mind import (
+from .memory import (
     GOLD,
     NOWHERE,
     TRAP,
@@ -31,7 +31,7 @@ from .plan import (
     next_action,
     plan_route,
 )
-from .prowler import prowl
+from .wumpus_hunt import prowl
 
 MOST_PATIENCE = 8
 

@@ -1,7 +1,7 @@
 """NanoBot's three deductions, and what it learns from standing somewhere or from a shot."""
 
 from ...envs.core.jit import kernel
-from .mind import (
+from .memory import (
     GOLD,
     NOWHERE,
     THINGS,

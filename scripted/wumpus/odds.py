@@ -9,7 +9,7 @@ import math
 
 from ...envs.core.jit import count_bits, kernel
 from ...envs.wumpus.state import HAZARDS
-from .mind import GOLD, MAX_SUSPECTS, NOWHERE, TRAP, WUMPUS, Mind, Odds, neighbours, spot_count
+from .memory import GOLD, MAX_SUSPECTS, NOWHERE, TRAP, WUMPUS, Mind, Odds, neighbours, spot_count
 from .plan import information
 
 MAX_FIELDS = 32

@@ -4,8 +4,8 @@ import functools
 from itertools import pairwise
 
 from ...envs.core.render.canvas import TEXT, Canvas, Pen, Sprite, sprite
-from ...envs.wumpus import artwork
-from ...envs.wumpus.draw import LINE_PX, CaveRenderer, picture
+from ...envs.wumpus.render import artwork
+from ...envs.wumpus.render.picture import LINE_PX, CaveRenderer, picture
 from .reasoning import LETTERS, CaveReasoning, FieldBelief
 
 SAFE = (88, 214, 141)

@@ -2,7 +2,7 @@
 
 from ...envs.core.jit import kernel
 from ...envs.wumpus.state import HAZARDS, Action
-from .mind import GOLD, NOWHERE, WUMPUS, Mind, is_safe, neighbours
+from .memory import GOLD, NOWHERE, WUMPUS, Mind, is_safe, neighbours
 
 UNREACHED = 2**31 - 1
 MOST_GAIN = 5  # the field itself and its four neighbours

@@ -6,7 +6,7 @@ from typing import Any, Self
 from ...envs.wumpus.state import Action, Thing
 from ...stages.wumpus.cave import Place
 from ...stages.wumpus.text import align
-from .mind import NOWHERE, THINGS, Goal, Mind, Reason, neighbours, spot_of
+from .memory import NOWHERE, THINGS, Goal, Mind, Reason, neighbours, spot_of
 from .plan import UNREACHED, cost_from, next_action
 
 NAMES = {thing: Thing(thing).name.lower() for thing in THINGS}

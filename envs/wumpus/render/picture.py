@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..core.records import Array, plain
-from ..core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
+from ...core.records import Array, plain
+from ...core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
+from ..state import Game, Note, Percept, Player, Thing, ahead, is_inside
+from ..tasks import score
 from . import artwork
-from .state import Game, Note, Percept, Player, Thing, ahead, is_inside
-from .tasks import score
 from .text import hunters_notes, seen_fields, sensations
 
 BOARD_PX = 480

@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import BotyardError
-from ...stages import wumpus as stages
-from ..core.records import Array, per_row, record, shared
-from .config import RULE_SETS, WumpusConfig
-from .generate import LARGEST_RANDOM, NO_START, SMALLEST_RANDOM, corner_place, flood
-from .notebook import spot_count
-from .state import (
+from ....errors import BotyardError
+from ....stages import wumpus as stages
+from ...core.records import Array, per_row, record, shared
+from ..config import RULE_SETS, WumpusConfig
+from ..sensors.notes import spot_count
+from ..state import (
     HAZARDS,
     Cave,
     Game,
@@ -23,6 +22,7 @@ from .state import (
     is_inside,
     things_beside,
 )
+from .level import LARGEST_RANDOM, NO_START, SMALLEST_RANDOM, corner_place, flood
 
 
 def read_rules(config: WumpusConfig, stage: stages.Cave | None) -> Array:

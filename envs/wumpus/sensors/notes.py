@@ -4,9 +4,9 @@ A player's notes are one flat array of *spots*: the cave with a margin of wall a
 the window never has to ask whether it has left the grid.
 """
 
-from ..core.jit import inline_kernel, kernel
-from ..core.records import Array
-from .state import SIGHT, Game, Note, Rules, ahead
+from ...core.jit import inline_kernel, kernel
+from ...core.records import Array
+from ..state import SIGHT, Game, Note, Rules, ahead
 
 AT_HOME = 2**16 - 1
 

@@ -2,7 +2,7 @@
 
 import math
 
-from ..core.render.canvas import Colour, Pen
+from ...core.render.canvas import Colour, Pen
 
 INK = (33, 30, 38)
 WHITE = (250, 250, 247)

@@ -11,7 +11,7 @@ import numpy as np
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array, Byte, Int32, Record, Table, record
 from ...envs.wumpus.state import HAZARDS, Thing
-from .prowler import Course
+from .wumpus_hunt import Course
 
 THINGS = TRAP, WUMPUS, GOLD = Thing.TRAP.value, Thing.WUMPUS.value, Thing.GOLD.value
 NOWHERE = 0  # a spot in the rim

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...stages.wumpus.text import HEADINGS, align
-from ..core.records import Array
-from .state import SIGHT, Game, Note, Percept, Player, Thing
-from .tasks import score
+from ....stages.wumpus.text import HEADINGS, align
+from ...core.records import Array
+from ..state import SIGHT, Game, Note, Percept, Player, Thing
+from ..tasks import score
 
 MARKS = {Thing.WUMPUS: "W", Thing.CARCASS: "x", Thing.TRAP: "P", Thing.GOLD: "G"}
 SCENTS = (Note.DRAFTY, Note.STINKY, Note.SHINY, Note.GLITTER)

@@ -1,11 +1,11 @@
 """Laying out a new cave: at random, or from a stage."""
 
-from ..core.jit import kernel
-from ..core.records import Array
-from ..core.rng import Rng, below, uniform
-from .notebook import open_notebook
-from .rules import close_round, spread_scents
-from .state import (
+from ...core.jit import kernel
+from ...core.records import Array
+from ...core.rng import Rng, below, uniform
+from ..rules import close_round, spread_scents
+from ..sensors.notes import open_notebook
+from ..state import (
     HAZARDS,
     Cave,
     Game,

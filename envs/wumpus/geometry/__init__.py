@@ -1,0 +1,1 @@
+"""Headings and neighbours on the grid of the cave."""

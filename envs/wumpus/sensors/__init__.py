@@ -1,0 +1,1 @@
+"""What a player senses, and its notes of what it has sensed."""

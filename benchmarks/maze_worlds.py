@@ -12,7 +12,7 @@ import gymnasium as gym
 import numpy as np
 
 from botyard.envs.maze.actions import WHEEL_CHOICES
-from botyard.envs.maze.export import generate_maze
+from botyard.envs.maze.generate.export import generate_maze
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 from maze_oracle import RADIUS, survives_wbt, unreachable, wander

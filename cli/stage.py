@@ -31,7 +31,7 @@ def load(source: str, seed: int | None, settings: list[str] | None) -> Any:
         if settings or seed is not None:
             raise BotyardError(f"--seed and --set are for {GENERATED!r}, not for {brief(source)}")
         return read_stage(source)
-    from ..envs.maze.export import generate_maze
+    from ..envs.maze.generate.export import generate_maze
 
     return generate_maze(seed or 0, **parse_settings(settings))
 
@@ -57,7 +57,7 @@ def show(
     if not matrix:
         print(kind_of(stage).show(stage), end="")
     elif isinstance(stage, Maze):
-        from ..envs.maze.export import answer_matrix
+        from ..envs.maze.generate.export import answer_matrix
 
         print("\n".join(map(",".join, answer_matrix(stage))))
     else:

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from ...envs.maze.export import generate_maze
-from ...envs.maze.match import Line, Match
-from ...envs.maze.referee import add_map_bonus
+from ...envs.maze.generate.export import generate_maze
+from ...envs.maze.rules.referee import add_map_bonus
 from ...envs.maze.state import NODE_M, TICK_MS, TICK_S, Event, Robot
 from ...errors import BotyardError
 from ...stages.maze import Maze
 from .drive import Drive
+from .match import Line, Match
 from .optics import Optics, Pose
 from .report import pack_move
 from .robots import Design

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...envs.core.jit import compile_for, inline_kernel, kernel, row_of
 from ...envs.core.records import Array
-from ...envs.maze.camera import Camera, photograph
-from ...envs.maze.motion import turned_left
-from ...envs.maze.rays import Ray, cast, infrared
+from ...envs.maze.rules.motion import turned_left
+from ...envs.maze.sensors.camera import Camera, photograph
+from ...envs.maze.sensors.rays import Ray, cast, infrared
 from ...envs.maze.state import Game, Scenery
 from .robots import Part, Vector
 

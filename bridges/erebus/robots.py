@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...envs.maze import rig
+from ...envs.maze.sensors import rig
 from ...envs.maze.state import WHEEL_RADIUS_M, WHEEL_SPACING_M
 from ...errors import BotyardError, brief, unknown
 from ...stages.files import parse_json, read_text

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...envs.core.records import Array
 from ...envs.core.render.canvas import MUTED, Canvas
-from ...envs.maze.draw import MazeRenderer
+from ...envs.maze.render.renderer import MazeRenderer
 from ...envs.maze.state import TICK_S
 from .game import moment_of, open_match
 from .optics import Optics

@@ -11,8 +11,8 @@ from ..core.layout import Field, Layout
 from ..core.records import Array
 from ..core.world import ActionForm
 from .config import MazeConfig
-from .grid import floor_at
-from .referee import REPORT_TICKS, earns_exit_bonus, match_distance
+from .geometry.grid import floor_at
+from .rules.referee import REPORT_TICKS, earns_exit_bonus, match_distance
 from .state import (
     KINDS,
     NODE_M,

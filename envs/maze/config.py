@@ -15,6 +15,8 @@ GENERATOR_OPTIONS = (
 )
 #: How many tiles there are to each thing, where its option is None.
 TILES_EACH = {"tokens": 8, "checkpoints": 21, "swamps": 32, "holes": 32, "obstacles": 32}
+#: What `reward="shaped"` adds to the score for each node that is viewed.
+SHAPED_POINTS_PER_NODE = 0.5
 
 
 def _count(things: str) -> int | None:

@@ -9,14 +9,13 @@ from ..core.jit import inline_kernel, separate_kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
 from .actions import can_exit, kind_in_reach
-from .camera import Camera, photograph
-from .chart import PATCH_UNIT
 from .config import MazeConfig
-from .grid import centre_of, floor_at, node_place
-from .motion import in_world, on_robot
-from .rays import INFRARED_CAP
-from .referee import STALL_TICKS
-from .rig import (
+from .geometry.grid import centre_of, floor_at, node_place
+from .rules.motion import in_world, on_robot
+from .rules.referee import STALL_TICKS
+from .sensors.camera import Camera, photograph
+from .sensors.rays import INFRARED_CAP
+from .sensors.rig import (
     CAMERA_DIRECTIONS,
     CAMERA_HEIGHT_M,
     CAMERA_PLACES,
@@ -24,7 +23,8 @@ from .rig import (
     COLOUR_SENSOR_AHEAD_M,
     FIELD_OF_VIEW,
 )
-from .senses import TOKEN_RANGE_M
+from .sensors.robot_map import PATCH_UNIT
+from .sensors.senses import TOKEN_RANGE_M
 from .state import (
     COLUMN_STEP,
     DISTANCE_SENSORS,

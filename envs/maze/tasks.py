@@ -3,14 +3,14 @@
 from ..core.jit import inline_kernel, separate_kernel
 from ..core.records import Record
 from ..core.rng import Rng
-from . import chart
 from .actions import Command, can_exit, place_in_cm
-from .generate import generate
-from .grid import nearest_direction, nearest_node, node_place
-from .motion import fits, put, set_wheels
-from .referee import REPORT_TICKS, add_map_bonus, begin, best_score, score_map, tick
-from .scenery import build
-from .senses import sense
+from .generate.level import generate
+from .geometry.grid import nearest_direction, nearest_node, node_place
+from .geometry.scenery import build
+from .rules.motion import fits, put, set_wheels
+from .rules.referee import REPORT_TICKS, add_map_bonus, begin, best_score, score_map, tick
+from .sensors import robot_map
+from .sensors.senses import sense
 from .state import (
     LETTERS,
     NODE_M,
@@ -24,7 +24,6 @@ from .state import (
 )
 
 POINTS_PER_REWARD = 100
-SHAPED_POINTS_PER_NODE = 0.5
 
 
 class Metrics(Record):
@@ -44,7 +43,7 @@ def reset(game: Game, rng: Rng) -> None:
         build(rules, site, tiles, game.shapes, game.bins, game.tokens)
         site.best_score = best_score(site, tiles, game.tokens)
     begin(game)
-    chart.wipe(game)
+    robot_map.wipe(game)
     order = game.order
     order.left, order.right, order.command, order.has_restarted = 0.0, 0.0, Command.NONE, False
     game.senses.first_tile = NONE
@@ -76,7 +75,7 @@ def step(game: Game, rng: Rng) -> None:
 
 @separate_kernel
 def hand_in_map(game: Game) -> None:
-    chart.draw_submission(game, game.matrices[1])
+    robot_map.draw_submission(game, game.matrices[1])
     score_map(game, game.matrices[1])
     add_map_bonus(game.referee, game.log)
 

@@ -4,8 +4,9 @@ from typing import ClassVar
 
 from ...stages.maze import MAZES
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
-from . import actions, observe, prepare, tasks
+from . import actions, observe, tasks
 from .config import MazeConfig, TilesConfig
+from .generate import prepare
 from .state import TICK_S, Game
 
 
@@ -39,7 +40,7 @@ class MazeWorld(World[MazeConfig]):
         return actions.action_form(self.config, self.is_on_grid)
 
     def renderer(self) -> Renderer:
-        from .draw import MazeRenderer
+        from .render.renderer import MazeRenderer
 
         return MazeRenderer(*self.shape)
 

@@ -5,9 +5,9 @@ import numpy as np
 from ...envs.core.records import Array, per_row, preset, record
 from ...envs.maze.world import MazeWorld
 from ..baseline import Baseline, Behaviour
-from . import agent, follower
+from . import explorer, follower
 from .driving import Lore
-from .mind import BORDER, MOST_LEADS, Brain, Lead, Mind, Node
+from .memory import BORDER, MOST_LEADS, Brain, Lead, Mind, Node
 from .reasoning import Survey
 
 
@@ -18,7 +18,7 @@ def lore_of(world: MazeWorld) -> Array:
 class Explorer(Baseline):
     """Maps the maze, reports every token, and is home before the clock ends."""
 
-    behaviour = Behaviour(agent.forget, agent.act)
+    behaviour = Behaviour(explorer.forget, explorer.act)
     world: MazeWorld
     #: Whether, with no frontier left, it goes to look at the walls that no camera has faced.
     is_thorough = True

@@ -6,10 +6,10 @@ from ...envs.core.jit import inline_kernel
 from ...envs.core.records import Array, Record
 from ...envs.maze import actions
 from ...envs.maze.actions import STEP_TICKS, STOP, Command, Move
-from ...envs.maze.chart import MARGIN
-from ...envs.maze.grid import unsigned
+from ...envs.maze.geometry.grid import unsigned
 from ...envs.maze.observe import AT, CHANNELS, DEPTH, FLOORS
-from ...envs.maze.referee import REPORT_TICKS, STALL_TICKS
+from ...envs.maze.rules.referee import REPORT_TICKS, STALL_TICKS
+from ...envs.maze.sensors.robot_map import MARGIN
 from ...envs.maze.state import (
     KINDS,
     NONE,

@@ -6,15 +6,15 @@ import numpy as np
 
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array, Table
-from ...envs.maze.chart import MARGIN
-from ...envs.maze.grid import nearest_direction, unsigned
+from ...envs.maze.geometry.grid import nearest_direction, unsigned
 from ...envs.maze.observe import AT, TOKEN_SLOTS, TOKEN_VALUES
-from ...envs.maze.referee import REACH_M
-from ...envs.maze.rig import CAMERA_PLACES, VIEW_COS
-from ...envs.maze.senses import TOKEN_RANGE_M
+from ...envs.maze.rules.referee import REACH_M
+from ...envs.maze.sensors.rig import CAMERA_PLACES, VIEW_COS
+from ...envs.maze.sensors.robot_map import MARGIN
+from ...envs.maze.sensors.senses import TOKEN_RANGE_M
 from ...envs.maze.state import COLUMN_STEP, KINDS, NODE_M, NONE, ROW_STEP
 from .driving import BLOCKED, GROUND, UNSEEN, kind_in_reach, patch_at
-from .mind import (
+from .memory import (
     BORDER,
     Brain,
     Goal,

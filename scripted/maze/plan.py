@@ -1,11 +1,11 @@
 """Breadth-first search of the explorer's map, for the nearest place with something to do."""
 
 from ...envs.core.jit import inline_kernel, kernel, lowest_bit
-from ...envs.maze.grid import unsigned
-from ...envs.maze.referee import REACH_M
+from ...envs.maze.geometry.grid import unsigned
+from ...envs.maze.rules.referee import REACH_M
 from ...envs.maze.state import COLUMN_STEP, NODE_M, ROW_STEP
 from .mapping import is_in_front
-from .mind import Goal, Ground, Mind, Wall, node_at, place_of
+from .memory import Goal, Ground, Mind, Wall, node_at, place_of
 
 SURE_REACH_M = REACH_M - 1e-5
 #: Off the grid, a token that no node reaches is approached straight from a node this near.

@@ -7,11 +7,11 @@ import numpy as np
 
 from ...envs.core.records import Array
 from ...envs.maze.state import NODE_M
-from .mind import Goal, Ground, Mind, place_of
+from .memory import Goal, Ground, Mind, place_of
 
 if TYPE_CHECKING:  # they load pygame
     from ...envs.core.render.canvas import Canvas
-    from ...envs.maze.draw import MazeRenderer
+    from ...envs.maze.render.renderer import MazeRenderer
 
 ROUTE = (150, 60, 210)
 HEADLINES = {

@@ -5,7 +5,7 @@ import math
 import gymnasium as gym
 import numpy as np
 
-from botyard.envs.maze.export import answer_matrix
+from botyard.envs.maze.generate.export import answer_matrix
 from botyard.stages.maze import Floor, Shape, dump_wbt, parse_wbt
 
 RADIUS, HALF_WALL, NODE = 0.037, 0.005, 0.06

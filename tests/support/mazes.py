@@ -7,7 +7,7 @@ from pathlib import Path
 import gymnasium as gym
 import pytest
 
-from botyard.envs.maze.match import Match
+from botyard.bridges.erebus.match import Match
 from botyard.stages import parse_maze
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data" / "erebus"

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ....envs.maze.rays import INFRARED_CAP
+from ....envs.maze.sensors.rays import INFRARED_CAP
 from ....envs.maze.state import TICK_S
 from ....stages.maze.maze import FLOOR_Y_M
 from ....stages.maze.solids import Array, rotation

@@ -10,7 +10,7 @@ from mazes import task
 
 import botyard
 from botyard import BotyardError
-from botyard.envs.maze.export import answer_matrix, generate_maze
+from botyard.envs.maze.generate.export import answer_matrix, generate_maze
 from botyard.stages import parse_maze
 from botyard.stages.maze import Floor
 

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 from botyard import BotyardError
 from botyard.cli.stage import app
-from botyard.envs.maze.export import answer_matrix, generate_maze
-from botyard.envs.maze.packets import encode_map
+from botyard.envs.maze.generate.export import answer_matrix, generate_maze
+from botyard.envs.maze.rules.packets import encode_map
 from botyard.stages import parse_maze, read_stage
 from botyard.stages.maze import Curve, Floor, Maze, Side, Tile
 

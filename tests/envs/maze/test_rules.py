@@ -10,9 +10,9 @@ from mazes import SECOND, Play, put
 from pytest import approx  # noqa: PT013
 
 from botyard import BotyardError
-from botyard.envs.maze.export import answer_matrix
-from botyard.envs.maze.packets import encode_map
-from botyard.envs.maze.referee import to_hundredths
+from botyard.envs.maze.generate.export import answer_matrix
+from botyard.envs.maze.rules.packets import encode_map
+from botyard.envs.maze.rules.referee import to_hundredths
 from botyard.envs.maze.state import Event
 
 WARD = """

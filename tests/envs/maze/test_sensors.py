@@ -9,9 +9,9 @@ from maze_oracle import RADIUS, Outlines, wander
 from mazes import DATA, Play, needs_data, task
 
 from botyard.envs.core.jit import bind, kernel, row_of
-from botyard.envs.maze.camera import Camera, photograph
-from botyard.envs.maze.export import generate_maze
-from botyard.envs.maze.rays import Ray, cast, infrared
+from botyard.envs.maze.generate.export import generate_maze
+from botyard.envs.maze.sensors.camera import Camera, photograph
+from botyard.envs.maze.sensors.rays import Ray, cast, infrared
 from botyard.envs.maze.state import Scenery, Surface
 from botyard.stages import parse_maze, read_stage
 

@@ -7,7 +7,7 @@ import pytest
 import botyard
 from botyard.envs.maze.actions import Move
 from botyard.scripted.maze import Explorer
-from botyard.scripted.maze.agent import is_at_pit
+from botyard.scripted.maze.explorer import is_at_pit
 from botyard.stages import parse_maze
 from botyard.training.evaluation.setup import Side
 from botyard.training.recording.frames import frames

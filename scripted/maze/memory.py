@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ...envs.core.jit import inline_kernel
 from ...envs.core.records import Array, Byte, Int32, Record, Table
-from ...envs.maze.chart import MARGIN
-from ...envs.maze.grid import unsigned
+from ...envs.maze.geometry.grid import unsigned
+from ...envs.maze.sensors.robot_map import MARGIN
 from ...envs.maze.state import NODE_M
 from .driving import Lore
 

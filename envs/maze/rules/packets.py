@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import BotyardError, brief
-from ..core.records import Array
+from ....errors import BotyardError, brief
+from ...core.records import Array
 from .matrix import MOST_LETTERS
 
 REPORT = struct.Struct("<iic")

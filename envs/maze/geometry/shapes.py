@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.jit import inline_kernel
-from .state import HALF_WALL_M, Form, Shape
+from ...core.jit import inline_kernel
+from ..state import HALF_WALL_M, Form, Shape
 
 ZERO = np.float32(0)
 NEVER = np.float32(1e9)

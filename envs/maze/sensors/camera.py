@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...stages.maze.maze import PLAIN_COLOUR, WALL_HEIGHT_M, Floor
-from ..core.jit import inline_kernel, kernel
-from ..core.records import Array, Table
+from ....stages.maze.maze import PLAIN_COLOUR, WALL_HEIGHT_M, Floor
+from ...core.jit import inline_kernel, kernel
+from ...core.records import Array, Table
+from ..geometry.scenery import FRONT_M
+from ..geometry.shapes import away_from, not_zero
+from ..state import FIRST_HAZARD, TOKEN_M, Scenery, Sighting, Surface, Tile, Token
 from .rays import Hit, Ray, cast
-from .scenery import FRONT_M
-from .shapes import away_from, not_zero
 from .signs import INKS, SIGNS, TEXELS, Ink
-from .state import FIRST_HAZARD, TOKEN_M, Scenery, Sighting, Surface, Tile, Token
 
 Vector = tuple[float, float, float]
 REACH_M = 12.0  # across the largest maze

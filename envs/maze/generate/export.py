@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import BotyardError
-from ...stages.maze import MAZES, Maze, Obstacle, Shape, Tile, Token
-from ...stages.maze.maze import TOKEN_KINDS
-from ..core.jit import bind, kernel
-from ..core.records import Array, Table, allocate, record
-from ..core.rng import Rng, checked_seed, seed_stream
-from . import prepare, state
-from .config import GENERATOR_OPTIONS, MazeConfig
-from .generate import generate
-from .matrix import draw_answer
-from .packets import cell_texts
+from ....errors import BotyardError
+from ....stages.maze import MAZES, Maze, Obstacle, Shape, Tile, Token
+from ....stages.maze.maze import TOKEN_KINDS
+from ...core.jit import bind, kernel
+from ...core.records import Array, Table, allocate, record
+from ...core.rng import Rng, checked_seed, seed_stream
+from .. import state
+from ..config import GENERATOR_OPTIONS, MazeConfig
+from ..rules.matrix import draw_answer
+from ..rules.packets import cell_texts
+from . import prepare
+from .level import generate
 
 DIGITS = 9  # enough to drop the noise of adding up multiples of 0.06
 

@@ -3,12 +3,12 @@
 import math
 from typing import Any
 
-from ...stages.maze.maze import TILE_M
-from ..core.jit import inline_kernel, separate_kernel
-from ..core.records import Array, Table
-from .grid import tile_at, unsigned
+from ....stages.maze.maze import TILE_M
+from ...core.jit import inline_kernel, separate_kernel
+from ...core.records import Array, Table
+from ..geometry.grid import tile_at, unsigned
+from ..state import EAST, NONE, NORTH, SOUTH, WEST, Game, Rules, Senses, Shape, Surface, Tile
 from .rig import SENSOR_HEIGHT_M
-from .state import EAST, NONE, NORTH, SOUTH, WEST, Game, Rules, Senses, Shape, Surface, Tile
 
 #: The line of each sensor's ray passes within this of the robot's centre.
 OFF_CENTRE_M = 0.0105

@@ -2,10 +2,10 @@
 
 import math
 
-from ..core.jit import kernel
-from ..core.records import Array, Table
+from ...core.jit import kernel
+from ...core.records import Array, Table
+from ..state import RADIUS_M, SHEAF, Sheaf
 from .artwork import RAY
-from .state import RADIUS_M, SHEAF, Sheaf
 
 MOST_DRAWN = 16
 

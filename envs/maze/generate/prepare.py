@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ...stages.maze import maze as stages
-from ...stages.maze.maze import DURATION_S, TILE_M, TOKEN_KINDS, WALL_HEIGHT_M, Floor, Maze
-from ..core.jit import bind, kernel
-from ..core.records import Array, Table, per_row, record, require_memory, shared
-from . import lidar
-from .chart import MARGIN
-from .config import MazeConfig
-from .referee import SWAMP_CLOCK, best_score
-from .scenery import build
-from .state import (
+from ....stages.maze import maze as stages
+from ....stages.maze.maze import DURATION_S, TILE_M, TOKEN_KINDS, WALL_HEIGHT_M, Floor, Maze
+from ...core.jit import bind, kernel
+from ...core.records import Array, Table, per_row, record, require_memory, shared
+from ..config import SHAPED_POINTS_PER_NODE, MazeConfig
+from ..geometry.scenery import build
+from ..rules.referee import SWAMP_CLOCK, best_score
+from ..sensors import lidar
+from ..sensors.robot_map import MARGIN
+from ..state import (
     LOG_ENTRIES,
     TRAIN,
     Bearings,
@@ -38,7 +38,6 @@ from .state import (
     Tile,
     Token,
 )
-from .tasks import SHAPED_POINTS_PER_NODE
 
 #: The pieces of a free wall's outline overlap by this much, so that no ray slips between two.
 OVERLAP_M = 1e-6

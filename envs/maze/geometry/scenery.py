@@ -1,11 +1,9 @@
 """From a maze's tiles to its shapes, sorted into a bin for each tile."""
 
-from ...stages.maze.maze import WALL_HEIGHT_M
-from ..core.jit import inline_kernel, kernel
-from ..core.records import Array, Table
-from .grid import column_at, node_place, quarter_sides, rounded_corner, row_at, tile_at
-from .shapes import bounds_of
-from .state import (
+from ....stages.maze.maze import WALL_HEIGHT_M
+from ...core.jit import inline_kernel, kernel
+from ...core.records import Array, Table
+from ..state import (
     EAST,
     HALF_WALL_M,
     NODE_M,
@@ -22,6 +20,8 @@ from .state import (
     Tile,
     Token,
 )
+from .grid import column_at, node_place, quarter_sides, rounded_corner, row_at, tile_at
+from .shapes import bounds_of
 
 #: A bin holds what comes this near its tile: all that a robot on the tile can touch in a tick.
 BIN_MARGIN_M = RADIUS_M + 0.003

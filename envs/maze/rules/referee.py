@@ -7,13 +7,11 @@ import math
 
 import numpy as np
 
-from ...stages.maze.maze import Floor
-from ..core.jit import inline_kernel, kernel, separate_kernel
-from ..core.records import Array, Table
-from .grid import centre_of, floor_at
-from .matrix import correctness, draw_answer
-from .motion import drive, move, put
-from .state import (
+from ....stages.maze.maze import Floor
+from ...core.jit import inline_kernel, kernel, separate_kernel
+from ...core.records import Array, Table
+from ..geometry.grid import centre_of, floor_at
+from ..state import (
     FIRST_HAZARD,
     KINDS,
     LETTERS,
@@ -33,6 +31,8 @@ from .state import (
     Tile,
     Token,
 )
+from .matrix import correctness, draw_answer
+from .motion import drive, move, put
 
 AREA_FACTOR = np.array([0, 1, 1.25, 1.5, 2])  # by area
 CHECKPOINT_POINTS = 10

@@ -10,10 +10,10 @@ from enum import IntEnum
 
 import numpy as np
 
-from ...stages.maze.maze import Floor
-from ..core.jit import inline_kernel, separate_kernel
-from ..core.records import Array, Table
-from .grid import (
+from ....stages.maze.maze import Floor
+from ...core.jit import inline_kernel, separate_kernel
+from ...core.records import Array, Table
+from ..geometry.grid import (
     centre_node,
     is_within_border,
     nearest_direction,
@@ -21,10 +21,9 @@ from .grid import (
     node_place,
     unsigned,
 )
-from .matrix import AREA_4, EMPTY, draw_tiles, draw_token
-from .motion import fits
-from .rig import VIEW_COS
-from .state import (
+from ..rules.matrix import AREA_4, EMPTY, draw_tiles, draw_token
+from ..rules.motion import fits
+from ..state import (
     COLUMN_STEP,
     NODE_M,
     NONE,
@@ -40,6 +39,7 @@ from .state import (
     Sheaf,
     Spot,
 )
+from .rig import VIEW_COS
 
 MARGIN = PATCH // 2  # nodes round the grid, so that a patch never leaves the map
 COVER_M = 0.48

@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from ...stages.maze.maze import TILE_M, Floor
-from ..core.jit import inline_kernel, separate_kernel
-from ..core.records import Array
-from .grid import centre_of, column_at, floor_at, row_at
-from .shapes import along_axis, cross_box, cross_circle, least, meet_curve, most, not_zero
-from .state import HALF_WALL_M, NONE, OPENING_M, PIT_DEPTH_M, TRAIN, Form, Scenery, Shape, Surface
+from ....stages.maze.maze import TILE_M, Floor
+from ...core.jit import inline_kernel, separate_kernel
+from ...core.records import Array
+from ..geometry.grid import centre_of, column_at, floor_at, row_at
+from ..geometry.shapes import along_axis, cross_box, cross_circle, least, meet_curve, most, not_zero
+from ..state import HALF_WALL_M, NONE, OPENING_M, PIT_DEPTH_M, TRAIN, Form, Scenery, Shape, Surface
 
 INFRARED_CAP = 0.8
 WALL_RED, OBSTACLE_RED, SWAMP_RED, RIM_RED, PIT_RED = 0.2, 0.45, 0.518, 0.05, 0.3

@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
-from ..core.jit import inline_kernel, separate_kernel
-from .grid import column_at, node_place, row_at, tile_at, unsigned
-from .scenery import BIN_MARGIN_M
-from .shapes import away_from
-from .state import COLUMN_STEP, NODE_M, RADIUS_M, ROW_STEP, TICK_S, Robot, Scenery, Shape
+from ...core.jit import inline_kernel, separate_kernel
+from ..geometry.grid import column_at, node_place, row_at, tile_at, unsigned
+from ..geometry.scenery import BIN_MARGIN_M
+from ..geometry.shapes import away_from
+from ..state import COLUMN_STEP, NODE_M, RADIUS_M, ROW_STEP, TICK_S, Robot, Scenery, Shape
 
 TOUCHING = (RADIUS_M - 1e-9) ** 2
 PUSHES = 4  # rounds of them, before the robot counts as wedged

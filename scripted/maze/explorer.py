@@ -9,7 +9,7 @@ from ...envs.maze.state import NODE_M, NONE, OPENING_M, RADIUS_M
 from ...stages.maze.maze import TILE_M
 from .driving import HOLE, TOP_SPEED, kind_in_reach, report, send, steer, turn_towards
 from .mapping import perceive
-from .mind import Goal, Ground, Mind, Wall, cell_at, from_robot, place_of, towards
+from .memory import Goal, Ground, Mind, Wall, cell_at, from_robot, place_of, towards
 from .plan import APPROACH_M, SURE_REACH_M, search
 
 #: The way home is allowed this many times as long as a straight run, for its turns.

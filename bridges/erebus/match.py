@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...envs.core.jit import compile_for, kernel, row_of
+from ...envs.core.records import Array, allocate
+from ...envs.maze.config import MazeConfig
+from ...envs.maze.generate import prepare
+from ...envs.maze.rules import packets, referee
+from ...envs.maze.rules.motion import drive
+from ...envs.maze.state import LOG_ENTRIES, TICK_MS, TICK_S, Event, Game, Message
+from ...envs.maze.tasks import Metrics, measure
 from ...errors import BotyardError, brief, whole_number
 from ...stages.maze import Maze
-from ..core.jit import compile_for, kernel, row_of
-from ..core.records import Array, allocate
-from . import packets, prepare, referee
-from .config import MazeConfig
-from .motion import drive
-from .state import LOG_ENTRIES, TICK_MS, TICK_S, Event, Game, Message
-from .tasks import Metrics, measure
 
 TOP_SPEED = 0.18  # m/s: the bins' margin allows no longer stride
 NO_MAP = np.zeros((0, 0), np.int32)

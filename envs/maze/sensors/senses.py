@@ -2,21 +2,14 @@
 
 import math
 
-from ..core.jit import inline_kernel, separate_kernel
-from . import chart, nearby
+from ...core.jit import inline_kernel, separate_kernel
+from ..geometry.scenery import FRONT_M
+from ..rules.motion import in_world, on_robot
+from ..state import DISTANCE_SENSORS, Game, Robot, Scenery, Surface, Token
+from . import nearby, robot_map
 from .lidar import FIRST_SENSOR, aim, scan
-from .motion import in_world, on_robot
 from .rays import OBSTACLE_RED, WALL_RED, Ray, cast, reading
-from .rig import (
-    CAMERA_DIRECTIONS,
-    CAMERA_HEIGHT_M,
-    CAMERA_PLACES,
-    CAMERAS,
-    FIELD_OF_VIEW,
-    VIEW_COS,
-)
-from .scenery import FRONT_M
-from .state import DISTANCE_SENSORS, Game, Robot, Scenery, Surface, Token
+from .rig import CAMERA_DIRECTIONS, CAMERA_HEIGHT_M, CAMERA_PLACES, CAMERAS, FIELD_OF_VIEW, VIEW_COS
 
 #: From the robot's centre. At this range a token is three pixels wide.
 TOKEN_RANGE_M = 0.36
@@ -29,7 +22,7 @@ def sense(game: Game) -> None:
     nearby.refresh(game, TOKEN_RANGE_M)
     cast_level_rays(game)
     look_for_tokens(game, scenery)
-    chart.update(game, scenery)
+    robot_map.update(game, scenery)
 
 
 @inline_kernel

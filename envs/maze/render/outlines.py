@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..core.records import Array
-from ..core.render.canvas import Canvas, Colour, Pen, Point, sprite
-from .state import HALF_WALL_M, Form, Shape, Surface
+from ...core.records import Array
+from ...core.render.canvas import Canvas, Colour, Pen, Point, sprite
+from ..state import HALF_WALL_M, Form, Shape, Surface
 
 ARC_STEPS = 12  # in a quarter turn
 OVERLAP = 0.02  # radians past each end of an arc, so that no seam shows

@@ -4,9 +4,9 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from botyard.envs.maze import artwork
 from botyard.envs.maze.actions import Command, Move
-from botyard.envs.maze.draw import MazeRenderer, latest_news
+from botyard.envs.maze.render import artwork
+from botyard.envs.maze.render.renderer import MazeRenderer, latest_news
 from botyard.stages import parse_maze
 
 # Tile (column, row) is centred on (0.12 column - 0.24, 0.12 row - 0.12).

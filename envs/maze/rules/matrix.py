@@ -5,11 +5,11 @@ A cell holds its text as a number, a byte to a letter, with the last letter lowe
 
 import math
 
-from ...stages.maze.maze import TILE_M, Floor
-from ..core.jit import inline_kernel, separate_kernel
-from ..core.records import Array, Table
-from .grid import outer_sides, rounded_corner
-from .state import EAST, LETTERS, NONE, NORTH, SOUTH, WEST, Rules, Tile, Token
+from ....stages.maze.maze import TILE_M, Floor
+from ...core.jit import inline_kernel, separate_kernel
+from ...core.records import Array, Table
+from ..geometry.grid import outer_sides, rounded_corner
+from ..state import EAST, LETTERS, NONE, NORTH, SOUTH, WEST, Rules, Tile, Token
 
 EMPTY, WALL, START, AREA_4, FIRST_LETTER = (ord(sign) for sign in "015*A")
 MOST_LETTERS = 4  # in a cell

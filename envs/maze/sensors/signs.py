@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..core.records import Array
+from ...core.records import Array
 
 TEXELS = 48
 V, U = np.meshgrid(*[(np.arange(TEXELS) + 0.5) * 2 / TEXELS - 1] * 2, indexing="ij")

@@ -6,14 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ...stages.maze.maze import PLAIN_COLOUR, TILE_M, TOKEN_KINDS, Floor
-from ..core.jit import Kernel, compile_for
-from ..core.records import Array, plain
-from ..core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Sprite, sprite
-from . import artwork
-from .beams import draw_beams
-from .outlines import outlines, paint_polygons
-from .state import (
+from ....stages.maze.maze import PLAIN_COLOUR, TILE_M, TOKEN_KINDS, Floor
+from ...core.jit import Kernel, compile_for
+from ...core.records import Array, plain
+from ...core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Sprite, sprite
+from ..state import (
     FIRST_HAZARD,
     LOG_ENTRIES,
     RADIUS_M,
@@ -25,6 +22,9 @@ from .state import (
     Robot,
     Surface,
 )
+from . import artwork
+from .beams import draw_beams
+from .outlines import outlines, paint_polygons
 
 BOARD_PX = 480
 SMALLEST_TILE_PX, LARGEST_TILE_PX = 14, 128

@@ -1,8 +1,8 @@
 """The maze's colours, its floors, its robot, and the badges that stand for its tokens."""
 
-from ...stages.maze.maze import TILE_M, Floor
-from ..core.render.canvas import Colour, Pen
-from .state import OPENING_M
+from ....stages.maze.maze import TILE_M, Floor
+from ...core.render.canvas import Colour, Pen
+from ..state import OPENING_M
 
 FLOOR = (226, 229, 233)
 SEAM = (211, 215, 221)

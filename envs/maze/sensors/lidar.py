@@ -7,12 +7,9 @@ tried against each of them with vector instructions.
 
 import numpy as np
 
-from ..core.jit import inline_kernel, separate_kernel
-from ..core.records import Array, Table
-from .motion import turned_left
-from .rays import SETBACK_M
-from .rig import SENSOR_DIRECTIONS, SENSOR_PLACES
-from .shapes import (
+from ...core.jit import inline_kernel, separate_kernel
+from ...core.records import Array, Table
+from ..geometry.shapes import (
     NEVER,
     ZERO,
     along_axis,
@@ -23,7 +20,8 @@ from .shapes import (
     most,
     not_zero,
 )
-from .state import (
+from ..rules.motion import turned_left
+from ..state import (
     DISTANCE_SENSORS,
     HALF_WALL_M,
     SHEAF,
@@ -35,6 +33,8 @@ from .state import (
     Sheaf,
     Single,
 )
+from .rays import SETBACK_M
+from .rig import SENSOR_DIRECTIONS, SENSOR_PLACES
 
 #: The distance sensors' rays end the last sheaf.
 FIRST_SENSOR = SHEAF - DISTANCE_SENSORS

@@ -6,14 +6,13 @@ keeps to the nodes can reach every token and checkpoint.
 
 import math
 
-from ...stages.maze.maze import Floor
-from ..core.jit import inline_kernel, kernel
-from ..core.records import Array, Table
-from ..core.rng import Rng, below, uniform
-from .carve import CURVES, Mark, carve, is_free
-from .grid import centre_node, node_place
-from .scenery import set_shape
-from .state import (
+from ....stages.maze.maze import Floor
+from ...core.jit import inline_kernel, kernel
+from ...core.records import Array, Table
+from ...core.rng import Rng, below, uniform
+from ..geometry.grid import centre_node, node_place
+from ..geometry.scenery import set_shape
+from ..state import (
     COLUMN_STEP,
     FIRST_HAZARD,
     HALF_WALL_M,
@@ -28,6 +27,7 @@ from .state import (
     Tile,
     Token,
 )
+from .carve import CURVES, Mark, carve, is_free
 
 TRIES = 40  # for each thing that is wanted
 VICTIM_WORTH, HAZARD_WORTH, FLOATING_FACTOR = 5, 10, 3

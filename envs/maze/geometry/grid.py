@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ...stages.maze.maze import TILE_M, Floor
-from ..core.jit import inline_kernel, separate_kernel
-from ..core.records import Table
-from .state import EAST, NODE_M, NORTH, OPENING_M, SOUTH, WEST, Rules, Tile
+from ....stages.maze.maze import TILE_M, Floor
+from ...core.jit import inline_kernel, separate_kernel
+from ...core.records import Table
+from ..state import EAST, NODE_M, NORTH, OPENING_M, SOUTH, WEST, Rules, Tile
 
 TILES_PER_M = 1 / TILE_M
 SEAM_M = 1e-9

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..core.records import Array
+from ...core.records import Array
 
 
 def _places(*right_and_back_mm: tuple[float, float]) -> Array:

@@ -8,12 +8,12 @@ from enum import IntEnum
 
 import numpy as np
 
-from ...stages.maze.maze import PASSAGE_COLOURS, PLAIN_COLOUR, Curve, Floor
-from ..core.jit import inline_kernel, kernel
-from ..core.records import Array, Table
-from ..core.rng import Rng, below, uniform
-from .grid import centre_node, outer_sides
-from .state import COLUMN_STEP, EAST, NORTH, ROW_STEP, SOUTH, WEST, Rules, Tile
+from ....stages.maze.maze import PASSAGE_COLOURS, PLAIN_COLOUR, Curve, Floor
+from ...core.jit import inline_kernel, kernel
+from ...core.records import Array, Table
+from ...core.rng import Rng, below, uniform
+from ..geometry.grid import centre_node, outer_sides
+from ..state import COLUMN_STEP, EAST, NORTH, ROW_STEP, SOUTH, WEST, Rules, Tile
 
 ARMS = 15  # a node's lowest bits: the directions in which a straight wall leaves it
 DOOR_LETTERS = np.array([ord("b"), ord("p")])  # out of area 1, and out of area 2

@@ -1,0 +1,1 @@
+"""The grid of tiles and nodes, and the shapes that stand on it."""

@@ -1,0 +1,1 @@
+"""Pictures of the maze from above. Importing `renderer` loads pygame."""

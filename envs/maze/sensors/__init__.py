@@ -1,0 +1,1 @@
+"""What the robot senses, and the map that is drawn from it."""

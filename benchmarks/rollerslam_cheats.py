@@ -8,9 +8,9 @@ import numpy as np
 from botyard.envs.core.jit import kernel
 from botyard.envs.core.records import Array, preset
 from botyard.envs.core.rng import Rng
-from botyard.envs.rollerslam.controls import STRONGEST, Aim
+from botyard.envs.rollerslam.actions import STRONGEST, Aim
+from botyard.envs.rollerslam.geometry.rink import GOAL_WIDTH_M, heading, length, resized
 from botyard.envs.rollerslam.observe import AT
-from botyard.envs.rollerslam.rink import GOAL_WIDTH_M, heading, length, resized
 from botyard.envs.rollerslam.state import Action, Rules
 from botyard.envs.rollerslam.world import RollerslamWorld
 from botyard.make import make_world
@@ -18,7 +18,7 @@ from botyard.policies.compiled import CompiledPolicy
 from botyard.scripted.baseline import Behaviour
 from botyard.scripted.rollerslam import Team
 from botyard.scripted.rollerslam.carrying import dodge_towards, is_under_pressure
-from botyard.scripted.rollerslam.mind import Goal, Mind, Plan, Scene, Tactics, forget
+from botyard.scripted.rollerslam.memory import Goal, Mind, Plan, Scene, Tactics, forget
 from botyard.scripted.rollerslam.passing import try_pass
 from botyard.scripted.rollerslam.play import play_as_team
 from botyard.scripted.rollerslam.skating import command, dash, push_to_join

@@ -9,7 +9,7 @@ from ...envs.maze import actions as maze
 from ...envs.maze.state import TICK_S
 from ...envs.maze.world import MazeWorld, TilesWorld
 from ...envs.rollerslam import state as rink
-from ...envs.rollerslam.controls import DIRECTIONS, STRONGEST, Aim
+from ...envs.rollerslam.actions import DIRECTIONS, STRONGEST, Aim
 from ...envs.rollerslam.world import RollerslamWorld
 from ...envs.swarm import state as swarm
 from ...envs.swarm.actions import SILENCE, Motion
@@ -17,7 +17,7 @@ from ...envs.swarm.world import SwarmWorld
 from ...envs.wumpus import state as cave
 from ...envs.wumpus.render.picture import CaveRenderer
 from ...envs.wumpus.world import WumpusWorld
-from ...scripted.rollerslam.mind import OVER_HERE
+from ...scripted.rollerslam.memory import OVER_HERE
 from .controls import Controls, Dials, Keys
 
 PASS_ARRIVAL_SPEED = 9.0  # m/s

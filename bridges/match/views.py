@@ -6,7 +6,7 @@ from gymnasium import spaces
 
 from ...envs.core.records import plain
 from ...envs.rollerslam.calls import read_call
-from ...envs.rollerslam.rink import BASKET_WIDTH_M, GOAL_WIDTH_M
+from ...envs.rollerslam.geometry.rink import BASKET_WIDTH_M, GOAL_WIDTH_M
 from ...envs.rollerslam.state import NOBODY, TEAMS, facing
 from .protocol import Message, pair
 from .table import Match, Squad

@@ -1,1 +1,1 @@
-"""Rollerslam, a ball game on skates. `rules.py` and `judge.py` are the places to start reading."""
+"""Rollerslam, a ball game on skates. Start reading at `rules/cycle.py` and `rules/judge.py`."""

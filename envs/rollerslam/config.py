@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 from ...errors import BotyardError
 from ..core.options import Config, option
-from .rink import GOAL_X_M
+from .geometry.rink import GOAL_X_M
 
 MAX_TEAM_SIZE = 50
 

@@ -4,9 +4,9 @@ import math
 
 from ..core.jit import inline_kernel, kernel
 from ..core.rng import Rng, uniform
-from .judge import call
-from .rink import heading, lane, stretched
-from .rules import carry
+from .geometry.rink import heading, lane, stretched
+from .rules.cycle import carry
+from .rules.judge import call
 from .state import NOBODY, Action, Format, Game, Player, Rules, Verdict, facing, seats_of
 
 JITTER = 0.04  # of the field's half axes

@@ -8,7 +8,7 @@ from ..core.jit import inline_kernel, kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
 from .config import MAX_TEAM_SIZE
-from .rink import scaled, squared, zone_of
+from .geometry.rink import scaled, squared, zone_of
 from .state import NOBODY, WORDS, Game, Rules, Zone, facing, is_carried_by, seats_of
 
 # The columns of a row that describes a player. The ball's row lacks the last.

@@ -2,7 +2,7 @@
 
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Record
-from .rink import length
+from .geometry.rink import length
 from .state import Format, Game, facing
 
 # What reward="shaped" adds, in points: for owning the ball, for each half of the field that the

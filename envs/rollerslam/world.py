@@ -9,11 +9,12 @@ from ..core.jit.lanes import LANES
 from ..core.records import Array, per_row, record, shared
 from ..core.rng import Rng
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
-from . import controls, observe, rink, tasks
+from . import actions, observe, tasks
 from .config import RollerslamConfig
 from .generate import line_up
-from .judge import watch_cycle
-from .rules import play_cycle
+from .geometry import rink
+from .rules.cycle import play_cycle
+from .rules.judge import watch_cycle
 from .state import TEAMS, Ball, Entry, Flight, Format, Game, Match, Player, Rules, Team
 
 CYCLES_PER_CALL = 5  # the judge's list has room for far more scores than play allows
@@ -68,18 +69,18 @@ class RollerslamWorld(World[RollerslamConfig]):
 
     def action_form(self) -> ActionForm:
         if self.config.actions == "continuous":
-            box = controls.continuous_space()
-            return ActionForm(box, controls.submit_vector, np.zeros(box.shape))
-        space = controls.discrete_space(self.config.nearest or self._rows - 1)
+            box = actions.continuous_space()
+            return ActionForm(box, actions.submit_vector, np.zeros(box.shape))
+        space = actions.discrete_space(self.config.nearest or self._rows - 1)
         return ActionForm(
-            space, controls.submit_choices, np.zeros(space.shape), controls.mask_choices
+            space, actions.submit_choices, np.zeros(space.shape), actions.mask_choices
         )
 
     def overview_form(self) -> ObservationForm:
         return ObservationForm(observe.overview_layout(self._rows), observe.observe_match)
 
     def renderer(self) -> Renderer:
-        from .draw import RinkRenderer
+        from .render.renderer import RinkRenderer
 
         return RinkRenderer(self.rules)
 

@@ -3,7 +3,7 @@
 from ...envs.core.records import per_row, preset
 from ...envs.rollerslam.world import RollerslamWorld
 from ..baseline import Baseline, Behaviour
-from .mind import Mind, Plan, Scene, forget, tactics_for
+from .memory import Mind, Plan, Scene, forget, tactics_for
 from .play import play_as_chaser, play_as_team
 from .reasoning import Intention
 

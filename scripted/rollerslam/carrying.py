@@ -5,7 +5,7 @@ import math
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array
 from ...envs.core.rng import Rng, uniform
-from ...envs.rollerslam.rink import (
+from ...envs.rollerslam.geometry.rink import (
     capped,
     closest_approach,
     heading,
@@ -16,7 +16,7 @@ from ...envs.rollerslam.rink import (
     squared,
 )
 from ...envs.rollerslam.state import Format
-from .mind import LAP_UNDER_WAY, Goal, Mind, adopt, opponent, style_of
+from .memory import LAP_UNDER_WAY, Goal, Mind, adopt, opponent, style_of
 from .passing import try_pass
 from .shooting import try_shot
 from .skating import along_track, dash, push_to_run, way_round

@@ -4,8 +4,8 @@ import math
 
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array
-from ...envs.rollerslam.controls import STRONGEST, Aim
-from ...envs.rollerslam.rink import (
+from ...envs.rollerslam.actions import STRONGEST, Aim
+from ...envs.rollerslam.geometry.rink import (
     closest_approach,
     cross,
     dot,
@@ -19,7 +19,7 @@ from ...envs.rollerslam.rink import (
     squared,
 )
 from ...envs.rollerslam.state import NOBODY, Action
-from .mind import LAP_UNDER_WAY, OVER_HERE, Goal, Mind, adopt, opponent, style_of, team_mate
+from .memory import LAP_UNDER_WAY, OVER_HERE, Goal, Mind, adopt, opponent, style_of, team_mate
 from .skating import command
 
 SHORTEST_PASS_M = 4.0

@@ -3,11 +3,11 @@
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array
 from ...envs.core.rng import Rng
-from ...envs.rollerslam.controls import STRONGEST, Aim
-from ...envs.rollerslam.rink import length
+from ...envs.rollerslam.actions import STRONGEST, Aim
+from ...envs.rollerslam.geometry.rink import length
 from ...envs.rollerslam.state import Action
 from .carrying import carry
-from .mind import Goal, Mind, adopt, look
+from .memory import Goal, Mind, adopt, look
 from .passing import try_call
 from .roles import choose_goal
 from .skating import command, dash, push_to_intercept, push_to_join

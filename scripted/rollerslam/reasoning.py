@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from .mind import Goal, Mind
+from .memory import Goal, Mind
 
 
 @dataclass(frozen=True)

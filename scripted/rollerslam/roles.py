@@ -5,8 +5,8 @@ import math
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array
 from ...envs.rollerslam.generate import station
-from ...envs.rollerslam.rink import kept_inside, length, resized, squared, stretched
-from .mind import LAP_UNDER_WAY, LARGE_TEAM, MOMENTS, Goal, Mind, adopt, opponent, team_mate
+from ...envs.rollerslam.geometry.rink import kept_inside, length, resized, squared, stretched
+from .memory import LAP_UNDER_WAY, LARGE_TEAM, MOMENTS, Goal, Mind, adopt, opponent, team_mate
 from .skating import along_track, earliest_meeting, forecast_ball
 
 ELBOW_ROOM_M = 9.0  # a supporter moves this far from an opponent at its place

@@ -4,8 +4,8 @@ import math
 
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array
-from ...envs.rollerslam.controls import STRONGEST, Aim
-from ...envs.rollerslam.rink import (
+from ...envs.rollerslam.actions import STRONGEST, Aim
+from ...envs.rollerslam.geometry.rink import (
     BASKET_WIDTH_M,
     GOAL_WIDTH_M,
     cross,
@@ -15,7 +15,7 @@ from ...envs.rollerslam.rink import (
     resized,
 )
 from ...envs.rollerslam.state import Action
-from .mind import Goal, Mind, adopt, opponent
+from .memory import Goal, Mind, adopt, opponent
 from .skating import command
 
 LAST_SECONDS = 2.5

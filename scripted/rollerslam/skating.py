@@ -4,8 +4,8 @@ import math
 
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array
-from ...envs.rollerslam.controls import AIM, DIRECTIONS, KIND, LEVEL, STRONGEST, TARGET
-from ...envs.rollerslam.rink import (
+from ...envs.rollerslam.actions import AIM, DIRECTIONS, KIND, LEVEL, STRONGEST, TARGET
+from ...envs.rollerslam.geometry.rink import (
     capped,
     cross,
     heading,
@@ -18,7 +18,7 @@ from ...envs.rollerslam.rink import (
     stretched,
 )
 from ...envs.rollerslam.state import Action, Rules
-from .mind import LAP_UNDER_WAY, MOMENTS, MOMENTS_S, Mind
+from .memory import LAP_UNDER_WAY, MOMENTS, MOMENTS_S, Mind
 
 BORDER_SLOPES = tuple(math.tan((k + 0.5) * math.tau / DIRECTIONS) for k in range(DIRECTIONS // 4))
 RESPONSE_S = 0.4  # a player tries to reach the velocity that it wants within this time

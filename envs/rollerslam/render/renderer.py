@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pygame
 
-from ..core.records import Array, plain
-from ..core.render.canvas import MUTED, TEXT, Canvas, Colour, Point, Sprite
+from ...core.records import Array, plain
+from ...core.render.canvas import MUTED, TEXT, Canvas, Colour, Point, Sprite
+from ..geometry.rink import heading, rounded
+from ..rules.judge import read_call
+from ..state import NOBODY, TEAMS, Format, Game
 from . import artwork
 from .artwork import TEAM_COLOURS
-from .calls import read_call
-from .rink import heading, rounded
-from .state import NOBODY, TEAMS, Format, Game
 
 WIDTH_PX, HEIGHT_PX = 800, 640
 MARGIN_PX, HEADER_PX = 12, 44

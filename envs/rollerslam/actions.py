@@ -8,7 +8,7 @@ from gymnasium import spaces
 from ..core.jit import count_bits, inline_kernel, kernel, lowest_bit
 from ..core.jit.lanes import LANES, bits_of, lanes_of
 from ..core.records import Array
-from .rink import capped, meeting_point, resized, scaled, squared
+from .geometry.rink import capped, meeting_point, resized, scaled, squared
 from .state import EVERYONE, WORDS, Action, Game, facing, seats_of
 
 DIRECTIONS = 16

@@ -1,9 +1,10 @@
 """The judge, who keeps the score and the time from the state alone. Play never stops for it."""
 
 import math
+from typing import NamedTuple
 
-from ..core.jit import inline_kernel, kernel
-from .rink import (
+from ...core.jit import inline_kernel, kernel
+from ..geometry.rink import (
     BASKET_WIDTH_M,
     GOAL_WIDTH_M,
     closest_approach,
@@ -13,7 +14,25 @@ from .rink import (
     is_inside,
     rounded,
 )
-from .state import NOBODY, Action, Format, Game, Verdict, facing
+from ..state import NOBODY, TEAMS, Action, Format, Game, Verdict, facing, seats_of
+
+
+class Call(NamedTuple):
+    """One of the judge's calls: the start, a score or the end.
+
+    Args:
+        time_s: Seconds since the start.
+        event: "start", "hand_goal", "foot_goal", "basket", "lap" or "end".
+        team: The team that scored, "blue" or "red". None for the start and the end.
+        player: The player who scored, such as "blue_3". None for the start and the end.
+        points: What the score was worth.
+    """
+
+    time_s: float
+    event: str
+    team: str | None = None
+    player: str | None = None
+    points: int = 0
 
 
 @inline_kernel
@@ -96,3 +115,15 @@ def call(game: Game, verdict: Verdict, seat: int) -> None:
     entry = game.calls[game.match.calls_made % len(game.calls)]
     entry.cycle, entry.verdict, entry.seat = game.match.cycle, verdict.value, seat
     game.match.calls_made += 1
+
+
+def read_call(game: Game, index: int) -> Call:
+    """Read the episode's call of that index, which must be recent enough to be still stored."""
+    entry = game.calls[index % len(game.calls)]
+    time_s = round(float(entry.cycle * game.rules.cycle_s), 6)
+    event = Verdict(entry.verdict).name.lower()
+    if entry.verdict in (Verdict.START, Verdict.END):
+        return Call(time_s, event)
+    team = game.players[entry.seat].team
+    player = f"{TEAMS[team]}_{entry.seat - seats_of(game.rules, team)[0]}"
+    return Call(time_s, event, TEAMS[team], player, int(getattr(game.rules, f"{event}_points")))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from botyard.envs.rollerslam import artwork
+from botyard.envs.rollerslam.render import artwork
 from botyard.envs.rollerslam.state import Action
 
 HEADER = np.s_[:44, 230:570]

@@ -2,9 +2,9 @@
 
 import math
 
-from ..core.jit import inline_kernel, kernel
-from ..core.rng import Rng, below, normal, uniform
-from .rink import (
+from ...core.jit import inline_kernel, kernel
+from ...core.rng import Rng, below, normal, uniform
+from ..geometry.rink import (
     JUST_INSIDE,
     capped,
     circle_crossings,
@@ -20,7 +20,7 @@ from .rink import (
     scaled,
     squared,
 )
-from .state import EVERYONE, NOBODY, Action, Ball, Game, Player, Rules, seats_of
+from ..state import EVERYONE, NOBODY, Action, Ball, Game, Player, Rules, seats_of
 
 
 @inline_kernel

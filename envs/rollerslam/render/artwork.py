@@ -4,10 +4,10 @@ import functools
 
 import numpy as np
 
-from ..core.records import Array
-from ..core.render.canvas import BACKDROP, Colour, Pen, Sprite, sprite
-from .rink import BASKET_WIDTH_M, GOAL_WIDTH_M
-from .state import Rules
+from ...core.records import Array
+from ...core.render.canvas import BACKDROP, Colour, Pen, Sprite, sprite
+from ..geometry.rink import BASKET_WIDTH_M, GOAL_WIDTH_M
+from ..state import Rules
 
 TEAM_COLOURS = ((84, 168, 255), (255, 105, 97))
 TRACK = (58, 60, 76)

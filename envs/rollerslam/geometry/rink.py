@@ -2,8 +2,8 @@
 
 import math
 
-from ..core.jit import kernel
-from .state import Rules, Zone
+from ...core.jit import kernel
+from ..state import Rules, Zone
 
 RINK_M = complex(188, 138) / 2
 FIELD_M = complex(156, 90) / 2

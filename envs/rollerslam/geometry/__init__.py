@@ -1,0 +1,1 @@
+"""Plane geometry, and the measures and zones of the rink."""

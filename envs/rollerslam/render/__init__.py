@@ -1,0 +1,1 @@
+"""Pictures of a match. Only this package loads pygame."""

@@ -1,17 +1,19 @@
 """Builds an env from an id, and seats policies beside the learner."""
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 from gymnasium.vector import AutoresetMode
 
 from .envs.core.adapters.multiagent import AECEnv, ParallelEnv
 from .envs.core.adapters.single import SingleEnv
 from .envs.core.adapters.vector import NativeVectorEnv
-from .envs.core.engine.batch import Batch, batch_in, parse_autoreset
+from .envs.core.engine.batch import NO_LIMIT, Batch, batch_in, parse_autoreset
 from .envs.core.engine.loops import Autoreset
 from .envs.core.engine.players import Player, Policy
 from .envs.core.world import World
-from .errors import BotyardError, brief
+from .errors import BotyardError, brief, whole_number
 from .policies import loading
 from .registry import find_task, load_entry_point
 
@@ -22,6 +24,55 @@ def make_world(env_id: str, **options: Any) -> World[Any]:
     if not (isinstance(world_type, type) and issubclass(world_type, World)):
         raise BotyardError(f"the entry point of {task.id} is {brief(world_type)}, not a World")
     return world_type(task.id, world_type.config_type.parse(task.options, options))
+
+
+@dataclass(frozen=True)
+class Seating:
+    """Who plays the seats beside the learner's, and for how long.
+
+    Args:
+        others: The policy of the learner's team-mates. With None, the caller plays them.
+        opponents: The policy of the other side. With None, the caller plays it.
+        max_episode_steps: As in `gym.make`: None is the task's own limit, and -1 is no limit.
+    """
+
+    others: Any = None
+    opponents: Any = None
+    max_episode_steps: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_episode_steps is not None and self.max_episode_steps != -1:
+            whole_number("max_episode_steps", self.max_episode_steps, 1, NO_LIMIT)
+
+    @classmethod
+    def split(cls, options: Mapping[str, Any], **defaults: Any) -> tuple[Self, dict[str, Any]]:
+        """Part some options into a seating and the rest. `defaults` stand in for what is None."""
+        rest = dict(options)
+        given = {field.name: rest.pop(field.name, None) for field in fields(cls)}
+        return cls(**defaults | {k: v for k, v in given.items() if v is not None}), rest
+
+    def step_limit(self, env_id: str) -> int | None:
+        """The steps after which an episode is truncated, or None if it never is."""
+        return step_limit(env_id, self.max_episode_steps)
+
+    def assign(self, world: World[Any]) -> tuple[list[int], list[Player]]:
+        """Return the caller's seats, and the players of the rest."""
+        return seat_players(world, self.others, self.opponents)
+
+    def batch(
+        self, world: World[Any], rows: int = 1, autoreset: Any = "same_step", threads: int = 1
+    ) -> Batch:
+        """Make a batch of a world, seated in this way."""
+        seats, players = self.assign(world)
+        return Batch(
+            world,
+            rows,
+            seats=seats,
+            players=players,
+            max_episode_steps=self.step_limit(world.task_id),
+            autoreset=autoreset,
+            threads=threads,
+        )
 
 
 def seat_players(world: World[Any], others: Any, opponents: Any) -> tuple[list[int], list[Player]]:

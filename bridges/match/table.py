@@ -9,12 +9,9 @@ from typing import Any
 import numpy as np
 
 from ...envs.core.engine.actions import ActionValidator, bounds
-from ...envs.core.engine.loops import Episode, visit_seats
 from ...envs.core.engine.players import Player, PolicySeats
-from ...envs.core.jit import bind, kernel, row_of
-from ...envs.core.records import Table, allocate
-from ...envs.core.rng import seed_stream
-from ...envs.core.world import Kernels
+from ...envs.core.engine.simulation import Simulation, visit_seats
+from ...envs.core.jit import bind, row_of
 from ...envs.rollerslam.state import TEAMS
 from ...envs.rollerslam.world import RollerslamWorld
 from ...errors import BotyardError, brief, unknown
@@ -25,18 +22,6 @@ from .protocol import Intent, intent_of, numbers
 
 # Between them, these use every kernel that a form can ask for.
 SAMPLE_FORMS: tuple[dict[str, Any], ...] = ({}, {"nearest": 1, "actions": "continuous"})
-
-
-@kernel
-def begin_or_step(kernels: Kernels, state: Any, episodes: Table[Episode]) -> None:
-    game, episode = row_of(state, 0), episodes[0]
-    if episode.count == 0:
-        seed_stream(episode.rng, episode.seed, episode.count)
-        episode.count += 1
-        kernels.reset(game, episode.rng)
-    else:
-        episode.steps += 1
-        kernels.step(game, episode.rng)
 
 
 def rollerslam_world(env_id: str, options: Mapping[str, Any]) -> RollerslamWorld:
@@ -103,14 +88,13 @@ class Match:
         self.cycles = min(int(self.world.rules["cycles"]), limit or np.iinfo(np.int64).max)
         seats = range(len(self.agents))
         self.substitute = Player(loading.load(substitute, self.world, seats), seats)
-        self._state = allocate(self.world.blueprint(), 1)
+        self._simulation = Simulation(self.world)
+        self._state = self._simulation.state
         self.game: Any = row_of(self._state, 0)
-        self._episodes = np.zeros(1, Episode.dtype)
-        self._episodes["seed"] = seed
-        self._advance = bind(begin_or_step, self.world.kernels, self._state, self._episodes)
-        self._advance()
-        self._guest = PolicySeats(self.world, self.substitute, self._state, 1)
-        self._guest.move(self._episodes)
+        self._episodes = self._simulation.episodes
+        self._simulation.reset(seed)
+        self._guest = PolicySeats(self._simulation, self.substitute)
+        self._guest.move()
         for forms in SAMPLE_FORMS:  # compile now, or the first to join would stop the match
             Squad(self.world.with_forms(forms), self._state, [0], None)
 
@@ -142,9 +126,9 @@ class Match:
         """The substitute has given every seat an order, and the squads' take their place."""
         for squad in self.squads:
             squad.submit()
-        self._advance()
+        self._simulation.step()
         if not self.is_over:
-            self._guest.move(self._episodes)
+            self._guest.move()
 
     def cast(self) -> list[tuple[str | None, Intent]]:
         """For each seat, the name of whoever plays it, and what that one is up to."""

@@ -85,7 +85,7 @@ class NamedSeats(Adapter):
         seats = self.batch.first_row
         return {agent: seats[self._places[agent]].info() for agent in self.agents}
 
-    def _admit(self, agent: str, action: Any) -> None:
+    def _write_action(self, agent: str, action: Any) -> None:
         try:
             self.batch.validator(place=self._places[agent]).write(action)
         except BotyardError as error:
@@ -104,7 +104,7 @@ class ParallelEnv(NamedSeats, pettingzoo.ParallelEnv):
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         batch = self.batch
         batch.require_reset()
-        self._admit_all(actions)
+        self._write_actions(actions)
         batch.advance()
         result = (
             self._by_agent(batch.obs[0].copy()),
@@ -121,7 +121,7 @@ class ParallelEnv(NamedSeats, pettingzoo.ParallelEnv):
         super().set_state(state)
         self.agents = self._playing()
 
-    def _admit_all(self, actions: Mapping[str, Any]) -> None:
+    def _write_actions(self, actions: Mapping[str, Any]) -> None:
         """Actions for agents that are out of the game are ignored."""
         if not isinstance(actions, Mapping):
             raise BotyardError(f"actions must map each agent to its action, not {brief(actions)}")
@@ -137,7 +137,7 @@ class ParallelEnv(NamedSeats, pettingzoo.ParallelEnv):
             except BotyardError:
                 pass  # one by one, the error will name the agent
         for agent in self.agents:
-            self._admit(agent, actions[agent])
+            self._write_action(agent, actions[agent])
 
 
 class TurnState(NamedTuple):
@@ -169,7 +169,7 @@ class AECEnv(NamedSeats, pettingzoo.AECEnv):
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        self._admit(agent, action)
+        self._write_action(agent, action)
         self._given[agent] = np.array(action)
         self._cumulative_rewards[agent] = 0.0
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -204,7 +204,7 @@ class AECEnv(NamedSeats, pettingzoo.AECEnv):
         for name, value in pickle.loads(state.turn_taking).items():
             setattr(self, name, value)
         for agent, action in self._given.items():
-            self._admit(agent, action)
+            self._write_action(agent, action)
 
     def _require_agents(self) -> None:
         if not self.agents:

@@ -28,7 +28,7 @@ class SingleEnv(Adapter, gymnasium.Env[Array, Any]):
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         batch = self.batch
-        batch.lone_gate.write(action)
+        batch.lone_validator.write(action)
         batch.advance()
         if self.render_mode:
             self._show_if_watched()

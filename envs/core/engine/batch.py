@@ -3,18 +3,17 @@
 import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
-from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
 from ....errors import BotyardError, brief, unknown, whole_number
 from ..adapters.seat_view import seat_view
-from ..jit import Kernel, bind, compile_for, row_of
+from ..jit import Kernel, compile_for
 from ..jit.packing import packed
 from ..records import Array, allocate, per_row, record, require_memory, shared, size_in_bytes
-from ..rng import checked_seed, consecutive_seeds, fresh_seeds
 from ..world import ObservationForm, World
 from . import snapshot
 from .actions import ActionValidator, bounds, mask_size
@@ -24,14 +23,13 @@ from .loops import (
     Buffers,
     Command,
     Control,
-    Episode,
     LoopKernels,
     advance,
     any_seat,
     only_seat,
-    visit_seats,
 )
-from .players import Player, PolicySeats, guest_blueprint
+from .players import Player, PolicySeats
+from .simulation import Episode, Simulation, seat_blueprint, visit_seats
 from .threads import ThreadPool
 
 NO_LIMIT = sys.maxsize
@@ -68,18 +66,19 @@ class Batch:
         self._threads = ThreadPool(min(whole_number("threads", threads, 1, 1024), self.num_envs))
         self._players = players
         self._last_seat = len(names) - 1
-        self._is_started = False
 
         state, buffers = world.blueprint(), self._blueprint(parse_autoreset(autoreset))
-        guests = [item for player in players for item in guest_blueprint(world, player)]
-        needed = size_in_bytes((*state, *buffers, buffers.final_obs, *guests), self.num_envs)
+        theirs = [seat_blueprint(world.with_forms(p.forms), len(p.seats)) for p in players]
+        needed = size_in_bytes((*state, *buffers, buffers.final_obs, *chain(*theirs)), num_envs)
         require_memory(needed, f"a batch of {self.num_envs:,} envs")
-        self._state = allocate(state, self.num_envs)
-        self._buffers: Any = allocate(buffers, self.num_envs)
+        self.simulation = Simulation(world, self.num_envs)
+        self._state = self.simulation.state
+        self._buffers: Any = allocate(buffers, self.num_envs)._replace(
+            episode=self.simulation.episodes
+        )
         self._obs: Array = np.zeros_like(self._buffers.final_obs)
         self._varying = [name for name, item in state._asdict().items() if not item.is_shared]
         self._buffers.action_mask[:] = 1
-        self._buffers.episode["seed"] = fresh_seeds(self.num_envs)
         self._kind = self._describe_kind()
         self._name_views()
         self.max_episode_steps = max_episode_steps
@@ -125,7 +124,7 @@ class Batch:
             for obs, metrics, mask in zip(self._obs[0], self.metric_table[0], self.action_mask[0])
         ]
         self._command = buffers.control["command"]
-        self._gates: dict[tuple[Any, ...], ActionValidator] = {}
+        self._validators: dict[tuple[Any, ...], ActionValidator] = {}
         self._games: dict[int, Any] = {}
 
     @property
@@ -148,14 +147,8 @@ class Batch:
         One seed gives row i the seed + i; a list gives each row its own. A row with none goes on
         to the next episode of the seed that it has.
         """
-        due = np.ones(self.num_envs, bool) if mask is None else self._checked_mask(mask)
-        if seed is not None:
-            seeds, is_given = self._checked_seeds(seed)
-            self.episodes["seed"][due & is_given] = seeds[due & is_given]
-            self.episodes["count"][due & is_given] = 0
-        self.episodes["is_due"] = due
+        self.simulation.prepare_reset(seed, mask)
         self._run_once(Command.RESET)
-        self._is_started = True
         return self._obs
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array]:
@@ -167,26 +160,28 @@ class Batch:
     def validator(self, *leading: int, place: int | None = None) -> ActionValidator:
         """The way in for actions of this leading shape; with `place`, for one seat of row 0."""
         key = (leading, place)
-        if key not in self._gates:
+        if key not in self._validators:
             self.require_reset()
             actions = self._buffers.actions if place is None else self._buffers.actions[0, place]
-            self._gates[key] = ActionValidator(self.action_space, actions, leading, self._threads)
-        return self._gates[key]
+            self._validators[key] = ActionValidator(
+                self.action_space, actions, leading, self._threads
+            )
+        return self._validators[key]
 
     @cached_property
-    def lone_gate(self) -> ActionValidator:
-        """The gate for the one seat of a batch of one, without the cost of looking it up."""
+    def lone_validator(self) -> ActionValidator:
+        """The validator for the one seat of a batch of one, without the cost of looking it up."""
         return self.validator()
 
     def advance(self) -> None:
-        """Play a round, or the rest of one, with the actions that a gate has admitted."""
+        """Play a round, or the rest of one, with the actions that a validator has written."""
         if self._players:
-            self._move_guests()
+            self._move_players()
         self._run()
 
     def advance_turn(self, place: int) -> None:
         """Play the round up to and including one of the caller's seats."""
-        self._move_guests()
+        self._move_players()
         self._buffers.control["last_seat"] = self.seats[place]
         self._run_once(Command.TURN)
         self._buffers.control["last_seat"] = self._last_seat
@@ -198,24 +193,23 @@ class Batch:
         """
         self._obs = np.empty_like(self._obs)
         self._run = self._bind()
-        if fill and self._is_started:
+        if fill and self.simulation.is_started:
             self._run_once(Command.SHOW)
 
     def require_reset(self) -> None:
-        if not self._is_started:
-            raise ResetNeeded("call reset() first: no episode has begun")
+        self.simulation.require_reset()
 
     def game(self, row: int = 0) -> Any:
         """One row of the live state, as the world's kernels see it."""
         self.require_reset()
         if row not in self._games:
-            self._games[row] = row_of(self._state, row)
+            self._games[row] = self.simulation.game(row)
         return self._games[row]
 
     def look(self, form: ObservationForm) -> Array:
         """Observe the first seat of every row in another form."""
         obs = np.zeros((self.num_envs, 1, form.layout.size), form.layout.dtype)
-        bind(visit_seats, form.observe, self._state, np.zeros(1, np.int64), obs)()
+        self.simulation.bind(visit_seats, form.observe, np.zeros(1, np.int64), obs)()
         return obs
 
     def get_state(self) -> snapshot.Snapshot:
@@ -227,7 +221,7 @@ class Batch:
         memories = snapshot.restore(state, self._saved_arrays(), self._kind)
         for player, memory in zip(self._players, memories, strict=True):
             player.memory = memory
-        self._is_started = True
+        self.simulation.is_started = True
 
     def close(self) -> None:
         self._threads.close()
@@ -241,8 +235,8 @@ class Batch:
         """Equal for two batches whose states can be exchanged."""
         fixed = (a for name, a in self._state._asdict().items() if name not in self._varying)
         shapes = [(array.shape, array.dtype.names) for array in self._saved_arrays()]
-        guests = [(p.seats, str(p)) for p in self._players]
-        outline = repr((self.world.task_id, shapes, self.seats, guests)).encode()
+        players = [(p.seats, str(p)) for p in self._players]
+        outline = repr((self.world.task_id, shapes, self.seats, players)).encode()
         return snapshot.checksum(outline, *(array.tobytes() for array in fixed))
 
     @cached_property
@@ -272,15 +266,13 @@ class Batch:
         return partial(self._threads.run, jobs)
 
     @cached_property
-    def _guests(self) -> list[PolicySeats]:
-        return [
-            PolicySeats(self.world, player, self._state, self.num_envs) for player in self._players
-        ]
+    def _policy_seats(self) -> list[PolicySeats]:
+        return [PolicySeats(self.simulation, player) for player in self._players]
 
-    def _move_guests(self) -> None:
+    def _move_players(self) -> None:
         if self.episodes["next_seat"][0] == 0:  # they decide once, as the round begins
-            for guest in self._guests:
-                guest.move(self.episodes)
+            for seats in self._policy_seats:
+                seats.move()
 
     def _run_once(self, command: Command) -> None:
         self._command[0] = command
@@ -289,31 +281,15 @@ class Batch:
         finally:
             self._command[0] = Command.STEP
 
-    def _checked_mask(self, mask: Any) -> Array:
-        due = np.asarray(mask)
-        if due.dtype != bool or due.shape != (self.num_envs,):
-            raise BotyardError(f"mask must be {self.num_envs} booleans, not {brief(mask)}")
-        if not due.all():
-            self.require_reset()
-        return due
-
-    def _checked_seeds(self, seed: Any) -> tuple[Array, Array]:
-        if not isinstance(seed, list | tuple | range) and np.ndim(seed) == 0:
-            return consecutive_seeds(seed, self.num_envs), np.ones(self.num_envs, bool)
-        if len(seed) != self.num_envs:
-            raise BotyardError(f"got {len(seed)} seeds for {self.num_envs} envs")
-        seeds = [0 if item is None else checked_seed(item) for item in seed]
-        return np.array(seeds, np.uint64), np.array([item is not None for item in seed])
-
     def __getstate__(self) -> dict[str, Any]:
         """Leave out compiled code. Views are made again, as copying parts them."""
         transient = (
             "_loop",
             "_packs",
             "_run",
-            "lone_gate",
-            "_guests",
-            "_gates",
+            "lone_validator",
+            "_policy_seats",
+            "_validators",
             "_games",
             "_command",
             "metrics",

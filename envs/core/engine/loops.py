@@ -5,9 +5,9 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from ..jit import Kernel, inline_kernel, kernel, kernel_set, row_of
-from ..records import Array, Record, Table, UInt64
-from ..rng import Rng, seed_stream
+from ..records import Array, Record, Table
 from ..world import Kernels
+from .simulation import Episode, begin_episode, play_round
 
 
 class Command(IntEnum):
@@ -31,16 +31,6 @@ class Control(Record):
     step_limit: int
     last_seat: int  # for TURN
     points_per_reward: float
-
-
-class Episode(Record):
-    rng: Rng
-    seed: UInt64
-    count: int  # episodes begun since the row was seeded
-    steps: int  # rounds begun in this one
-    next_seat: int  # above 0 only in the middle of a round
-    is_over: bool
-    is_due: bool  # RESET restarts this row
 
 
 class Account(Record):
@@ -135,16 +125,8 @@ def play(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
     control, episode = buffers.control, buffers.episode
     for place in range(count_places(kernels, buffers)):
         kernels.submit(game, as_seat(kernels, buffers.seats[place]), buffers.actions[place])
-    if episode.next_seat == 0:
-        episode.steps += 1
-    for seat in range(max(episode.next_seat, 0), as_seat(kernels, control.last_seat) + 1):
-        if kernels.world.in_game(game, seat):
-            kernels.world.turn(game, seat, episode.rng)
-    if control.command == Command.TURN:
-        episode.next_seat = control.last_seat + 1
-    else:
-        episode.next_seat = 0
-        kernels.world.step(game, episode.rng)
+    last_seat, closes = as_seat(kernels, control.last_seat), control.command != Command.TURN
+    play_round(kernels.world, game, episode, last_seat, closes)
 
 
 @inline_kernel
@@ -172,13 +154,7 @@ def settle(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
 
 @inline_kernel
 def restart(kernels: LoopKernels, game: Any, buffers: Buffers, keeps_outcome: bool) -> None:
-    """Each episode has a stream of its own, so no layout depends on how earlier ones went."""
-    episode = buffers.episode
-    seed_stream(episode.rng, episode.seed, episode.count)
-    episode.count += 1
-    episode.steps = episode.next_seat = 0
-    episode.is_over = False
-    kernels.world.reset(game, episode.rng)
+    begin_episode(kernels.world, game, buffers.episode)
     for place in range(count_places(kernels, buffers)):
         seat = as_seat(kernels, buffers.seats[place])
         account, metrics = buffers.accounts[place], buffers.metrics[place]
@@ -196,12 +172,3 @@ def show(kernels: LoopKernels, game: Any, buffers: Buffers, obs: Array) -> None:
         seat = as_seat(kernels, buffers.seats[place])
         kernels.observe(game, seat, obs[place])
         kernels.mask(game, seat, buffers.action_mask[place])
-
-
-@kernel
-def visit_seats(visit: Kernel, state: Any, seats: Array, data: Array) -> None:
-    """Call `visit(game, seat, that seat's data)` for some seats of every row."""
-    for row in range(len(data)):
-        game = row_of(state, row)
-        for place in range(len(seats)):
-            visit(game, seats[place], data[row, place])

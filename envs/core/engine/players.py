@@ -1,16 +1,14 @@
-"""Policies at the table: the protocol that they follow, and their memory from step to step."""
+"""Policies in seats: the protocol that they follow, and their memory from step to step."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
 from ....errors import BotyardError, brief
-from ..jit import bind
-from ..records import Array, allocate, per_row
-from ..world import World
-from .actions import ActionValidator, bounds
-from .loops import visit_seats
+from ..records import Array
+from .actions import ActionValidator
+from .simulation import Simulation
 
 # Odd constants that spread a row's seed over its episodes and seats.
 EPISODE_STRIDE = np.uint64(0xD1342543DE82EF95)
@@ -40,6 +38,7 @@ class Player:
     def __init__(self, policy: Policy, seats: Sequence[int]) -> None:
         self.policy = policy
         self.seats = np.array(seats, np.int64)
+        self.forms: Mapping[str, Any] = getattr(policy, "forms", {})
         self.memory: Any = None
 
     def decide(self, obs: Array, episodes: Any) -> Any:
@@ -60,9 +59,9 @@ class Player:
         actions, self.memory = result
         return actions
 
-    def write(self, gate: ActionValidator, actions: Any) -> None:
+    def write(self, validator: ActionValidator, actions: Any) -> None:
         try:
-            gate.write(actions)
+            validator.write(actions)
         except BotyardError as error:
             raise BotyardError(f"{self}: {error}") from None
 
@@ -80,48 +79,31 @@ class Player:
                 kept[starts] = part
 
 
-class GuestBuffers(NamedTuple):
-    obs: Array
-    actions: Array
-
-
-def guest_world(world: World[Any], player: Player) -> World[Any]:
-    return world.with_forms(getattr(player.policy, "forms", {}))
-
-
-def guest_blueprint(world: World[Any], player: Player) -> Any:
-    world, seats = guest_world(world, player), len(player.seats)
-    layout, parts = world.observation_form().layout, bounds(world.action_form().space).shape[1]
-    return GuestBuffers(per_row(layout.dtype, seats, layout.size), per_row(float, seats, parts))
-
-
 class PolicySeats:
-    """Connects a player to a batch's state, in the forms that its policy declares."""
+    """Connects a player to a simulation, in the forms that its policy declares."""
 
-    def __init__(self, world: World[Any], player: Player, state: Any, rows: int) -> None:
-        self._player = player
-        self._obs, actions = allocate(guest_blueprint(world, player), rows)
-        world, seats = guest_world(world, player), player.seats
-        form = world.action_form()
-        self._gate = ActionValidator(form.space, actions, (rows * len(seats),))
-        self._observe = bind(visit_seats, world.observation_form().observe, state, seats, self._obs)
-        self._submit = bind(visit_seats, form.submit, state, seats, actions)
+    def __init__(self, simulation: Simulation, player: Player) -> None:
+        self._player, self._episodes = player, simulation.episodes
+        self._group = group = simulation.seat_group(player.seats.tolist(), player.forms)
+        count = simulation.rows * len(player.seats)
+        self._validator = ActionValidator(group.action_form.space, group.actions, (count,))
         self._carry_on: Callable[[], Array] | None = None
         self._bound_memory: Any = None
 
-    def move(self, episodes: Any) -> None:
-        self._observe()
-        self._player.write(self._gate, self._decide(episodes))
-        self._submit()
+    def move(self) -> None:
+        """Observe, decide, and submit the actions for the next step."""
+        self._group.observe()
+        self._player.write(self._validator, self._decide(self._episodes))
+        self._group.submit()
 
     def _decide(self, episodes: Any) -> Any:
         """In mid-episode, `bind_predict` spares a policy the checks that `predict` repeats."""
         player, is_bound = self._player, self._bound_memory is self._player.memory
         if self._carry_on and is_bound and np.count_nonzero(episodes["steps"]) == len(episodes):
             return self._carry_on()
-        actions = player.decide(self._obs, episodes)
+        actions = player.decide(self._group.obs, episodes)
         if self._bound_memory is not player.memory and hasattr(player.policy, "bind_predict"):
-            obs = self._obs.reshape(-1, self._obs.shape[-1])
+            obs = self._group.obs.reshape(-1, self._group.obs.shape[-1])
             self._carry_on = player.policy.bind_predict(obs, player.memory)
             self._bound_memory = player.memory
         return actions

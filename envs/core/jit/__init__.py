@@ -50,6 +50,9 @@ def inline_kernel(function: Function) -> Function:
     return register_jitable(forceinline=True, **INNER_OPTIONS)(function)
 
 
+engine_kernel = inline_kernel
+
+
 def lowest_bit(bits: int) -> int:
     """The place of the lowest bit that is set. Compiled, it is one instruction."""
     return (int(bits) & -int(bits)).bit_length() - 1

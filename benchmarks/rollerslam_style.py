@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from botyard.envs.core.records import Array
-from botyard.training.evaluation.setup import Side
+from botyard.training.evaluation.setup import EvaluationSetup
 
 SAMPLE_CYCLES = 20
 TIGHT_M = 5
@@ -16,7 +16,7 @@ LAP_WELL_BEGUN = 0.2
 
 
 def watch(env_id: str, policy: Any, matches: int, **options: Any) -> dict[str, float]:
-    table = Side(env_id, policy, options).table(matches)
+    table = EvaluationSetup(env_id, policy, options).runner(matches)
     batch, size = table.batch, table.batch.num_seats
     batch.reset(seed=0)
     games = [batch.game(row) for row in range(matches)]

@@ -30,7 +30,7 @@ def run(
 ) -> None:
     """Evaluate policies on the same episodes, with 95% intervals."""
     from ..training.cluster import connected
-    from ..training.evaluation.evaluate import Trial, compared
+    from ..training.evaluation.evaluate import Evaluation, paired_reports
 
     options, policies = parse_settings(settings), policies or ["scripted"]
     pairings = _pairings(env_id, policies, options) if round_robin else [options]
@@ -39,12 +39,12 @@ def run(
         if as_json:  # a user's policy may print
             stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         rounds = [
-            [Trial(env_id, policy, episodes, seed, None, pairing) for policy in policies]
+            [Evaluation(env_id, policy, episodes, seed, None, pairing) for policy in policies]
             for pairing in pairings
         ]
         stack.enter_context(connected(workers, address))
-        for trials in rounds:
-            for report in compared(trials, workers, address):
+        for evaluations in rounds:
+            for report in paired_reports(evaluations, workers, address):
                 reports.append(report)
                 if as_json:
                     print(json.dumps(report), file=output, flush=True)

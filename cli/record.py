@@ -23,11 +23,11 @@ def run(
 ) -> None:
     """Record a policy at play."""
     from ..envs.core.rng import checked_seed
-    from ..training.evaluation.setup import Side
+    from ..training.evaluation.setup import EvaluationSetup
     from ..training.recording.frames import frames
     from ..training.recording.video import write_video
 
-    side = Side(env_id, policy, parse_settings(settings))
-    film = frames(side, checked_seed(seed), whole_number("episodes", episodes, 1), reasoning)
-    write_video(film, out, side.world.render_fps, overwrite)
+    setup = EvaluationSetup(env_id, policy, parse_settings(settings))
+    pictures = frames(setup, checked_seed(seed), whole_number("episodes", episodes, 1), reasoning)
+    write_video(pictures, out, setup.world.render_fps, overwrite)
     print(f"wrote {out}")

@@ -41,7 +41,7 @@ def run(
     if imitate == "none":
         changes["imitate"] = None
     plans = [] if resume else [runs.plan(env_id, seed, options, changes) for seed in seeds or [0]]
-    folders = runs.begun(out, env_id, seeds or [], options, changes) if resume else []
+    folders = runs.find_resumable(out, env_id, seeds or [], options, changes) if resume else []
     with connected(workers, address):
         folders = folders or runs.begin(out, plans)
         try:

@@ -14,7 +14,7 @@ from ..errors import BotyardError, brief, unknown
 from ..registry import TASKS, Task, find_task, load_entry_point, short_id
 from ..scripted.baseline import Baseline
 from .compiled import CompiledPolicy
-from .network import NetworkPolicy, Wiring
+from .network import NetworkPolicy, PolicyConfig
 from .run_folder import WEIGHTS_FILE, read_network, read_run
 from .sb3 import SavedModel
 from .simple import FunctionPolicy, IdlePolicy, Random
@@ -84,7 +84,9 @@ def _trained(name: str, path: Path, world: World[Any]) -> Policy:
         raise BotyardError(f"{path} was trained on {run['env']}, a different world")
     if "result" not in run and not (path / WEIGHTS_FILE).exists():
         raise BotyardError(f"{path} has no policy yet: its run has not reached a checkpoint")
-    policy = NetworkPolicy(name, read_network(path), Wiring(**run["wiring"]), world, run["forms"])
+    policy = NetworkPolicy(
+        name, read_network(path), PolicyConfig(**run["wiring"]), world, run["forms"]
+    )
     policy.others = run["options"].get("others")
     return policy
 

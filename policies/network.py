@@ -16,14 +16,14 @@ from ..envs.core.rng import GOLDEN_RATIO, checked_seeds, fresh_seeds, scramble
 from ..envs.core.world import ActionSpace, World
 from ..errors import BotyardError
 from .base import BatchedPolicy, per_observation
-from .lenses import make_lens
+from .features import make_extractor
 
-MASKED = -1e4  # added to the score of a choice that is ruled out
+MASKED_LOGIT = -1e4  # added to the score of a choice that is ruled out
 STRIDE = 2  # of every convolution
 
 
 @dataclass(frozen=True)
-class Wiring(Config):
+class PolicyConfig(Config):
     """How a network meets the env."""
 
     lens: str = option("plain", "What turns an observation into inputs.")
@@ -51,18 +51,18 @@ class Network(NamedTuple):
     #: For continuous actions, the spread of each part; otherwise empty.
     log_std: Array
 
-    def forward(self, values: Array, image: tuple[int, ...] = ()) -> Array:
+    def forward(self, values: Array, image_shape: tuple[int, ...] = ()) -> Array:
         layers = list(zip(self.weights[:-1], self.biases))
         if filters := [(weight, bias) for weight, bias in layers if weight.ndim == 4]:
-            pictures, rest = np.split(values, [math.prod(image)], axis=1)
-            pictures = pictures.reshape(-1, *image[1:])
+            pictures, rest = np.split(values, [math.prod(image_shape)], axis=1)
+            pictures = pictures.reshape(-1, *image_shape[1:])
             for weight, bias in filters:
                 windows = sliding_window_view(pictures, weight.shape[2:], (1, 2))
                 pictures = np.tensordot(
                     windows[:, ::STRIDE, ::STRIDE], weight, ([3, 4, 5], [1, 2, 3])
                 )
                 pictures = np.maximum(pictures + bias, 0)
-            width = image[0] * math.prod(pictures.shape[1:])
+            width = image_shape[0] * math.prod(pictures.shape[1:])
             values = np.hstack([pictures.reshape(len(values), width), rest])
         for weight, bias in layers[len(filters) :]:
             values = values @ weight.T
@@ -71,7 +71,7 @@ class Network(NamedTuple):
         return values @ self.weights[-1].T + self.biases[-1]
 
 
-class Menu:
+class ActionDecoder:
     """What a network's outputs stand for: a score for each value of each discrete part that has
     several, or the mean of each continuous part."""
 
@@ -87,20 +87,20 @@ class Menu:
         ):
             raise BotyardError(f"its choices are not those of {space}")
         self.values = [np.array(part) for part in values or whole]
-        self.open_parts = [part for part, some in enumerate(self.values) if len(some) > 1]
-        self.sizes = [len(self.values[part]) for part in self.open_parts]
+        self.learned_parts = [part for part, some in enumerate(self.values) if len(some) > 1]
+        self.sizes = [len(self.values[part]) for part in self.learned_parts]
         self.outputs = sum(self.sizes) if self.is_discrete else len(self.low)
         self._in_mask = np.zeros(0, int)
         if not isinstance(space, spaces.Box):
             starts = np.cumsum(choices(space)) - choices(space) - self.low.astype(int)
-            places = (starts[part] + self.values[part] for part in self.open_parts)
+            places = (starts[part] + self.values[part] for part in self.learned_parts)
             self._in_mask = np.concatenate([self._in_mask, *places])
 
-    def penalties(self, mask: Array) -> Array:
+    def mask_logits(self, mask: Array) -> Array:
         """What a flat action mask adds to the outputs."""
         if not self.is_discrete:
             return np.zeros((len(mask), self.outputs), np.float32)
-        return ~mask[:, self._in_mask] * np.float32(MASKED)
+        return ~mask[:, self._in_mask] * np.float32(MASKED_LOGIT)
 
     def best(self, outputs: Array) -> Array:
         """From outputs to picks: for each open part, the place of a value on the menu."""
@@ -113,7 +113,7 @@ class Menu:
         if not self.is_discrete:
             return picks.clip(self.low, self.high).astype(self.space.dtype)
         actions = np.tile([some[0] for some in self.values], (len(picks), 1))
-        for column, part in enumerate(self.open_parts):
+        for column, part in enumerate(self.learned_parts):
             actions[:, part] = self.values[part][picks[:, column]]
         return actions
 
@@ -121,7 +121,7 @@ class Menu:
         """The inverse of `actions`, with -1 for a value that is not on the menu."""
         if not self.is_discrete:
             return actions
-        matches = [actions[:, [part]] == self.values[part] for part in self.open_parts]
+        matches = [actions[:, [part]] == self.values[part] for part in self.learned_parts]
         return np.stack([np.where(m.any(axis=1), m.argmax(axis=1), -1) for m in matches], axis=1)
 
 
@@ -138,53 +138,58 @@ class NetworkPolicy(BatchedPolicy):
         self,
         name: str,
         network: Network,
-        wiring: Wiring,
+        policy_config: PolicyConfig,
         world: World[Any],
         forms: Mapping[str, Any],
     ) -> None:
         try:
             super().__init__(name, world, forms)
-            self.network, self.wiring = network, wiring
-            self.lens = make_lens(wiring.lens, world.with_forms(forms))
-            self.menu = Menu(self.action_space, wiring.choices)
+            self.network, self.policy_config = network, policy_config
+            self.extractor = make_extractor(policy_config.lens, world.with_forms(forms))
+            self.decoder = ActionDecoder(self.action_space, policy_config.choices)
             self._require_fit()
         except BotyardError as error:
             raise BotyardError(f"the policy {name} does not fit {world.task_id}: {error}") from None
 
     def _require_fit(self) -> None:
-        network, needed = self.network, (self.lens.size, self.menu.outputs)
+        network, needed = self.network, (self.extractor.size, self.decoder.outputs)
         try:
-            found = network.forward(np.ones((1, needed[0]), np.float32), self.lens.image).shape[1]
+            found = network.forward(
+                np.ones((1, needed[0]), np.float32), self.extractor.image_shape
+            ).shape[1]
         except (ValueError, IndexError):
             raise BotyardError(f"its layers cannot take the task's {needed[0]} inputs") from None
-        if found != needed[1] or network.log_std.shape != (found * (not self.menu.is_discrete),):
+        if found != needed[1] or network.log_std.shape != (found * (not self.decoder.is_discrete),):
             raise BotyardError(f"it has {found} outputs, and the task needs {needed[1]}")
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
-        words: Any = scramble(checked_seeds(seeds))  # type: ignore[arg-type]
-        held = np.zeros((len(words), len(self.menu.low)), self.action_space.dtype)
-        return words, held, np.zeros(len(words), np.int64)
+        rng_states: Any = scramble(checked_seeds(seeds))  # type: ignore[arg-type]
+        held = np.zeros((len(rng_states), len(self.decoder.low)), self.action_space.dtype)
+        return rng_states, held, np.zeros(len(rng_states), np.int64)
 
     def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
         state = self.initial_state(fresh_seeds(len(obs))) if state is None else state
-        words, held, wait = self._checked(state, len(obs))
+        rng_states, held, wait = self._checked(state, len(obs))
         if starts is not None:
             wait[per_observation(starts, len(obs))] = 0
         due: Any = np.flatnonzero(wait <= 0) if wait.any() else slice(None)
         if len(obs := obs[due]):
-            outputs = self._outputs(self.lens.inputs(obs), state, due)
-            if temperature := self.wiring.temperature if deterministic else 1.0:
-                outputs = outputs + temperature * self._noise(words, due, outputs.shape[1])
-            outputs = outputs + self.menu.penalties(self.lens.mask(obs))
-            held[due], wait[due] = self.menu.actions(self.menu.best(outputs)), self.wiring.repeat
+            outputs = self._outputs(self.extractor.inputs(obs), state, due)
+            if temperature := self.policy_config.temperature if deterministic else 1.0:
+                outputs = outputs + temperature * self._noise(rng_states, due, outputs.shape[1])
+            outputs = outputs + self.decoder.mask_logits(self.extractor.mask(obs))
+            held[due], wait[due] = (
+                self.decoder.actions(self.decoder.best(outputs)),
+                self.policy_config.repeat,
+            )
         wait -= 1
         return held.copy(), state
 
     def _outputs(self, inputs: Array, state: Any, due: Any) -> Array:
-        return self.network.forward(inputs, self.lens.image)
+        return self.network.forward(inputs, self.extractor.image_shape)
 
     def _checked(self, state: Any, rows: int) -> Any:
-        wanted = [(np.uint64, (rows,)), (self.action_space.dtype, (rows, len(self.menu.low)))]
+        wanted = [(np.uint64, (rows,)), (self.action_space.dtype, (rows, len(self.decoder.low)))]
         parts = state[:3] if isinstance(state, tuple) else ()
         found = [(getattr(part, "dtype", None), np.shape(part)) for part in parts]
         if found != [*wanted, (np.int64, (rows,))]:
@@ -193,13 +198,13 @@ class NetworkPolicy(BatchedPolicy):
             )
         return parts
 
-    def _noise(self, words: Array, due: Any, count: int) -> Array:
+    def _noise(self, rng_states: Array, due: Any, count: int) -> Array:
         """Gaussian noise for continuous actions. Gumbel noise makes argmax sample a softmax."""
-        draws = count if self.menu.is_discrete else 2 * count
-        drawn: Any = words[due, None] + np.arange(draws + 1, dtype=np.uint64) * GOLDEN_RATIO
-        words[due] = drawn[:, -1]
+        draws = count if self.decoder.is_discrete else 2 * count
+        drawn: Any = rng_states[due, None] + np.arange(draws + 1, dtype=np.uint64) * GOLDEN_RATIO
+        rng_states[due] = drawn[:, -1]
         uniform = ((scramble(drawn[:, 1:]) >> np.uint64(12)) + 0.5) * 2.0**-52
-        if self.menu.is_discrete:
+        if self.decoder.is_discrete:
             return -np.log(-np.log(uniform))
         first, second = np.split(uniform, 2, axis=1)
         normal = np.sqrt(-2 * np.log(first)) * np.cos(2 * np.pi * second)

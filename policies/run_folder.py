@@ -14,7 +14,7 @@ import numpy as np
 from ..envs.core.records import Array
 from ..errors import BotyardError
 from ..stages.files import new_file, parse_json, read_text, require_version
-from .network import Network, Wiring
+from .network import Network, PolicyConfig
 
 VERSION = 1
 RUN_FILE, WEIGHTS_FILE = "run.json", "policy.npz"
@@ -40,7 +40,7 @@ class Run(TypedDict):
     #: As the user gave them. `others` is among them if the policy played just one seat.
     options: dict[str, Any]
     forms: dict[str, Any]
-    wiring: dict[str, Any]
+    policy_config: dict[str, Any]
     recipe: dict[str, Any]
     #: Only a finished run has it.
     result: NotRequired[Result]
@@ -76,7 +76,7 @@ def read_run(folder: Path) -> Run:
     ):
         raise BotyardError(f"{path}: 'result' is damaged")
     try:
-        Wiring.parse({}, run["wiring"])
+        PolicyConfig.parse({}, run["wiring"])
     except BotyardError as error:
         raise BotyardError(f"{path}: {error}") from None
     return run  # type: ignore[return-value]

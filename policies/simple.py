@@ -16,26 +16,26 @@ from ..scripted.baseline import Baseline, Behaviour
 from .base import BatchedPolicy
 
 
-class Dice(NamedTuple):
+class ActionLimits(NamedTuple):
     limits: Array
 
 
 @kernel
-def keep_nothing(mind: Dice) -> None:
+def reset_nothing(memory: ActionLimits) -> None:
     """Dice have no memory."""
 
 
 @kernel
-def roll_choices(mind: Dice, obs: Array, action: Array, rng: Rng) -> None:
+def sample_discrete(memory: ActionLimits, obs: Array, action: Array, rng: Rng) -> None:
     for part in range(len(action)):
-        low, high = mind.limits[0, part], mind.limits[1, part]
+        low, high = memory.limits[0, part], memory.limits[1, part]
         action[part] = int(low) + below(rng, int(high - low) + 1)
 
 
 @kernel
-def roll_reals(mind: Dice, obs: Array, action: Array, rng: Rng) -> None:
+def sample_continuous(memory: ActionLimits, obs: Array, action: Array, rng: Rng) -> None:
     for part in range(len(action)):
-        low, high = mind.limits[0, part], mind.limits[1, part]
+        low, high = memory.limits[0, part], memory.limits[1, part]
         action[part] = low + uniform(rng) * (high - low)
 
 
@@ -45,11 +45,11 @@ class Random(Baseline):
     def __init__(self, world: World[Any]) -> None:
         super().__init__(world)
         self._space = world.action_form().space
-        roll = roll_reals if isinstance(self._space, spaces.Box) else roll_choices
-        self.behaviour = Behaviour(keep_nothing, roll)
+        sample = sample_continuous if isinstance(self._space, spaces.Box) else sample_discrete
+        self.behaviour = Behaviour(reset_nothing, sample)
 
-    def blueprint(self) -> Dice:
-        return Dice(preset(bounds(self._space)))
+    def blueprint(self) -> ActionLimits:
+        return ActionLimits(preset(bounds(self._space)))
 
 
 class IdlePolicy(BatchedPolicy):

@@ -14,7 +14,7 @@ from ..errors import BotyardError
 from ..make import make_batch
 
 
-class WholeVecEnv(VecEnv):
+class BatchedVecEnv(VecEnv):
     """What SB3 asks of a `VecEnv` whose rows are not envs of their own."""
 
     render_mode: str | None = None
@@ -36,7 +36,7 @@ class WholeVecEnv(VecEnv):
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
 
 
-class SeatVecEnv(WholeVecEnv):
+class SeatVecEnv(BatchedVecEnv):
     """Row `env * seats + seat` is one seat.
 
     A seat that leaves the game early gets reward 0 and `info["alive"] = False` until its env's
@@ -48,7 +48,7 @@ class SeatVecEnv(WholeVecEnv):
         self.render_mode = render_mode
         self._viewer = Viewer(batch, render_mode)
         self._next_seed: int | None = None
-        self._born = time.time()
+        self._started_at = time.time()
         rows = batch.num_envs * batch.num_seats
         super().__init__(rows, batch.observation_space, batch.action_space)
         self.metadata = render_metadata(batch.world)
@@ -87,7 +87,7 @@ class SeatVecEnv(WholeVecEnv):
             info = infos[row]
             info["terminal_observation"] = self._by_row(batch.final_obs)[row].copy()
             info["TimeLimit.truncated"] = info["alive"]
-            seconds = round(time.time() - self._born, 6)
+            seconds = round(time.time() - self._started_at, 6)
             info["episode"] = {"r": info["return"], "l": int(info["length"]), "t": seconds}
         return self._by_row(batch.obs).copy(), batch.reward.astype(np.float32).ravel(), dones, infos
 

@@ -10,19 +10,19 @@ import botyard
 from botyard import BotyardError
 from botyard.make import make_world
 from botyard.policies import run_folder
-from botyard.policies.lenses import make_lens
+from botyard.policies.features import make_extractor
 from botyard.policies.loading import PRETRAINED
-from botyard.policies.network import Network, NetworkPolicy, Wiring
+from botyard.policies.network import Network, NetworkPolicy, PolicyConfig
 
 ID = "NanoBot-v0"
 
 
-def tug_policy(scores, **wiring):
+def tug_policy(scores, **policy_config):
     """A network that scores its choices the same whatever it sees, but for the rope's lead."""
     weights = np.zeros((len(scores), 2), np.float32)
     weights[0, 0] = 100
     network = Network([weights], [np.array(scores, np.float32)], np.zeros(0))
-    return NetworkPolicy("test", network, Wiring(**wiring), make_world("Tug-v0"), {})
+    return NetworkPolicy("test", network, PolicyConfig(**policy_config), make_world("Tug-v0"), {})
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def folder(tmp_path):
     return shutil.copytree(PRETRAINED / ID, tmp_path / "run")
 
 
-def test_outputs_stand_for_the_choices_on_the_menu():
+def test_outputs_stand_for_the_decoders_choices():
     assert tug_policy([0, 1, 0, 2, 1]).predict([0, 0])[0].tolist() == [1, 1]
     assert tug_policy([0, 1], choices=((1,), (2, 0))).predict([0, 0])[0].tolist() == [1, 0]
     with pytest.raises(BotyardError, match="does not fit example/Tug-v0: its choices"):
@@ -46,7 +46,7 @@ def test_an_action_is_held_until_its_time_is_up_or_an_episode_starts():
 
 
 @pytest.mark.parametrize(("temperature", "share"), [(0, 1), (0.5, 0.9), (1, 0.75)])
-def test_a_temperature_sharpens_the_odds_and_seeds_fix_the_draws(temperature, share):
+def test_a_temperature_sharpens_the_distribution_and_seeds_fix_the_draws(temperature, share):
     policy, obs = tug_policy([0, np.log(3), 0, 0, 0], temperature=temperature), np.zeros((9000, 2))
     first, again = (policy.predict(obs, policy.initial_state(range(9000)))[0] for _ in range(2))
     assert np.array_equal(first, again)
@@ -61,16 +61,18 @@ def test_the_wrong_state_is_a_clear_error():
 
 
 @pytest.mark.parametrize(
-    ("env_id", "lens"),
+    ("env_id", "extractor"),
     [("WumpusArena-v0", "cave"), ("Rollerslam3v3-v0", "rink"), ("MazeTiles-v0", "maze")],
 )
-def test_a_lens_masks_none_of_the_scripted_moves_and_most_of_what_the_env_masks(env_id, lens):
+def test_an_extractor_masks_none_of_the_scripted_moves_and_most_of_what_the_env_masks(
+    env_id, extractor
+):
     batch = botyard.make_batch(env_id, 8)
     policy, state = botyard.load_policy("scripted", batch), None
-    lens, obs, ours, theirs = make_lens(lens, batch.world), batch.reset(seed=0), 0, 0
+    extractor, obs, ours, theirs = make_extractor(extractor, batch.world), batch.reset(seed=0), 0, 0
     for _ in range(300):
         actions, state = policy.predict(obs, state, batch.episodes["steps"] == 0)
-        mask, allowed = lens.mask(obs[batch.alive]), batch.action_mask[batch.alive] > 0
+        mask, allowed = extractor.mask(obs[batch.alive]), batch.action_mask[batch.alive] > 0
         kinds = actions[batch.alive].reshape(len(mask), -1)[:, 0]
         assert mask[np.arange(len(mask)), kinds].all()
         ours, theirs = ours + (~mask & ~allowed).sum(), theirs + (~allowed).sum()
@@ -78,17 +80,17 @@ def test_a_lens_masks_none_of_the_scripted_moves_and_most_of_what_the_env_masks(
     assert ours > 0.9 * theirs
 
 
-def test_the_rink_lens_is_blind_to_the_numbering_of_opponents_and_to_far_ones():
+def test_the_rink_extractor_is_blind_to_the_numbering_of_opponents_and_to_far_ones():
     batch = botyard.make_batch("Rollerslam-v0", opponents="idle")
-    lens, obs = make_lens("rink", batch.world), batch.reset(seed=0)[0]
+    extractor, obs = make_extractor("rink", batch.world), batch.reset(seed=0)[0]
     shuffled = obs.copy()
     rows = batch.layout.unpack(shuffled)["opponents"]
     rows[:] = rows[:, ::-1].copy()
-    assert np.allclose(lens.inputs(shuffled), lens.inputs(obs))
+    assert np.allclose(extractor.inputs(shuffled), extractor.inputs(obs))
     rows[:, 0, 2] = 0.01  # the keeper, far from every blue, begins to move
-    assert np.allclose(lens.inputs(shuffled), lens.inputs(obs))
+    assert np.allclose(extractor.inputs(shuffled), extractor.inputs(obs))
     rows[:, :, 2] = 0.5
-    assert not np.allclose(lens.inputs(shuffled), lens.inputs(obs))
+    assert not np.allclose(extractor.inputs(shuffled), extractor.inputs(obs))
 
 
 @pytest.mark.parametrize(
@@ -144,9 +146,9 @@ def test_a_mutated_run_plays_or_gets_our_own_error(folder):
         (folder / "policy.npz").read_bytes(),
     )
     odd = [None, -1, 1.5, "x", [], [[]], [[0], [1]], {}, {"x": 1}, True, 10**30]
-    for trial in range(240):
+    for evaluation in range(240):
         changed, data = json.loads(json.dumps(run)), bytearray(weights)
-        if trial % 2:
+        if evaluation % 2:
             table = rng.choice([changed, changed["wiring"], changed["forms"], changed["options"]])
             table[rng.choice([*table, "others"])] = rng.choice(odd)
         else:  # the headers are at both ends
@@ -160,6 +162,8 @@ def test_a_mutated_run_plays_or_gets_our_own_error(folder):
     assert 60 < refused < 240
 
 
-def test_wiring_reads_back_from_json_as_it_was():
-    wiring = Wiring("rink", ((1, 2), (0,)), 3, 0.5)
-    assert Wiring(**json.loads(json.dumps(dataclasses.asdict(wiring)))) == wiring
+def test_a_policy_config_reads_back_from_json_as_it_was():
+    policy_config = PolicyConfig("rink", ((1, 2), (0,)), 3, 0.5)
+    assert (
+        PolicyConfig(**json.loads(json.dumps(dataclasses.asdict(policy_config)))) == policy_config
+    )

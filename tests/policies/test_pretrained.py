@@ -9,7 +9,7 @@ import botyard
 from botyard import BotyardError
 from botyard.make import make_world
 from botyard.policies.loading import PRETRAINED
-from botyard.policies.network import Wiring
+from botyard.policies.network import PolicyConfig
 from botyard.policies.run_folder import read_run
 from botyard.registry import TASKS, short_id
 from botyard.training.learner.recipes import Recipe, recipe_for
@@ -46,7 +46,7 @@ def test_a_policy_plays_to_its_figure_in_the_manual(env_id):
 @pytest.mark.parametrize("env_id", IDS)
 def test_a_policy_came_from_todays_recipe_and_takes_the_default_observation(env_id):
     run, world = read_run(PRETRAINED / env_id), make_world(env_id)
-    assert (Recipe(**run["recipe"]), Wiring(**run["wiring"])) == recipe_for(world)
+    assert (Recipe(**run["recipe"]), PolicyConfig(**run["wiring"])) == recipe_for(world)
     assert (run["env"], run["options"], run["forms"]) == (world.task_id, {}, world.config.forms())
     env = gym.make(world.task_id)
     action, _ = botyard.load_policy("pretrained", env).predict(env.reset(seed=0)[0])

@@ -8,8 +8,8 @@ import pytest
 import botyard
 from botyard import BotyardError
 from botyard.make import make_world
-from botyard.policies.lenses import make_lens
-from botyard.policies.network import Network, NetworkPolicy, Wiring
+from botyard.policies.features import make_extractor
+from botyard.policies.network import Network, NetworkPolicy, PolicyConfig
 from botyard.registry import TASKS, short_id
 from botyard.training.learner.recipes import RECIPES, Recipe, recipe_for
 
@@ -22,12 +22,12 @@ from botyard.training.learner.ppo import Learner  # noqa: E402
 SMALL = {"seats": 80, "rollout_steps": 8, "steps": 1280, "minibatch": 320, "layers": (32,)}
 
 
-def learner_for(env_id, options=None, wiring=None, **changes):
+def learner_for(env_id, options=None, policy_config=None, **changes):
     options = options or {}
     forms = {name: value for name, value in options.items() if name != "max_episode_steps"}
     recipe, own = recipe_for(make_world(env_id, **forms))
     recipe = dataclasses.replace(recipe, **SMALL | changes)
-    return Learner(env_id, recipe.options | options, recipe, wiring or own, 0)
+    return Learner(env_id, recipe.options | options, recipe, policy_config or own, 0)
 
 
 def trained(learner):
@@ -38,9 +38,11 @@ def trained(learner):
 
 
 def policy_of(learner, **changes):
-    world = learner.course.batches[0].world
-    wiring = dataclasses.replace(learner.wiring, **changes)
-    return NetworkPolicy("copy", learner.policy.export(), wiring, world, world.config.forms())
+    world = learner.training_env.batches[0].world
+    policy_config = dataclasses.replace(learner.policy_config, **changes)
+    return NetworkPolicy(
+        "copy", learner.policy.export(), policy_config, world, world.config.forms()
+    )
 
 
 def test_every_bundled_id_has_a_recipe_within_twenty_million_samples():
@@ -62,10 +64,13 @@ def test_exported_weights_sample_as_torch_does(env_id):
     learner = learner_for(env_id)
     with torch.no_grad():
         learner.policy.actor.weight *= 100
-    learner.course.start(0)
-    rows = torch.tensor(learner.course.reset()[:1].repeat(20_000, axis=0))
-    theirs = learner.course.menu.actions(learner.policy(rows)[0].numpy())
-    policy, obs = policy_of(learner), learner.course.batches[0].obs[0, :1].repeat(20_000, axis=0)
+    learner.training_env.start(0)
+    rows = torch.tensor(learner.training_env.reset()[:1].repeat(20_000, axis=0))
+    theirs = learner.training_env.decoder.actions(learner.policy(rows)[0].numpy())
+    policy, obs = (
+        policy_of(learner),
+        learner.training_env.batches[0].obs[0, :1].repeat(20_000, axis=0),
+    )
     ours = policy.predict(obs, policy.initial_state(range(len(obs))), deterministic=False)[0]
     assert theirs.std() > 0.1
     for moment in (np.mean, np.std):
@@ -91,23 +96,25 @@ def test_imitation_copies_a_teacher_whose_choice_earns_nothing(monkeypatch):
     changes = {"imitate": "school:teacher", "imitation_share": 1.0, "imitation_rate": 0.03}
     learner = learner_for("NanoBot-v0", steps=25_600, **changes)
     trained(learner)
-    obs = learner.course.batches[0].obs[:, 0]
+    obs = learner.training_env.batches[0].obs[:, 0]
     assert policy_of(learner).predict(obs)[0].tolist() == [teacher(row) for row in obs]
 
 
 def test_the_maze_cameras_learn_from_a_teacher_that_sees_tokens_and_export_as_they_are():
     learner = learner_for("MazeTiles-v0", {"observation": "camera"}, seats=8, steps=256)
-    points, course = trained(learner), learner.course
+    points, training_env = trained(learner), learner.training_env
     assert points[-1]["train/imitation_loss"] < points[0]["train/imitation_loss"]
-    rows, network = course.reset(), learner.policy.export()
+    rows, network = training_env.reset(), learner.policy.export()
     assert [weight.ndim for weight in network.weights] == [4, 4, 2, 2]
-    ours = network.forward(rows[:, course.columns.inputs], course.lens.image)
-    ours = torch.tensor(ours + rows[:, course.columns.penalties]).log_softmax(1)
-    assert torch.allclose(ours, learner.policy.judge(torch.tensor(rows))[0].parts[0].T, atol=1e-4)
+    ours = network.forward(rows[:, training_env.columns.inputs], training_env.extractor.image_shape)
+    ours = torch.tensor(ours + rows[:, training_env.columns.mask_logits]).log_softmax(1)
+    assert torch.allclose(
+        ours, learner.policy.distribution_and_value(torch.tensor(rows))[0].parts[0].T, atol=1e-4
+    )
     large = botyard.make_batch("MazeTiles-v0", 8, observation="camera").reset(seed=0)[:, 0]
-    lens = make_lens("camera", make_world("MazeTiles-v0", observation="camera"))
-    small = course.lens.inputs(course.batches[0].reset(seed=0)[:, 0])
-    assert np.abs(lens.inputs(large) - small).mean() < 0.05
+    extractor = make_extractor("camera", make_world("MazeTiles-v0", observation="camera"))
+    small = training_env.extractor.inputs(training_env.batches[0].reset(seed=0)[:, 0])
+    assert np.abs(extractor.inputs(large) - small).mean() < 0.05
 
 
 def test_a_teacher_must_share_the_learners_actions():
@@ -116,21 +123,21 @@ def test_a_teacher_must_share_the_learners_actions():
 
 
 def test_a_held_action_earns_the_rewards_of_its_own_episode_alone():
-    learner = learner_for("NanoBot-v0", {"max_episode_steps": 4}, Wiring(repeat=3))
-    course, turn = learner.course, np.ones((80, 1), int)
-    course.batches[0].reset(0)
-    _, first, is_done, _ = course.step(turn)
+    learner = learner_for("NanoBot-v0", {"max_episode_steps": 4}, PolicyConfig(repeat=3))
+    training_env, turn = learner.training_env, np.ones((80, 1), int)
+    training_env.batches[0].reset(0)
+    _, first, is_done, _ = training_env.step(turn)
     assert not is_done.any()
-    _, second, is_done, infos = course.step(turn)
+    _, second, is_done, infos = training_env.step(turn)
     assert is_done.all()
     assert np.allclose([first, second], [[-0.003], [-0.001]])
-    last = infos[0]["terminal_observation"][course.columns.inputs]
-    assert last[14:18].tolist() != course.reset()[0, 14:18].tolist()  # the headings
+    last = infos[0]["terminal_observation"][training_env.columns.inputs]
+    assert last[14:18].tolist() != training_env.reset()[0, 14:18].tolist()  # the headings
 
 
 def test_self_play_takes_both_sides_and_its_pool_survives_a_checkpoint():
     learner = learner_for("WumpusArena-v0", self_play=True, imitate=None, steps=6400)
-    assert [batch.agents[0] for batch in learner.course.batches] == [
+    assert [batch.agents[0] for batch in learner.training_env.batches] == [
         *("hunter_0", "hunter_0", "wumpus_0")
     ]
     trained(learner)
@@ -145,12 +152,14 @@ def test_self_play_takes_both_sides_and_its_pool_survives_a_checkpoint():
 def test_imitation_learns_nothing_from_the_rows_of_self_play():
     """The teacher is not asked there, and no continuous action can stand for that."""
     learner = learner_for("TugExact-v0", self_play=True, imitate="idle", imitation_share=1)
-    idle = learner.course.batches[0].world.action_form().idle
+    idle = learner.training_env.batches[0].world.action_form().idle
     for _ in range(8):
         learner.num_timesteps = 0
         learner.next_rollout()
-    odds, _ = learner.policy.judge(torch.tensor(learner.course.reset()))
-    assert np.abs(odds.mean.detach().numpy() - idle).mean() < 0.1
+    distribution, _ = learner.policy.distribution_and_value(
+        torch.tensor(learner.training_env.reset())
+    )
+    assert np.abs(distribution.mean.detach().numpy() - idle).mean() < 0.1
 
 
 def test_a_seat_keeps_one_member_of_the_pool_for_its_episode():
@@ -166,16 +175,19 @@ def test_a_seat_keeps_one_member_of_the_pool_for_its_episode():
 
 
 @pytest.mark.parametrize(
-    ("env_id", "options", "lens", "choices"),
+    ("env_id", "options", "extractor", "choices"),
     [
         ("NanoBot-v0", {"observation": "percepts"}, "plain", None),
         ("SwarmWander-v0", {"actions": "full"}, "infrared", None),
         ("Rollerslam-v0", {"team_size": 2}, "rink", (0, 1)),
     ],
 )
-def test_a_recipe_drops_what_the_users_options_rule_out(env_id, options, lens, choices):
-    wiring = recipe_for(make_world(env_id, **options))[1]
-    assert (wiring.lens, wiring.choices and wiring.choices[-1]) == (lens, choices)
+def test_a_recipe_drops_what_the_users_options_rule_out(env_id, options, extractor, choices):
+    policy_config = recipe_for(make_world(env_id, **options))[1]
+    assert (policy_config.lens, policy_config.choices and policy_config.choices[-1]) == (
+        extractor,
+        choices,
+    )
 
 
 def test_orthogonalising_evens_out_singular_values_and_keeps_their_directions():

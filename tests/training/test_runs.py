@@ -15,9 +15,9 @@ import botyard
 from botyard import BotyardError
 from botyard.cli import main
 from botyard.training import cluster
-from botyard.training.evaluation import setup as sides
+from botyard.training.evaluation import setup as setup
 from botyard.training.learner import runs
-from botyard.training.recording import gif as film
+from botyard.training.recording import gif as gif
 
 pytest.importorskip("stable_baselines3")
 pytestmark = pytest.mark.xdist_group("wumpus")
@@ -57,8 +57,8 @@ def interrupt_at(steps):
 @pytest.fixture(scope="module", autouse=True)
 def brief_extras():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sides, "QUICK_SEAT_STEPS", 0)
-        patch.setattr(film, "MOST_FRAMES", 2)
+        patch.setattr(setup, "QUICK_SEAT_STEPS", 0)
+        patch.setattr(gif, "MOST_FRAMES", 2)
         yield
 
 
@@ -97,7 +97,7 @@ def test_a_short_run_learns_and_fills_its_folder(run):
 def test_the_picture_has_the_levels_of_the_baselines(monkeypatch):
     from botyard.training.learner.curve import Curve
 
-    monkeypatch.setattr(sides, "QUICK_SEAT_STEPS", 10**5)
+    monkeypatch.setattr(setup, "QUICK_SEAT_STEPS", 10**5)
     curve = Curve(ID, {}, ["steps", "score"], 0)
     curve.add({"steps": 1, "score": 5})
     lines = {line.get_label(): line.get_ydata()[0] for line in curve._figure().axes[0].lines}
@@ -144,7 +144,7 @@ def test_a_run_stored_in_format_1_still_plays_and_resumes(tmp_path):
 
 
 def test_a_killed_command_resumes(tmp_path, capsys):
-    code = f"""from botyard.training import runs; from botyard.cli import main; import time
+    code = f"""from botyard.training.learner import runs; from botyard.cli import main; import time
 save = runs.Training.save
 runs.CHECKPOINT_SECONDS, runs.Training.save = 0, lambda self: (save(self), time.sleep(600))
 main(["train", {ID!r}, "--steps", "20000", "--out", {str(tmp_path)!r}])"""
@@ -247,9 +247,9 @@ def test_several_seeds_get_a_folder_each_and_resume_together(tmp_path, capsys):
 
 
 def test_training_seeds_lie_far_from_each_other_and_from_evaluation():
-    from botyard.training.learner.ppo import layout_seed
+    from botyard.training.learner.ppo import level_seed
 
-    seeds = np.sort([layout_seed(seed, steps) for seed in range(100) for steps in (0, 8192)])
+    seeds = np.sort([level_seed(seed, steps) for seed in range(100) for steps in (0, 8192)])
     assert seeds[0] > 2**32
     assert np.diff(seeds).min() > 2**32
 
@@ -278,7 +278,7 @@ def test_a_run_finds_its_files_from_any_folder(half, tmp_path, monkeypatch):
     arena, options = "WumpusArena-v0", {"stage": "cave.txt", "others": "half"}
     options |= {"opponents": "random", "max_episode_steps": 5}
     folder = begin(tmp_path / "run", arena, options, imitate="half")
-    assert runs.begun(folder, arena, [], options, {"imitate": "./half"}) == [folder]
+    assert runs.find_resumable(folder, arena, [], options, {"imitate": "./half"}) == [folder]
     monkeypatch.chdir("random")
     runs.train(folder)
     assert json.loads((folder / "run.json").read_text())["options"]["opponents"] == "random"

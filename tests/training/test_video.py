@@ -7,7 +7,7 @@ from PIL import Image, ImageSequence
 from botyard.training.recording.video import write_video
 
 
-def film(count):
+def frames_of(count):
     for step in range(count):
         frame = np.full((40, 60, 3), (24, 26, 33), np.uint8)
         frame[5:15, step // 2 : step // 2 + 9] = (200, step // 2, 30)
@@ -15,11 +15,11 @@ def film(count):
 
 
 def test_a_gif_holds_every_frame_exactly(tmp_path):
-    write_video(film(12), tmp_path / "a.gif", fps=10)
+    write_video(frames_of(12), tmp_path / "a.gif", fps=10)
     with Image.open(tmp_path / "a.gif") as gif:
         assert gif.info["duration"] == 100
         frames = [np.array(frame.convert("RGB")) for frame in ImageSequence.Iterator(gif)]
-    assert np.array_equal(frames, list(film(12)))
+    assert np.array_equal(frames, list(frames_of(12)))
 
 
 @pytest.mark.parametrize("suffix", [".gif", ".png", ".mp4"])
@@ -30,7 +30,7 @@ def test_frames_are_streamed_and_not_kept(tmp_path, suffix):
 
     def watched():
         nonlocal most
-        for frame in film(50):
+        for frame in frames_of(50):
             seen.append(weakref.ref(frame))
             most = max(most, sum(reference() is not None for reference in seen))
             yield frame
@@ -42,7 +42,7 @@ def test_frames_are_streamed_and_not_kept(tmp_path, suffix):
 
 def test_an_interrupted_recording_leaves_the_old_file_and_no_other(tmp_path):
     def interrupted():
-        yield from film(3)
+        yield from frames_of(3)
         raise KeyboardInterrupt
 
     (tmp_path / "a.gif").write_text("old")

@@ -10,7 +10,7 @@ from ...envs.core.records import Array, require_memory, size_in_bytes
 from ...envs.core.rng import MAX_SEED, checked_seed
 from ...errors import BotyardError, brief, whole_number
 from ..cluster import connected, spread
-from .setup import Side
+from .setup import EvaluationSetup
 from .statistics import Estimate, estimate
 
 FEWEST_ROWS, MOST_ROWS = 16, 512
@@ -47,7 +47,7 @@ def evaluate(
     `num_envs` is how many are played at once. `workers` spreads them over that many Ray processes,
     here or on the cluster at `address`. None of the three changes the report.
     """
-    return Trial(env_id, policy, episodes, seed, num_envs, options).run(workers, address)
+    return Evaluation(env_id, policy, episodes, seed, num_envs, options).run(workers, address)
 
 
 def compare(
@@ -64,24 +64,28 @@ def compare(
     """Evaluate policies on the same episodes. Each report after the first has `differences`."""
     if not isinstance(policies, list | tuple) or not policies:
         raise BotyardError(f"policies must be a list of one or more, not {brief(policies)}")
-    trials = [Trial(env_id, policy, episodes, seed, num_envs, options) for policy in policies]
+    evaluations = [
+        Evaluation(env_id, policy, episodes, seed, num_envs, options) for policy in policies
+    ]
     with connected(workers, address):
-        return list(compared(trials, workers, address))
+        return list(paired_reports(evaluations, workers, address))
 
 
-def compared(trials: list["Trial"], workers: int | None, address: str | None) -> Iterator[Report]:
-    first = trials[0]
-    for trial in trials:
-        report = trial.run(workers, address)
-        if trial is not first:
+def paired_reports(
+    evaluations: list["Evaluation"], workers: int | None, address: str | None
+) -> Iterator[Report]:
+    first = evaluations[0]
+    for evaluation in evaluations:
+        report = evaluation.run(workers, address)
+        if evaluation is not first:
             report["differences"] = {
                 name: estimate(values - first.results[name], is_share=False)
-                for name, values in trial.results.items()
+                for name, values in evaluation.results.items()
             }
         yield report
 
 
-class Trial:
+class Evaluation:
     """One policy's episodes. Making it checks everything, so mistakes show before any play."""
 
     def __init__(
@@ -94,8 +98,8 @@ class Trial:
         options: dict[str, Any],
     ) -> None:
         self._episodes, self._seed = whole_number("episodes", episodes, 1), checked_seed(seed)
-        self._side, self._name = Side(env_id, policy, options), _as_text(policy)
-        world = self._side.world
+        self._setup, self._name = EvaluationSetup(env_id, policy, options), _as_text(policy)
+        world = self._setup.world
         metrics = 2 + len(world.metrics.dtype.names or ())
         require_memory(self._episodes * 16 * metrics, f"episodes={episodes}")
         if num_envs is None:
@@ -111,22 +115,22 @@ class Trial:
             for first in range(0, self._episodes, self._rows)
         ]
         # A table carries its stage and policies, so a worker needs none of this machine's files.
-        tables = {rows: self._side.table(rows) for rows in {rows for rows, _ in jobs}}
+        runners = {rows: self._setup.runner(rows) for rows in {rows for rows, _ in jobs}}
         parts = spread(
-            lambda job: tables[job[0]].play(job[1]), jobs, workers=workers, address=address
+            lambda job: runners[job[0]].play(job[1]), jobs, workers=workers, address=address
         )
         self.results = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         return self._report()
 
     def _report(self) -> Report:
-        declared = self._side.world.metrics.dtype
+        declared = self._setup.world.metrics.dtype
         shares = {name for name in declared.names or () if declared[name].kind == "b"}
         return {
-            "env": self._side.world.task_id,
+            "env": self._setup.world.task_id,
             "policy": self._name,
             "episodes": self._episodes,
             "seed": self._seed,
-            "options": {name: _as_json(value) for name, value in self._side.options.items()},
+            "options": {name: _as_json(value) for name, value in self._setup.options.items()},
             "metrics": {
                 name: estimate(values, name in shares) for name, values in self.results.items()
             },

@@ -15,7 +15,7 @@ USUAL_VALUES = 1000  # in an observation; pictures have far more, and are slow t
 CLOCKED_STEPS = 3000  # a guess, for a task that ends by its own clock
 
 
-class Side:
+class EvaluationSetup:
     """The policy plays every seat on the learner's side, unless `others=` leaves it just one.
 
     A run that was trained beside `others` gets them again, unless the option is given.
@@ -47,20 +47,20 @@ class Side:
                     f"so set the option others: {error}"
                 ) from None
 
-    def table(self, rows: int) -> "Table":
+    def runner(self, rows: int) -> "EpisodeRunner":
         batch = batch_of(self.world, rows, autoreset="disabled", **self._settings)
-        return Table(batch, Player(self.policy, self.seats))
+        return EpisodeRunner(batch, Player(self.policy, self.seats))
 
 
 def quick_episodes(env_id: str, options: dict[str, Any]) -> int:
     """How many episodes give a rough figure within a second or two."""
     steps = step_limit(env_id, options.get("max_episode_steps")) or CLOCKED_STEPS
-    world = Side(env_id, "idle", options).world
+    world = EvaluationSetup(env_id, "idle", options).world
     effort = len(world.seats()) * steps * -(-world.observation_form().layout.size // USUAL_VALUES)
     return min(max(QUICK_SEAT_STEPS // effort, 8), 1000)
 
 
-class Table:
+class EpisodeRunner:
     """One episode in each row of a batch, played to its end."""
 
     def __init__(self, batch: Batch, player: Player) -> None:

@@ -16,16 +16,16 @@ from ...envs.core.records import Array
 from ...errors import BotyardError
 from ...make import batch_of, make_world, seat_players, step_limit
 from ...policies import loading
-from ...policies.lenses import make_lens
-from ...policies.network import Menu, Network, Wiring
+from ...policies.features import make_extractor
+from ...policies.network import ActionDecoder, Network, PolicyConfig
 from ...policies.run_folder import network_arrays, network_from
-from .agent import Agent
-from .course import Course
-from .pool import Pool
+from .actor_critic import ActorCritic
+from .opponent_pool import OpponentPool
 from .recipes import Recipe
+from .training_env import TrainingEnv
 
 LAST_RATE = 0.02  # of the first learning rate
-LED_SHARE = 0.2  # of imitation: the teacher hands over all of its rows within this part
+HANDOVER_SHARE = 0.2  # of imitation: the teacher hands over all of its rows within this part
 IMITATION_MINIBATCH = 1024
 SNAPSHOTS = 16  # that self-play adds to its pool in a run
 LOSSES = [
@@ -34,7 +34,7 @@ LOSSES = [
 ]
 
 
-def layout_seed(seed: int, steps: int = 0) -> int:
+def level_seed(seed: int, steps: int = 0) -> int:
     """Hash a run's seed far above 2³², so runs share no layouts with each other or evaluation."""
     return int.from_bytes(hashlib.sha256(f"botyard {seed} {steps}".encode()).digest()[:7]) + 2**62
 
@@ -42,39 +42,48 @@ def layout_seed(seed: int, steps: int = 0) -> int:
 class Learner(PPO):
     """Learns one rollout at a time, and can be saved and restored between any two."""
 
-    policy: Agent  # type: ignore[assignment]
+    policy: ActorCritic  # type: ignore[assignment]
 
     def __init__(
-        self, env_id: str, options: dict[str, Any], recipe: Recipe, wiring: Wiring, seed: int
+        self,
+        env_id: str,
+        options: dict[str, Any],
+        recipe: Recipe,
+        policy_config: PolicyConfig,
+        seed: int,
     ) -> None:
         self.recipe, self.run_seed, self.seconds = recipe, seed, 0.0
-        self.options, self.wiring = options, wiring
+        self.options, self.policy_config = options, policy_config
         self._done = 0  # the steps before this rollout
-        self.pool: Pool | None = None
-        self.course = course = self._course(env_id, dict(options), wiring)
-        self.columns = ["steps", *course.batches[0].metric_names, *LOSSES]
-        rollout_steps = max(2, min(recipe.rollout_steps, recipe.steps // course.num_envs))
-        self.samples = rollout_steps * course.num_envs
+        self.pool: OpponentPool | None = None
+        self.training_env = training_env = self._make_training_env(
+            env_id, dict(options), policy_config
+        )
+        self.columns = ["steps", *training_env.batches[0].metric_names, *LOSSES]
+        rollout_steps = max(2, min(recipe.rollout_steps, recipe.steps // training_env.num_envs))
+        self.samples = rollout_steps * training_env.num_envs
         self.total_steps = max(1, recipe.steps // self.samples) * self.samples
         share = recipe.imitation_share if recipe.imitate else 0
         self.imitation_steps = round(share * self.total_steps / self.samples) * self.samples
         super().__init__(
-            Agent,  # type: ignore[arg-type]
-            course,
+            ActorCritic,  # type: ignore[arg-type]
+            training_env,
             n_steps=rollout_steps,
-            batch_size=_even_part(self.samples, recipe.minibatch),
+            batch_size=_divisor_near(self.samples, recipe.minibatch),
             n_epochs=recipe.epochs,
             gamma=recipe.gamma,
             gae_lambda=recipe.gae_lambda,
             ent_coef=recipe.entropy,
-            policy_kwargs={"course": course},
-            seed=layout_seed(seed) % 2**32,
+            policy_kwargs={"training_env": training_env},
+            seed=level_seed(seed) % 2**32,
             device="cpu",
         )
         self.set_logger(Logger(None, []))
         self.lr_schedule = lambda _: self._rate()
 
-    def _course(self, env_id: str, options: dict[str, Any], wiring: Wiring) -> Course:
+    def _make_training_env(
+        self, env_id: str, options: dict[str, Any], policy_config: PolicyConfig
+    ) -> TrainingEnv:
         recipe, limit = self.recipe, options.pop("max_episode_steps", None)
         others, opponents = options.pop("others", None), options.pop("opponents", None)
         world = make_world(env_id, **options)
@@ -88,14 +97,14 @@ class Learner(PPO):
             theirs = [seat for seat in range(len(sides)) if seat not in ours]
             if not theirs:
                 raise BotyardError(f"self-play needs two sides, and {world.task_id} has one")
-            self.pool = _novices(world, wiring)
+            self.pool = _random_pool(world, policy_config)
             batches.append(batch_of(world, rows, opponents=self.pool, **settings))
             players, limit = [Player(self.pool, ours)], step_limit(env_id, limit)
             batches.append(
                 Batch(world, rows, seats=theirs, players=players, max_episode_steps=limit)
             )
         teacher = _teacher(recipe.imitate, world, own) if recipe.imitate is not None else None
-        return Course(batches, recipe, wiring, teacher)
+        return TrainingEnv(batches, recipe, policy_config, teacher)
 
     @property
     def is_imitating(self) -> bool:
@@ -103,14 +112,16 @@ class Learner(PPO):
 
     def next_rollout(self) -> dict[str, float]:
         """Collect a rollout and learn from it. Return a point of the learning curve."""
-        course, self._done = self.course, self.num_timesteps
+        training_env, self._done = self.training_env, self.num_timesteps
         if self.is_imitating:
-            course.teacher_share = max(0.0, 1 - self._done / (LED_SHARE * self.imitation_steps))
+            training_env.teacher_share = max(
+                0.0, 1 - self._done / (HANDOVER_SHARE * self.imitation_steps)
+            )
         else:
-            course.teacher = None
+            training_env.teacher = None
         if self._last_obs is None:  # a resumed run goes on with new layouts and new draws
-            course.start(layout_seed(self.run_seed, self._done))
-            self.set_random_seed(layout_seed(self.run_seed, self._done) % 2**32)
+            training_env.start(level_seed(self.run_seed, self._done))
+            self.set_random_seed(level_seed(self.run_seed, self._done) % 2**32)
         started = time.process_time()
         self.logger.dump()  # it has no outputs, so this only empties it
         self.learn(self.samples, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
@@ -121,8 +132,11 @@ class Learner(PPO):
             self.pool.add(self.policy.export())
         self.seconds += time.process_time() - started
         point: dict[str, float] = {"steps": self.num_timesteps}
-        if course.episodes:
-            point |= zip(course.batches[0].metric_names, np.mean(course.episodes, axis=0).tolist())
+        if training_env.episodes:
+            point |= zip(
+                training_env.batches[0].metric_names,
+                np.mean(training_env.episodes, axis=0).tolist(),
+            )
         logged = self.logger.name_to_value
         return point | {name: float(logged[name]) for name in LOSSES if name in logged}
 
@@ -131,11 +145,11 @@ class Learner(PPO):
             return super().train()
         # DAgger on fresh samples. The critic learns too, so that PPO can take over.
         self._update_learning_rate(self.policy.optimizer)
-        for batch in self.rollout_buffer.get(_even_part(self.samples, IMITATION_MINIBATCH)):
-            odds, worth = self.policy.judge(batch.observations)
-            labels = batch.observations[:, self.course.columns.labels]
-            loss = -(odds.log_prob(labels.nan_to_num(-1)) * ~labels.isnan()).sum(1).mean()
-            error = (worth.flatten() - batch.returns).square().mean()
+        for batch in self.rollout_buffer.get(_divisor_near(self.samples, IMITATION_MINIBATCH)):
+            distribution, value = self.policy.distribution_and_value(batch.observations)
+            labels = batch.observations[:, self.training_env.columns.labels]
+            loss = -(distribution.log_prob(labels.nan_to_num(-1)) * ~labels.isnan()).sum(1).mean()
+            error = (value.flatten() - batch.returns).square().mean()
             self.policy.optimizer.zero_grad()
             (loss + self.vf_coef * error).backward()
             self.policy.optimizer.step()
@@ -152,7 +166,9 @@ class Learner(PPO):
     def snapshot(self) -> dict[str, Array]:
         """All that it has learnt, as plain arrays."""
         arrays = {name: tensor.detach().numpy() for name, tensor in self._tensors().items()}
-        arrays["counters"] = np.array([self.num_timesteps, self.seconds, self.course.env_seconds])
+        arrays["counters"] = np.array(
+            [self.num_timesteps, self.seconds, self.training_env.env_seconds]
+        )
         for index, network in enumerate(self.pool.networks if self.pool else []):
             arrays |= {f"pool.{index}.{k}": array for k, array in network_arrays(network).items()}
         return arrays
@@ -162,7 +178,7 @@ class Learner(PPO):
             if arrays[name].shape != tensor.shape or not np.isfinite(arrays[name]).all():
                 raise ValueError(f"{name} is not {tuple(tensor.shape)} finite numbers")
             tensor.detach().copy_(torch.from_numpy(arrays[name]))
-        steps, self.seconds, self.course.env_seconds = arrays["counters"].tolist()
+        steps, self.seconds, self.training_env.env_seconds = arrays["counters"].tolist()
         if not 0 <= steps <= self.total_steps or steps % self.samples:
             raise ValueError(f"it has taken {steps} steps of {self.total_steps}")
         self.num_timesteps = int(steps)
@@ -181,27 +197,31 @@ class Learner(PPO):
         return tensors
 
 
-def _even_part(samples: int, about: int) -> int:
+def _divisor_near(samples: int, about: int) -> int:
     parts = max(1, samples // about)
     while samples % parts:
         parts -= 1
     return samples // parts
 
 
-def _novices(world: Any, wiring: Wiring) -> Pool:
+def _random_pool(world: Any, policy_config: PolicyConfig) -> OpponentPool:
     """A pool whose one member plays at random."""
-    menu = Menu(world.action_form().space, wiring.choices)
-    blank = np.zeros((menu.outputs, make_lens(wiring.lens, world).size), np.float32)
-    network = Network([blank], [blank[:, 0]], blank[: 0 if menu.is_discrete else None, 0])
-    sampled = dataclasses.replace(wiring, temperature=1.0)
-    return Pool("of self-play", network, sampled, world, world.config.forms())
+    decoder = ActionDecoder(world.action_form().space, policy_config.choices)
+    blank = np.zeros((decoder.outputs, make_extractor(policy_config.lens, world).size), np.float32)
+    network = Network([blank], [blank[:, 0]], blank[: 0 if decoder.is_discrete else None, 0])
+    sampled = dataclasses.replace(policy_config, temperature=1.0)
+    return OpponentPool("of self-play", network, sampled, world, world.config.forms())
 
 
 def _teacher(policy: str, world: Any, seats: list[int]) -> Player:
     teacher = Player(loading.load(policy, world, seats), seats)
     theirs = guest_world(world, teacher)
-    sees_alike = theirs.observation_form().layout.space() == world.observation_form().layout.space()
-    if theirs.action_form().space != world.action_form().space or not (sees_alike or seats == [0]):
+    same_observation = (
+        theirs.observation_form().layout.space() == world.observation_form().layout.space()
+    )
+    if theirs.action_form().space != world.action_form().space or not (
+        same_observation or seats == [0]
+    ):
         forms = ", ".join(f"{name}={value!r}" for name, value in theirs.config.forms().items())
         raise BotyardError(
             f"{teacher} can be imitated only in its own forms: {forms}; "

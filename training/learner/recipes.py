@@ -6,8 +6,8 @@ from typing import Any
 from ...envs.core.engine.actions import bounds
 from ...envs.core.options import Config, option
 from ...envs.core.world import World
-from ...policies.lenses import lens_type
-from ...policies.network import Wiring
+from ...policies.features import extractor_type
+from ...policies.network import PolicyConfig
 from ...registry import short_id
 
 
@@ -94,30 +94,30 @@ CAMERAS = (
         imitation_share=1,
         options=SHAPED | {"camera_width": 32, "camera_height": 20},
     ),
-    Wiring("camera", temperature=0.5),
+    PolicyConfig("camera", temperature=0.5),
 )
 
-RECIPES: dict[str, tuple[Recipe, Wiring]] = {
-    "NanoBot-v0": (CAVE, Wiring("cave")),
+RECIPES: dict[str, tuple[Recipe, PolicyConfig]] = {
+    "NanoBot-v0": (CAVE, PolicyConfig("cave")),
     "WumpusTextbook-v0": (  # from scratch, it learns to leave at once
         replace(BIG_CAVE, steps=4_000_000, layers=(96, 64), options={}),
-        Wiring("cave"),
+        PolicyConfig("cave"),
     ),
     "Wumpus-v0": (
         replace(BIG_CAVE, steps=4_000_000, entropy=0.01, imitation_share=0.5),
-        Wiring("cave", temperature=0.5),
+        PolicyConfig("cave", temperature=0.5),
     ),
     "WumpusArena-v0": (
         replace(BIG_CAVE, learning_rate=5e-3, imitation_share=0.15),
-        Wiring("cave", temperature=0.5),
+        PolicyConfig("cave", temperature=0.5),
     ),
     "SwarmWander-v0": (
         replace(SWARM, gamma=0.98),
-        Wiring("infrared", ((FORWARD, LEFT, RIGHT), *SILENT), repeat=2, temperature=0.5),
+        PolicyConfig("infrared", ((FORWARD, LEFT, RIGHT), *SILENT), repeat=2, temperature=0.5),
     ),
     "SwarmAggregate-v0": (
         replace(SWARM, reward_scale=0.5, effort=0.001, options={"max_episode_steps": 1500}),
-        Wiring("infrared", ((STOP, FORWARD, LEFT), *SILENT), repeat=4, temperature=1),
+        PolicyConfig("infrared", ((STOP, FORWARD, LEFT), *SILENT), repeat=4, temperature=1),
     ),
     "SwarmStreet-v0": (
         replace(
@@ -129,10 +129,10 @@ RECIPES: dict[str, tuple[Recipe, Wiring]] = {
             entropy=0.001,
             options={"max_episode_steps": 1200, "end_on_success": False},
         ),
-        Wiring("infrared", ((STOP, FORWARD, LEFT), *BEACON), repeat=4, temperature=1),
+        PolicyConfig("infrared", ((STOP, FORWARD, LEFT), *BEACON), repeat=4, temperature=1),
     ),
-    "MazeTiles-v0": (replace(MAZE, epochs=4), Wiring("maze", temperature=0.5)),
-    "Maze-v0": (replace(MAZE, imitation_share=1), Wiring("maze", temperature=0.5)),
+    "MazeTiles-v0": (replace(MAZE, epochs=4), PolicyConfig("maze", temperature=0.5)),
+    "Maze-v0": (replace(MAZE, imitation_share=1), PolicyConfig("maze", temperature=0.5)),
     "RollerslamShoot-v0": (
         Recipe(
             steps=1_000_000,
@@ -143,7 +143,9 @@ RECIPES: dict[str, tuple[Recipe, Wiring]] = {
             entropy=0.005,
             options=SHAPED,
         ),
-        Wiring("rink", ((DASH, THROW, KICK), (*COMPASS, AT_GOAL), HARDEST, NO_TARGET), repeat=3),
+        PolicyConfig(
+            "rink", ((DASH, THROW, KICK), (*COMPASS, AT_GOAL), HARDEST, NO_TARGET), repeat=3
+        ),
     ),
     "RollerslamLap-v0": (
         Recipe(
@@ -157,26 +159,28 @@ RECIPES: dict[str, tuple[Recipe, Wiring]] = {
             imitation_share=0.15,
             options=SHAPED,
         ),
-        Wiring("rink", ((DASH,), COMPASS, HARDEST, NO_TARGET), temperature=1),
+        PolicyConfig("rink", ((DASH,), COMPASS, HARDEST, NO_TARGET), temperature=1),
     ),
-    "Rollerslam3v3-v0": (MATCH, Wiring("rink", (*PLAYS, (0, 1, 2)))),
+    "Rollerslam3v3-v0": (MATCH, PolicyConfig("rink", (*PLAYS, (0, 1, 2)))),
     "Rollerslam-v0": (
         replace(MATCH, steps=4_000_000, imitation_share=1, options=SHAPED | {"duration_s": 100}),
-        Wiring("rink", (*PLAYS, (0, 1, 2, 3))),
+        PolicyConfig("rink", (*PLAYS, (0, 1, 2, 3))),
     ),
 }
 
 
-def recipe_for(world: World[Any]) -> tuple[Recipe, Wiring]:
+def recipe_for(world: World[Any]) -> tuple[Recipe, PolicyConfig]:
     """The task's recipe, less what does not fit the forms and sizes that the user has chosen."""
-    recipe, wiring = RECIPES.get(short_id(world.task_id), (Recipe(), Wiring()))
-    if lens_type("camera").fits(world):
+    recipe, policy_config = RECIPES.get(short_id(world.task_id), (Recipe(), PolicyConfig()))
+    if extractor_type("camera").fits(world):
         return CAMERAS
-    if not lens_type(wiring.lens).fits(world):
-        wiring = replace(wiring, lens="plain")
+    if not extractor_type(policy_config.lens).fits(world):
+        policy_config = replace(policy_config, lens="plain")
     space = world.action_form().space
-    if wiring.choices is None or space.dtype.kind == "f":
-        return recipe, replace(wiring, choices=None)
+    if policy_config.choices is None or space.dtype.kind == "f":
+        return recipe, replace(policy_config, choices=None)
     highest = bounds(space)[1]
-    kept = (tuple(v for v in part if v <= high) for part, high in zip(wiring.choices, highest))
-    return recipe, replace(wiring, choices=tuple(kept))
+    kept = (
+        tuple(v for v in part if v <= high) for part, high in zip(policy_config.choices, highest)
+    )
+    return recipe, replace(policy_config, choices=tuple(kept))

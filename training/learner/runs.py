@@ -14,11 +14,11 @@ from ...envs.core.rng import checked_seed
 from ...errors import BotyardError, brief, import_extra
 from ...policies import run_folder
 from ...policies.loading import policy_names
-from ...policies.network import Wiring
+from ...policies.network import PolicyConfig
 from ...policies.run_folder import RUN_FILE, VERSION, WEIGHTS_FILE, Result, Run
 from ...registry import find_task
 from ...stages.catalog import KINDS
-from ..evaluation.setup import Side
+from ..evaluation.setup import EvaluationSetup
 from .recipes import Recipe, recipe_for
 
 CHECKPOINT_FILE = "checkpoint.npz"
@@ -29,9 +29,9 @@ Report = Callable[[dict[str, float]], None]
 
 def plan(env_id: str, seed: int, options: Mapping[str, Any], changes: Mapping[str, Any]) -> Run:
     """Settle everything about a run. `changes` replace parts of the task's recipe."""
-    world = Side(env_id, "idle", dict(options)).world
-    options, changes = _anchored(env_id, options), _anchored(env_id, changes)
-    recipe, wiring = recipe_for(world)
+    world = EvaluationSetup(env_id, "idle", dict(options)).world
+    options, changes = _with_absolute_paths(env_id, options), _with_absolute_paths(env_id, changes)
+    recipe, policy_config = recipe_for(world)
     if changes.get("self_play"):  # only PPO learns from it
         share = min(recipe.imitation_share, MOST_IMITATION_IN_SELF_PLAY)
         recipe = dataclasses.replace(recipe, imitation_share=share)
@@ -41,12 +41,12 @@ def plan(env_id: str, seed: int, options: Mapping[str, Any], changes: Mapping[st
         "seed": checked_seed(seed),
         "options": dict(options),
         "forms": world.config.forms(),
-        "wiring": dataclasses.asdict(wiring),
+        "wiring": dataclasses.asdict(policy_config),
         "recipe": dataclasses.asdict(Recipe.parse(dataclasses.asdict(recipe), changes)),
     }
 
 
-def _anchored(env_id: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+def _with_absolute_paths(env_id: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     """Make paths absolute: a run is resumed, played and sent to workers from other folders."""
     stages = [name for kind in KINDS for name in kind.bundled()]
     policies = policy_names(find_task(env_id))
@@ -63,7 +63,7 @@ def begin(out: Path, runs: Sequence[Run]) -> list[Path]:
     """Make a folder for each run, once all that can be refused has been. Several go in `out`."""
     if len({run["seed"] for run in runs}) < len(runs):
         raise BotyardError("a seed is given twice")
-    course = _learner(runs[0]).course
+    training_env = _learner(runs[0]).training_env
     try:
         if out.exists() and (not out.is_dir() or any(out.iterdir())):
             raise BotyardError(
@@ -71,15 +71,15 @@ def begin(out: Path, runs: Sequence[Run]) -> list[Path]:
             )
     except OSError as error:
         raise BotyardError(f"cannot write {out}: {error.strerror}") from None
-    course.start(0)  # a faulty teacher, team-mate or opponent shows when it first acts
-    course.reset()
+    training_env.start(0)  # a faulty teacher, team-mate or opponent shows when it first acts
+    training_env.reset()
     folders = [out / f"seed-{run['seed']}" for run in runs] if len(runs) > 1 else [out]
     for folder, run in zip(folders, runs):
         run_folder.write_run(folder, run)
     return folders
 
 
-def begun(
+def find_resumable(
     out: Path,
     env_id: str,
     seeds: Sequence[int],
@@ -92,7 +92,7 @@ def begun(
     except OSError as error:
         raise BotyardError(f"cannot read {out}: {error.strerror}") from None
     runs = [run_folder.read_run(folder) for folder in folders]
-    options, changes = _anchored(env_id, options), _anchored(env_id, changes)
+    options, changes = _with_absolute_paths(env_id, options), _with_absolute_paths(env_id, changes)
     for run in runs:
         stored = [run["env"], sorted(each["seed"] for each in runs), run["options"]]
         given = [find_task(env_id).id, sorted(seeds) or stored[1], options or stored[2]]
@@ -143,7 +143,7 @@ class Training:
                 scratch.unlink()
 
     def finish(self, report: Report) -> Result:
-        from ..recording.gif import write_film
+        from ..recording.gif import write_episode_gif
 
         learner, saved_at = self.learner, time.monotonic()
         while learner.num_timesteps < learner.total_steps:
@@ -154,13 +154,14 @@ class Training:
                 saved_at = time.monotonic()
             report(point | {"total_steps": learner.total_steps})
         self.save()
-        write_film(
-            Side(self.run["env"], self.folder, self.run["options"]), self.folder / "play.gif"
+        write_episode_gif(
+            EvaluationSetup(self.run["env"], self.folder, self.run["options"]),
+            self.folder / "play.gif",
         )
         return {
             "steps": learner.total_steps,
             "seconds": round(learner.seconds, 2),
-            "env_seconds": round(learner.course.env_seconds, 2),
+            "env_seconds": round(learner.training_env.env_seconds, 2),
         }
 
     def save(self) -> None:
@@ -181,8 +182,8 @@ def _learner(run: Run) -> Any:
         import_extra(module, "train")
     from .ppo import Learner
 
-    recipe, wiring = Recipe.parse({}, run["recipe"]), Wiring.parse({}, run["wiring"])
-    return Learner(run["env"], recipe.options | run["options"], recipe, wiring, run["seed"])
+    recipe, policy_config = Recipe.parse({}, run["recipe"]), PolicyConfig.parse({}, run["wiring"])
+    return Learner(run["env"], recipe.options | run["options"], recipe, policy_config, run["seed"])
 
 
 @contextlib.contextmanager

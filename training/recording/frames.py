@@ -8,30 +8,30 @@ from ...envs.core.render.window import Viewer
 from ...envs.core.rng import MAX_SEED
 from ...errors import BotyardError
 from ...scripted.baseline import Reasoning
-from ..evaluation.setup import Side
+from ..evaluation.setup import EvaluationSetup
 
 
-def frames(side: Side, seed: int, episodes: int, reasoning: bool) -> Iterator[Array]:
+def frames(setup: EvaluationSetup, seed: int, episodes: int, reasoning: bool) -> Iterator[Array]:
     """Yield a frame before each step and one after the last. Episode i is from seed + i."""
-    table, explain = side.table(1), getattr(side.policy, "explain", None)
+    runner, explain = setup.runner(1), getattr(setup.policy, "explain", None)
     if reasoning and explain is None:
-        raise BotyardError(f"{table.player} has no reasoning to show; a scripted baseline has")
-    viewer = Viewer(table.batch, "rgb_array")
+        raise BotyardError(f"{runner.player} has no reasoning to show; a scripted baseline has")
+    viewer = Viewer(runner.batch, "rgb_array")
 
     def frame(thinkers: Array) -> Array:
         canvas = viewer.draw()
         if reasoning and explain:
-            for thought in _thoughts(explain, table.player.memory, thinkers):
+            for thought in _thoughts(explain, runner.player.memory, thinkers):
                 thought.draw(canvas, viewer.renderer())
         return canvas.pixels.copy()
 
     for episode in range(episodes):
-        table.batch.reset((seed + episode) & MAX_SEED)
-        while not table.is_over:
-            table.decide()
-            thinkers = table.batch.alive[0].copy()
+        runner.batch.reset((seed + episode) & MAX_SEED)
+        while not runner.is_over:
+            runner.decide()
+            thinkers = runner.batch.alive[0].copy()
             yield frame(thinkers)
-            table.batch.advance()
+            runner.batch.advance()
         yield frame(thinkers)  # the outcome, under the last thoughts
 
 

@@ -5,27 +5,27 @@ from pathlib import Path
 
 from ...envs.core.records import Array
 from ...envs.core.render.window import Viewer
-from ..evaluation.setup import Side, Table
+from ..evaluation.setup import EpisodeRunner, EvaluationSetup
 from .video import write_video
 
 MOST_FRAMES = 120
 SEED = 0
 
 
-def write_film(side: Side, path: Path) -> None:
-    table = side.table(1)
-    table.play(SEED)
-    stride = -(-int(table.batch.episodes["steps"][0]) // MOST_FRAMES)
-    write_video(_frames(table, stride), path, side.world.render_fps, overwrite=True)
+def write_episode_gif(setup: EvaluationSetup, path: Path) -> None:
+    runner = setup.runner(1)
+    runner.play(SEED)
+    stride = -(-int(runner.batch.episodes["steps"][0]) // MOST_FRAMES)
+    write_video(_frames(runner, stride), path, setup.world.render_fps, overwrite=True)
 
 
-def _frames(table: Table, stride: int) -> Iterator[Array]:
-    batch = table.batch
+def _frames(runner: EpisodeRunner, stride: int) -> Iterator[Array]:
+    batch = runner.batch
     viewer = Viewer(batch, "rgb_array")
     batch.reset(SEED)
-    while not table.is_over:
+    while not runner.is_over:
         if batch.episodes["steps"][0] % stride == 0:
             yield viewer.draw().pixels.copy()
-        table.decide()
+        runner.decide()
         batch.advance()
     yield viewer.draw().pixels.copy()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import botyard
-from botyard.training.evaluation.setup import Side
+from botyard.training.evaluation.setup import EvaluationSetup
 from botyard.training.recording.frames import frames
 
 FULL, SMALL = "Rollerslam-v0", "Rollerslam3v3-v0"
@@ -88,7 +88,7 @@ def test_any_observation_in_the_space_gets_an_action_in_the_space(name):
 
 
 def test_every_goal_is_used_and_can_be_read():
-    table, goals = Side(FULL, "team", {}).table(4), set()
+    table, goals = EvaluationSetup(FULL, "team", {}).runner(4), set()
     table.batch.reset(seed=0)
     while not table.is_over:
         table.decide()
@@ -105,9 +105,9 @@ def test_every_goal_is_used_and_can_be_read():
 
 
 def test_the_reasoning_view_labels_every_seat_of_the_side():
-    side = Side(FULL, "team", {})
+    side = EvaluationSetup(FULL, "team", {})
     plain, annotated = (next(frames(side, 0, 1, reasoning)) for reasoning in (False, True))
-    batch = side.table(1).batch
+    batch = side.runner(1).batch
     batch.reset(seed=0)
     is_labelled = []
     for position in batch.game().players["position"]:

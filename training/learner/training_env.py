@@ -12,9 +12,9 @@ from ...envs.core.engine.actions import ActionValidator
 from ...envs.core.engine.batch import Batch
 from ...envs.core.engine.players import Player, guest_world
 from ...envs.core.records import Array
-from ...policies.lenses import make_lens
-from ...policies.network import Menu, Wiring
-from ..vec_env import WholeVecEnv
+from ...policies.features import make_extractor
+from ...policies.network import ActionDecoder, PolicyConfig
+from ..vec_env import BatchedVecEnv
 from .recipes import Recipe
 
 CURVE_WINDOW = 1000  # seats' episodes behind each point of the learning curve
@@ -26,43 +26,51 @@ class Columns(NamedTuple):
 
     inputs: slice
     #: The mask, as what it adds to the actor's outputs.
-    penalties: slice
+    mask_logits: slice
     #: The running metrics, for the critic.
-    hints: slice
+    critic_inputs: slice
     #: The teacher's picks, for imitation. NaN where it was not asked, as in self-play's rows.
     labels: slice
 
 
-class Course(WholeVecEnv):
+class TrainingEnv(BatchedVecEnv):
     """A row for each seat of some batches. The first batch is the task; others are self-play's."""
 
     def __init__(
-        self, batches: Sequence[Batch], recipe: Recipe, wiring: Wiring, teacher: Player | None
+        self,
+        batches: Sequence[Batch],
+        recipe: Recipe,
+        policy_config: PolicyConfig,
+        teacher: Player | None,
     ) -> None:
-        self.batches, self.recipe, self.repeat = batches, recipe, wiring.repeat
+        self.batches, self.recipe, self.repeat = batches, recipe, policy_config.repeat
         world = batches[0].world
-        self.lens = make_lens(wiring.lens, world)
-        self.menu = menu = Menu(batches[0].action_space, wiring.choices)
+        self.extractor = make_extractor(policy_config.lens, world)
+        self.decoder = decoder = ActionDecoder(batches[0].action_space, policy_config.choices)
         self.teacher = teacher
         self._teachers_form = (guest_world(world, teacher) if teacher else world).observation_form()
-        self._sees_alike = self._teachers_form.layout.space() == batches[0].observation_space
+        self._same_observation = self._teachers_form.layout.space() == batches[0].observation_space
         #: The share of the task's rows in which the teacher's actions are played.
         self.teacher_share = 0.0
         self.env_seconds = 0.0
         self.episodes: deque[Array] = deque(maxlen=CURVE_WINDOW)
         self._idle = np.ravel(world.action_form().idle)
-        self._advice = np.zeros((batches[0].reward.size, len(self._idle)))
-        self._advice_gate = ActionValidator(menu.space, self._advice, (len(self._advice),))
-        picks = len(menu.sizes) if menu.is_discrete else menu.outputs
-        ends = np.cumsum([0, self.lens.size, menu.outputs, len(batches[0].metric_names), picks])
+        self._teacher_actions = np.zeros((batches[0].reward.size, len(self._idle)))
+        self._teacher_validator = ActionValidator(
+            decoder.space, self._teacher_actions, (len(self._teacher_actions),)
+        )
+        picks = len(decoder.sizes) if decoder.is_discrete else decoder.outputs
+        ends = np.cumsum(
+            [0, self.extractor.size, decoder.outputs, len(batches[0].metric_names), picks]
+        )
         self.columns = Columns(*map(slice, ends[:-1].tolist(), ends[1:].tolist()))
-        self._cuts = np.cumsum([batch.num_envs * batch.num_seats for batch in batches])
+        self._batch_ends = np.cumsum([batch.num_envs * batch.num_seats for batch in batches])
         super().__init__(
-            int(self._cuts[-1]),
+            int(self._batch_ends[-1]),
             spaces.Box(-np.inf, np.inf, (int(ends[-1]),), np.float32),
-            spaces.MultiDiscrete(menu.sizes)
-            if menu.is_discrete
-            else spaces.Box(menu.low.astype(np.float32), menu.high.astype(np.float32)),
+            spaces.MultiDiscrete(decoder.sizes)
+            if decoder.is_discrete
+            else spaces.Box(decoder.low.astype(np.float32), decoder.high.astype(np.float32)),
         )
 
     def start(self, seed: int) -> None:
@@ -76,17 +84,17 @@ class Course(WholeVecEnv):
             batch.step(_shaped(np.tile(self._idle, (batch.reward.size, 1)), batch))  # compiles
 
     def reset(self) -> Array:
-        return np.concatenate([self._present(batch) for batch in self.batches])
+        return np.concatenate([self._observe(batch) for batch in self.batches])
 
     def step_async(self, actions: Array) -> None:
-        self._actions = self.menu.actions(actions)
+        self._actions = self.decoder.actions(actions)
         if self.teacher:
             task = self.batches[0]
             led = round(self.teacher_share * task.num_envs) * task.num_seats
-            self._actions[:led] = self._advice[:led]
+            self._actions[:led] = self._teacher_actions[:led]
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        parts = map(self._play, self.batches, np.split(self._actions, self._cuts[:-1]))
+        parts = map(self._play, self.batches, np.split(self._actions, self._batch_ends[:-1]))
         rewards, dones, infos = zip(*parts)
         reward = np.concatenate(rewards) * self.recipe.reward_scale
         if self.recipe.effort:
@@ -108,15 +116,17 @@ class Course(WholeVecEnv):
             reward += batch.reward * ~done
             cut_short = np.flatnonzero(batch.truncated & ~batch.terminated & ~done)
             if len(cut_short):
-                lasts = self._rows(_by_seat(batch.final_obs)[cut_short], _hints(batch)[cut_short])
+                lasts = self._rows(
+                    _by_seat(batch.final_obs)[cut_short], _critic_inputs(batch)[cut_short]
+                )
                 for row, last in zip(cut_short.tolist(), lasts):
                     infos[row] = {"terminal_observation": last, "TimeLimit.truncated": True}
             done |= batch.terminated | batch.truncated
             if batch is self.batches[0]:
-                self._note_episodes(batch)
+                self._record_episodes(batch)
         return reward.ravel(), done.ravel(), infos
 
-    def _note_episodes(self, batch: Batch) -> None:
+    def _record_episodes(self, batch: Batch) -> None:
         """A row's first episode began in the middle, and the teacher's are not the learner's."""
         is_over = batch.episodes["steps"] == 0
         if batch.max_episode_steps:
@@ -125,27 +135,27 @@ class Course(WholeVecEnv):
             is_over[: round(self.teacher_share * batch.num_envs)] = False
         self.episodes.extend(_by_seat(batch.metric_table[is_over]))
 
-    def _present(self, batch: Batch) -> Array:
+    def _observe(self, batch: Batch) -> Array:
         # The metrics of a row that has just restarted are still those of its last episode.
         is_under_way = (batch.episodes["steps"] > 0).repeat(batch.num_seats)
-        rows = self._rows(_by_seat(batch.obs), _hints(batch) * is_under_way[:, None])
+        rows = self._rows(_by_seat(batch.obs), _critic_inputs(batch) * is_under_way[:, None])
         if self.teacher and batch is self.batches[0]:
             self._ask_teacher(self.teacher)
-            rows[:, self.columns.labels] = self.menu.picks(self._advice)
+            rows[:, self.columns.labels] = self.decoder.picks(self._teacher_actions)
         return rows
 
-    def _rows(self, obs: Array, hints: Array) -> Array:
+    def _rows(self, obs: Array, critic_inputs: Array) -> Array:
         rows = np.empty((len(obs), self.columns.labels.stop), np.float32)
-        rows[:, self.columns.inputs] = self.lens.inputs(obs)
-        rows[:, self.columns.penalties] = self.menu.penalties(self.lens.mask(obs))
-        rows[:, self.columns.hints] = hints
+        rows[:, self.columns.inputs] = self.extractor.inputs(obs)
+        rows[:, self.columns.mask_logits] = self.decoder.mask_logits(self.extractor.mask(obs))
+        rows[:, self.columns.critic_inputs] = critic_inputs
         rows[:, self.columns.labels] = np.nan
         return rows
 
     def _ask_teacher(self, teacher: Player) -> None:
         batch = self.batches[0]
-        obs = batch.obs if self._sees_alike else batch.look(self._teachers_form)
-        teacher.write(self._advice_gate, teacher.decide(obs, batch.episodes))
+        obs = batch.obs if self._same_observation else batch.look(self._teachers_form)
+        teacher.write(self._teacher_validator, teacher.decide(obs, batch.episodes))
 
 
 def _shaped(actions: Array, batch: Batch) -> Array:
@@ -156,6 +166,6 @@ def _by_seat(array: Array) -> Array:
     return array.reshape(-1, array.shape[-1])
 
 
-def _hints(batch: Batch) -> Array:
+def _critic_inputs(batch: Batch) -> Array:
     metrics = _by_seat(batch.metric_table).astype(np.float32)
     return 0.5 * np.arcsinh(metrics)

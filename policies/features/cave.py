@@ -2,13 +2,13 @@
 
 from ...envs.core.records import Array
 from ...envs.wumpus.state import Action
-from .plain import Lens
+from .plain import FeatureExtractor
 
 
-class CaveLens(Lens):
+class CaveFeatures(FeatureExtractor):
     """The observation as it is, and a mask, since `predict` is not given the env's."""
 
-    needs = ("has_arrow", "at_gold", "at_home", "is_wumpus")
+    required_fields = ("has_arrow", "at_gold", "at_home", "is_wumpus")
 
     def mask(self, obs: Array) -> Array:
         seen, mask = self.layout.unpack(obs), super().mask(obs)

@@ -10,7 +10,7 @@ from ...policies.network import Network, NetworkPolicy
 POOL_SIZE = 8
 
 
-class Pool(NetworkPolicy):
+class OpponentPool(NetworkPolicy):
     """Each seat draws one of the networks for each episode."""
 
     def __init__(self, *arguments: Any) -> None:
@@ -26,7 +26,9 @@ class Pool(NetworkPolicy):
 
     def _outputs(self, inputs: Array, state: Any, due: Any) -> Array:
         drawn = state[-1][due] % np.uint64(len(self.networks))
-        outputs = np.empty((len(inputs), self.menu.outputs), np.float32)
+        outputs = np.empty((len(inputs), self.decoder.outputs), np.float32)
         for index, network in enumerate(self.networks):
-            outputs[drawn == index] = network.forward(inputs[drawn == index], self.lens.image)
+            outputs[drawn == index] = network.forward(
+                inputs[drawn == index], self.extractor.image_shape
+            )
         return outputs

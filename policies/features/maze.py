@@ -8,7 +8,7 @@ from ...envs.core.records import Array
 from ...envs.core.world import World
 from ...envs.maze.actions import WHEEL_CHOICES, Command, Move
 from ...envs.maze.state import KINDS
-from .plain import Lens, side_by_side
+from .plain import FeatureExtractor, concatenate_features
 
 BEAMS = 32  # picked evenly from however many the lidar has
 NEAR_M = 0.08  # a thing this far away is half near
@@ -16,14 +16,14 @@ LONG_WAY_M = 1.5
 LAST_SHARE = 0.1  # of the clock, which it needs to see finely to be home in time
 RIM = 1  # cells of the patch that it leaves out, on each side
 TOKENS = 2
-AS_THEY_ARE = (
+UNCHANGED_FIELDS = (
     *("floor", "wheels", "blocked", "restarted", "stopped", "clock", "has_identified"),
     *("can_exit", "way_ahead", "node", "patch_turn"),
 )
-BODY = (*AS_THEY_ARE, "distance", "way_home", "way_to_unseen", "patch", "lidar")
+BODY = (*UNCHANGED_FIELDS, "distance", "way_home", "way_to_unseen", "patch", "lidar")
 
 
-class BodyLens(Lens):
+class BodyFeatures(FeatureExtractor):
     """All that the robot senses but tokens. It leaves out where it is, which means nothing in a
     maze that it has never seen."""
 
@@ -37,12 +37,12 @@ class BodyLens(Lens):
         beams = np.arange(BEAMS) * seen["lidar"].shape[1] // BEAMS
         ways = [seen["way_home"], seen["way_to_unseen"]]
         return [
-            *(seen[name] for name in AS_THEY_ARE),
+            *(seen[name] for name in UNCHANGED_FIELDS),
             2 * np.exp(-seen["clock"] / LAST_SHARE),
             *(2 * way[:, :2] for way in ways),
             *(np.tanh(way[:, 2] / LONG_WAY_M) for way in ways),
             *(_nearness(way[:, 2]) for way in ways),
-            _nearness(side_by_side(seen["distance"], seen["lidar"][:, beams])),
+            _nearness(concatenate_features(seen["distance"], seen["lidar"][:, beams])),
             seen["patch"][:, RIM:-RIM, RIM:-RIM],
         ]
 
@@ -58,14 +58,14 @@ class BodyLens(Lens):
         return mask
 
 
-class MazeLens(BodyLens):
-    needs = (*BODY, "tokens", "remembered", "in_reach")
+class MazeFeatures(BodyFeatures):
+    required_fields = (*BODY, "tokens", "remembered", "in_reach")
 
     def inputs(self, obs: Array) -> Array:
         seen = self.layout.unpack(obs)
         tokens = seen["tokens"][:, :TOKENS]
         is_there = tokens[..., :KINDS].sum(axis=2)
-        return side_by_side(
+        return concatenate_features(
             *self._body(seen),
             tokens[..., KINDS:-1],
             is_there * _nearness(tokens[..., -1]),
@@ -74,19 +74,19 @@ class MazeLens(BodyLens):
         )
 
 
-class CameraLens(BodyLens):
+class CameraFeatures(BodyFeatures):
     """Pictures of any size are sampled to one size."""
 
-    needs = (*BODY, "pixels")
-    image = (3, 20, 32, 3)
+    required_fields = (*BODY, "pixels")
+    image_shape = (3, 20, 32, 3)
 
     def inputs(self, obs: Array) -> Array:
         seen = self.layout.unpack(obs)
         pixels = seen["pixels"]
-        for axis, wanted in enumerate(self.image[1:3], 2):
+        for axis, wanted in enumerate(self.image_shape[1:3], 2):
             if (given := pixels.shape[axis]) != wanted:
                 pixels = pixels.take((2 * np.arange(wanted) + 1) * given // (2 * wanted), axis)
-        return side_by_side(4 * pixels - 2, *self._body(seen))
+        return concatenate_features(4 * pixels - 2, *self._body(seen))
 
 
 def _nearness(metres: Array) -> Array:

@@ -3,21 +3,30 @@
 import numpy as np
 
 from ...envs.core.records import Array
-from .plain import Lens, side_by_side
+from .plain import FeatureExtractor, concatenate_features
 
 LIGHT_GAIN = 8  # the bright lamp gives a quarter of full scale
 
 
-class InfraredLens(Lens):
+class InfraredFeatures(FeatureExtractor):
     """Readings fall with the square of the distance, so their roots tell far things apart."""
 
-    needs = ("readings", "strengths", "speed", "turn", "blocked", "light", "role", "messages")
+    required_fields = (
+        "readings",
+        "strengths",
+        "speed",
+        "turn",
+        "blocked",
+        "light",
+        "role",
+        "messages",
+    )
 
     def inputs(self, obs: Array) -> Array:
         seen = self.layout.unpack(obs)
-        levels = side_by_side(seen["readings"], seen["strengths"]).clip(0)
+        levels = concatenate_features(seen["readings"], seen["strengths"]).clip(0)
         roots = np.sqrt(levels)
-        return side_by_side(
+        return concatenate_features(
             2 * roots,
             np.sqrt(roots),
             LIGHT_GAIN * seen["light"],

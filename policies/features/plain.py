@@ -9,13 +9,13 @@ from ...envs.core.records import Array
 from ...envs.core.world import World
 
 
-class Lens:
+class FeatureExtractor:
     """Divides each value by its largest size. Both methods take a row per observation."""
 
     #: The fields of the observation that it reads by name.
-    needs: ClassVar[tuple[str, ...]] = ()
+    required_fields: ClassVar[tuple[str, ...]] = ()
     #: If its inputs begin with pictures: how many, and their rows, columns and channels.
-    image: ClassVar[tuple[int, ...]] = ()
+    image_shape: ClassVar[tuple[int, ...]] = ()
 
     def __init__(self, world: World[Any]) -> None:
         self.layout = world.observation_form().layout
@@ -26,7 +26,7 @@ class Lens:
 
     @classmethod
     def fits(cls, world: World[Any]) -> bool:
-        return all(name in world.observation_form().layout for name in cls.needs)
+        return all(name in world.observation_form().layout for name in cls.required_fields)
 
     @property
     def size(self) -> int:
@@ -40,7 +40,7 @@ class Lens:
         return np.ones((len(obs), self._choices), bool)
 
 
-def side_by_side(*columns: Array) -> Array:
+def concatenate_features(*columns: Array) -> Array:
     """Join arrays that have a row per observation. A complex number makes two inputs."""
     parts = [column.reshape(len(column), -1) for column in columns]
     real = [

@@ -10,7 +10,7 @@ from ...envs.rollerslam.config import MAX_TEAM_SIZE
 from ...envs.rollerslam.generate import station
 from ...envs.rollerslam.observe import ACCELERATION, HAS_BALL, POSITION, VELOCITY
 from ...envs.rollerslam.state import Action
-from .plain import Lens, side_by_side
+from .plain import FeatureExtractor, concatenate_features
 
 NEIGHBOURS = 3  # of each team
 NEAR_M = 8.0  # a thing this far away is half near
@@ -19,13 +19,13 @@ ABSENT_M = 1e4
 FLAGS = ("zone", "ball_zone", "carrying", "owner", "may_score", "lap", "clock")
 
 
-class RinkLens(Lens):
+class RinkFeatures(FeatureExtractor):
     """The ball, the goal and the nearest players as seen from the observer, for any team size.
 
     A duel turns on a metre or two, which is too small a part of a position for a network to find.
     """
 
-    needs = ("body", "number", "sizes", "ball", "team", "opponents", *FLAGS)
+    required_fields = ("body", "number", "sizes", "ball", "team", "opponents", *FLAGS)
 
     def __init__(self, world: World[Any]) -> None:
         super().__init__(world)
@@ -48,7 +48,7 @@ class RinkLens(Lens):
             for share in (seen["number"], seen["sizes"][:, 0])
         )
         marks = np.stack([ball, ball_soon - AHEAD_S * velocity, 0 * ball + self._goal_x], axis=1)
-        return side_by_side(
+        return concatenate_features(
             *(seen[name] for name in FLAGS),
             seen["body"][:, HAS_BALL],
             self._stations[number, size],
@@ -56,7 +56,7 @@ class RinkLens(Lens):
             np.stack([here, ball], axis=1) * (2 / self._unit_m),
             np.stack([velocity, ball_velocity], axis=1) * (1 / self._speed),
             _vector(seen["ball"], ACCELERATION),
-            *_sighted(marks - here[:, None]),
+            *_direction_and_nearness(marks - here[:, None]),
             *self._track(here, velocity),
             *self._nearest(seen["team"], here, velocity, ball_soon),
             *self._nearest(seen["opponents"], here, velocity, ball_soon),
@@ -95,9 +95,9 @@ class RinkLens(Lens):
         own_gap = np.abs(here + AHEAD_S * velocity - ball)[:, None]
         leads = own_gap - np.abs(places + AHEAD_S * velocities - ball[:, None])
         columns = [
-            *_sighted(offset),
+            *_direction_and_nearness(offset),
             velocities[picked] * (1 / self._speed),
-            _sighted(offset + AHEAD_S * drift)[1],
+            _direction_and_nearness(offset + AHEAD_S * drift)[1],
             np.tanh(leads[picked] / NEAR_M),
         ]
         nearer = (is_other & (leads > 0)).sum(axis=1)
@@ -114,7 +114,7 @@ def _direction(vector: Array, blur: float) -> Array:
     return vector * (1 / (np.abs(vector) + blur))
 
 
-def _sighted(offset: Array) -> list[Array]:
+def _direction_and_nearness(offset: Array) -> list[Array]:
     """A direction; the same, but longer the nearer the thing is; and its nearness alone."""
     direction, nearness = _direction(offset, 0.5), 2 * NEAR_M / (NEAR_M + np.abs(offset))
     return [direction, direction * nearness, nearness]

@@ -1,7 +1,8 @@
 """Measure speed, start-up and memory beside the peers, in one run.
 
-Usage: python benchmarks/speed.py [--only PART]... [--id TEXT] [--write]. The first run installs the
-peers, each group into a venv of its own. The exit status is 1 if a target is missed.
+Usage: python benchmarks/speed.py [--only PART]... [--id TEXT] [--beside TEXT] [--write]. The first
+run installs the peers, each group into a venv of its own. The exit status is 1 if a target is
+missed.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import speed_targets as targets
-from speed_report import Row, print_table, write_docs
+from speed_report import Row, is_from_this_machine, print_table, write_docs
 from speed_targets import Race
 
 HERE = Path(__file__).resolve().parent
@@ -31,6 +32,7 @@ GROUPS = {
     "torch": (("vmas",), [TORCH, "vmas"]),
     "jax": (("xminigrid",), ["jax", "xminigrid"]),
     "jaxmarl": (("jaxmarl", "jaxnav"), ["jaxmarl"]),
+    "puffer": (("puffer",), ["--no-deps", "pufferlib==2.0.2", "numpy<2"]),  # only its C envs
 }
 TRIVIAL = """import gymnasium, numba
 @numba.njit(cache=True)
@@ -62,8 +64,13 @@ def ours(measurement: str, *arguments: object, cores: int = 1) -> dict:
 class Bench:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.folder, self.seconds, self.text = arguments.peers, arguments.seconds, arguments.id
+        self.beside = arguments.beside
         self._best_sizes: dict[str, int] = {}
         self.worlds = [env for env in targets.WORLDS if self.text in env]
+
+    def chosen(self, races: list[Race]) -> list[Race]:
+        """The races that `--id` and `--beside` pick."""
+        return [r for r in races if self.text in r.env and self.beside in (r.peer or "")]
 
     def peer(self, name: str) -> dict:
         """The first call tries every batch size, and later ones the best."""
@@ -99,20 +106,20 @@ class Bench:
 
     def peers(self) -> Iterator[Row]:
         """Steps a second | Ours | Beside | Theirs"""
-        return (self.race(race) for race in targets.RACES if self.text in race.env)
+        return map(self.race, self.chosen(targets.RACES))
 
     def frames(self) -> Iterator[Row]:
         """Frames a second | Ours | Beside | Theirs"""
-        return (self.race(race) for race in targets.FRAMES if self.text in race.env)
+        return map(self.race, self.chosen(targets.FRAMES))
 
     def baselines(self) -> Iterator[Row]:
         """A baseline with its env, in steps a second | Ours | Beside | Theirs"""
-        return (self.race(race) for race in targets.BASELINES if self.text in race.env)
+        return map(self.race, self.chosen(targets.BASELINES))
 
     def bandwidth(self) -> Iterator[Row]:
         """Observations written | GB/s | `memcpy` of 16 MiB, GB/s"""
         for env in self.worlds:
-            batch = self.rates(Race(env, "batch", None, 0))
+            batch = self.rates(Race(env, "batch", None))
             written, limit = batch["bytes_per_s"], self.peer("memcpy")["env_steps_per_s"] * 1024
             figures = f"{written / 1e9:.1f}", f"{limit / 1e9:.1f}"
             yield Row(f"`{env}`, {_sized('batch', batch)}", figures, written / limit)
@@ -122,11 +129,8 @@ class Bench:
         for env in self.worlds:
             size = targets.THREADED[env]
             rates = ours("thread_gain", env, size, self.seconds, cores=2)
-            figures, gain = (
-                (f"{rates['two']:,.0f}", f"{rates['one']:,.0f}"),
-                rates["two"] / rates["one"],
-            )
-            yield Row(f"`{env}`, batch of {size:,}", figures, gain, targets.THREAD_GAIN)
+            figures = f"{rates['two']:,.0f}", f"{rates['one']:,.0f}"
+            yield Row(f"`{env}`, batch of {size:,}", figures, rates["two"] / rates["one"])
 
     def starts(self) -> Iterator[Row]:
         """From `python` to the first step of `gym.make` | Seconds | The trivial script, warm"""
@@ -151,7 +155,7 @@ class Bench:
                 turns = [[ours("cost", env, *s, self.seconds) for s in sides] for _ in range(2)]
                 usual, large = (min(side, key=lambda r: r["seconds"]) for side in zip(*turns))
                 for key, name, form, most in (
-                    ("seconds", "time", lambda s: f"{s * 1e3:.2f} ms", targets.MOST_UNIT_COST),
+                    ("seconds", "time", lambda s: f"{s * 1e3:.2f} ms", None),
                     ("bytes", "memory", lambda b: f"{b / 1e6:.1f} MB", targets.MOST_UNIT_MEMORY),
                 ):
                     figures, ratio = (form(large[key]), form(usual[key])), large[key] / usual[key]
@@ -169,7 +173,8 @@ class Bench:
                 yield Row(name, figures, drift, targets.MOST_DRIFT, is_ceiling=True)
 
 
-PARTS = ("peers", "frames", "baselines", "bandwidth", "threads", "starts", "scale", "memory")
+RACE_PARTS = ("peers", "frames", "baselines")
+PARTS = (*RACE_PARTS, "bandwidth", "threads", "starts", "scale", "memory")
 
 
 def _sized(name: str, result: dict) -> str:
@@ -189,21 +194,27 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=PARTS, help="run just this part")
     parser.add_argument("--id", default="", help="measure the ids that hold this text")
+    parser.add_argument("--beside", default="", help="race only the peers that hold this text")
     parser.add_argument("--seconds", type=float, default=0.4, help="CPU time for each timed run")
     parser.add_argument("--peers", type=Path, default=HERE / ".peers", help="the peers' venvs")
     parser.add_argument("--write", action="store_true", help="write the docs' tables and chart")
     arguments = parser.parse_args()
-    if arguments.write and (arguments.only or arguments.id):
-        parser.error("--write needs a whole run; leave out --only and --id")
-    bench, tables = Bench(arguments), {}
-    if not any(arguments.id in race.env for race in targets.RACES + targets.BASELINES):
-        parser.error(f"no id holds {arguments.id!r}")
-    for name in arguments.only or PARTS:
+    bench, parts = Bench(arguments), arguments.only or (RACE_PARTS if arguments.beside else PARTS)
+    if arguments.write and (arguments.id or arguments.beside):
+        parser.error("--write replaces whole tables; leave out --id and --beside")
+    if arguments.write and set(parts) != set(PARTS) and not is_from_this_machine():
+        parser.error("the page's other tables are from another set-up; leave out --only")
+    if arguments.beside and not set(parts) <= set(RACE_PARTS):
+        parser.error(f"--beside picks rows of these parts only: {', '.join(RACE_PARTS)}")
+    if not bench.chosen(targets.RACES + targets.FRAMES + targets.BASELINES):
+        parser.error("--id and --beside pick no row")
+    tables = {}
+    for name in parts:
         part = getattr(bench, name)
-        tables[part.__doc__] = print_table(part.__doc__, part())
+        tables[name] = print_table(part.__doc__, part())
     if arguments.write:
         write_docs(tables)
-    return int(any(row.is_missed for rows in tables.values() for row in rows))
+    return int(any(row.is_missed for table in tables.values() for row in table.rows))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from botyard.stages.files import new_file
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
-START, END = "<!-- figures -->", "<!-- end of figures -->"
+PAGE = DOCS / "benchmarks.md"
 
 
 class Row(NamedTuple):
@@ -27,35 +27,56 @@ class Row(NamedTuple):
         return self.ratio > self.target if self.is_ceiling else self.ratio < self.target
 
     def line(self) -> str:
-        target = f"{'≤ ' * self.is_ceiling}{self.target:g}×" if self.target else ""
         ratio = f"{self.ratio:,.{2 if self.ratio < 10 else 1}f}×"
-        cells = (self.name, *self.figures, ratio, target + ", **missed**" * self.is_missed)
-        return f"| {' | '.join(cells)} |"
+        return f"| {' | '.join((self.name, *self.figures, ratio))} |"
+
+    def verdict(self) -> str:
+        """How the row stands to its target, for the terminal."""
+        if self.target is None:
+            return ""
+        bound = "at most" if self.is_ceiling else "at least"
+        return f" target: {bound} {self.target:g}×, {'MISSED' if self.is_missed else 'met'}"
 
 
-def heading(columns: str) -> str:
-    return f"| {columns} | Ratio | Target |\n|---|{'--:|' * (columns.count('|') + 2)}"
+class Table(NamedTuple):
+    columns: str
+    rows: list[Row]
+
+    def heading(self) -> str:
+        return f"| {self.columns} | Ratio |\n|---|{'--:|' * (self.columns.count('|') + 1)}"
+
+    def markdown(self) -> str:
+        return "\n".join([self.heading(), *map(Row.line, self.rows)])
 
 
-def print_table(columns: str, rows: Iterable[Row]) -> list[Row]:
-    print(f"\n{heading(columns)}", flush=True)
-    printed = []
+def print_table(columns: str, rows: Iterable[Row]) -> Table:
+    """Print each row as soon as it is measured."""
+    table = Table(columns, [])
     for row in rows:
-        print(row.line(), flush=True)
-        printed.append(row)
-    return printed
+        if not table.rows:
+            print(f"\n{table.heading()}")
+        print(row.line() + row.verdict(), flush=True)
+        table.rows.append(row)
+    return table
 
 
-def write_docs(tables: dict[str, list[Row]]) -> None:
-    page = DOCS / "benchmarks.md"
-    before, _, rest = page.read_text(encoding="utf-8").partition(START)
-    blocks = ["\n".join([heading(title), *map(Row.line, rows)]) for title, rows in tables.items()]
-    text = "\n\n".join([before + START, machine(), *blocks, END + rest.partition(END)[2]])
-    with new_file(page, overwrite=True) as path:
+def write_docs(tables: dict[str, Table]) -> None:
+    """Replace what stands between `<!-- part -->` and `<!-- end -->`, for each part measured."""
+    text = PAGE.read_text(encoding="utf-8")
+    blocks = {"machine": machine()} | {part: table.markdown() for part, table in tables.items()}
+    for part, block in blocks.items():
+        start, end = f"<!-- {part} -->", "<!-- end -->"
+        before, rest = text.split(start)
+        text = "\n\n".join([before + start, block, rest[rest.index(end) :]])
+    with new_file(PAGE, overwrite=True) as path:
         path.write_text(text, encoding="utf-8")
-    steps, frames, *_ = tables.values()
-    with new_file(DOCS / "images" / "speed.png", overwrite=True) as path:
-        draw_chart([*steps, *frames], path)
+    if "peers" in tables:
+        with new_file(DOCS / "images" / "speed.png", overwrite=True) as path:
+            draw_chart(tables["peers"].rows, path)
+
+
+def is_from_this_machine() -> bool:
+    return machine() in PAGE.read_text(encoding="utf-8")
 
 
 def machine() -> str:
@@ -63,7 +84,7 @@ def machine() -> str:
     named = re.search(r"model name\s*: (.*)", info.read_text() if info.exists() else "")
     versions = (f"{name} {metadata.version(name)}" for name in ("Numba", "NumPy"))
     processor = named[1] if named else platform.processor()
-    return f"On {processor}, with Python {platform.python_version()}, {' and '.join(versions)}:"
+    return f"On {processor}, with Python {platform.python_version()}, {' and '.join(versions)}."
 
 
 def draw_chart(rows: list[Row], path: Path) -> None:
@@ -74,14 +95,13 @@ def draw_chart(rows: list[Row], path: Path) -> None:
     ours = [re.sub(r"`| × \d+(,\d{3})*|, agent-steps", "", row.name) for row in rows]
     labels = [f"{name}  vs  {row.figures[1].split('`')[1]}" for name, row in zip(ours, rows)]
     axes.barh(places, [row.ratio - 1 for row in rows], 0.6, left=1, color="#4c8bd9")
-    axes.scatter([row.target for row in rows], places, 220, "#222", "|", label="target", zorder=3)
     for place, row in zip(places, rows):
-        axes.text(1.1 * max(row.ratio, row.target), place, f"{row.ratio:.1f}×", va="center")
-    axes.set(xscale="log", xlim=(1, 3 * max(row.ratio for row in rows)))
+        axes.text(1.1 * max(row.ratio, 1), place, f"{row.ratio:.1f}×", va="center")
+    ratios = [row.ratio for row in rows]
+    axes.set(xscale="log", xlim=(min(1, *ratios), 3 * max(ratios)))
     axes.set_xlabel("times as fast as the peer, on one core")
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.set_yticks(places, labels)
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, loc="upper right")
     figure.savefig(path, format="png", dpi=100)

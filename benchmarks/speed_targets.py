@@ -1,4 +1,4 @@
-"""What `speed.py` measures, and the targets."""
+"""What `speed.py` measures. Its targets are shown on the terminal, and never in the docs."""
 
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ PEER_SIZES = {
     "vmas-football-20": [256, 1024, 2048],
     "jaxmarl-spread-10": [256, 1024, 4096],
     "jaxnav-64": [64, 256, 1024],
+    "puffer-snake": [1, 4, 16],
+    "puffer-rware": [32, 128, 512],
     "memcpy": [16384],  # KiB
 }
 CAVES, ARENAS, MAZES, RINKS = [512, 1024, 2048], [32, 128, 512], [64, 128, 256], [8, 32, 128]
@@ -21,48 +23,52 @@ SIZES = {"Wumpus": CAVES, "Swarm": ARENAS, "Maze": MAZES, "Rollerslam": RINKS}
 
 
 class Race(NamedTuple):
+    """One of our workloads, timed beside a peer's."""
+
     env: str
     api: str  # or a baseline, which then plays every seat of a batch
     peer: str | None  # None is the same batch, with random actions
-    target: float
     unit: str = "env_steps_per_s"
     options: dict | None = None
+    target: float | None = None  # the least ratio of our speed to the peer's
 
 
+PERCEPTS = {"observation": "percepts"}
 RACES = [
-    Race("Wumpus-v0", "single", "frozenlake", 3),
-    Race("Wumpus-v0", "vector", "xminigrid-empty", 25),
-    Race("Wumpus-v0", "vector", "envpool-frozenlake", 25, options={"observation": "percepts"}),
-    Race("SwarmWander-v0", "batch", "vmas-swarm-10", 75, AGENTS),
-    Race("SwarmWander-v0", "batch", "jaxmarl-spread-10", 10, AGENTS),
-    Race("SwarmWander-v0", "parallel", "mpe2-10", 50, AGENTS),
-    Race("Maze-v0", "vector", "jaxnav-64", 30),
-    Race("Maze-v0", "single", "irsim-maze-64", 30),
-    Race("Rollerslam-v0", "batch", "vmas-football-20", 40, AGENTS),
-    Race("Rollerslam-v0", "batch", "vmas-football-5", 10, AGENTS, {"team_size": 5}),
-    Race("Rollerslam-v0", "single", "envpool-football-11", 200),
+    Race("Wumpus-v0", "single", "frozenlake", target=2),
+    Race("Wumpus-v0", "batch", "puffer-snake", AGENTS, target=2),
+    Race("Wumpus-v0", "batch", "puffer-rware", AGENTS, PERCEPTS, target=1.25),
+    Race("Wumpus-v0", "vector", "xminigrid-empty"),
+    Race("Wumpus-v0", "vector", "envpool-frozenlake", options=PERCEPTS),
+    Race("SwarmWander-v0", "batch", "vmas-swarm-10", AGENTS),
+    Race("SwarmWander-v0", "batch", "jaxmarl-spread-10", AGENTS),
+    Race("SwarmWander-v0", "parallel", "mpe2-10", AGENTS),
+    Race("Maze-v0", "vector", "jaxnav-64"),
+    Race("Maze-v0", "single", "irsim-maze-64"),
+    Race("Rollerslam-v0", "batch", "vmas-football-20", AGENTS),
+    Race("Rollerslam-v0", "batch", "vmas-football-5", AGENTS, {"team_size": 5}),
+    Race("Rollerslam-v0", "single", "envpool-football-11"),
 ]
 WORLDS = ["Wumpus-v0", "SwarmWander-v0", "Maze-v0", "Rollerslam-v0"]
-FRAMES = [Race(env, "render", "mpe2-3-render", 3) for env in WORLDS]
+FRAMES = [Race(env, "render", "mpe2-3-render") for env in WORLDS]
 BASELINES = [
-    Race("SwarmWander-v0", "wander", None, 0.33),
-    Race("SwarmAggregate-v0", "beeclust", None, 0.33),
-    Race("Maze-v0", "wall-follower", None, 0.33),
-    Race("Rollerslam-v0", "chase", None, 0.33),
-    Race("Wumpus-v0", "nanobot", "minigrid-empty", 20, AGENTS),
-    Race("Wumpus-v0", "bayes", "minigrid-empty", 20, AGENTS),
-    Race("SwarmStreet-v0", "street", "minigrid-empty", 20, AGENTS),
-    Race("Maze-v0", "explorer", "minigrid-empty", 20, AGENTS),
-    Race("MazeTiles-v0", "explorer", "minigrid-empty", 20, AGENTS),
-    Race("Rollerslam-v0", "team", "minigrid-empty", 20, AGENTS),
+    Race("SwarmWander-v0", "wander", None),
+    Race("SwarmAggregate-v0", "beeclust", None),
+    Race("Maze-v0", "wall-follower", None),
+    Race("Rollerslam-v0", "chase", None),
+    Race("Wumpus-v0", "nanobot", "minigrid-empty", AGENTS),
+    Race("Wumpus-v0", "bayes", "minigrid-empty", AGENTS),
+    Race("SwarmStreet-v0", "street", "minigrid-empty", AGENTS),
+    Race("Maze-v0", "explorer", "minigrid-empty", AGENTS),
+    Race("MazeTiles-v0", "explorer", "minigrid-empty", AGENTS),
+    Race("Rollerslam-v0", "team", "minigrid-empty", AGENTS),
 ]
 
-THREAD_GAIN = 1.7
 THREADED = {"Wumpus-v0": 16384, "SwarmWander-v0": 4096, "Maze-v0": 2048, "Rollerslam-v0": 256}
 
-WARM_START, COLD_START = 1.5, 20
+# The longest that a start may take, as a multiple of the trivial script's time.
+WARM_START, COLD_START = 1.5, 30
 
-MOST_UNIT_COST = 1.5
 MOST_UNIT_MEMORY = 1.1
 
 

@@ -16,24 +16,25 @@ values = np.zeros((4 * 4 * 4 * 2, batch.action_space.n))
 rng = np.random.default_rng(0)
 
 
-def situation(obs):
+def state_index(obs):
+    """The row of the table for each observation."""
     row, col, gold = (obs[..., batch.layout[name].start] for name in ("row", "col", "has_gold"))
     heading = obs[..., batch.layout["heading"]].argmax(axis=-1)
     return np.ravel_multi_index((row, col, heading, gold), (4, 4, 4, 2))
 
 
 def greedy(obs):
-    return values[situation(obs)].argmax(axis=-1)
+    return values[state_index(obs)].argmax(axis=-1)
 
 
 obs = batch.reset(seed=0)
 for _ in range(steps):
-    before = situation(obs)  # the next step overwrites obs
+    before = state_index(obs)  # the next step overwrites obs
     guesses = rng.integers(batch.action_space.n, size=before.shape)
     actions = np.where(rng.random(before.shape) < EXPLORATION, guesses, greedy(obs))
     obs, reward, terminated, truncated = batch.step(actions)
     # A row that ended has already restarted, and left its last observation in final_obs.
-    after = situation(np.where((terminated | truncated)[..., None], batch.final_obs, obs))
+    after = state_index(np.where((terminated | truncated)[..., None], batch.final_obs, obs))
     target = reward + DISCOUNT * ~terminated * values[after].max(axis=-1)
     values[before, actions] += RATE * (target - values[before, actions])
 

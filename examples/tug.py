@@ -57,20 +57,22 @@ class Game(NamedTuple):
 
 
 @kernel
-def sense_of(game, seat):
+def direction_of(game, seat):
+    """The red team pulls the rope towards +1, and the blue team towards -1."""
     return 1.0 if seat < len(game.pulls) // 2 else -1.0
 
 
 @kernel
 def reset(game, rng):
-    game.rope.position, game.rope.time = 0.1 * uniform(rng), 0
+    game.rope.position = 0.1 * uniform(rng)
+    game.rope.time = 0
 
 
 @kernel
 def step(game, rng):
     force = uniform(rng) - 0.5
     for seat in range(len(game.pulls)):
-        force += sense_of(game, seat) * game.pulls[seat] / len(game.pulls)
+        force += direction_of(game, seat) * game.pulls[seat] / len(game.pulls)
     game.rope.position = min(max(game.rope.position + 0.02 * force, -1.0), 1.0)
     game.rope.time += 1
 
@@ -82,8 +84,8 @@ def in_game(game, seat):
 
 @kernel
 def points(game, seat):
-    """The reward is the change in this."""
-    return sense_of(game, seat) * game.rope.position
+    """All that a seat has earned so far. A step's reward is the change in it."""
+    return direction_of(game, seat) * game.rope.position
 
 
 @kernel
@@ -93,12 +95,13 @@ def measure(game, seat, metrics):
 
 @kernel
 def observe(game, seat, obs):
-    obs[AT.lead], obs[AT.clock] = points(game, seat), 1 - game.rope.time / DURATION
+    obs[AT.lead] = points(game, seat)
+    obs[AT.clock] = 1 - game.rope.time / DURATION
 
 
 @kernel
 def pull_by_hands(game, seat, action):
-    """An action arrives checked, as floats, and is kept for the next step."""
+    """Store an action for the next step. It arrives already checked, as an array of floats."""
     game.pulls[seat] = (action[0] + action[1]) / 3
 
 
@@ -144,14 +147,15 @@ class Stamina(NamedTuple):
 
 
 @kernel
-def rest(mind):
-    mind.used[0] = 0
+def rest(memory):
+    memory.used[0] = 0
 
 
 @kernel
-def heave(mind, obs, action, rng):
-    mind.used[0] += 1
-    action[0], action[1] = uniform(rng) < 0.9, 2 if mind.used[0] < 20 else 1
+def heave(memory, obs, action, rng):
+    memory.used[0] += 1
+    action[0] = uniform(rng) < 0.9
+    action[1] = 2 if memory.used[0] < 20 else 1
 
 
 class Heave(Baseline):

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from .make import aec_env, load_policy, make_batch, parallel_env
     from .training import evaluate
 
+__version__ = "0.2.0"
+
 __all__ = [
     "BotyardError",
     "aec_env",
@@ -38,4 +40,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

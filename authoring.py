@@ -1,4 +1,4 @@
-"""All that a world or a baseline from outside the package is built of."""
+"""The parts that you need to write a world or a scripted baseline of your own."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -8,7 +8,7 @@ from types import ModuleType
 
 
 class BotyardError(ValueError):
-    """A bad option, action, id, policy or file. The message is one line that names the cause."""
+    """Raised for a bad option, action, id, policy or file. Its one-line message names the cause."""
 
 
 def brief(value: object) -> str:

@@ -10,6 +10,25 @@ markdown_extensions:
   - pymdownx.highlight:
       noclasses: true
   - pymdownx.superfences
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [build/sources] # scripts/site_pages.py copies the package there
+          options:
+            extensions: [griffe_sphinx] # reads the `#:` comments on fields
+            docstring_options:
+              warn_missing_types: false
+              warn_unknown_params: false # it cannot see a named tuple's; a test checks instead
+            docstring_section_style: list
+            members_order: [__all__, source]
+            merge_init_into_class: true
+            separate_signature: true
+            line_length: 90
+            show_bases: false
+            show_root_heading: true
+            show_source: false
 hooks:
   - scripts/site_pages.py
 validation:
@@ -22,8 +41,12 @@ nav:
       - api.md
       - evaluation.md
       - training.md
+  - Reference:
       - reference.md
+      - python.md
       - formats.md
+      - glossary.md
+      - changelog.md
   - Worlds:
       - wumpus.md
       - swarm.md
@@ -40,3 +63,4 @@ nav:
   - Inside:
       - benchmarks.md
       - architecture.md
+      - contributing.md

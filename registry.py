@@ -16,6 +16,8 @@ NAMESPACE = "botyard"
 
 @dataclass(frozen=True)
 class Task:
+    """One row of the table. `register` describes the fields."""
+
     id: str
     entry_point: Any
     summary: str = ""
@@ -42,9 +44,20 @@ def register(
 ) -> None:
     """Add a task to botyard, Gymnasium and PettingZoo.
 
-    `entry_point` is a `World` subclass, or "module:name" for one, and `options` are the task's
-    defaults for it. `baselines` maps names to `Baseline` subclasses in the same way; "scripted"
-    stands for the one that `scripted` names, or else the first.
+    Args:
+        id: The task's id, such as "mine/Tug-v0". Without a namespace, it goes into "botyard".
+        entry_point: A `World` subclass, or "module:name" for one. Text is imported only when the
+            task is first made.
+        summary: One line, which `botyard list` shows.
+        max_episode_steps: The step limit, which truncates an episode. None is no limit.
+        main_metric: The metric by which policies are ranked: "return", or one of the world's own.
+        options: The task's defaults for its world's options.
+        baselines: The task's scripted baselines by name. Each is a `Baseline` subclass, or
+            "module:name" for one.
+        scripted: The baseline that the policy "scripted" stands for. The default is the first.
+
+    Raises:
+        BotyardError: If the id is malformed or already registered.
     """
     if not isinstance(id, str) or not re.fullmatch(r"([\w-]+/)?[\w.-]+-v\d+", id):
         raise BotyardError(f"an id must look like 'namespace/Name-v0', not {brief(id)}")

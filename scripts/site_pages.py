@@ -1,16 +1,38 @@
-"""A hook for `mkdocs build`: the README is the home page, and each example gets a page."""
+"""Hooks for `mkdocs build`, which bring in the files that live outside docs/."""
 
+import configparser
 import re
+import shutil
 from pathlib import Path
 
 from mkdocs.structure.files import File, InclusionLevel
 
 ROOT = Path(__file__).resolve().parents[1]
+SOURCES = ROOT / "build" / "sources"
+ROOT_PAGES = {"README.md": "index.md", "CHANGELOG.md": "changelog.md"}
+
+
+def on_startup(**_):
+    """Copy the package for mkdocstrings, which finds one by its folder's name.
+
+    The repository's root is the package, but it may have any name, and it holds the venv too.
+    """
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg", encoding="utf-8")
+    shutil.rmtree(SOURCES, ignore_errors=True)
+    for package in setup["options"]["packages"].split():
+        parts = package.split(".")
+        copy = SOURCES.joinpath(*parts)
+        copy.mkdir(parents=True, exist_ok=True)
+        for module in ROOT.joinpath(*parts[1:]).glob("*.py"):
+            shutil.copy(module, copy)
 
 
 def on_files(files, config):
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    files.append(File.generated(config, "index.md", content=re.sub(r'([("])docs/', r"\1", readme)))
+    """Add the README as the home page, the changelog, and a page for each example."""
+    for source, name in ROOT_PAGES.items():
+        page = re.sub(r'([("])docs/', r"\1", (ROOT / source).read_text(encoding="utf-8"))
+        files.append(File.generated(config, name, content=page))
     for path in sorted((ROOT / "examples").glob("*.py")):
         page = f"# {path.name}\n\n````python\n{path.read_text(encoding='utf-8')}````\n"
         name, unlisted = f"examples/{path.stem}.md", InclusionLevel.NOT_IN_NAV
@@ -19,4 +41,6 @@ def on_files(files, config):
 
 
 def on_page_markdown(markdown, **_):
+    """Point links at those pages."""
+    markdown = re.sub(r"\((?:\.\./)?CHANGELOG\.md", "(changelog.md", markdown)
     return re.sub(r"\((?:\.\./)?(examples/\w+)\.py\)", r"(\1.md)", markdown)

@@ -1,4 +1,5 @@
 import ast
+import re
 import shutil
 import zipfile
 
@@ -80,6 +81,13 @@ def test_every_public_name_loads():
     assert not hasattr(botyard, "nothing")
 
 
+def test_the_changelog_and_the_citation_name_this_release():
+    changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    citation = (ROOT / "CITATION.cff").read_text(encoding="utf-8")
+    assert re.search(r"^## (\d\S*)", changelog, re.M)[1] == botyard.__version__
+    assert re.search(r"^version: (.*)", citation, re.M)[1] == botyard.__version__
+
+
 def test_register_refuses_a_bad_or_taken_id():
     with pytest.raises(BotyardError, match="already registered"):
         botyard.register("Wumpus-v0", "tug:TugWorld")
@@ -93,7 +101,7 @@ def test_the_wheel_holds_every_subpackage_and_data_file(tmp_path):
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=clutter)
     result = python("-m", "build", "--no-isolation", "--outdir", tmp_path, source, cwd=tmp_path)
     assert result.returncode == 0, result.stdout + result.stderr
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+    with zipfile.ZipFile(next(tmp_path.glob(f"botyard-{botyard.__version__}-*.whl"))) as wheel:
         held = {name for name in wheel.namelist() if name.startswith("botyard/")}
     expected = [*(path.as_posix() for path in SOURCES), "__init__.py", "__main__.py", "py.typed"]
     assert held == {f"botyard/{name}" for name in expected}

@@ -1,4 +1,4 @@
-"""A program written against a release keeps working: a line of the snapshot is never removed."""
+"""A documented program keeps working: a line leaves the snapshot only with an upgrade step."""
 
 import re
 

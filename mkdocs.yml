@@ -22,11 +22,14 @@ plugins:
               warn_missing_types: false
               warn_unknown_params: false # it cannot see a named tuple's; a test checks instead
             docstring_section_style: list
+            filters: public
             members_order: [__all__, source]
             merge_init_into_class: true
             separate_signature: true
             line_length: 90
             show_bases: false
+            show_if_no_docstring: true # the values of an enum, and the fields of a record
+            show_labels: false
             show_root_heading: true
             show_source: false
 hooks:

@@ -1,4 +1,4 @@
-"""The full-size figures of docs/wumpus.md."""
+"""Print the baselines' table of docs/wumpus.md, and fail if a baseline is below its floor."""
 
 import sys
 
@@ -8,6 +8,7 @@ EPISODES = 10_000
 
 
 def row(env_id: str, policy: str, label: str = "", **options: str) -> dict[str, float]:
+    """Evaluate a policy, print its row of the table, and return each metric's mean."""
     metrics = botyard.evaluate(env_id, policy, EPISODES, **options)["metrics"]
     low, high = metrics["score"]["ci95"]
     means = {name: estimate["mean"] for name, estimate in metrics.items()}

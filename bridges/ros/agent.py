@@ -2,16 +2,13 @@
 
 from typing import Any
 
-import numpy as np
-
 from ...envs.core.engine.actions import ActionValidator
-from ...envs.core.engine.loops import Episode
-from ...envs.core.engine.players import Player, guest_world
-from ...envs.core.jit import row_of
-from ...envs.core.records import allocate
-from ...envs.wumpus.generate.level import enter
-from ...envs.wumpus.sensors.notes import note_arrow, note_field, open_notebook
-from ...envs.wumpus.state import Heading, Percept, ahead, is_inside
+from ...envs.core.engine.players import Player
+from ...envs.core.engine.simulation import Simulation
+from ...envs.wumpus.generate.level import start_player
+from ...envs.wumpus.geometry.grid import ahead, is_inside
+from ...envs.wumpus.sensors.notes import clear_notes, note_arrow, note_field
+from ...envs.wumpus.state import Heading, Percept
 from ...errors import BotyardError
 from ...make import make_world
 from ...policies import loading
@@ -26,7 +23,7 @@ OUTCOMES = set(Percept) - {*SCENTS, Percept.NOTHING, Percept.YOUR_TURN, Percept.
 
 
 class Agent:
-    """It keeps a game that holds only its own pose and notes, and observes that as a seat would."""
+    """Plays a seat. It keeps a game with only its own pose and notes, and observes that."""
 
     def __init__(self, policy: Any, is_wumpus: bool, size: int, seed: int) -> None:
         if not MIN_SIDE <= size <= MAX_SIDE:
@@ -34,27 +31,27 @@ class Agent:
         world = make_world("WumpusArena-v0", size=size, hunters=1, **EXPECTED)
         self._seat = int(is_wumpus)
         self._player = Player(loading.load(policy, world, [self._seat]), [self._seat])
-        world = guest_world(world, self._player)
-        self._form = world.observation_form()
-        self.obs = np.zeros(self._form.layout.size, self._form.layout.dtype)
-        self._action = np.zeros(1)
-        self._gate = ActionValidator(world.action_form().space, self._action, (1,))
-        self._episode = np.zeros(1, Episode.dtype)
-        self._episode["seed"], self._episode["count"] = seed, 1
-        self._game: Any = row_of(allocate(world.blueprint(), 1), 0)
+        simulation = Simulation(world, compiled=False)
+        self._group = simulation.seat_group([self._seat], self._player.forms)
+        self.obs = self._group.obs[0, 0]
+        self._validator = ActionValidator(self._group.action_form.space, self._group.actions, (1,))
+        # The simulator resets and steps the real game, so the policy is told of it here.
+        self._episodes = simulation.episodes
+        self._episodes["seed"], self._episodes["count"] = seed, 1
+        self._game = simulation.game()
         self._game.cave.height = self._game.cave.width = size
         self._body = self._game.players[self._seat]
         self._body.is_wumpus = is_wumpus
 
-    def rehearse(self) -> None:
+    def warm_up(self) -> None:
         """Decide once, so that nobody waits for a compiler and a faulty policy holds up no game."""
-        self._player.write(self._gate, self._player.decide(self.obs, self._episode))
+        self._decide()
 
     def spawn(self, pose: InitialPoseResponse) -> None:
         self._enter(pose)
         self._body.has_arrow = self._game.cave.has_arrow = pose.hasArrow
 
-    def hear(self, message: ActionResponse) -> int | None:
+    def receive(self, message: ActionResponse) -> int | None:
         """Take in a message to this player. If its turn has come, return its action."""
         body, percepts = self._body, set(message.responses)
         if not body.is_playing:  # a wumpus learns its place from its first turn
@@ -66,17 +63,24 @@ class Agent:
         body.scents = sum(note for percept, note in SCENTS.items() if percept in percepts)
         if not body.is_wumpus:
             note_field(self._game, self._seat)
-        self._form.observe(self._game, self._seat, self.obs)
-        self._player.write(self._gate, self._player.decide(self.obs, self._episode))
-        self._episode["steps"] += 1
-        return int(self._action[0])
+        self._group.observe()
+        self._decide()
+        self._episodes["steps"] += 1
+        return self._action
+
+    @property
+    def _action(self) -> int:
+        return int(self._group.actions.item())
+
+    def _decide(self) -> None:
+        self._player.write(self._validator, self._player.decide(self._group.obs, self._episodes))
 
     def _enter(self, pose: InitialPoseResponse | ActionResponse) -> None:
         is_wumpus = self._body.is_wumpus
-        enter(self._body, pose.x, pose.y)
+        start_player(self._body, pose.x, pose.y)
         self._body.is_wumpus = is_wumpus
         self._move_to(pose)
-        open_notebook(self._game, self._seat)
+        clear_notes(self._game, self._seat)
 
     def _move_to(self, pose: InitialPoseResponse | ActionResponse) -> None:
         if not is_inside(self._game.cave, pose.x, pose.y) or not 0 <= pose.heading < len(Heading):
@@ -95,7 +99,7 @@ class Agent:
             while is_inside(game.cave, row, col):
                 note_arrow(game, self._seat, row, col)
                 row, col = ahead(row, col, body.heading)
-        elif outcome == Percept.BUMP and body.is_wumpus and self._action[0] >= Heading.DOWN:
+        elif outcome == Percept.BUMP and body.is_wumpus and self._action >= Heading.DOWN:
             # A wumpus is never told the cave's size, and finds it at the bottom or the right.
             game.cave.height = game.cave.width = max(body.row, body.col) + 1
-            open_notebook(game, self._seat)
+            clear_notes(game, self._seat)

@@ -13,7 +13,7 @@ from .messages import ActionRequest, ActionResponse, InitialPoseRequest, Initial
 from .node import Node, call, find_master, find_simulator, open_node
 from .simulator import name_of
 
-PATIENCE_S = 10.0  # for the simulator to appear, and to answer a request to join
+TIMEOUT_S = 10.0  # for the simulator to appear, and to answer a request to join
 POLL_S = 0.05
 
 
@@ -21,7 +21,7 @@ def join(agent_id: int, policy: Any, seed: int, delay_s: float, log: Callable[[s
     """Play until the player has died or left."""
     master, is_wumpus = find_master(), agent_id < 0
     agent = Agent(policy, is_wumpus, MAX_SIDE if is_wumpus else 10, seed)
-    agent.rehearse()
+    agent.warm_up()
     simulator = _wait_for(lambda: find_simulator(master))
     if simulator is None:
         raise BotyardError(f"no simulator runs under {master}; start one with `botyard ros`")
@@ -46,22 +46,22 @@ def join(agent_id: int, policy: Any, seed: int, delay_s: float, log: Callable[[s
             for percept, ending in ((Percept.DEAD, "died"), (Percept.EXITED, "left with gold")):
                 if percept in message.responses:
                     return log(f"{name_of(agent_id)} {ending} after {actions} actions")
-            if (action := agent.hear(message)) is not None:
+            if (action := agent.receive(message)) is not None:
                 time.sleep(delay_s)
                 node.send(ActionRequest(agent_id, action))
                 actions += 1
 
 
 def _wait_for(look: Callable[[], Any]) -> Any:
-    deadline = time.monotonic() + PATIENCE_S
+    deadline = time.monotonic() + TIMEOUT_S
     while not (found := look()) and time.monotonic() < deadline:
         time.sleep(POLL_S)
     return found
 
 
 def _await_pose(node: Node, agent_id: int, early: deque[ActionResponse]) -> InitialPoseResponse:
-    """Topics keep no order between them, so the first turn may be announced before the pose."""
-    deadline = time.monotonic() + PATIENCE_S
+    """Wait for the hunter's pose. Its first turn may be announced sooner, and goes in `early`."""
+    deadline = time.monotonic() + TIMEOUT_S
     while time.monotonic() < deadline:
         message = node.receive(POLL_S)
         if message is not None and message.agentId == agent_id:

@@ -26,8 +26,8 @@ HOW_TO_GET_IT = (
 )
 
 
-class Borrower:
-    """The last resort of `import`: it looks for ROS's modules where ROS's Python does."""
+class RosModuleFinder:
+    """Finds ROS's modules where ROS's own Python does, once every other finder has failed."""
 
     def __init__(self, folders: list[str]) -> None:
         self._folders = folders
@@ -37,8 +37,8 @@ class Borrower:
 
 
 def import_rospy() -> Any:
-    if not any(isinstance(finder, Borrower) for finder in sys.meta_path):
-        sys.meta_path.append(Borrower(_folders_of_ros_python()))
+    if not any(isinstance(finder, RosModuleFinder) for finder in sys.meta_path):
+        sys.meta_path.append(RosModuleFinder(_folders_of_ros_python()))
     try:
         importlib.import_module("genpy")
         rospy = importlib.import_module("rospy")
@@ -53,7 +53,7 @@ def import_rospy() -> Any:
 
 
 def _folders_of_ros_python() -> list[str]:
-    """The first line of a ROS script names its Python, which is asked for its search path."""
+    """The search path of ROS's Python, which the first line of a ROS script names."""
     script = shutil.which("rostopic") or shutil.which("rosmaster")
     if script is None:
         return []

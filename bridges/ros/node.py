@@ -20,7 +20,7 @@ QUEUE_SIZE = 1000  # messages, for the inbox and for each subscriber
 CALL_TIMEOUT_S = 5.0
 
 
-class _Impatient(xmlrpc.client.Transport):
+class _TimeoutTransport(xmlrpc.client.Transport):
     def make_connection(self, host: Any) -> http.client.HTTPConnection:
         connection = super().make_connection(host)
         connection.timeout = CALL_TIMEOUT_S
@@ -30,7 +30,7 @@ class _Impatient(xmlrpc.client.Transport):
 def call(uri: str, method: str, *arguments: str) -> Any:
     """Call the XML-RPC API of a master or a node. None means that it gave no good answer."""
     try:
-        with xmlrpc.client.ServerProxy(uri, _Impatient()) as proxy:
+        with xmlrpc.client.ServerProxy(uri, _TimeoutTransport()) as proxy:
             code, _, value = getattr(proxy, method)("/botyard", *arguments)
     except Exception:  # whatever listens there, if anything does, is not ROS
         return None
@@ -128,7 +128,7 @@ class Node:
 def open_node(
     name: str, sends: Sequence[type], receives: Sequence[type], is_client: bool = False
 ) -> Iterator[Node]:
-    """A client's name is made unique, and its requests wait for the simulator to connect."""
+    """Start a node. A client gets a unique name, and its requests wait for the simulator."""
     rospy = import_rospy()
     try:
         rospy.init_node(name, [], anonymous=is_client, disable_signals=True, disable_rostime=True)

@@ -4,7 +4,7 @@ import time
 
 from ...envs.core.render.canvas import MUTED
 from ...envs.wumpus.render.picture import LINE_PX, MARGIN_PX, CaveRenderer, colour_of
-from ...envs.wumpus.render.text import sensations
+from ...envs.wumpus.render.text import percept_names
 from ...envs.wumpus.state import Player
 from ..window import Window
 from .simulator import Simulator, name_of
@@ -29,7 +29,7 @@ class OpenCaveRenderer(CaveRenderer):
             x = canvas.caption(name_of(agent_id), (x, MARGIN_PX), 22, colour) + 10
         status = "waiting for a player to join"
         if mover:
-            senses = ", ".join(sensations(players[ids.index(mover)])) or "nothing"
+            senses = ", ".join(percept_names(players[ids.index(mover)])) or "nothing"
             status = f"{name_of(mover)} to move; senses: {senses}"
         canvas.caption(status, (MARGIN_PX + 2, canvas.height - LINE_PX), 20, MUTED)
 

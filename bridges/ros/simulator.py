@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...envs.wumpus.rules import scents
+from ...envs.wumpus.sensors.scents import scents
 from ...envs.wumpus.state import Action, Heading, Note, Percept
 from .cave import NoRoom, OpenCave
 from .messages import ActionRequest, ActionResponse, InitialPoseResponse, Request, Response
@@ -13,6 +13,8 @@ SCENTLESS = (Action.TURN_LEFT, Action.TURN_RIGHT, Action.LEAVE)
 
 
 class Simulator:
+    """Answers requests as the original node does. It knows nothing of ROS."""
+
     def __init__(self, cave: OpenCave, log: Callable[[str], None]) -> None:
         self.cave = cave
         #: The ids in the game, in the order of joining.
@@ -22,6 +24,7 @@ class Simulator:
         self._log = log
 
     def answer(self, request: Request) -> list[Response]:
+        """Carry out a request, and return the messages to send, in order."""
         if isinstance(request, ActionRequest):
             return self._act(*request)
         try:
@@ -47,7 +50,7 @@ class Simulator:
         self.turns.append(agent_id)
         if len(self.turns) == 1:
             self.mover = agent_id
-            answers.append(self._tell(agent_id, Percept.YOUR_TURN, *self._scents(agent_id)))
+            answers.append(self._response(agent_id, Percept.YOUR_TURN, *self._scents(agent_id)))
         return answers
 
     def _act(self, agent_id: int, action: int) -> list[Response]:
@@ -59,9 +62,10 @@ class Simulator:
             self._log(f"{name_of(agent_id)} sent the unknown action {action}")
             return self._pass_turn() if agent_id > 0 else []
         self.cave.act(agent_id, action)
-        return [*self._last_words(), self._result(agent_id, action), *self._pass_turn()]
+        return [*self._report_deaths(), self._result(agent_id, action), *self._pass_turn()]
 
-    def _last_words(self) -> list[Response]:
+    def _report_deaths(self) -> list[Response]:
+        """Log who has left the game, and tell each victim."""
         messages: list[Response] = []
         for agent_id in self.turns:
             player = self.cave.player(agent_id)
@@ -72,12 +76,14 @@ class Simulator:
         return messages
 
     def _result(self, agent_id: int, action: int) -> ActionResponse:
-        """A death has had a message of its own, so the result gives only the fatal field."""
+        """The answer to the mover. It leaves out `dead`, which has a message of its own."""
         outcome = self.cave.player(agent_id).outcome
         percepts = [] if outcome in (Percept.NOTHING, Percept.DEAD) else [outcome]
         if agent_id < 0:
-            return self._tell(agent_id, *percepts)._replace(heading=Heading.DOWN.value)
-        return self._tell(agent_id, *percepts, *self._scents(agent_id) * (action not in SCENTLESS))
+            return self._response(agent_id, *percepts)._replace(heading=Heading.DOWN.value)
+        if action not in SCENTLESS:
+            percepts += self._scents(agent_id)
+        return self._response(agent_id, *percepts)
 
     def _pass_turn(self) -> list[Response]:
         after = self.turns.index(self.mover) + 1
@@ -86,7 +92,7 @@ class Simulator:
         self.mover = next((each for each in waiting if each in self.turns), 0)
         if not self.turns:
             return []
-        return [self._tell(self.mover, *self._scents(self.mover), Percept.YOUR_TURN)]
+        return [self._response(self.mover, *self._scents(self.mover), Percept.YOUR_TURN)]
 
     def _scents(self, agent_id: int) -> list[Percept]:
         sensed = scents(self.cave.game, self.cave.player(agent_id)) if agent_id > 0 else 0
@@ -96,7 +102,7 @@ class Simulator:
         player = self.cave.player(agent_id)
         return agent_id, int(player.row), int(player.col)
 
-    def _tell(self, agent_id: int, *percepts: int) -> ActionResponse:
+    def _response(self, agent_id: int, *percepts: int) -> ActionResponse:
         heading = int(self.cave.player(agent_id).heading)
         return ActionResponse(*self._place(agent_id), heading, tuple(map(int, percepts)))
 

@@ -5,28 +5,25 @@ import numpy as np
 from ..core.jit import inline_kernel, kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
-from .rules import allowed_actions, is_on_gold
-from .sensors.notes import spot_of, stride
-from .state import SIGHT, Action, Game, Note, Percept, Player, Thing, is_home
+from .geometry.grid import turned
+from .rules import is_home, is_on_gold
+from .sensors.window import SIDE, copy_window, mark
+from .state import Game, Note, Percept, Player, Thing
 
-SIDE = 2 * SIGHT + 1
 PERCEPTS = max(Percept) + 1
 SMELL = 2  # a wumpus senses hunters this many moves away
 OVERVIEW_PLANES = (Thing.TRAP, Thing.WUMPUS, Thing.GOLD, Thing.HUNTER)
 
-# Turns a byte of notes into eight bytes of flags with one load and one store.
-SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
-
 
 def percepts_layout(height: int, width: int) -> Layout:
-    return Layout(np.uint8, **_sent_fields(height, width))
+    return Layout(np.uint8, **_percept_fields(height, width))
 
 
 def memory_layout(height: int, width: int) -> Layout:
     channels = ", ".join(note.name.lower() for note in Note)
     return Layout(
         np.uint8,
-        **_sent_fields(height, width),
+        **_percept_fields(height, width),
         has_arrow=Field("It still has its arrow."),
         has_gold=Field("It carries gold."),
         at_home=Field("It stands on its start field."),
@@ -36,7 +33,7 @@ def memory_layout(height: int, width: int) -> Layout:
     )
 
 
-def _sent_fields(height: int, width: int) -> dict[str, Field]:
+def _percept_fields(height: int, width: int) -> dict[str, Field]:
     return {
         "percepts": Field("A flag for each perception, by its number.", (PERCEPTS,)),
         "heading": Field("Up, left, down, right: one is set.", (4,)),
@@ -64,16 +61,18 @@ AT = memory_layout(2, 2).starts()
 
 @inline_kernel
 def observe_percepts(game: Game, seat: int, obs: Array) -> None:
+    """Write what the simulator would send: the perceptions, the pose and the cave's size."""
     player = game.players[seat]
-    for index in range(AT.row):
-        obs[index] = 0
-    obs[AT.percepts + max(player.outcome, 0)] = player.outcome != Percept.NOTHING
+    outcome, facing = player.outcome, player.heading
+    for percept in range(PERCEPTS):
+        obs[AT.percepts + percept] = outcome == percept
     obs[AT.percepts + Percept.YOUR_TURN] = player.is_playing and not player.has_moved
     obs[AT.percepts + Percept.DRAFTY] = player.scents & Note.DRAFTY != 0
     obs[AT.percepts + Percept.STINKY] = player.scents & Note.STINKY != 0
     obs[AT.percepts + Percept.SHINY] = player.scents & Note.SHINY != 0
     obs[AT.percepts + Percept.GLITTER] = player.scents & Note.GLITTER != 0
-    obs[AT.heading + player.heading] = 1
+    for heading in range(4):
+        obs[AT.heading + heading] = facing == heading
     obs[AT.row], obs[AT.col] = player.row, player.col
     obs[AT.last_row], obs[AT.last_col] = game.cave.height - 1, game.cave.width - 1
     obs[AT.given_arrow] = game.cave.has_arrow and not player.is_wumpus
@@ -82,65 +81,31 @@ def observe_percepts(game: Game, seat: int, obs: Array) -> None:
 
 @inline_kernel
 def observe_memory(game: Game, seat: int, obs: Array) -> None:
+    """Write the percepts, and then the inventory, the way home and the window of notes."""
     observe_percepts(game, seat, obs)
-    rules, player = game.rules, game.players[seat]
-    heading, here = player.heading, spot_of(rules, player.row, player.col)
-    forward, right = stride(rules, heading), stride(rules, (heading + 3) % 4)
+    player = game.players[seat]
     obs[AT.has_arrow], obs[AT.has_gold] = player.has_arrow, player.has_gold
     obs[AT.at_home] = is_home(player)
     obs[AT.at_gold] = is_on_gold(player) and not player.has_gold
-    for quarters in range(4):
-        obs[AT.way_home + quarters] = player.ways_home >> (heading + quarters) % 4 & 1
-    copy_window(game.notes[seat], here, forward, right, obs[AT.window :].view(np.uint64))
+    for turn in range(4):
+        obs[AT.way_home + turn] = player.leads_home[turned(player.heading, turn)]
+    copy_window(game, seat, obs[AT.window :])
     if player.is_wumpus and player.is_playing:
-        sense_hunters(game, player, obs)
-
-
-@inline_kernel
-def copy_window(notes: Array, here: int, forward: int, right: int, window: Array) -> None:
-    for row in range(SIDE):
-        leftmost = here + (SIGHT - row) * forward - SIGHT * right
-        for col in range(SIDE):
-            # An unsigned index spares Numba's test for a negative one.
-            window[row * SIDE + col] = SPREAD[notes[np.uint64(leftmost + col * right)]]
+        sense_hunters(game, player, obs[AT.window :])
 
 
 @kernel
-def sense_hunters(game: Game, wumpus: Player, obs: Array) -> None:
-    """A wumpus always faces up, so its window is not turned."""
-    window = obs[AT.window :].view(np.uint64)
+def sense_hunters(game: Game, wumpus: Player, window: Array) -> None:
+    """Mark the hunters near a wumpus. It always faces up, so its window is not turned."""
     for hunter in game.players[: game.rules.hunters]:
         down, across = hunter.row - wumpus.row, hunter.col - wumpus.col
         if hunter.is_playing and abs(down) + abs(across) <= SMELL:
-            window[(SIGHT + down) * SIDE + SIGHT + across] |= SPREAD[Note.HUNTER.value]
-
-
-@kernel
-def sees(obs: Array, down: int, across: int, note: Note) -> bool:
-    """Read one flag of a window, counting from its centre."""
-    window = obs[AT.window :].view(np.uint64)
-    return window[(SIGHT + down) * SIDE + SIGHT + across] & SPREAD[note.value] != 0
-
-
-@inline_kernel
-def submit(game: Game, seat: int, action: Array) -> None:
-    game.players[seat].action = int(action[0])
-
-
-@inline_kernel
-def mask_actions(game: Game, seat: int, mask: Array) -> None:
-    """Mask the actions that would be answered with `notAllowed`."""
-    player = game.players[seat]
-    is_hunting = player.is_playing and not player.is_wumpus
-    allowed = allowed_actions(game, player)
-    mask[Action.SHOOT.value] = player.is_wumpus | allowed >> Action.SHOOT.value & 1
-    mask[Action.PICK_UP_GOLD.value] = allowed >> Action.PICK_UP_GOLD.value & 1
-    mask[Action.LEAVE.value] = is_hunting & allowed >> Action.LEAVE.value
+            mark(window, down, across, Note.HUNTER)
 
 
 @kernel
 def observe_everything(game: Game, seat: int, obs: Array) -> None:
-    """The whole cave, in the order of `overview_layout`."""
+    """Write the whole cave, for a central critic, in the order of `overview_layout`."""
     at = 0
     for row in range(game.rules.height):
         for col in range(game.rules.width):

@@ -1,107 +1,82 @@
 """The rules of the cave. One set of kernels serves the simulator, the textbook and NanoBot."""
 
-import numpy as np
-
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Array
 from ..core.rng import Rng
+from .geometry.grid import LEFT, RIGHT, ahead, is_inside, turned
 from .sensors.notes import note_arrow, note_field
-from .state import (
-    HAZARDS,
-    Action,
-    Game,
-    Note,
-    Percept,
-    Player,
-    Thing,
-    ahead,
-    is_home,
-    is_inside,
-    remove,
-    things_beside,
-)
-
-TURNS = 1 << Action.TURN_LEFT | 1 << Action.TURN_RIGHT
-ALWAYS_ALLOWED = 1 << Action.MOVE | TURNS
-QUARTERS_LEFT = np.array([0, +1, -1, 0, 0, 0])  # by `Action`
+from .sensors.scents import scents, update_scents
+from .state import HAZARDS, Action, Game, Heading, Note, Percept, Player, Rules, Thing, remove
 
 
 @inline_kernel
 def take_turn(game: Game, seat: int, rng: Rng) -> None:
-    """Turns go round in seat order, one action each. A refused action uses up the turn."""
+    """Carry out one seat's action. A refused action uses up the turn too."""
     player = game.players[seat]
     player.has_moved = True
     player.actions_taken += 1
-    player.outcome = prowl(game, player) if player.is_wumpus else hunt(game, seat)
+    if not is_allowed(game.rules, player, player.action):
+        player.outcome = Percept.NOT_ALLOWED
+    elif player.is_wumpus:
+        player.outcome = move_wumpus(game, player)
+    elif player.action == Action.MOVE:
+        player.outcome = move_hunter(game, seat)
+    elif player.action == Action.TURN_LEFT:
+        player.outcome = turn(player, LEFT)
+    elif player.action == Action.TURN_RIGHT:
+        player.outcome = turn(player, RIGHT)
+    elif player.action == Action.SHOOT:
+        player.outcome = shoot(game, seat)
+    elif player.action == Action.PICK_UP_GOLD:
+        player.outcome = pick_up_gold(game, player)
+    else:
+        player.outcome = leave(game, player)
 
 
 @inline_kernel
-def close_round(game: Game, rng: Rng) -> None:
-    """Hunters note any scent that others have changed under their noses."""
+def end_round(game: Game, rng: Rng) -> None:
+    """Every seat has had its turn. Hunters note the scents that have changed meanwhile."""
     for seat in range(len(game.players)):
         player = game.players[seat]
         player.has_moved = False
-        if player.has_news and player.is_playing:
+        if player.has_unnoted_scents and player.is_playing:
             note_field(game, seat)
 
 
+@inline_kernel
+def is_allowed(rules: Rules, player: Player, action: int) -> bool:
+    """Whether an action is possible. One that is not gets the answer `notAllowed`."""
+    if player.is_wumpus:
+        return action <= Heading.RIGHT
+    if action == Action.SHOOT:
+        return player.has_arrow
+    if action == Action.PICK_UP_GOLD:
+        return is_on_gold(player)
+    if action == Action.LEAVE:
+        return may_leave(rules, player)
+    return True
+
+
 @kernel
-def spread_scents(game: Game) -> None:
-    """After a change to the cave, each hunter senses its field anew."""
-    for seat in range(game.rules.hunters):
-        hunter = game.players[seat]
-        if hunter.is_playing:
-            hunter.scents, hunter.has_news = scents(game, hunter), True
+def is_on_gold(hunter: Player) -> bool:
+    return hunter.scents & Note.SHINY != 0
+
+
+@kernel
+def is_home(player: Player) -> bool:
+    return player.row == player.home_row and player.col == player.home_col
+
+
+@kernel
+def may_leave(rules: Rules, hunter: Player) -> bool:
+    """The way out is the hunter's own start field. Except in the textbook, it must carry gold."""
+    has_enough = hunter.has_gold or rules.may_leave_without_gold
+    return has_enough and hunter.is_playing and is_home(hunter)
 
 
 @inline_kernel
-def scents(game: Game, hunter: Player) -> int:
-    """Draught, stench and glitter come from the four neighbours; shine from the field itself."""
-    rules = game.rules
-    beside = things_beside(game.cave, game.fields, hunter.row, hunter.col)
-    sensed = 0
-    if beside & Thing.TRAP:
-        sensed |= Note.DRAFTY
-    if beside & Thing.WUMPUS or (rules.dead_wumpus_stinks and beside & Thing.CARCASS):
-        sensed |= Note.STINKY
-    if rules.gold_glitters and beside & Thing.GOLD:
-        sensed |= Note.GLITTER
-    if game.fields[hunter.row, hunter.col] & Thing.GOLD:
-        sensed |= Note.SHINY
-    return sensed
-
-
-@inline_kernel
-def allowed_actions(game: Game, hunter: Player) -> int:
-    """A bit for each action that would not be answered with `notAllowed`."""
-    return (
-        ALWAYS_ALLOWED
-        | int(hunter.has_arrow) << Action.SHOOT.value
-        | int(is_on_gold(hunter)) << Action.PICK_UP_GOLD.value
-        | int(may_leave(game, hunter)) << Action.LEAVE.value
-    )
-
-
-@inline_kernel
-def hunt(game: Game, seat: int) -> Percept:
-    """Turns and refusals, the commonest actions, share one path."""
-    hunter = game.players[seat]
-    chosen = 1 << hunter.action
-    hunter.heading = (hunter.heading + QUARTERS_LEFT[hunter.action]) % 4
-    if not chosen & allowed_actions(game, hunter) & ~TURNS:
-        return Percept.NOTHING if chosen & TURNS else Percept.NOT_ALLOWED
-    if hunter.action == Action.MOVE:
-        return move(game, seat)
-    if hunter.action == Action.SHOOT:
-        return shoot(game, seat)
-    if hunter.action == Action.PICK_UP_GOLD:
-        return pick_up_gold(game, hunter)
-    return leave(game, hunter)
-
-
-@inline_kernel
-def move(game: Game, seat: int) -> Percept:
-    """The edge and other hunters block the way. A trap or a wumpus kills."""
+def move_hunter(game: Game, seat: int) -> Percept:
+    """Step ahead. The edge and other hunters block the way, and a trap or a wumpus kills."""
     hunter = game.players[seat]
     row, col = ahead(hunter.row, hunter.col, hunter.heading)
     if not is_inside(game.cave, row, col):
@@ -117,6 +92,12 @@ def move(game: Game, seat: int) -> Percept:
 
 
 @kernel
+def turn(hunter: Player, direction: int) -> Percept:
+    hunter.heading = turned(hunter.heading, direction)
+    return Percept.NOTHING
+
+
+@kernel
 def shoot(game: Game, seat: int) -> Percept:
     """The arrow flies to the edge, kills every wumpus on its way, and harms no hunter."""
     hunter = game.players[seat]
@@ -126,34 +107,23 @@ def shoot(game: Game, seat: int) -> Percept:
     while is_inside(game.cave, row, col):
         note_arrow(game, seat, row, col)
         if game.fields[row, col] & Thing.WUMPUS:
-            kill_at(game, row, col)
+            kill_player_at(game, row, col)
             remove(game.fields, row, col, Thing.WUMPUS)
             game.fields[row, col] |= Thing.CARCASS
             heard = Percept.SCREAM
         row, col = ahead(row, col, hunter.heading)
-    spread_scents(game)
+    update_scents(game)
     return heard
-
-
-@kernel
-def is_on_gold(hunter: Player) -> bool:
-    return hunter.scents & Note.SHINY != 0
 
 
 @inline_kernel
 def pick_up_gold(game: Game, hunter: Player) -> Percept:
-    """Except in the textbook the gold stays, so that every hunter can take some."""
+    """Take gold. Except in the textbook some stays, so that every hunter can have its share."""
     hunter.has_gold = True
     if not game.rules.gold_stays:
         remove(game.fields, hunter.row, hunter.col, Thing.GOLD)
-        spread_scents(game)
+        update_scents(game)
     return Percept.GOLD_FOUND
-
-
-@inline_kernel
-def may_leave(game: Game, hunter: Player) -> bool:
-    """The way out is the hunter's own start field. Except in the textbook, it takes gold."""
-    return is_home(hunter) & (hunter.has_gold | game.rules.may_leave_without_gold)
 
 
 @inline_kernel
@@ -163,26 +133,25 @@ def leave(game: Game, hunter: Player) -> Percept:
 
 
 @inline_kernel
-def prowl(game: Game, wumpus: Player) -> Percept:
-    """A wumpus's action is a heading to step in. Traps do not harm it."""
-    if wumpus.action >= 4:
-        return Percept.NOT_ALLOWED
+def move_wumpus(game: Game, wumpus: Player) -> Percept:
+    """Step in the heading that the action names. It kills a hunter, and traps do not harm it."""
     row, col = ahead(wumpus.row, wumpus.col, wumpus.action)
     if not is_inside(game.cave, row, col):
         return Percept.BUMP
     if game.fields[row, col] & Thing.WUMPUS:
         return Percept.OTHER_AGENT
-    finds_hunter = game.fields[row, col] & Thing.HUNTER != 0
-    if finds_hunter:
-        kill_at(game, row, col)
+    outcome = Percept.NOTHING
+    if game.fields[row, col] & Thing.HUNTER:
+        kill_player_at(game, row, col)
         wumpus.kills += 1
+        outcome = Percept.KILLED_AGENT
     relocate(game.fields, wumpus, row, col)
-    spread_scents(game)
-    return Percept.KILLED_AGENT if finds_hunter else Percept.NOTHING
+    update_scents(game)
+    return outcome
 
 
 @kernel
-def kill_at(game: Game, row: int, col: int) -> None:
+def kill_player_at(game: Game, row: int, col: int) -> None:
     for player in game.players:
         if player.is_playing and player.row == row and player.col == col:
             player.outcome = die(game, player)

@@ -1,13 +1,17 @@
 """The state of one cave, and the names of its actions, headings and perceptions."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+import numpy as np
 
 from ..core.jit import kernel
 from ..core.records import Array, Byte, Int32, Record, Table
 
 
 class Action(IntEnum):
+    """A hunter's actions, with the simulator's numbers."""
+
     MOVE = 0
     TURN_LEFT = 1
     TURN_RIGHT = 2
@@ -17,7 +21,7 @@ class Action(IntEnum):
 
 
 class Heading(IntEnum):
-    """These are also a wumpus's actions."""
+    """The way that a hunter faces. A wumpus's action is the heading that it steps in."""
 
     UP = 0
     LEFT = 1
@@ -26,7 +30,7 @@ class Heading(IntEnum):
 
 
 class Percept(IntEnum):
-    """0 to 12 are the simulator's. NanoBot adds glitter."""
+    """What a player can perceive. 0 to 12 are the simulator's numbers; NanoBot adds glitter."""
 
     NOTHING = -1
     BUMP = 0
@@ -46,7 +50,7 @@ class Percept(IntEnum):
 
 
 class Thing(IntEnum):
-    """What is on a field, a bit each."""
+    """What is on a field. These are flags, so a field can hold several."""
 
     TRAP = 1
     WUMPUS = 2
@@ -55,10 +59,11 @@ class Thing(IntEnum):
     CARCASS = 16
     RESERVED = 32  # while generating: put nothing more here
     REACHED = 64  # while generating: a safe path leads here
+    SEARCHED = 128  # while generating: the search for safe paths has looked here
 
 
 class Note(IntEnum):
-    """What a player has noted about a field, a bit each, in the order of the window's channels."""
+    """What a player has noted about a field: flags, in the order of the window's channels."""
 
     WALL = 1
     VISITED = 2
@@ -71,6 +76,7 @@ class Note(IntEnum):
 
 
 HAZARDS = Thing.TRAP | Thing.WUMPUS
+BY_CHANCE = -1  # as the count of traps: each field has a chance of one
 SIGHT = 3  # the window reaches this far from its centre
 
 
@@ -91,7 +97,7 @@ class Rules(Record):
     has_arrow: bool
     height: Int32  # with `is_randomized`, the largest
     width: Int32
-    traps: Int32  # -1 where each field has a chance of one
+    traps: Int32  # or BY_CHANCE
     trap_probability: float
     wumpuses: Int32
     hunters: Int32
@@ -99,6 +105,8 @@ class Rules(Record):
 
 
 class Cave(Record):
+    """This episode's cave. What is in it is in `Game.fields`."""
+
     height: Int32
     width: Int32
     has_arrow: bool
@@ -106,18 +114,18 @@ class Cave(Record):
 
 
 class Player(Record):
-    """Hunters have the first seats, and wumpuses the rest."""
+    """A hunter or a played wumpus. Hunters have the first seats, and wumpuses the rest."""
 
     is_wumpus: bool
     is_playing: bool
     is_dead: bool
     has_moved: bool  # in this round
-    has_news: bool  # its scents may differ from its notes
+    has_unnoted_scents: bool
     has_arrow: bool
     has_gold: bool
     has_shot: bool
-    scents: Byte  # the Note bits that it senses where it stands
-    ways_home: Byte  # a bit for each heading that leads closer
+    scents: Byte  # the Note flags that it senses where it stands
+    leads_home: Annotated[Array, (np.uint8, 4)]  # by heading: is that step closer to home?
     row: Int32
     col: Int32
     heading: Int32
@@ -131,55 +139,20 @@ class Player(Record):
 
 
 class Game(NamedTuple):
-    """One row of a batch. Grids have the largest cave's size."""
+    """All the state of one game. Its grids have the size of the largest cave possible."""
 
     rules: Rules
     cave: Cave
     players: Table[Player]
-    fields: Array  # (row, col) -> Thing bits
-    notes: Array  # (seat, spot) -> Note bits
-    closeness: Array  # (seat, spot) -> AT_HOME less the moves home over visited fields, or 0
-    queue: Array  # scratch for searches, with a place to spare
+    fields: Array  # (row, col) -> Thing flags
+    notes: Array  # (seat, cell) -> Note flags
+    distances: Array  # (seat, cell) -> the moves home over visited fields
+    queue: Array  # for searches
     staged_fields: Array
     staged_hunters: Table[Player]  # one for each hunter seat; those with a place are `is_playing`
 
 
 @kernel
-def ahead(row: int, col: int, heading: int) -> tuple[int, int]:
-    """The next field in a direction. Rows count from the top."""
-    return (
-        row + (heading == Heading.DOWN) - (heading == Heading.UP),
-        col + (heading == Heading.RIGHT) - (heading == Heading.LEFT),
-    )
-
-
-@kernel
-def is_inside(cave: Cave, row: int, col: int) -> bool:
-    return (row >= 0) & (row < cave.height) & (col >= 0) & (col < cave.width)
-
-
-@kernel
-def neighbour(cave: Cave, row: int, col: int, heading: int) -> tuple[int, int]:
-    """Like `ahead`, but where the cave ends, the field itself stands in."""
-    row, col = ahead(row, col, heading)
-    return max(min(row, cave.height - 1), 0), max(min(col, cave.width - 1), 0)
-
-
-@kernel
-def is_home(player: Player) -> bool:
-    return (player.row == player.home_row) & (player.col == player.home_col)
-
-
-@kernel
-def things_beside(cave: Cave, fields: Array, row: int, col: int) -> int:
-    """Everything on the four neighbouring fields."""
-    things = 0
-    for heading in range(4):
-        beside = neighbour(cave, row, col, heading)
-        things |= int(fields[beside]) * (beside != (row, col))
-    return things
-
-
-@kernel
 def remove(fields: Array, row: int, col: int, thing: int) -> None:
+    """Take a thing off a field, and leave whatever else is there."""
     fields[row, col] &= 0xFF ^ thing

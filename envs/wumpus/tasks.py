@@ -14,8 +14,8 @@ ARROW_POINTS = -10
 
 KILL_POINTS = 1000
 
-# What reward="shaped" adds: a share of the first for each new field, and the second for the gold.
-EXPLORING_POINTS = 500
+# What reward="shaped" adds.
+EXPLORING_POINTS = 500  # for the whole cave: each field pays its share on the first visit
 PICK_UP_POINTS = 500
 
 
@@ -32,28 +32,34 @@ def has_won(player: Player) -> bool:
 
 @kernel
 def score(player: Player) -> int:
-    if player.is_wumpus:
-        return KILL_POINTS * player.kills + DEATH_POINTS * player.is_dead
-    return (
-        GOLD_POINTS * has_won(player)
-        + DEATH_POINTS * player.is_dead
-        + ACTION_POINTS * player.actions_taken
-        + ARROW_POINTS * player.has_shot
-    )
+    """A hunter has the textbook's score. A wumpus scores for its kills, and pays for no action."""
+    total = KILL_POINTS * player.kills
+    if not player.is_wumpus:
+        total += ACTION_POINTS * player.actions_taken
+    if player.has_shot:
+        total += ARROW_POINTS
+    if player.is_dead:
+        total += DEATH_POINTS
+    if has_won(player):
+        total += GOLD_POINTS
+    return total
 
 
 @inline_kernel
 def points(game: Game, seat: int) -> float:
+    """All that a seat has earned so far. Its reward is the change in this."""
     player = game.players[seat]
-    if not game.rules.is_shaped:
-        return float(score(player))
-    explored = player.fields_found / (game.cave.height * game.cave.width)
-    return score(player) + EXPLORING_POINTS * explored + PICK_UP_POINTS * player.has_gold
+    total = float(score(player))
+    if game.rules.is_shaped:
+        total += EXPLORING_POINTS * (player.fields_found / (game.cave.height * game.cave.width))
+        if player.has_gold:
+            total += PICK_UP_POINTS
+    return total
 
 
 @inline_kernel
 def in_game(game: Game, seat: int) -> bool:
-    """The game ends for everyone when no hunter is left in it."""
+    """Whether a seat plays on. The game ends for everyone when no hunter is left in it."""
     return game.players[seat].is_playing and game.cave.hunters_left > 0
 
 

@@ -1,23 +1,38 @@
 """The Wumpus world, as the engine sees it."""
 
-from gymnasium import spaces
-
 from ...stages.wumpus import CAVES
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
-from . import observe, rules, tasks
+from . import actions, observe, rules, tasks
 from .config import WumpusConfig
 from .generate import prepare
 from .generate.level import new_game
-from .render.text import print_cave
-from .state import Action, Game
+from .render.text import cave_text
+from .state import Game
 
 
 class WumpusWorld(World[WumpusConfig]):
+    """A hunter searches a dark cave for gold and carries it home, past traps and wumpuses.
+
+    - **Observation:** a flat `uint8` box. `"percepts"` holds what the seat perceives, its pose
+      and the cave's size. `"memory"` adds its inventory, the way home, and a 7 × 7 window of what
+      it has sensed so far.
+    - **Actions:** move, turn left, turn right, shoot, pick up gold, leave. A wumpus's actions 0 to
+      3 are a step up, left, down or right.
+    - **Reward:** the change in the score, over 1000. A hunter scores +1000 for leaving with gold,
+      -1000 for dying, -1 for an action and -10 more for the arrow. A wumpus scores +1000 for a kill
+      and -1000 for dying.
+    - **Ending:** a seat terminates when it dies or leaves, and all do when no hunter is left.
+
+    Args:
+        task_id: The id of the task, for messages.
+        config: Its options.
+    """
+
     config_type = WumpusConfig
     kernels = Kernels(
         reset=new_game,
         turn=rules.take_turn,
-        step=rules.close_round,
+        step=rules.end_round,
         in_game=tasks.in_game,
         points=tasks.points,
         measure=tasks.measure,
@@ -47,9 +62,7 @@ class WumpusWorld(World[WumpusConfig]):
         return ObservationForm(observe.memory_layout(*self.shape), observe.observe_memory)
 
     def action_form(self) -> ActionForm:
-        # Picking up nothing is the one action that leaves both a hunter and a wumpus as they are.
-        idle = Action.PICK_UP_GOLD
-        return ActionForm(spaces.Discrete(len(Action)), observe.submit, idle, observe.mask_actions)
+        return actions.action_form()
 
     def overview_form(self) -> ObservationForm:
         layout = observe.overview_layout(*self.shape, len(self.seats()))
@@ -61,4 +74,4 @@ class WumpusWorld(World[WumpusConfig]):
         return CaveRenderer(*self.shape, fog=self.config.fog)
 
     def text(self, game: Game) -> str:
-        return print_cave(game, self.config.fog)
+        return cave_text(game, self.config.fog)

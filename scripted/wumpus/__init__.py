@@ -3,11 +3,11 @@
 import numpy as np
 
 from ...envs.core.records import per_row, preset
+from ...envs.core.search import queue_of
 from ...envs.wumpus.world import WumpusWorld
 from ..baseline import Baseline, Behaviour
-from . import agent
-from . import wumpus_hunt as prowler
-from .memory import Belief, Brain, Mind, Odds, lore_of
+from . import agent, wumpus_hunt
+from .memory import Belief, Memory, Status, Suspects, priors_of
 from .reasoning import CaveReasoning
 
 
@@ -18,21 +18,21 @@ class NanoBot(Baseline):
     world: WumpusWorld
     gambles = False
 
-    def blueprint(self) -> Mind:
+    def blueprint(self) -> Memory:
         height, width = self.world.shape
-        spots = (height + 2) * (width + 2)
-        return Mind(
-            lore=preset(lore_of(self.world.rules, self.gambles)),
-            brain=per_row(Brain),
-            odds=per_row(Odds),
-            beliefs=per_row(Belief, spots),
-            clues=per_row(np.int32, spots),
-            frontier=per_row(np.int32, spots),
-            queue=per_row(np.int32, 4 * spots),
+        cells = (height + 2) * (width + 2)
+        return Memory(
+            priors=preset(priors_of(self.world.rules, self.gambles)),
+            status=per_row(Status),
+            suspects=per_row(Suspects),
+            beliefs=per_row(Belief, cells),
+            clues=per_row(np.int32, cells),
+            frontier=per_row(np.int32, cells),
+            queue=queue_of(4 * cells),  # a route's search visits a cell in each heading
         )
 
-    def explain(self, mind: Mind) -> CaveReasoning:
-        return CaveReasoning.read(mind)
+    def explain(self, memory: Memory) -> CaveReasoning:
+        return CaveReasoning.read(memory)
 
 
 class Bayes(NanoBot):
@@ -44,8 +44,8 @@ class Bayes(NanoBot):
 class WumpusHunt(Baseline):
     """Roams the cave, and goes for any hunter that it senses."""
 
-    behaviour = Behaviour(prowler.forget, prowler.act)
+    behaviour = Behaviour(wumpus_hunt.forget, wumpus_hunt.act)
     groups = ("wumpus",)
 
-    def blueprint(self) -> prowler.Instinct:
-        return prowler.Instinct(per_row(prowler.Course))
+    def blueprint(self) -> wumpus_hunt.WumpusMemory:
+        return wumpus_hunt.WumpusMemory(per_row(wumpus_hunt.Roaming))

@@ -12,15 +12,15 @@ from .memory import (
     TRAP,
     WUMPUS,
     Goal,
-    Mind,
+    Memory,
     Reason,
+    cell_count,
+    cell_of,
     is_safe,
     neighbours,
+    place_of,
     rule_out,
-    spot_count,
-    spot_of,
 )
-from .odds import best_bet
 from .plan import (
     UNREACHED,
     best_safe_field,
@@ -31,27 +31,28 @@ from .plan import (
     next_action,
     plan_route,
 )
-from .wumpus_hunt import prowl
+from .risk import safest_gamble
+from .wumpus_hunt import choose_heading
 
-MOST_PATIENCE = 8
-
-
-@kernel
-def forget(mind: Mind) -> None:
-    mind.brain.is_awake = False
-    mind.brain.course.heading = 0
+MOST_PATIENCE = 8  # rounds
 
 
 @kernel
-def act(mind: Mind, obs: Array, action: Array, rng: Rng) -> None:
-    """On a wumpus's seat it plays as `wumpus-hunt`, so that one policy can fill an arena."""
+def forget(memory: Memory) -> None:
+    memory.status.has_started = False
+    memory.status.roaming.heading = 0
+
+
+@kernel
+def act(memory: Memory, obs: Array, action: Array, rng: Rng) -> None:
+    """Choose an action. On a wumpus's seat, play as `wumpus-hunt`, so as to fill any arena."""
     if obs[AT.is_wumpus]:
-        action[0] = prowl(mind.brain.course, obs, rng)
+        action[0] = choose_heading(memory.status.roaming, obs, rng)
     elif perceives(obs, Percept.DEAD) or perceives(obs, Percept.EXITED):
         action[0] = Action.TURN_LEFT.value
     else:
-        perceive(mind, obs, rng)
-        action[0] = decide(mind, obs, rng).value
+        perceive(memory, obs, rng)
+        action[0] = decide(memory, obs, rng).value
 
 
 @kernel
@@ -60,145 +61,160 @@ def perceives(obs: Array, percept: Percept) -> bool:
 
 
 @kernel
-def perceive(mind: Mind, obs: Array, rng: Rng) -> None:
-    brain = mind.brain
-    if not brain.is_awake:
-        wake(mind, obs)
-    row, col = min(int(obs[AT.row]), brain.height - 1), min(int(obs[AT.col]), brain.width - 1)
-    brain.here = spot_of(brain, row, col)
+def scented_things(obs: Array) -> int:
+    """The things whose scent is in an observation, as `Thing` flags."""
+    things = 0
+    if perceives(obs, Percept.DRAFTY):
+        things |= TRAP
+    if perceives(obs, Percept.STINKY):
+        things |= WUMPUS
+    if perceives(obs, Percept.GLITTER):
+        things |= GOLD
+    return things
+
+
+@kernel
+def perceive(memory: Memory, obs: Array, rng: Rng) -> None:
+    """Bring the pose, the inventory and the beliefs up to date with an observation."""
+    status = memory.status
+    if not status.has_started:
+        start_episode(memory, obs)
+    row, col = min(int(obs[AT.row]), status.height - 1), min(int(obs[AT.col]), status.width - 1)
+    status.here = cell_of(status, row, col)
     for heading in range(4):
         if obs[AT.heading + heading]:
-            brain.heading = heading
+            status.heading = heading
     if obs[AT.at_home]:
-        brain.home = brain.here
-    if brain.has_gold != (obs[AT.has_gold] > 0):
-        brain.goal = Goal.THINK
-    brain.has_arrow, brain.has_gold = obs[AT.has_arrow] > 0, obs[AT.has_gold] > 0
-    mind_other_hunters(mind, obs, rng)
+        status.home = status.here
+    if status.has_gold != (obs[AT.has_gold] > 0):
+        status.goal = Goal.THINK
+    status.has_arrow, status.has_gold = obs[AT.has_arrow] > 0, obs[AT.has_gold] > 0
+    avoid_other_hunters(memory, obs, rng)
     if perceives(obs, Percept.SCREAM) or perceives(obs, Percept.SILENCE):
-        learn_shot(mind, perceives(obs, Percept.SCREAM))
-        brain.goal = Goal.THINK
-    scents = (
-        TRAP * perceives(obs, Percept.DRAFTY)
-        | WUMPUS * perceives(obs, Percept.STINKY)
-        | GOLD * perceives(obs, Percept.GLITTER)
-    )
-    field = mind.beliefs[brain.here]
-    brain.is_alarmed = mind.lore.wumpuses_move and scents & ~field.scents & WUMPUS != 0
-    is_revisit = field.is_stale and (brain.here == brain.target or not mind.lore.wumpuses_move)
-    if not field.is_visited or is_revisit or field.scents != scents:
-        learn_field(mind, scents, perceives(obs, Percept.SHINY))
-        brain.goal = Goal.THINK
+        learn_shot(memory, perceives(obs, Percept.SCREAM))
+        status.goal = Goal.THINK
+    scents = scented_things(obs)
+    belief = memory.beliefs[status.here]
+    is_new_stench = scents & WUMPUS != 0 and not belief.scents & WUMPUS
+    status.is_alarmed = memory.priors.wumpuses_move and is_new_stench
+    came_to_check = status.here == status.target or not memory.priors.wumpuses_move
+    is_revisit = belief.is_stale and came_to_check
+    if not belief.is_visited or is_revisit or belief.scents != scents:
+        learn_field(memory, scents, perceives(obs, Percept.SHINY))
+        status.goal = Goal.THINK
 
 
 @kernel
-def wake(mind: Mind, obs: Array) -> None:
-    """At first anything may be anywhere."""
-    brain = mind.brain
-    brain.is_awake = True
-    brain.height, brain.width = int(obs[AT.last_row]) + 1, int(obs[AT.last_col]) + 1
-    brain.home = brain.gold = brain.target = brain.blocked = NOWHERE
-    brain.goal, brain.wumpuses = Goal.THINK, mind.lore.wumpuses
-    brain.clue_count = brain.patience = brain.pause = 0
-    for spot in range(spot_count(brain)):
-        field = mind.beliefs[spot]
-        row, col = divmod(spot, brain.width + 2)
-        field.is_wall = not (0 < row <= brain.height and 0 < col <= brain.width)
-        field.is_visited = field.is_stale = field.is_listed = field.is_assessed = False
-        field.may_hold_carcass = field.was_shot_at = False
-        field.maybe = 0 if field.is_wall else TRAP | WUMPUS | GOLD
-        field.sure = field.scents = field.clues = 0
-        field.reasons[:] = Reason.NONE.value
-        if mind.lore.traps == 0:
-            rule_out(field, TRAP, Reason.NONE_LEFT)
-        if mind.lore.wumpuses == 0:
-            rule_out(field, WUMPUS, Reason.NONE_LEFT)
+def start_episode(memory: Memory, obs: Array) -> None:
+    """Start an episode with the belief that anything may be anywhere."""
+    status = memory.status
+    status.has_started = True
+    status.height, status.width = int(obs[AT.last_row]) + 1, int(obs[AT.last_col]) + 1
+    status.home = status.gold = status.target = status.blocked = NOWHERE
+    status.goal, status.wumpuses = Goal.THINK, memory.priors.wumpuses
+    status.clue_count = status.patience = status.pause = 0
+    for cell in range(cell_count(status)):
+        belief = memory.beliefs[cell]
+        row, col = place_of(status, cell)
+        belief.is_wall = not (0 <= row < status.height and 0 <= col < status.width)
+        belief.is_visited = belief.is_stale = belief.is_listed = belief.is_assessed = False
+        belief.may_hold_carcass = belief.was_shot_at = False
+        belief.maybe = 0 if belief.is_wall else TRAP | WUMPUS | GOLD
+        belief.sure = belief.scents = belief.clues = 0
+        belief.reasons[:] = Reason.NONE.value
+        if memory.priors.traps == 0:
+            rule_out(belief, TRAP, Reason.NONE_LEFT)
+        if memory.priors.wumpuses == 0:
+            rule_out(belief, WUMPUS, Reason.NONE_LEFT)
 
 
 @kernel
-def mind_other_hunters(mind: Mind, obs: Array, rng: Rng) -> None:
-    """Go round one that is in the way. A pause of random length keeps two from mirroring."""
-    brain = mind.brain
+def avoid_other_hunters(memory: Memory, obs: Array, rng: Rng) -> None:
+    """Go round a hunter that is in the way. A random pause keeps two from mirroring each other."""
+    status = memory.status
     if perceives(obs, Percept.OTHER_AGENT):
-        brain.blocked = neighbours(brain, brain.here)[brain.heading]
-        brain.patience, brain.goal = 1 + below(rng, MOST_PATIENCE), Goal.THINK
-        brain.pause = below(rng, 2) * below(rng, MOST_PATIENCE // 2)
-    elif brain.patience > 0:
-        brain.patience -= 1
-        if brain.patience == 0:
-            brain.blocked = NOWHERE
-            if brain.goal == Goal.WAIT:
-                brain.goal = Goal.THINK
+        status.blocked = neighbours(status, status.here)[status.heading]
+        status.patience, status.goal = 1 + below(rng, MOST_PATIENCE), Goal.THINK
+        status.pause = below(rng, 2) * below(rng, MOST_PATIENCE // 2)
+    elif status.patience > 0:
+        status.patience -= 1
+        if status.patience == 0:
+            status.blocked = NOWHERE
+            if status.goal == Goal.WAIT:
+                status.goal = Goal.THINK
 
 
 @kernel
-def decide(mind: Mind, obs: Array, rng: Rng) -> Action:
-    brain = mind.brain
+def decide(memory: Memory, obs: Array, rng: Rng) -> Action:
+    """The next action towards the goal. If the goal is reached or lost, choose a new one first."""
+    status = memory.status
     if obs[AT.at_gold]:
         return Action.PICK_UP_GOLD
-    front = neighbours(brain, brain.here)[brain.heading]
-    if brain.is_alarmed and brain.has_arrow and not mind.beliefs[front].is_wall:
+    front = neighbours(status, status.here)[status.heading]
+    if status.is_alarmed and status.has_arrow and not memory.beliefs[front].is_wall:
         return Action.SHOOT  # a wumpus that can move leaves no time to aim
-    if brain.pause > 0:
-        brain.pause -= 1
+    if status.pause > 0:
+        status.pause -= 1
         return Action.TURN_LEFT
-    if brain.goal == Goal.EXPLORE and brain.here == brain.target:
-        brain.goal = Goal.THINK
-    is_off_route = cost_from(mind, brain.here, brain.heading) == UNREACHED
-    if brain.goal == Goal.THINK or (brain.goal != Goal.WAIT and is_off_route):
-        choose_goal(mind, rng)
-    if brain.goal == Goal.WAIT:
+    if status.goal == Goal.EXPLORE and status.here == status.target:
+        status.goal = Goal.THINK
+    is_off_route = cost_from(memory, status.here, status.heading) == UNREACHED
+    if status.goal == Goal.THINK or (status.goal != Goal.WAIT and is_off_route):
+        choose_goal(memory, rng)
+    if status.goal == Goal.WAIT:
         return Action.TURN_LEFT
-    if brain.goal == Goal.GO_HOME and brain.here == brain.home:
+    if status.goal == Goal.GO_HOME and status.here == status.home:
         return Action.LEAVE
-    if brain.goal == Goal.SHOOT and front == brain.target:
+    if status.goal == Goal.SHOOT and front == status.target:
         return Action.SHOOT
-    return next_action(mind, brain.here, brain.heading)
+    return next_action(memory, status.here, status.heading)
 
 
 @kernel
-def choose_goal(mind: Mind, rng: Rng) -> None:
-    brain, lore = mind.brain, mind.lore
-    if brain.has_gold and head_for(mind, Goal.GO_HOME, brain.home):
+def choose_goal(memory: Memory, rng: Rng) -> None:
+    """Take the first goal that has a route: home, the gold, a safe field, a gamble or a shot."""
+    status, priors = memory.status, memory.priors
+    if status.has_gold and head_for(memory, Goal.GO_HOME, status.home):
         return
-    knows_gold = not brain.has_gold and is_safe(mind.beliefs[brain.gold])
-    if knows_gold and head_for(mind, Goal.EXPLORE, brain.gold):
+    knows_gold = not status.has_gold and is_safe(memory.beliefs[status.gold])
+    if knows_gold and head_for(memory, Goal.EXPLORE, status.gold):
         return
-    if head_for(mind, Goal.EXPLORE, best_safe_field(mind)):
+    if head_for(memory, Goal.EXPLORE, best_safe_field(memory)):
         return
-    if brain.blocked == NOWHERE:
-        frontier_size = list_frontier(mind)
-        if lore.gambles and place_bet(mind, frontier_size):
+    if status.blocked == NOWHERE:
+        frontier_size = list_frontier(memory)
+        if priors.gambles and try_gamble(memory, frontier_size):
             return
-        if brain.has_arrow and head_for(mind, Goal.SHOOT, best_shot(mind, frontier_size)):
+        if status.has_arrow and head_for(memory, Goal.SHOOT, best_shot(memory, frontier_size)):
             return
-        if lore.may_leave_without_gold and head_for(mind, Goal.GO_HOME, brain.home):
+        if priors.may_leave_without_gold and head_for(memory, Goal.GO_HOME, status.home):
             return
-    elif step_aside(mind, rng):
+    elif step_aside(memory, rng):
         return
-    brain.goal, brain.target = Goal.WAIT, NOWHERE
+    status.goal, status.target = Goal.WAIT, NOWHERE
 
 
 @kernel
-def step_aside(mind: Mind, rng: Rng) -> bool:
-    """Blocked with no way round, it makes room: the other may need this very field."""
-    spot = neighbours(mind.brain, mind.brain.here)[below(rng, 4)]
-    return may_step(mind, mind.brain.here, spot) and head_for(mind, Goal.EXPLORE, spot)
+def step_aside(memory: Memory, rng: Rng) -> bool:
+    """Make room for a hunter that blocks the only way, since it may need this very field."""
+    cell = neighbours(memory.status, memory.status.here)[below(rng, 4)]
+    return may_step(memory, memory.status.here, cell) and head_for(memory, Goal.EXPLORE, cell)
 
 
 @kernel
-def place_bet(mind: Mind, frontier_size: int) -> bool:
+def try_gamble(memory: Memory, frontier_size: int) -> bool:
     """Gamble if the gold that may be won outweighs the life that may be lost."""
-    has_arrow = mind.brain.has_arrow
-    spot = best_bet(mind, frontier_size, has_arrow)
-    field = mind.beliefs[spot]
-    risk = field.trap_risk if has_arrow else field.risk
-    if (1.0 - risk) * mind.lore.hope < risk - 1e-6:
+    has_arrow = memory.status.has_arrow
+    cell = safest_gamble(memory, frontier_size, has_arrow)
+    belief = memory.beliefs[cell]
+    risk = belief.trap_risk if has_arrow else belief.risk
+    if (1.0 - risk) * memory.priors.win_chance < risk - 1e-6:
         return False
-    return head_for(mind, Goal.SHOOT if risk < field.risk else Goal.GAMBLE, spot)
+    return head_for(memory, Goal.SHOOT if risk < belief.risk else Goal.GAMBLE, cell)
 
 
 @kernel
-def head_for(mind: Mind, goal: Goal, target: int) -> bool:
-    mind.brain.goal, mind.brain.target = goal, target
-    return target != NOWHERE and plan_route(mind, target)
+def head_for(memory: Memory, goal: Goal, target: int) -> bool:
+    """Set a goal, and return whether there is a route to its target."""
+    memory.status.goal, memory.status.target = goal, target
+    return target != NOWHERE and plan_route(memory, target)

@@ -1,6 +1,6 @@
-"""What NanoBot carries in its head.
+"""What NanoBot remembers from step to step.
 
-It numbers the fields as *spots*, row by row, with a rim of wall around the cave.
+It numbers the fields as cells, row by row, with a rim of wall around the cave.
 """
 
 from enum import IntEnum
@@ -11,14 +11,15 @@ import numpy as np
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array, Byte, Int32, Record, Table, record
 from ...envs.wumpus.state import HAZARDS, Thing
-from .wumpus_hunt import Course
+from .wumpus_hunt import Roaming
 
 THINGS = TRAP, WUMPUS, GOLD = Thing.TRAP.value, Thing.WUMPUS.value, Thing.GOLD.value
-NOWHERE = 0  # a spot in the rim
+NOWHERE = 0  # a cell in the rim
 MAX_SUSPECTS = 12
 
-# Where no path to the gold is promised. Tuned on the textbook cave.
-HOPE = 0.35
+# The chance of getting the gold out after surviving a gamble, where no path to the gold is
+# promised. It is tuned on the textbook cave.
+WIN_CHANCE = 0.35
 # With `randomize` the counts are secret. These are the mean shares of fields.
 RANDOM_TRAP_SHARE, RANDOM_WUMPUS_SHARE = 0.13, 0.05
 
@@ -44,8 +45,8 @@ class Goal(IntEnum):
     WAIT = 5
 
 
-class Lore(Record):
-    """What it knows before it enters: the rules and the counts, never the layout."""
+class Priors(Record):
+    """What it knows before it enters: the rules and the counts, never the level."""
 
     gambles: bool
     gold_glitters: bool
@@ -58,15 +59,15 @@ class Lore(Record):
     wumpuses: Int32  # -1 if unknown
     trap_share: float  # stands in for an unknown count
     wumpus_share: float
-    hope: float  # the chance of getting the gold out, after surviving a gamble
+    win_chance: float  # the chance of getting the gold out, after surviving a gamble
 
 
-def lore_of(rules: Array, gambles: bool) -> Array:
+def priors_of(rules: Array, gambles: bool) -> Array:
     is_secret, area = bool(rules["is_randomized"]), rules["height"] * rules["width"]
     is_alone = rules["hunters"] == 1 and rules["wumpus_players"] == 0
     is_reachable = rules["is_solvable"] and not rules["is_staged"]
     return record(
-        Lore,
+        Priors,
         gambles=gambles,
         gold_glitters=rules["gold_glitters"],
         may_leave_without_gold=rules["may_leave_without_gold"],
@@ -75,7 +76,7 @@ def lore_of(rules: Array, gambles: bool) -> Array:
         # Others move and kill wumpuses unseen, so with company no scent proves where one is.
         one_thing_a_field=is_alone and not rules["things_overlap"],
         gold_is_reachable=is_reachable,
-        hope=1.0 if is_reachable else HOPE,
+        win_chance=1.0 if is_reachable else WIN_CHANCE,
         traps=-1 if is_secret else rules["traps"],
         wumpuses=rules["wumpuses"] if is_alone and not is_secret else -1,
         trap_share=RANDOM_TRAP_SHARE if is_secret else rules["trap_probability"],
@@ -84,12 +85,12 @@ def lore_of(rules: Array, gambles: bool) -> Array:
 
 
 class Belief(Record):
-    """About one field. `maybe`, `sure`, `scents` and `clues` are sets of `Thing` bits."""
+    """What it believes of one field. `maybe`, `sure`, `scents` and `clues` are `Thing` flags."""
 
     is_wall: bool
     is_visited: bool
     is_stale: bool  # its stench may have gone, so it is worth another visit
-    is_listed: bool  # in `Mind.clues`
+    is_listed: bool  # in `Memory.clues`
     may_hold_carcass: bool
     was_shot_at: bool
     is_assessed: bool  # `bayes` has worked out the risks
@@ -103,13 +104,15 @@ class Belief(Record):
     # Scratch for searches. Each is valid only while its stamp is the search's own.
     survey_stamp: Int32
     route_stamp: Int32
-    odds_stamp: Int32
+    risk_stamp: Int32
     distance: Int32
     costs: Annotated[Array, (np.int32, 4)]  # actions to the target, by heading
 
 
-class Brain(Record):
-    is_awake: bool
+class Status(Record):
+    """Where NanoBot is, what it carries and what it is doing. Its places are cells."""
+
+    has_started: bool
     has_arrow: bool
     has_gold: bool
     is_alarmed: bool  # a stench has just appeared, where wumpuses move
@@ -123,66 +126,81 @@ class Brain(Record):
     target: Int32
     wumpuses: Int32  # alive, or -1 if unknown
     clue_count: Int32
-    surveyed: Int32  # how many fields the last survey reached
     blocked: Int32  # where another hunter stood in the way
     patience: Int32  # rounds until that field is tried again
     pause: Int32  # rounds to let the other hunter go first
     survey_stamp: Int32
     route_stamp: Int32
-    odds_stamp: Int32
-    course: Course  # for a wumpus's seat
+    risk_stamp: Int32
+    roaming: Roaming  # for a wumpus's seat
 
 
-class Odds(Record):
-    """Scratch for `bayes`. A suspect is one hazard on one field, and has one bit in a guess."""
+class Suspects(Record):
+    """The working space of `risk.py`, which explains suspects and guesses."""
 
-    suspect_count: Int32
-    demand_count: Int32
-    spots: Annotated[Array, (np.int32, MAX_SUSPECTS)]
-    trap_bits: int
-    demands: Annotated[Array, (np.int64, 4 * MAX_SUSPECTS)]  # a guess needs one bit of each
+    count: Int32
+    constraint_count: Int32
+    cells: Annotated[Array, (np.int32, MAX_SUSPECTS)]
+    trap_bits: int  # the suspects that are traps
+    wumpus_bits: int
+    constraints: Annotated[Array, (np.int64, 4 * MAX_SUSPECTS)]  # one set for each scent
     unplaced: Annotated[Array, (np.int64, 2)]  # traps and wumpuses not yet found
     open_fields: Annotated[Array, (np.int64, 2)]  # and the fields that may hold them
     ways: Annotated[Array, (np.float64, (2, MAX_SUSPECTS + 1))]
 
 
-class Mind(NamedTuple):
-    lore: Lore
-    brain: Brain
-    odds: Odds
+class Memory(NamedTuple):
+    """All that one seat remembers."""
+
+    priors: Priors
+    status: Status
+    suspects: Suspects
     beliefs: Table[Belief]
-    clues: Array  # the spots where a scent was received
+    clues: Array  # the cells where a scent was received
     frontier: Array
     queue: Array
 
 
 @kernel
-def spot_of(brain: Brain, row: int, col: int) -> int:
-    return (row + 1) * (brain.width + 2) + col + 1
+def cell_of(status: Status, row: int, col: int) -> int:
+    return (row + 1) * (status.width + 2) + col + 1
 
 
 @kernel
-def spot_count(brain: Brain) -> int:
-    return (brain.height + 2) * (brain.width + 2)
+def place_of(status: Status, cell: int) -> tuple[int, int]:
+    """Undo `cell_of`."""
+    row, col = divmod(cell, status.width + 2)
+    return row - 1, col - 1
 
 
 @kernel
-def neighbours(brain: Brain, spot: int) -> tuple[int, int, int, int]:
-    """By heading: up, left, down, right."""
-    return spot - (brain.width + 2), spot - 1, spot + (brain.width + 2), spot + 1
+def cell_count(status: Status) -> int:
+    return (status.height + 2) * (status.width + 2)
 
 
 @kernel
-def is_safe(field: Belief) -> bool:
-    return not field.is_wall and not field.maybe & HAZARDS
+def neighbours(status: Status, cell: int) -> tuple[int, int, int, int]:
+    """The four cells beside one, by heading: up, left, down, right."""
+    return cell - (status.width + 2), cell - 1, cell + (status.width + 2), cell + 1
 
 
 @kernel
-def rule_out(field: Belief, thing: int, reason: Reason) -> bool:
-    """Return whether this is news."""
-    if not field.maybe & thing:
+def is_safe(belief: Belief) -> bool:
+    return not belief.is_wall and not belief.maybe & HAZARDS
+
+
+@kernel
+def in_doubt(belief: Belief) -> int:
+    """The things that may be on a field, but are not known to be."""
+    return belief.maybe ^ belief.sure
+
+
+@kernel
+def rule_out(belief: Belief, thing: int, reason: Reason) -> bool:
+    """Note that a thing is not on a field, and why. Return whether that was unknown before."""
+    if not belief.maybe & thing:
         return False
-    field.maybe &= 0xFF ^ thing
-    field.sure &= field.maybe
-    field.reasons[thing // 2] = reason.value
+    belief.maybe &= 0xFF ^ thing
+    belief.sure &= belief.maybe
+    belief.reasons[thing // 2] = reason.value  # the flags 1, 2 and 4 have the slots 0, 1 and 2
     return True

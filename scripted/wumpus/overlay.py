@@ -4,29 +4,40 @@ import functools
 from itertools import pairwise
 
 from ...envs.core.render.canvas import TEXT, Canvas, Pen, Sprite, sprite
+from ...envs.wumpus.geometry.grid import ahead
 from ...envs.wumpus.render import artwork
 from ...envs.wumpus.render.picture import LINE_PX, CaveRenderer, picture
-from .reasoning import LETTERS, CaveReasoning, FieldBelief
+from ...stages.wumpus.cave import Place
+from .field_belief import LETTERS, FieldBelief
 
 SAFE = (88, 214, 141)
 BADGES = {"trap": artwork.DRAUGHT, "wumpus": (170, 112, 222), "gold": artwork.GOLD}
 LEGIBLE_PX = 14  # in a badge smaller than this, a letter cannot be read
 
 
-def draw_reasoning(reasoning: CaveReasoning, canvas: Canvas, renderer: CaveRenderer) -> None:
-    """A badge is a thing that may be there. A small digit is the deduction that ruled it out."""
+def draw_reasoning(
+    canvas: Canvas,
+    renderer: CaveRenderer,
+    beliefs: dict[Place, FieldBelief],
+    route: tuple[Place, ...],
+    headline: str,
+) -> None:
+    """Draw the beliefs, the route and its target over a frame.
+
+    A badge is a thing that may be on a field. A small digit is the deduction that ruled it out.
+    """
     size = renderer.field_px
-    for place, belief in reasoning.beliefs.items():
+    for place, belief in beliefs.items():
         if not belief.visited:
             _draw_belief(canvas, belief, renderer.corner(*place), size)
-    for here, there in pairwise(reasoning.route):
-        heading = [(-1, 0), (0, -1), (1, 0), (0, 1)].index((there[0] - here[0], there[1] - here[1]))
+    for here, there in pairwise(route):
+        heading = [ahead(*here, heading) for heading in range(4)].index(there)
         x, y = renderer.corner(*here)
         shift = (there[1] - here[1]) * size / 2, (there[0] - here[0]) * size / 2
         canvas.stamp(picture(_chevron, size, heading), (x + shift[0], y + shift[1]))
-    if reasoning.target is not None:
-        canvas.stamp(picture(_brackets, size), renderer.corner(*reasoning.target))
-    canvas.caption(reasoning.headline(), (canvas.width - 136, canvas.height - LINE_PX), 20)
+    if route:
+        canvas.stamp(picture(_brackets, size), renderer.corner(*route[-1]))
+    canvas.caption(headline, (canvas.width - 136, canvas.height - LINE_PX), 20)
 
 
 def _draw_belief(

@@ -1,141 +1,152 @@
 """Where NanoBot goes next, and how it gets there."""
 
+from ...envs.core import search
 from ...envs.core.jit import kernel
+from ...envs.wumpus.geometry.grid import ABOUT, LEFT, RIGHT, STRAIGHT, turned
 from ...envs.wumpus.state import HAZARDS, Action
-from .memory import GOLD, NOWHERE, WUMPUS, Mind, is_safe, neighbours
+from .memory import GOLD, NOWHERE, WUMPUS, Memory, in_doubt, is_safe, neighbours
 
 UNREACHED = 2**31 - 1
 MOST_GAIN = 5  # the field itself and its four neighbours
 
 
 @kernel
-def may_step(mind: Mind, origin: int, spot: int) -> bool:
-    """Where wumpuses move, new ground is entered only from a field that does not stink now."""
-    field = mind.beliefs[spot]
-    is_chancy = mind.lore.wumpuses_move and mind.beliefs[origin].scents & WUMPUS != 0
-    if is_chancy and not field.is_visited and not field.was_shot_at:
+def may_step(memory: Memory, origin: int, cell: int) -> bool:
+    """Whether the step from `origin` to a neighbour is safe and not blocked.
+
+    Where wumpuses move, new ground is entered only from a field that does not stink now.
+    """
+    belief = memory.beliefs[cell]
+    wumpus_is_near = memory.priors.wumpuses_move and memory.beliefs[origin].scents & WUMPUS != 0
+    if wumpus_is_near and not belief.is_visited and not belief.was_shot_at:
         return False
-    return is_safe(field) and spot != mind.brain.blocked
+    return is_safe(belief) and cell != memory.status.blocked
 
 
 @kernel
-def information(mind: Mind, spot: int) -> int:
+def information(memory: Memory, cell: int) -> int:
     """What a visit would teach: one for each neighbour in doubt, and one if gold may be there."""
-    field = mind.beliefs[spot]
-    if field.is_visited and not field.is_stale:
+    belief = memory.beliefs[cell]
+    if belief.is_visited and not belief.is_stale:
         return 0
-    gain = int(field.maybe & GOLD != 0 or mind.brain.home == NOWHERE)
-    doubts = WUMPUS if field.is_visited else HAZARDS | GOLD
-    for beside in neighbours(mind.brain, spot):
-        gain += (mind.beliefs[beside].maybe ^ mind.beliefs[beside].sure) & doubts != 0
+    gain = 1 if belief.maybe & GOLD or memory.status.home == NOWHERE else 0
+    sensed = WUMPUS if belief.is_visited else HAZARDS | GOLD
+    for beside in neighbours(memory.status, cell):
+        if in_doubt(memory.beliefs[beside]) & sensed:
+            gain += 1
     return gain
 
 
 @kernel
-def best_safe_field(mind: Mind) -> int:
-    """Rank the safe fields by their information, less their distance.
+def best_safe_field(memory: Memory) -> int:
+    """Survey the safe fields, and find the one whose information less its distance is greatest.
 
-    If none is worth a visit, `mind.queue` is left holding every field in reach, nearest first.
+    If none is worth a visit, `memory.queue` is left holding every field in reach, nearest first.
     """
-    brain, beliefs, queue = mind.brain, mind.beliefs, mind.queue
-    brain.survey_stamp += 1
-    beliefs[brain.here].survey_stamp, beliefs[brain.here].distance = brain.survey_stamp, 0
-    queue[0], brain.surveyed = brain.here, 1
-    best, best_rank, done = NOWHERE, -UNREACHED, 0
-    while done < brain.surveyed and MOST_GAIN - beliefs[queue[done]].distance > best_rank:
-        origin = queue[done]
-        done += 1
-        for quarters in (0, 1, 3, 2):  # of equal ranks, the one that takes fewest turns
-            spot = neighbours(brain, origin)[(brain.heading + quarters) % 4]
-            field = beliefs[spot]
-            if field.survey_stamp == brain.survey_stamp or not may_step(mind, origin, spot):
+    status, beliefs, queue = memory.status, memory.beliefs, memory.queue
+    status.survey_stamp += 1
+    beliefs[status.here].survey_stamp, beliefs[status.here].distance = status.survey_stamp, 0
+    search.clear(queue)
+    search.push(queue, status.here)
+    best, best_rank = NOWHERE, -UNREACHED
+    while not search.is_empty(queue):
+        origin = search.pop(queue)
+        if MOST_GAIN - beliefs[origin].distance <= best_rank:
+            break  # the fields that are left are too far away to win
+        for turn in (STRAIGHT, LEFT, RIGHT, ABOUT):  # of equal ranks, the one with fewest turns
+            cell = neighbours(status, origin)[turned(status.heading, turn)]
+            belief = beliefs[cell]
+            if belief.survey_stamp == status.survey_stamp or not may_step(memory, origin, cell):
                 continue
-            field.survey_stamp, field.distance = brain.survey_stamp, beliefs[origin].distance + 1
-            queue[brain.surveyed] = spot
-            brain.surveyed += 1
-            gain = information(mind, spot)
-            if gain > 0 and gain - field.distance > best_rank:
-                best, best_rank = spot, gain - field.distance
+            belief.survey_stamp, belief.distance = status.survey_stamp, beliefs[origin].distance + 1
+            search.push(queue, cell)
+            gain = information(memory, cell)
+            if gain > 0 and gain - belief.distance > best_rank:
+                best, best_rank = cell, gain - belief.distance
     return best
 
 
 @kernel
-def list_frontier(mind: Mind) -> int:
-    """Put the unvisited fields that border the surveyed ones in `mind.frontier`; count them."""
-    brain, count = mind.brain, 0
-    for origin in mind.queue[: brain.surveyed]:
-        for spot in neighbours(brain, origin):
-            field = mind.beliefs[spot]
-            is_new = field.survey_stamp != brain.survey_stamp and spot != brain.blocked
-            if is_new and field.maybe & HAZARDS:
-                field.survey_stamp = brain.survey_stamp
-                mind.frontier[count] = spot
+def list_frontier(memory: Memory) -> int:
+    """Put the unvisited fields that border the surveyed ones in `memory.frontier`; count them."""
+    status, count = memory.status, 0
+    for origin in search.pushed(memory.queue):
+        for cell in neighbours(status, origin):
+            belief = memory.beliefs[cell]
+            is_new = belief.survey_stamp != status.survey_stamp and cell != status.blocked
+            if is_new and belief.maybe & HAZARDS:
+                belief.survey_stamp = status.survey_stamp
+                memory.frontier[count] = cell
                 count += 1
     return count
 
 
 @kernel
-def best_shot(mind: Mind, frontier_size: int) -> int:
+def best_shot(memory: Memory, frontier_size: int) -> int:
     """Find a field that only a wumpus makes unsafe: hit or miss, the arrow opens it."""
     best, best_rank = NOWHERE, -1
-    for spot in mind.frontier[:frontier_size]:
-        field = mind.beliefs[spot]
-        rank = information(mind, spot) + MOST_GAIN * (field.sure & WUMPUS != 0)
-        if field.maybe & HAZARDS == WUMPUS and rank > best_rank:
-            best, best_rank = spot, rank
+    for cell in memory.frontier[:frontier_size]:
+        belief = memory.beliefs[cell]
+        rank = information(memory, cell)
+        if belief.sure & WUMPUS:
+            rank += MOST_GAIN
+        if belief.maybe & HAZARDS == WUMPUS and rank > best_rank:
+            best, best_rank = cell, rank
     return best
 
 
 @kernel
-def plan_route(mind: Mind, target: int) -> bool:
-    """Dijkstra's search, outward from the target until it meets NanoBot.
+def plan_route(memory: Memory, target: int) -> bool:
+    """Find the route with the fewest actions, and return whether there is one.
 
-    A node is a field and a heading. Every action costs one, so a plain queue keeps the order.
+    This is Dijkstra's search, outward from the target until it meets NanoBot. A node is a field
+    and a heading. Every action costs one, so a plain queue keeps the nodes in order of cost.
     """
-    brain, queue = mind.brain, mind.queue
-    brain.route_stamp += 1
-    done = queued = 0
+    status, queue = memory.status, memory.queue
+    status.route_stamp += 1
+    search.clear(queue)
     for heading in range(4):
-        queued = reach(mind, target, heading, 0, queued)
-    while done < queued and cost_from(mind, brain.here, brain.heading) == UNREACHED:
-        spot, heading = queue[done] // 4, queue[done] % 4
-        cost = cost_from(mind, spot, heading) + 1
-        done += 1
-        behind = neighbours(brain, spot)[(heading + 2) % 4]
-        is_dared = spot == target and not is_safe(mind.beliefs[target])
-        if is_safe(mind.beliefs[behind]) and (is_dared or may_step(mind, behind, spot)):
-            queued = reach(mind, behind, heading, cost, queued)
-        queued = reach(mind, spot, (heading + 1) % 4, cost, queued)
-        queued = reach(mind, spot, (heading + 3) % 4, cost, queued)
-    return cost_from(mind, brain.here, brain.heading) != UNREACHED
+        reach(memory, target, heading, 0)
+    while (
+        not search.is_empty(queue) and cost_from(memory, status.here, status.heading) == UNREACHED
+    ):
+        cell, heading = divmod(search.pop(queue), 4)
+        cost = cost_from(memory, cell, heading) + 1
+        behind = neighbours(status, cell)[turned(heading, ABOUT)]
+        is_gamble = cell == target and not is_safe(memory.beliefs[target])
+        if is_safe(memory.beliefs[behind]) and (is_gamble or may_step(memory, behind, cell)):
+            reach(memory, behind, heading, cost)
+        reach(memory, cell, turned(heading, LEFT), cost)
+        reach(memory, cell, turned(heading, RIGHT), cost)
+    return cost_from(memory, status.here, status.heading) != UNREACHED
 
 
 @kernel
-def reach(mind: Mind, spot: int, heading: int, cost: int, queued: int) -> int:
-    field = mind.beliefs[spot]
-    if field.route_stamp != mind.brain.route_stamp:
-        field.route_stamp = mind.brain.route_stamp
-        field.costs[:] = UNREACHED
-    if field.costs[heading] != UNREACHED:
-        return queued
-    field.costs[heading] = cost
-    mind.queue[queued] = 4 * spot + heading
-    return queued + 1
+def reach(memory: Memory, cell: int, heading: int, cost: int) -> None:
+    """Give a node its cost and queue it, unless this search has reached it before."""
+    belief = memory.beliefs[cell]
+    if belief.route_stamp != memory.status.route_stamp:
+        belief.route_stamp = memory.status.route_stamp
+        belief.costs[:] = UNREACHED
+    if belief.costs[heading] == UNREACHED:
+        belief.costs[heading] = cost
+        search.push(memory.queue, 4 * cell + heading)
 
 
 @kernel
-def cost_from(mind: Mind, spot: int, heading: int) -> int:
-    field = mind.beliefs[spot]
-    return field.costs[heading] if field.route_stamp == mind.brain.route_stamp else UNREACHED
+def cost_from(memory: Memory, cell: int, heading: int) -> int:
+    """How many actions the target is away, as far as the last `plan_route` found out."""
+    belief = memory.beliefs[cell]
+    return belief.costs[heading] if belief.route_stamp == memory.status.route_stamp else UNREACHED
 
 
 @kernel
-def next_action(mind: Mind, spot: int, heading: int) -> Action:
-    """Follow the search back: take the action that lowers the cost."""
-    cost, front = cost_from(mind, spot, heading), neighbours(mind.brain, spot)[heading]
-    is_dared = front == mind.brain.target and not is_safe(mind.beliefs[front])
-    if cost_from(mind, front, heading) < cost and (is_dared or may_step(mind, spot, front)):
+def next_action(memory: Memory, cell: int, heading: int) -> Action:
+    """The action that leads along the planned route: the one that lowers the cost."""
+    cost, front = cost_from(memory, cell, heading), neighbours(memory.status, cell)[heading]
+    is_gamble = front == memory.status.target and not is_safe(memory.beliefs[front])
+    if cost_from(memory, front, heading) < cost and (is_gamble or may_step(memory, cell, front)):
         return Action.MOVE
-    if cost_from(mind, spot, (heading + 3) % 4) < cost:
+    if cost_from(memory, cell, turned(heading, RIGHT)) < cost:
         return Action.TURN_RIGHT
     return Action.TURN_LEFT

@@ -1,16 +1,17 @@
-"""NanoBot's mind in plain Python and in words."""
+"""NanoBot's beliefs and plans, in plain Python and in words."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
+from ...envs.wumpus.geometry.grid import LEFT, RIGHT, turned
 from ...envs.wumpus.state import Action, Thing
 from ...stages.wumpus.cave import Place
 from ...stages.wumpus.text import align
-from .memory import NOWHERE, THINGS, Goal, Mind, Reason, neighbours, spot_of
+from .field_belief import LETTERS, FieldBelief
+from .memory import NOWHERE, THINGS, Goal, Memory, Reason, cell_of, neighbours
 from .plan import UNREACHED, cost_from, next_action
 
 NAMES = {thing: Thing(thing).name.lower() for thing in THINGS}
-LETTERS = {"trap": "P", "wumpus": "W", "gold": "G"}
 REASONS = {
     Reason.NO_SCENT: "deduction 1",
     Reason.SCENT_ELSEWHERE: "deduction 2",
@@ -22,27 +23,8 @@ REASONS = {
 
 
 @dataclass(frozen=True)
-class FieldBelief:
-    """Things are "trap", "wumpus" and "gold"."""
-
-    visited: bool
-    #: What may be there.
-    possible: frozenset[str]
-    #: What deduction 3 has shown to be there.
-    certain: frozenset[str]
-    #: What cannot be there, and why.
-    ruled_out: dict[str, str]
-    #: The chance of death, where `bayes` has worked it out.
-    risk: float | None
-
-    @property
-    def safe(self) -> bool:
-        return self.possible <= {"gold"}
-
-
-@dataclass(frozen=True)
 class CaveReasoning:
-    """A place is (row, column)."""
+    """What `explain` returns for a cave. A place is (row, column)."""
 
     beliefs: dict[Place, FieldBelief]
     #: "explore", "shoot", "gamble", "go home", "wait", or "think" while it has none.
@@ -52,16 +34,16 @@ class CaveReasoning:
     route: tuple[Place, ...]
 
     @classmethod
-    def read(cls, mind: Mind) -> Self:
-        brain = mind.brain
-        if not brain.is_awake:
+    def read(cls, memory: Memory) -> Self:
+        status = memory.status
+        if not status.has_started:
             return cls({}, "think", None, ())
-        grid = [(row, col) for row in range(brain.height) for col in range(brain.width)]
-        places = {int(spot_of(brain, *place)): place for place in grid}
-        is_betting = brain.goal != Goal.EXPLORE and not brain.has_gold
-        beliefs = {places[spot]: _belief(mind.beliefs[spot], is_betting) for spot in places}
-        route = tuple(places[spot] for spot in _route(mind))
-        goal = Goal(brain.goal).name.lower().replace("_", " ")
+        grid = [(row, col) for row in range(status.height) for col in range(status.width)]
+        places = {int(cell_of(status, *place)): place for place in grid}
+        is_gambling = status.goal != Goal.EXPLORE and not status.has_gold
+        beliefs = {places[cell]: _belief(memory.beliefs[cell], is_gambling) for cell in places}
+        route = tuple(places[cell] for cell in _route(memory))
+        goal = Goal(status.goal).name.lower().replace("_", " ")
         return cls(beliefs, goal, route[-1] if route else None, route)
 
     def headline(self) -> str:
@@ -85,34 +67,34 @@ class CaveReasoning:
         return "\n".join(lines)
 
     def draw(self, canvas: Any, renderer: Any) -> None:
-        from .overlay import draw_reasoning
+        from .overlay import draw_reasoning  # loads pygame
 
-        draw_reasoning(self, canvas, renderer)
+        draw_reasoning(canvas, renderer, self.beliefs, self.route, self.headline())
 
 
-def _belief(field: Any, is_betting: bool) -> FieldBelief:
-    reasons = zip(NAMES.values(), field.reasons.tolist())
+def _belief(belief: Any, is_gambling: bool) -> FieldBelief:
+    reasons = zip(NAMES.values(), belief.reasons.tolist())
     return FieldBelief(
-        visited=bool(field.is_visited),
-        possible=frozenset(name for thing, name in NAMES.items() if field.maybe & thing),
-        certain=frozenset(name for thing, name in NAMES.items() if field.sure & thing),
+        visited=bool(belief.is_visited),
+        possible=frozenset(name for thing, name in NAMES.items() if belief.maybe & thing),
+        certain=frozenset(name for thing, name in NAMES.items() if belief.sure & thing),
         ruled_out={name: REASONS[reason] for name, reason in reasons if reason != Reason.NONE},
-        risk=float(field.risk) if is_betting and field.is_assessed else None,
+        risk=float(belief.risk) if is_gambling and belief.is_assessed else None,
     )
 
 
-def _route(mind: Mind) -> list[int]:
-    brain = mind.brain
-    route, heading = [int(brain.here)], int(brain.heading)
-    cost = cost_from(mind, brain.here, heading)
-    if brain.goal == Goal.THINK or brain.target == NOWHERE or cost == UNREACHED:
+def _route(memory: Memory) -> list[int]:
+    status = memory.status
+    route, heading = [int(status.here)], int(status.heading)
+    cost = cost_from(memory, status.here, heading)
+    if status.goal == Goal.THINK or status.target == NOWHERE or cost == UNREACHED:
         return []
     for _ in range(cost):
-        action = next_action(mind, route[-1], heading)
+        action = next_action(memory, route[-1], heading)
         if action == Action.MOVE:
-            route.append(int(neighbours(brain, route[-1])[heading]))
+            route.append(int(neighbours(status, route[-1])[heading]))
         else:
-            heading = (heading + (1 if action == Action.TURN_LEFT else -1)) % 4
+            heading = turned(heading, LEFT if action == Action.TURN_LEFT else RIGHT)
     return route
 
 

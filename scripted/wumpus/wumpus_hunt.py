@@ -5,49 +5,51 @@ from typing import NamedTuple
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array, Int32, Record
 from ...envs.core.rng import Rng, below, uniform
-from ...envs.wumpus.observe import AT, SMELL, sees
-from ...envs.wumpus.state import Heading, Note, Percept, ahead
+from ...envs.wumpus.geometry.grid import LEFT, ahead, turned
+from ...envs.wumpus.observe import AT, SMELL
+from ...envs.wumpus.sensors.window import is_marked
+from ...envs.wumpus.state import Heading, Note, Percept
 
 VEER_CHANCE = 0.25
 
 
-class Course(Record):
+class Roaming(Record):
     heading: Int32
 
 
-class Instinct(NamedTuple):
-    course: Course
+class WumpusMemory(NamedTuple):
+    roaming: Roaming
 
 
 @kernel
-def forget(mind: Instinct) -> None:
-    mind.course.heading = Heading.UP
+def forget(memory: WumpusMemory) -> None:
+    memory.roaming.heading = Heading.UP
 
 
 @kernel
-def act(mind: Instinct, obs: Array, action: Array, rng: Rng) -> None:
-    action[0] = prowl(mind.course, obs, rng)
+def act(memory: WumpusMemory, obs: Array, action: Array, rng: Rng) -> None:
+    action[0] = choose_heading(memory.roaming, obs, rng)
 
 
 @kernel
-def prowl(course: Course, obs: Array, rng: Rng) -> int:
+def choose_heading(roaming: Roaming, obs: Array, rng: Rng) -> int:
     """Close in on the nearest hunter; with none about, roam in long straight lines."""
     is_blocked = obs[AT.percepts + Percept.OTHER_AGENT] > 0
     first, nearest = below(rng, 4), SMELL
-    barred = course.heading if is_blocked else -1
-    for quarters in range(4):
-        heading = (first + quarters) % 4
+    barred = roaming.heading if is_blocked else -1
+    for turn in range(4):
+        heading = turned(first, turn)
         gap = gap_to_hunter(obs, heading)
         if gap < nearest and heading != barred:
-            course.heading, nearest = heading, gap
+            roaming.heading, nearest = heading, gap
     if nearest == SMELL:
         if is_blocked or uniform(rng) < VEER_CHANCE:
-            course.heading = first
+            roaming.heading = first
         for _ in range(3):
-            down, across = ahead(0, 0, course.heading)
-            if sees(obs, down, across, Note.WALL):
-                course.heading = (course.heading + 1) % 4
-    return course.heading
+            down, across = ahead(0, 0, roaming.heading)
+            if is_marked(obs[AT.window :], down, across, Note.WALL):
+                roaming.heading = turned(roaming.heading, LEFT)
+    return roaming.heading
 
 
 @kernel
@@ -57,6 +59,6 @@ def gap_to_hunter(obs: Array, heading: int) -> int:
     gap = SMELL
     for down in range(-SMELL, SMELL + 1):
         for across in range(-SMELL, SMELL + 1):
-            if sees(obs, down, across, Note.HUNTER):
+            if is_marked(obs[AT.window :], down, across, Note.HUNTER):
                 gap = min(gap, abs(down - step_down) + abs(across - step_across))
     return gap

@@ -8,24 +8,16 @@ import numpy as np
 from ....errors import BotyardError
 from ....stages import wumpus as stages
 from ...core.records import Array, per_row, record, shared
+from ...core.search import queue_of
 from ..config import RULE_SETS, WumpusConfig
-from ..sensors.notes import spot_count
-from ..state import (
-    HAZARDS,
-    Cave,
-    Game,
-    Percept,
-    Player,
-    Rules,
-    Thing,
-    ahead,
-    is_inside,
-    things_beside,
-)
-from .level import LARGEST_RANDOM, NO_START, SMALLEST_RANDOM, corner_place, flood
+from ..geometry.grid import ahead, is_inside, things_beside
+from ..geometry.padded import cell_count
+from ..state import BY_CHANCE, HAZARDS, Cave, Game, Percept, Player, Rules, Thing
+from .level import LARGEST_RANDOM, NO_START, SMALLEST_RANDOM, corner_start, mark_reachable, suits
 
 
 def read_rules(config: WumpusConfig, stage: stages.Cave | None) -> Array:
+    """Turn the options into a `Rules` record."""
     rules = record(
         Rules,
         **RULE_SETS[config.rules],
@@ -41,7 +33,7 @@ def read_rules(config: WumpusConfig, stage: stages.Cave | None) -> Array:
     if stage is None:
         _require_room(config)
         rules["height"] = rules["width"] = LARGEST_RANDOM if config.randomize else config.size
-        rules["traps"] = -1 if config.traps is None else config.traps
+        rules["traps"] = BY_CHANCE if config.traps is None else config.traps
         rules["wumpuses"] = config.wumpuses
     else:
         _require_wumpuses(config, len(stage.wumpuses))
@@ -53,18 +45,19 @@ def read_rules(config: WumpusConfig, stage: stages.Cave | None) -> Array:
 
 
 def blueprint(rules: Array, stage: stages.Cave | None) -> Game:
+    """Declare the arrays of one game."""
     height, width = int(rules["height"]), int(rules["width"])
-    seats, spots = int(rules["hunters"] + rules["wumpus_players"]), spot_count(height, width)
+    seats, cells = int(rules["hunters"] + rules["wumpus_players"]), cell_count(height, width)
     return Game(
         rules=shared(rules),
         cave=per_row(Cave),
         players=per_row(Player, seats),
         fields=per_row(np.uint8, height, width),
-        notes=per_row(np.uint8, seats, spots),
-        closeness=per_row(np.uint16, seats, spots),
-        queue=per_row(np.int32, height * width + 1),
-        staged_fields=shared(_fields(stage, rules) if stage else np.zeros((1, 1), np.uint8)),
-        staged_hunters=shared(_hunters(stage.hunters if stage else (), rules)),
+        notes=per_row(np.uint8, seats, cells),
+        distances=per_row(np.uint16, seats, cells),
+        queue=queue_of(height * width),
+        staged_fields=shared(_staged_fields(stage, rules) if stage else np.zeros((1, 1), np.uint8)),
+        staged_hunters=shared(_staged_hunters(stage.hunters if stage else (), rules)),
     )
 
 
@@ -82,7 +75,7 @@ def _require_wumpuses(config: WumpusConfig, wumpuses: int) -> None:
 
 
 def _require_room(config: WumpusConfig) -> None:
-    """The tightest cave has its hunters in a corner, with the gold beside them."""
+    """Refuse counts that do not fit even with the hunters in a corner, beside the gold."""
     size, traps, wumpuses = config.size, config.traps or 0, config.wumpuses
     if config.randomize:
         size, traps, wumpuses = SMALLEST_RANDOM, SMALLEST_RANDOM**2 // 4, SMALLEST_RANDOM
@@ -90,7 +83,7 @@ def _require_room(config: WumpusConfig) -> None:
     if config.hunters >= size**2:
         raise BotyardError(f"a cave of size {size} has room for {size**2 - 1} hunters at most")
     cave, overlaps = _bounds(size, size), RULE_SETS[config.rules].get("things_overlap", False)
-    clear = {corner_place(cave, seat) for seat in range(config.hunters)}
+    clear = {corner_start(cave, seat) for seat in range(config.hunters)}
     if config.solvable or not overlaps:
         clear |= {ahead(*start, heading) for start in clear for heading in range(4)}
     room = size**2 - sum(is_inside(cave, *place) for place in clear)
@@ -101,7 +94,7 @@ def _require_room(config: WumpusConfig) -> None:
         )
 
 
-def _hunters(staged: tuple[stages.Hunter, ...], rules: Array) -> Array:
+def _staged_hunters(staged: tuple[stages.Hunter, ...], rules: Array) -> Array:
     hunters = np.zeros(int(rules["hunters"]), Player.dtype)
     for seat, hunter in enumerate(staged[: len(hunters)]):
         (row, col), (home_row, home_col) = hunter.place, hunter.home or hunter.place
@@ -120,7 +113,7 @@ def _hunters(staged: tuple[stages.Hunter, ...], rules: Array) -> Array:
     return hunters
 
 
-def _fields(stage: stages.Cave, rules: Array) -> Array:
+def _staged_fields(stage: stages.Cave, rules: Array) -> Array:
     fields = np.zeros((stage.rows, stage.columns), np.uint8)
     hunters = stage.hunters[: int(rules["hunters"])]
     for thing, places in (
@@ -138,10 +131,14 @@ def _fields(stage: stages.Cave, rules: Array) -> Array:
 
 
 def _require_starts(stage: stages.Cave, fields: Array, missing: int, is_solvable: bool) -> None:
-    """Hunters that the stage does not place will spawn. Mark where they reach the gold from."""
+    """Refuse a stage with too few starts for the hunters that it does not place.
+
+    This also marks the fields that lead to the gold, which is where those hunters will spawn.
+    """
     cave, wanted = _bounds(stage.rows, stage.columns), Thing.REACHED if is_solvable else 0
-    flood(cave, fields, np.zeros(fields.size + 1, np.int32), *stage.gold)
-    free = np.argwhere(fields & (NO_START | wanted) == wanted).tolist()
+    queue = queue_of(fields.size)
+    mark_reachable(cave, fields, np.zeros(queue.shape, queue.dtype), *stage.gold)
+    free = [at for at, things in np.ndenumerate(fields) if suits(int(things), NO_START, wanted)]
     starts = sum(not things_beside(cave, fields, row, col) & HAZARDS for row, col in free)
     if starts < missing:
         raise BotyardError(

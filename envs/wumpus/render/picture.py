@@ -8,10 +8,11 @@ import numpy as np
 
 from ...core.records import Array, plain
 from ...core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
-from ..state import Game, Note, Percept, Player, Thing, ahead, is_inside
+from ..geometry.grid import ahead, is_inside
+from ..state import Game, Note, Percept, Player, Thing
 from ..tasks import score
 from . import artwork
-from .text import hunters_notes, seen_fields, sensations
+from .text import hunters_notes, percept_names, seen_fields
 
 BOARD_PX = 480
 SMALLEST_FIELD_PX = 6
@@ -28,6 +29,7 @@ SCENTS = {Note.DRAFTY: artwork.draught, Note.STINKY: artwork.stench, Note.GLITTE
 
 @functools.lru_cache(maxsize=512)
 def picture(paint: Callable[..., None], size: int, heading: int = 0, *details: Any) -> Sprite:
+    """One piece of artwork, `size` pixels a side and turned to a heading."""
     return sprite(lambda pen: paint(pen, *details), size, degrees=90 * heading)
 
 
@@ -36,6 +38,8 @@ def colour_of(seat: int) -> Colour:
 
 
 class CaveRenderer:
+    """Draws games whose caves have at most this height and width."""
+
     def __init__(self, height: int, width: int, fog: bool) -> None:
         self._fog = fog
         size = max(BOARD_PX // max(height, width), SMALLEST_FIELD_PX)
@@ -50,6 +54,7 @@ class CaveRenderer:
         self._origin = (0, 0)
 
     def corner(self, row: int, col: int) -> Point:
+        """The pixel at the top left of a field."""
         return self._origin[0] + col * self.field_px, self._origin[1] + row * self.field_px
 
     def draw(self, game: Game, steps: int) -> Canvas:
@@ -95,7 +100,7 @@ class CaveRenderer:
         self._painted = shown
 
     def _fit(self, height: int, width: int) -> None:
-        """With `randomize` the cave's size changes between episodes, and the frame's does not."""
+        """Scale the cave to the frame. With `randomize`, its size changes between episodes."""
         across, down = self._board
         self.field_px = min(across // width, down // height)
         self._origin = (
@@ -119,13 +124,13 @@ class CaveRenderer:
         items = ["arrow"] * bool(first.has_arrow) + ["gold"] * bool(first.has_gold)
         canvas.caption("  ".join(items), (x + 12, MARGIN_PX), 22, artwork.GOLD)
         canvas.caption(f"step {steps}", (canvas.width - 92, MARGIN_PX), 22, MUTED)
-        words = ", ".join(sensations(first)) or "nothing"
+        words = ", ".join(percept_names(first)) or "nothing"
         canvas.caption(f"senses: {words}", (MARGIN_PX + 2, canvas.height - LINE_PX), 20, MUTED)
 
 
 @functools.lru_cache(maxsize=512)
 def _field(things: int, notes: int, is_seen: int, home: int, fog: bool, size: int) -> Sprite:
-    """`home` is 1 + the seat of the hunter that starts here, or 0."""
+    """Paint one field. `home` is 1 + the seat of the hunter that starts here, or 0."""
     layers = [artwork.fog]
     if is_seen or not fog:
         layers = [artwork.floor]

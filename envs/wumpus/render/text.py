@@ -26,13 +26,13 @@ def seen_fields(game: Game) -> Array:
     return seen
 
 
-def sensations(player: Player) -> list[str]:
+def percept_names(player: Player) -> list[str]:
     words = [] if player.outcome == Percept.NOTHING else [Percept(player.outcome).name]
     words += [note.name for note in SCENTS if player.scents & note.value]
     return [word.lower().replace("_", " ") for word in words]
 
 
-def print_cave(game: Game, fog: bool) -> str:
+def cave_text(game: Game, fog: bool) -> str:
     """The grid in the marks of a stage file, and a line for each player."""
     shown = seen_fields(game) | (not fog)
     marks = [
@@ -48,6 +48,6 @@ def print_cave(game: Game, fog: bool) -> str:
             marks[player.row][player.col] = HEADINGS[player.heading] + marks[player.row][player.col]
         name = f"wumpus_{seat - game.rules.hunters}" if player.is_wumpus else f"hunter_{seat}"
         items = ["has arrow"] * bool(player.has_arrow) + ["has gold"] * bool(player.has_gold)
-        facts = [f"score {score(player)}", *items, *sensations(player)]
+        facts = [f"score {score(player)}", *items, *percept_names(player)]
         lines.append(f"{name}: {', '.join(facts)}\n")
     return align(marks) + "".join(lines)

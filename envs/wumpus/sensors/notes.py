@@ -1,92 +1,72 @@
-"""What each player has sensed so far. The `memory` observation is a window on it.
+"""Each player's notes: what it has sensed on each field, and how far that field is from home.
 
-A player's notes are one flat array of *spots*: the cave with a margin of wall around it, so that
-the window never has to ask whether it has left the grid.
+The `memory` observation shows a window on them. Both are kept by cell, as in `geometry/padded.py`.
 """
 
+from ...core import search
 from ...core.jit import inline_kernel, kernel
 from ...core.records import Array
-from ..state import SIGHT, Game, Note, Rules, ahead
+from ..geometry.padded import cell_of, stride
+from ..state import Game, Note, Rules
 
-AT_HOME = 2**16 - 1
-
-
-@kernel
-def spot_count(height: int, width: int) -> int:
-    return (height + 2 * SIGHT) * (width + 2 * SIGHT)
+NO_WAY = 2**16 - 1  # the distance of a field from which no way home is known
 
 
 @kernel
-def spot_of(rules: Rules, row: int, col: int) -> int:
-    return (row + SIGHT) * (rules.width + 2 * SIGHT) + col + SIGHT
-
-
-@kernel
-def stride(rules: Rules, heading: int) -> int:
-    """How far apart two spots are that follow each other in a direction."""
-    rows, cols = ahead(0, 0, heading)
-    return spot_of(rules, rows, cols) - spot_of(rules, 0, 0)
-
-
-@kernel
-def open_notebook(game: Game, seat: int) -> None:
-    """A player is told the cave's size, so it knows where the walls are."""
+def clear_notes(game: Game, seat: int) -> None:
+    """Start a player's notes. It is told the cave's size, so it knows where the walls are."""
     notes, player = game.notes[seat], game.players[seat]
     notes[:] = Note.WALL.value
     for row in range(game.cave.height):
-        first = spot_of(game.rules, row, 0)
+        first = cell_of(game.rules, row, 0)
         notes[first : first + game.cave.width] = 0
-    game.closeness[seat].fill(0)
-    game.closeness[seat, spot_of(game.rules, player.home_row, player.home_col)] = AT_HOME
+    game.distances[seat].fill(NO_WAY)
+    game.distances[seat, cell_of(game.rules, player.home_row, player.home_col)] = 0
 
 
 @inline_kernel
 def note_field(game: Game, seat: int) -> None:
-    player = game.players[seat]
-    spot = spot_of(game.rules, player.row, player.col)
-    before = game.notes[seat, spot]
-    game.notes[seat, spot] = (before & Note.ARROW) | Note.VISITED | player.scents
-    player.fields_found += not before & Note.VISITED
-    find_way_home(game.rules, game.closeness[seat], game.queue, spot)
-    player.ways_home = ways_home(game.rules, game.closeness[seat], spot)
-    player.has_news = False
-
-
-@inline_kernel
-def ways_home(rules: Rules, closeness: Array, spot: int) -> int:
-    ways = 0
+    """Note the scents where a player stands, and which ways lead home from there."""
+    rules, player = game.rules, game.players[seat]
+    notes, distances = game.notes[seat], game.distances[seat]
+    here = cell_of(rules, player.row, player.col)
+    if not notes[here] & Note.VISITED:
+        player.fields_found += 1
+    notes[here] = (notes[here] & Note.ARROW) | Note.VISITED | player.scents
+    player.has_unnoted_scents = False
+    update_distance(rules, distances, game.queue, here)
     for heading in range(4):
-        ways |= (closeness[spot + stride(rules, heading)] > closeness[spot]) << heading
-    return ways
+        player.leads_home[heading] = distances[here + stride(rules, heading)] < distances[here]
 
 
 @inline_kernel
 def note_arrow(game: Game, seat: int, row: int, col: int) -> None:
-    game.notes[seat, spot_of(game.rules, row, col)] |= Note.ARROW
+    game.notes[seat, cell_of(game.rules, row, col)] |= Note.ARROW
 
 
 @inline_kernel
-def find_way_home(rules: Rules, closeness: Array, queue: Array, spot: int) -> None:
-    """A field is one move further from home than its closest neighbour."""
-    best, worst = int(closeness[spot]), AT_HOME
+def update_distance(rules: Rules, distances: Array, queue: Array, here: int) -> None:
+    """A field is one move further from home than its nearest neighbour."""
+    distance, furthest = int(distances[here]), 0
     for heading in range(4):
-        beside = int(closeness[spot + stride(rules, heading)])
-        best, worst = max(best, beside - 1), min(worst, beside or AT_HOME)
-    closeness[spot] = best
-    if worst < best - 1:
-        pass_on_short_cut(rules, closeness, queue, spot)
+        beside = int(distances[here + stride(rules, heading)])
+        distance = min(distance, beside + 1)
+        furthest = max(furthest, 0 if beside == NO_WAY else beside)
+    distances[here] = distance
+    if furthest > distance + 1:
+        spread_short_cut(rules, distances, queue, here)
 
 
 @kernel
-def pass_on_short_cut(rules: Rules, closeness: Array, queue: Array, start: int) -> None:
-    queue[0] = start
-    done, queued = 0, 1
-    while done < queued:
-        spot = queue[done]
-        done += 1
+def spread_short_cut(rules: Rules, distances: Array, queue: Array, start: int) -> None:
+    """Lower the distance of every visited field whose way home is shorter through `start`."""
+    search.clear(queue)
+    search.push(queue, start)
+    while not search.is_empty(queue):
+        here = search.pop(queue)
+        distance = int(distances[here]) + 1
         for heading in range(4):
-            beside = spot + stride(rules, heading)
-            if 0 < closeness[beside] < closeness[spot] - 1:
-                closeness[beside] = closeness[spot] - 1
-                queue[queued] = beside
-                queued += 1
+            beside = here + stride(rules, heading)
+            if distance < distances[beside] < NO_WAY:
+                distances[beside] = distance
+                search.push(queue, beside)

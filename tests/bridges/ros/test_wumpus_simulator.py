@@ -205,7 +205,7 @@ def turns_of(talk, agent, id=1):
     pose, *messages = talk.join(id)
     agent.spawn(pose)
     while talk.simulator.turns:
-        *_, action = map(agent.hear, messages)
+        *_, action = map(agent.receive, messages)
         yield action
         messages = talk.act(id, action)
 
@@ -226,7 +226,7 @@ def test_a_wumpus_learns_the_size_of_the_cave_from_a_bump():
     talk = Talk("W . .\n. . .\n. . G")
     messages, bumps = talk.join(-1), 0
     for _ in range(200):
-        *_, action = map(agent.hear, messages)
+        *_, action = map(agent.receive, messages)
         messages = talk.act(-1, action)
         bumps += BUMP in messages[0].responses
     assert bumps == 1
@@ -237,6 +237,6 @@ def test_a_pose_outside_the_cave_is_refused():
     agent.spawn(InitialPoseResponse(1, 3, 3, 4, True, UP))
     for x, y, heading in [(4, 0, 0), (0, -1, 0), (0, 0, 4)]:
         with pytest.raises(BotyardError, match="outside its cave"):
-            agent.hear(ActionResponse(1, x, y, heading, (YOUR_TURN,)))
+            agent.receive(ActionResponse(1, x, y, heading, (YOUR_TURN,)))
     with pytest.raises(BotyardError, match="size is 257"):
         Agent("idle", False, 257, seed=0)

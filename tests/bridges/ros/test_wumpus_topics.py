@@ -182,7 +182,7 @@ def test_a_missing_simulator_or_display_and_a_second_simulator_are_reported(
     ros, own_process, monkeypatch, capsys
 ):
     monkeypatch.setenv("ROS_MASTER_URI", ros.uri)
-    monkeypatch.setattr("botyard.bridges.ros.client.PATIENCE_S", 0.1)
+    monkeypatch.setattr("botyard.bridges.ros.client.TIMEOUT_S", 0.1)
     assert "start one with `botyard ros`" in refusal(capsys, "ros", "join")
     with monkeypatch.context() as patch:
         patch.setattr("pygame.display.get_driver", lambda: "offscreen")
@@ -215,6 +215,6 @@ def test_path_prints_the_folder_of_the_messages(own_process, capsys):
 def test_only_ros_is_borrowed_from_its_python(tmp_path):
     for name in ("rospy", "scipy"):
         (tmp_path / f"{name}.py").touch()
-    borrower = install.Borrower([str(tmp_path)])
-    assert borrower.find_spec("rospy").origin == str(tmp_path / "rospy.py")
-    assert borrower.find_spec("scipy") is None
+    finder = install.RosModuleFinder([str(tmp_path)])
+    assert finder.find_spec("rospy").origin == str(tmp_path / "rospy.py")
+    assert finder.find_spec("scipy") is None

@@ -167,14 +167,14 @@ def _next_cycle(line: Line, agents: list[str], coach: Coach) -> Message:
 def follow(line: Line, log: Callable[[str], None]) -> None:
     """Report the judge's calls, and in the end the score."""
     line.send("watch")
-    reported = 0
+    observed_position = 0
     with _reading():
         while True:
             message = line.receive()
             calls, made = message["calls"], message["calls_made"]
             if not message.get("waiting_for"):
-                for call in calls[max(len(calls) - (made - reported), 0) :]:
+                for call in calls[max(len(calls) - (made - observed_position), 0) :]:
                     log(_printable(call_in_words(call)))
-                reported = made
+                observed_position = made
             if message["type"] == "end":
                 return log(score_in_words(message))

@@ -1,14 +1,16 @@
 """The two forms of action, and how each becomes a player's order."""
 
+import math
 from enum import IntEnum
 
 import numpy as np
 from gymnasium import spaces
 
-from ..core.jit import count_bits, inline_kernel, kernel, lowest_bit
-from ..core.jit.lanes import LANES, bits_of, lanes_of
+from ..core.jit import inline_kernel, kernel
 from ..core.records import Array
-from .geometry.rink import capped, meeting_point, resized, scaled, squared
+from .geometry.ranking import index_of_rank
+from .geometry.rink import meeting_point
+from .geometry.vectors import capped, resized, scaled, squared_length
 from .state import EVERYONE, WORDS, Action, Game, facing, seats_of
 
 DIRECTIONS = 16
@@ -18,7 +20,7 @@ ACTIONS = len(Action)
 
 
 class Aim(IntEnum):
-    """0 to 15 are directions, anticlockwise from straight up the rink."""
+    """The aims that follow 0 to 15, which are directions anticlockwise from the team's +x."""
 
     BALL = 16
     GOAL = 17
@@ -41,6 +43,7 @@ def continuous_space() -> spaces.Box:
 
 @inline_kernel
 def submit_choices(game: Game, seat: int, action: Array) -> None:
+    """Store a discrete action as the player's order."""
     order, kind = game.players[seat].order, int(action[KIND])
     order.action = kind
     if kind == Action.SAY:
@@ -53,7 +56,10 @@ def submit_choices(game: Game, seat: int, action: Array) -> None:
 
 @inline_kernel
 def aim_of(game: Game, seat: int, action: Array) -> complex:
-    """A pass leads its target, since a skater cannot stop and wait for it."""
+    """The direction in which a discrete action aims, as a vector of any length.
+
+    A pass leads its target, since a skater cannot stop and wait for it.
+    """
     rules, player = game.rules, game.players[seat]
     kind, aim = int(action[KIND]), int(action[AIM])
     if aim < DIRECTIONS:
@@ -76,6 +82,7 @@ def aim_of(game: Game, seat: int, action: Array) -> complex:
 
 @inline_kernel
 def submit_vector(game: Game, seat: int, action: Array) -> None:
+    """Store a continuous action as the player's order. The highest score gives its kind."""
     player, kind = game.players[seat], 0
     for other in range(ACTIONS):
         if action[other] > action[kind]:
@@ -90,41 +97,27 @@ def submit_vector(game: Game, seat: int, action: Array) -> None:
 
 @kernel
 def bin_of(value: float, bins: int) -> int:
+    """Which of some equal bins from -1 to 1 a value falls in."""
     return min(int((value + 1) / 2 * bins), bins - 1)
 
 
 @kernel
 def team_mate(game: Game, seat: int, rank: int) -> int:
-    """The seat of the nearest team-mate, the second nearest, ... Rank 0, or too high, is all."""
+    """The seat of a player's nearest team-mate for rank 1, the second nearest for 2, and so on.
+
+    Rank 0, or a rank beyond the last team-mate, gives EVERYONE.
+    """
     first, stop = seats_of(game.rules, game.players[seat].team)
     if not 0 < rank < stop - first:
         return EVERYONE
-    gaps, here = game.gaps, game.players[seat].position
+    distances, here = game.distances[: stop - first], game.players[seat].position
     for mate in range(first, stop):
-        gaps[mate - first] = squared(game.players[mate].position - here)
-    mates = (1 << stop - first) - 1 - (1 << seat - first)  # a bit each, by number
-    candidates = mates
-    while candidates:  # each wrong guess rules out all beyond it, so only a few are ever ranked
-        guess = lowest_bit(candidates)
-        nearer = nearer_than(gaps, guess) & mates
-        place = count_bits(nearer) + 1
-        if place == rank:
-            return first + guess
-        candidates &= (candidates - 1) & (nearer if place > rank else ~nearer)
-    return EVERYONE
-
-
-@inline_kernel
-def nearer_than(gaps: Array, number: int) -> int:
-    """A bit for each smaller gap. Equals go by number."""
-    smaller = no_larger = 0
-    for start in range(0, len(gaps), LANES):
-        smaller |= bits_of(lanes_of(gaps, start) < gaps[number]) << start
-        no_larger |= bits_of(lanes_of(gaps, start) <= gaps[number]) << start
-    return smaller | no_larger & (1 << number) - 1
+        distances[mate - first] = squared_length(game.players[mate].position - here)
+    distances[seat - first] = math.inf  # a player is not its own team-mate
+    return first + index_of_rank(distances, rank)
 
 
 @inline_kernel
 def mask_choices(game: Game, seat: int, mask: Array) -> None:
-    """Only the carrier can throw or kick."""
+    """Mask throwing and kicking for everyone but the carrier."""
     mask[Action.THROW.value] = mask[Action.KICK.value] = seat == game.ball.carrier

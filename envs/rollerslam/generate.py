@@ -4,50 +4,53 @@ import math
 
 from ..core.jit import inline_kernel, kernel
 from ..core.rng import Rng, uniform
-from .geometry.rink import heading, lane, stretched
+from .geometry.rink import lane
+from .geometry.vectors import from_unit_circle, heading
 from .rules.cycle import carry
 from .rules.judge import call
-from .state import NOBODY, Action, Format, Game, Player, Rules, Verdict, facing, seats_of
+from .state import NOBODY, Action, Game, GameMode, Player, Rules, Verdict, facing, seats_of
 
 JITTER = 0.04  # of the field's half axes
 
 
 @inline_kernel
 def line_up(game: Game, rng: Rng) -> None:
+    """Begin an episode: place the players and the ball, and call the start."""
     clear(game)
     rules = game.rules
     bearing = math.tau * uniform(rng)  # where on the track a lap drill begins
     for team in range(2):
         first, stop = seats_of(rules, team)
         for seat in range(first, stop):
-            if rules.format == Format.MATCH:
+            if rules.mode == GameMode.MATCH:
                 spot = kick_off_spot(rules, team, seat - first, stop - first, rng)
-            elif rules.format == Format.SHOOT:
+            elif rules.mode == GameMode.SHOOT:
                 spot = shooting_spot(rules, team, rng)
             else:
                 spot = track_spot(rules, team, seat - first, bearing)
             place(game.players[seat], team, spot)
-    if rules.format != Format.MATCH:
+    if rules.mode != GameMode.MATCH:
         game.ball.carrier = game.ball.holder = game.ball.owner = game.match.previous_owner = 0
         carry(game.ball, game.players[0])
     call(game, Verdict.START, 0)
 
 
 @kernel
-def station(number: int, size: int) -> complex:
+def formation_place(number: int, size: int) -> complex:
     """A player's place in the formation, from -1 to 1 each way. Low numbers are forwards."""
     lines = int(math.sqrt(size) + 0.5)
     line = number * lines // size
-    first, stop = -(-line * size // lines), -(-(line + 1) * size // lines)
+    first, stop = math.ceil(line * size / lines), math.ceil((line + 1) * size / lines)
     return complex(1 - (2 * line + 1) / lines, (2 * (number - first) + 1) / (stop - first) - 1)
 
 
 @kernel
 def kick_off_spot(rules: Rules, team: int, number: int, size: int, rng: Rng) -> complex:
-    home = station(number, size)
+    """Where a player starts a match: near its place in the formation, in its own half."""
+    home = formation_place(number, size)
     jitter = JITTER * complex(2 * uniform(rng) - 1, 2 * uniform(rng) - 1)
     spot = complex(0.3 * home.real - 0.4, 0.6 * home.imag) + jitter
-    return facing(team) * stretched(spot, rules.field)
+    return facing(team) * from_unit_circle(spot, rules.field)
 
 
 @kernel
@@ -61,7 +64,7 @@ def shooting_spot(rules: Rules, team: int, rng: Rng) -> complex:
 def track_spot(rules: Rules, team: int, number: int, bearing: float) -> complex:
     """Runners start in the middle of the track, and chasers in a file behind them."""
     turn = -0.15 - 0.1 * number if team else 0.1 * number
-    return stretched(heading(bearing + turn), lane(rules, 0.5))
+    return from_unit_circle(heading(bearing + turn), lane(rules, 0.5))
 
 
 @kernel
@@ -75,6 +78,7 @@ def place(player: Player, team: int, spot: complex) -> None:
 
 @kernel
 def clear(game: Game) -> None:
+    """Reset the clock, the score and the ball."""
     match, ball = game.match, game.ball
     match.cycle = match.calls_made = ball.safe_until = 0
     match.is_over = False

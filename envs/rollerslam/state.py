@@ -41,7 +41,7 @@ class Verdict(IntEnum):
     END = 5
 
 
-class Format(IntEnum):
+class GameMode(IntEnum):
     MATCH = 0
     SHOOT = 1
     LAP = 2
@@ -50,7 +50,7 @@ class Format(IntEnum):
 class Rules(Record):
     """The options, as kernels read them. Every player may know all of this."""
 
-    format: Int32
+    mode: Int32  # a GameMode
     is_discrete: bool
     is_shaped: bool
     blues: int
@@ -102,10 +102,10 @@ class Player(Record):
     velocity: complex
     acceleration: complex
     order: Order
-    may_take_from: int  # a cycle
+    may_take_from: int  # the first cycle in which it may take the ball again
     speaker: Int32  # whom it hears, or NOBODY
     word: Int32
-    voices: Int32  # how many speakers were as near as that one
+    tied_speakers: Int32  # how many speakers were as near as that one
 
 
 class Ball(Record):
@@ -116,7 +116,7 @@ class Ball(Record):
     carrier: int  # a seat, or NOBODY
     holder: int  # the seat that had it last; NOBODY only until it is first taken
     owner: int  # the holder's team
-    safe_until: int  # a cycle
+    safe_until: int  # the last cycle in which the carrier cannot be tackled
 
 
 class Flight(Record):
@@ -145,7 +145,7 @@ class Match(Record):
     calls_made: int
 
 
-class Entry(Record):
+class CallRecord(Record):
     """One of the judge's calls."""
 
     cycle: Int32
@@ -162,9 +162,9 @@ class Game(NamedTuple):
     flight: Flight
     teams: Table[Team]
     players: Table[Player]
-    calls: Table[Entry]  # a ring
-    sights: Array  # (team, size): what all of a team see, worked out once a cycle
-    gaps: Array  # scratch for ranking team-mates
+    calls: Table[CallRecord]  # a ring buffer, which keeps the latest
+    team_obs: Array  # (team, size): the part of an observation that a whole team shares
+    distances: Array  # scratch space for ranking team-mates
 
 
 @kernel

@@ -2,8 +2,8 @@
 
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Record
-from .geometry.rink import length
-from .state import Format, Game, facing
+from .geometry.vectors import length
+from .state import Game, GameMode, facing
 
 # What reward="shaped" adds, in points: for owning the ball, for each half of the field that the
 # ball comes nearer to a score, and for a lap under way, as a share of what the lap is worth.
@@ -24,21 +24,29 @@ class Metrics(Record):
 
 @inline_kernel
 def points(game: Game, seat: int) -> float:
+    """The lead of a seat's team. The reward is the change in it."""
     team = game.players[seat].team
     lead = float(game.teams[team].points - game.teams[1 - team].points)
-    return lead + promise(game, team) - promise(game, 1 - team) if game.rules.is_shaped else lead
+    if game.rules.is_shaped:
+        return lead + potential(game, team) - potential(game, 1 - team)
+    return lead
 
 
 @kernel
-def promise(game: Game, team: int) -> float:
-    """It depends on the state alone, so no round trip earns anything."""
+def potential(game: Game, team: int) -> float:
+    """How well placed a team is, in points, for `reward="shaped"`.
+
+    It depends on the state alone, so a return to the same state earns nothing.
+    """
     rules, ball = game.rules, facing(team) * game.ball.position
-    to_go = length(ball - rules.goal_x) if game.teams[team].may_score else ball.real + rules.goal_x
-    return (
-        POSSESSION_POINTS * (game.ball.owner == team)
-        - PROGRESS_POINTS * to_go / rules.goal_x * (rules.format != Format.LAP)
-        + LAP_SHARE * rules.lap_points * abs(game.teams[team].lap)
-    )
+    total = POSSESSION_POINTS if game.ball.owner == team else 0.0
+    if rules.mode != GameMode.LAP:
+        if game.teams[team].may_score:
+            metres_to_go = length(ball - rules.goal_x)
+        else:  # back to the halfway line first
+            metres_to_go = ball.real + rules.goal_x
+        total -= PROGRESS_POINTS * metres_to_go / rules.goal_x
+    return total + LAP_SHARE * rules.lap_points * abs(game.teams[team].lap)
 
 
 @inline_kernel
@@ -50,7 +58,10 @@ def in_game(game: Game, seat: int) -> bool:
 def measure(game: Game, seat: int, metrics: Metrics) -> None:
     side = game.players[seat].team
     team, rival = game.teams[side], game.teams[1 - side]
-    metrics.win = 0.5 * (team.points >= rival.points) + 0.5 * (team.points > rival.points)
+    if team.points == rival.points:
+        metrics.win = 0.5
+    else:
+        metrics.win = 1.0 if team.points > rival.points else 0.0
     metrics.points_for, metrics.points_against = team.points, rival.points
     metrics.hand_goals, metrics.foot_goals = team.hand_goals, team.foot_goals
     metrics.baskets, metrics.laps = team.baskets, team.laps

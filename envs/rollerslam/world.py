@@ -1,11 +1,10 @@
-"""Rollerslam, as the engine sees it."""
+"""The world that the engine runs: its kernels, seats, state and forms."""
 
 import math
 
 import numpy as np
 
 from ..core.jit import inline_kernel
-from ..core.jit.lanes import LANES
 from ..core.records import Array, per_row, record, shared
 from ..core.rng import Rng
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
@@ -15,7 +14,7 @@ from .generate import line_up
 from .geometry import rink
 from .rules.cycle import play_cycle
 from .rules.judge import watch_cycle
-from .state import TEAMS, Ball, Entry, Flight, Format, Game, Match, Player, Rules, Team
+from .state import TEAMS, Ball, CallRecord, Flight, Game, GameMode, Match, Player, Rules, Team
 
 CYCLES_PER_CALL = 5  # the judge's list has room for far more scores than play allows
 FEWEST_CALLS = 64
@@ -24,17 +23,30 @@ FEWEST_CALLS = 64
 @inline_kernel
 def reset(game: Game, rng: Rng) -> None:
     line_up(game, rng)
-    observe.update_sights(game)
+    observe.update_team_obs(game)
 
 
 @inline_kernel
 def step(game: Game, rng: Rng) -> None:
     play_cycle(game, rng)
     watch_cycle(game)
-    observe.update_sights(game)
+    observe.update_team_obs(game)
 
 
 class RollerslamWorld(World[RollerslamConfig]):
+    """Two teams of skaters score by goals, baskets and laps of the track.
+
+    Observation: a flat float32 vector in the team's own frame. It holds the player's own body, the
+    word that it hears, the ball, the score, the clock, and a row for each player of both teams.
+
+    Actions: nothing, dash, throw, kick or say, each with an aim, a strength or word, and a target.
+    With `actions="continuous"` they are nine numbers from -1 to 1.
+
+    Reward: the change in the team's points, less the change in the opponents'.
+
+    Ending: a match ends when its clock runs out. A drill also ends with a score or a lost ball.
+    """
+
     config_type = RollerslamConfig
     kernels = Kernels(reset, step, tasks.in_game, tasks.points, tasks.measure)
     metrics = tasks.Metrics
@@ -43,7 +55,7 @@ class RollerslamWorld(World[RollerslamConfig]):
         super().__init__(task_id, config)
         self.rules = read_rules(config)
         self.render_fps = 1 / config.cycle_s
-        self._rows = max(config.sizes)
+        self._largest_team = max(config.sizes)
 
     def seats(self) -> list[Seat]:
         sizes = self.config.sizes
@@ -57,27 +69,29 @@ class RollerslamWorld(World[RollerslamConfig]):
             flight=per_row(Flight),
             teams=per_row(Team, 2),
             players=per_row(Player, sum(self.config.sizes)),
-            calls=per_row(Entry, max(FEWEST_CALLS, int(self.rules["cycles"]) // CYCLES_PER_CALL)),
-            sights=per_row(np.float32, 2, observe.full_layout(self._rows).size),
-            gaps=per_row(float, LANES * math.ceil(max(self.config.sizes) / LANES)),
+            calls=per_row(
+                CallRecord, max(FEWEST_CALLS, int(self.rules["cycles"]) // CYCLES_PER_CALL)
+            ),
+            team_obs=per_row(np.float32, 2, observe.full_layout(self._largest_team).size),
+            distances=per_row(float, self._largest_team),
         )
 
     def observation_form(self) -> ObservationForm:
         if self.config.nearest is None:
-            return ObservationForm(observe.full_layout(self._rows), observe.observe_all)
+            return ObservationForm(observe.full_layout(self._largest_team), observe.observe_all)
         return ObservationForm(observe.nearest_layout(self.config.nearest), observe.observe_nearest)
 
     def action_form(self) -> ActionForm:
         if self.config.actions == "continuous":
             box = actions.continuous_space()
             return ActionForm(box, actions.submit_vector, np.zeros(box.shape))
-        space = actions.discrete_space(self.config.nearest or self._rows - 1)
+        space = actions.discrete_space(self.config.nearest or self._largest_team - 1)
         return ActionForm(
             space, actions.submit_choices, np.zeros(space.shape), actions.mask_choices
         )
 
     def overview_form(self) -> ObservationForm:
-        return ObservationForm(observe.overview_layout(self._rows), observe.observe_match)
+        return ObservationForm(observe.overview_layout(self._largest_team), observe.observe_match)
 
     def renderer(self) -> Renderer:
         from .render.renderer import RinkRenderer
@@ -86,12 +100,13 @@ class RollerslamWorld(World[RollerslamConfig]):
 
 
 def read_rules(config: RollerslamConfig) -> Array:
+    """Turn the options into the record that kernels read."""
     top_speed = rink.TOP_SPEED_M_PER_CYCLE / config.cycle_s
     names = Rules.dtype.names or ()
     return record(
         Rules,
         **{name: getattr(config, name) for name in names if hasattr(config, name)},
-        format=Format[config.game.upper()],
+        mode=GameMode[config.game.upper()],
         is_discrete=config.discrete,
         is_shaped=config.reward == "shaped",
         blues=config.sizes[0],

@@ -7,7 +7,7 @@ import numpy as np
 from ...envs.core.records import Array
 from ...envs.core.world import World
 from ...envs.rollerslam.config import MAX_TEAM_SIZE
-from ...envs.rollerslam.generate import station
+from ...envs.rollerslam.generate import formation_place
 from ...envs.rollerslam.observe import ACCELERATION, HAS_BALL, POSITION, VELOCITY
 from ...envs.rollerslam.state import Action
 from .plain import FeatureExtractor, concatenate_features
@@ -35,7 +35,7 @@ class RinkFeatures(FeatureExtractor):
         self._borders = complex(rules["field"]), complex(rules["rink"])
         numbers = range(MAX_TEAM_SIZE + 1)
         self._stations = np.array(
-            [[station(n, size) if n < size else 0 for size in numbers] for n in numbers]
+            [[formation_place(n, size) if n < size else 0 for size in numbers] for n in numbers]
         )
 
     def inputs(self, obs: Array) -> Array:

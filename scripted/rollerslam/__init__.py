@@ -3,7 +3,7 @@
 from ...envs.core.records import per_row, preset
 from ...envs.rollerslam.world import RollerslamWorld
 from ..baseline import Baseline, Behaviour
-from .memory import Mind, Plan, Scene, forget, tactics_for
+from .memory import Memory, Percept, Plan, forget, tactics_for
 from .play import play_as_chaser, play_as_team
 from .reasoning import Intention
 
@@ -14,12 +14,12 @@ class Team(Baseline):
     behaviour = Behaviour(forget, play_as_team)
     world: RollerslamWorld
 
-    def blueprint(self) -> Mind:
+    def blueprint(self) -> Memory:
         rules = self.world.rules
-        return Mind(preset(rules), preset(tactics_for(rules)), per_row(Scene), per_row(Plan))
+        return Memory(preset(rules), preset(tactics_for(rules)), per_row(Percept), per_row(Plan))
 
-    def explain(self, mind: Mind) -> Intention:
-        return Intention.read(mind)
+    def explain(self, memory: Memory) -> Intention:
+        return Intention.read(memory)
 
 
 class Chase(Team):

@@ -1,4 +1,4 @@
-"""What a scripted player knows, what it makes of an observation, and what it has decided."""
+"""A scripted player's memory: its fixed tactics, its latest percept and its current plan."""
 
 from enum import IntEnum
 from typing import Annotated, NamedTuple
@@ -8,7 +8,15 @@ import numpy as np
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array, Record, record
 from ...envs.rollerslam.config import MAX_TEAM_SIZE
-from ...envs.rollerslam.observe import ACCELERATION, AT, HAS_BALL, POSITION, VELOCITY, get, row_at
+from ...envs.rollerslam.observe import (
+    ACCELERATION,
+    AT,
+    HAS_BALL,
+    POSITION,
+    VELOCITY,
+    read_vector,
+    row_at,
+)
 from ...envs.rollerslam.state import NOBODY, Rules
 
 # The moments, in seconds from now, for which a player forecasts the ball.
@@ -34,20 +42,29 @@ class Goal(IntEnum):
     RUN_TRACK = 11
 
 
-class Passing(Record):
-    """A style of passing."""
+class Possession(IntEnum):
+    LOOSE = 0  # the ball is free, and the team did not have it last
+    OUR_PASS = 1  # the ball is free, and the team had it last
+    WE_CARRY = 2
+    THEY_CARRY = 3
+
+
+class PassingStyle(Record):
+    """When a carrier passes, and which passes it accepts."""
 
     pressure_m: float  # an opponent about to come this near makes a carrier pass
     pass_margin_m: float  # how far beyond any opponent's reach a pass must run
     arrival_speed: float  # of a pass: slow enough to catch, and too fast to run down
-    respect: float  # the share of their top acceleration that it expects of a pass's interceptors
+    interceptor_effort: float  # the share of the strongest dash that it expects of opponents
     worst_loss_m: float  # the ground that a pressed carrier gives up to keep the ball
     longest_pass_m: float
 
 
 class Tactics(Record):
-    open_play: Passing
-    relay: Passing  # on a lap
+    """The tuned constants of the `team` baseline."""
+
+    open_play: PassingStyle
+    relay: PassingStyle  # on a lap
     calls_for_passes: bool
     rethink_cycles: int  # how long a player without the ball keeps a goal
     pressers: float  # how many go for an opposing carrier
@@ -58,14 +75,14 @@ class Tactics(Record):
     escort_stride: float  # how many more gaps ahead each further escort runs
     escort_lane: float
     escort_pace: float  # as a share of the top speed
-    lap_appetite: float  # the chance that a new carrier near the track tries for a lap
+    lap_chance: float  # the chance that a new carrier near the track tries for a lap
     near_track: float  # how near that is, in widths of the track
-    hand_appetite: float  # the chance that a new carrier would rather throw than kick
+    throw_chance: float  # the chance that a new carrier would rather throw than kick
     good_shot: float  # the expected points for which it shoots, as a share of a goal by foot
     hurried_shot: float  # the same when it is pressed
-    wariness: float  # how much a carrier prefers keeping clear to running straight
+    danger_weight: float  # how much a carrier prefers keeping clear to running straight
     anticipation: float  # how much of a carrier's acceleration is expected to last
-    eagerness: float  # how much harder than needed an interceptor dashes
+    intercept_gain: float  # how much harder than needed an interceptor dashes
     lean: float  # how far the formation shifts the way that the ball is going, in half fields
     depth: float  # of the formation, as a share of the field
     width: float
@@ -79,25 +96,26 @@ class Tactics(Record):
 
 
 def tactics_for(rules: Array) -> Array:
+    """The tactics that suit a match with these rules."""
     size, fading = max(rules["blues"], rules["reds"]), rules["drag"] * MOMENTS_S
     is_large = size >= LARGE_TEAM
     return record(
         Tactics,
         open_play=record(
-            Passing,
+            PassingStyle,
             pressure_m=1.9 if is_large else 2.5,
             pass_margin_m=1.3,
             arrival_speed=8.5 if is_large else 9.5,
-            respect=0.7 if is_large else 0.6,
+            interceptor_effort=0.7 if is_large else 0.6,
             worst_loss_m=15,
             longest_pass_m=33,
         ),
         relay=record(
-            Passing,
+            PassingStyle,
             pressure_m=2.3,
             pass_margin_m=0,
             arrival_speed=9.5,
-            respect=0.5,
+            interceptor_effort=0.5,
             worst_loss_m=17,
             longest_pass_m=39,
         ),
@@ -111,14 +129,14 @@ def tactics_for(rules: Array) -> Array:
         lap_pressers=2,
         escorts=2 + size // 5,
         escort_gap_m=9,
-        lap_appetite=0.4,
+        lap_chance=0.4,
         near_track=0.8,
-        hand_appetite=0.75,
+        throw_chance=0.75,
         good_shot=0.85,
         hurried_shot=0.28,
-        wariness=1.6,
+        danger_weight=1.6,
         anticipation=0.75,
-        eagerness=2.8,
+        intercept_gain=2.8,
         lean=0.12,
         depth=0.55 if is_large else 0.42,
         width=0.85,
@@ -130,7 +148,7 @@ def tactics_for(rules: Array) -> Array:
     )
 
 
-class Scene(Record):
+class Percept(Record):
     """The latest observation in metres and seconds, in the team's own frame."""
 
     number: int
@@ -156,80 +174,106 @@ class Scene(Record):
 
 
 class Plan(Record):
+    """What the player has decided, kept from one cycle to the next."""
+
     goal: int
     target: complex
     target_velocity: complex
-    possession: int  # as it was when the goal was chosen
-    patience: int  # cycles until it chooses again
+    possession: int  # a Possession, as it was when the goal was chosen
+    cycles_left: int  # until it chooses a goal again
     had_ball: bool
     wants_lap: bool
     prefers_hand: bool
     forecast: Annotated[Array, (complex, MOMENTS)]  # of the ball
 
 
-class Mind(NamedTuple):
+class Memory(NamedTuple):
     rules: Rules
     tactics: Tactics
-    scene: Scene
+    percept: Percept
     plan: Plan
 
 
 @kernel
-def forget(mind: Mind) -> None:
-    mind.plan.patience = 0
-    mind.plan.had_ball = False
+def forget(memory: Memory) -> None:
+    """Drop the plan at the start of an episode."""
+    memory.plan.cycles_left = 0
+    memory.plan.had_ball = False
 
 
 @inline_kernel
-def look(mind: Mind, obs: Array) -> None:
-    rules, scene = mind.rules, mind.scene
-    scene.team_size = max(count(obs, AT.sizes), 1)
-    scene.opponents = count(obs, AT.sizes + 1)
+def perceive(memory: Memory, obs: Array) -> None:
+    """Read an observation into `memory.percept`."""
+    rules, percept = memory.rules, memory.percept
+    percept.team_size = max(read_count(obs, AT.sizes), 1)
+    percept.opponents = read_count(obs, AT.sizes + 1)
     # A made-up observation must not send the player reading past the end of it.
     rows = max(rules.blues, rules.reds)
-    scene.team_size, scene.opponents = min(scene.team_size, rows), min(scene.opponents, rows)
-    scene.number = min(count(obs, AT.number), scene.team_size - 1)
-    scene.position = get(obs, AT.body + POSITION) * rules.unit_m
-    scene.velocity = get(obs, AT.body + VELOCITY) * rules.top_speed
-    scene.ball = get(obs, AT.ball + POSITION) * rules.unit_m
-    scene.ball_velocity = get(obs, AT.ball + VELOCITY) * rules.ball_unit_speed
-    scene.ball_acceleration = get(obs, AT.ball + ACCELERATION) * rules.ball_unit_acceleration
-    scene.has_ball = obs[AT.body + HAS_BALL] > 0
-    scene.we_carry, scene.they_carry = obs[AT.carrying] > 0, obs[AT.carrying + 1] > 0
-    scene.we_own, scene.they_own = obs[AT.owner] > 0, obs[AT.owner + 1] > 0
-    scene.we_may_score, scene.they_may_score = obs[AT.may_score] > 0, obs[AT.may_score + 1] > 0
-    scene.is_behind = obs[AT.score] < obs[AT.score + 1]
-    scene.our_lap, scene.their_lap = obs[AT.lap], obs[AT.lap + 1]
-    scene.seconds_left = obs[AT.clock] * (rules.cycles * rules.cycle_s)
-    scene.caller = count(obs, AT.speaker) if obs[AT.word + OVER_HERE] > 0 else NOBODY
+    percept.team_size, percept.opponents = (
+        min(percept.team_size, rows),
+        min(percept.opponents, rows),
+    )
+    percept.number = min(read_count(obs, AT.number), percept.team_size - 1)
+    percept.position = read_vector(obs, AT.body + POSITION) * rules.unit_m
+    percept.velocity = read_vector(obs, AT.body + VELOCITY) * rules.top_speed
+    percept.ball = read_vector(obs, AT.ball + POSITION) * rules.unit_m
+    percept.ball_velocity = read_vector(obs, AT.ball + VELOCITY) * rules.ball_unit_speed
+    percept.ball_acceleration = (
+        read_vector(obs, AT.ball + ACCELERATION) * rules.ball_unit_acceleration
+    )
+    percept.has_ball = obs[AT.body + HAS_BALL] > 0
+    percept.we_carry, percept.they_carry = obs[AT.carrying] > 0, obs[AT.carrying + 1] > 0
+    percept.we_own, percept.they_own = obs[AT.owner] > 0, obs[AT.owner + 1] > 0
+    percept.we_may_score, percept.they_may_score = obs[AT.may_score] > 0, obs[AT.may_score + 1] > 0
+    percept.is_behind = obs[AT.score] < obs[AT.score + 1]
+    percept.our_lap, percept.their_lap = obs[AT.lap], obs[AT.lap + 1]
+    percept.seconds_left = obs[AT.clock] * (rules.cycles * rules.cycle_s)
+    percept.caller = read_count(obs, AT.speaker) if obs[AT.word + OVER_HERE] > 0 else NOBODY
+
+
+@kernel
+def possession_in(percept: Percept) -> int:
+    if percept.we_carry:
+        return Possession.WE_CARRY.value
+    if percept.they_carry:
+        return Possession.THEY_CARRY.value
+    return Possession.OUR_PASS.value if percept.we_own else Possession.LOOSE.value
 
 
 @inline_kernel
-def count(obs: Array, at: int) -> int:
+def read_count(obs: Array, at: int) -> int:
+    """Read a team size or a player's number from an observation."""
     return int(obs[at] * MAX_TEAM_SIZE + 0.5)
 
 
 @inline_kernel
 def team_mate(rules: Rules, obs: Array, number: int) -> tuple[complex, complex]:
-    """Its position and velocity."""
+    """A team-mate's position and velocity."""
     return motion(rules, obs, row_at(rules, False, number))
 
 
 @inline_kernel
 def opponent(rules: Rules, obs: Array, number: int) -> tuple[complex, complex]:
+    """An opponent's position and velocity."""
     return motion(rules, obs, row_at(rules, True, number))
 
 
 @inline_kernel
 def motion(rules: Rules, obs: Array, at: int) -> tuple[complex, complex]:
-    return get(obs, at + POSITION) * rules.unit_m, get(obs, at + VELOCITY) * rules.top_speed
+    return read_vector(obs, at + POSITION) * rules.unit_m, read_vector(
+        obs, at + VELOCITY
+    ) * rules.top_speed
 
 
 @inline_kernel
-def style_of(mind: Mind) -> Passing:
-    return mind.tactics.relay if abs(mind.scene.our_lap) > LAP_UNDER_WAY else mind.tactics.open_play
+def passing_style(memory: Memory) -> PassingStyle:
+    return (
+        memory.tactics.relay
+        if abs(memory.percept.our_lap) > LAP_UNDER_WAY
+        else memory.tactics.open_play
+    )
 
 
 @kernel
-def adopt(plan: Plan, goal: Goal, target: complex, velocity: complex) -> None:
+def set_goal(plan: Plan, goal: Goal, target: complex, velocity: complex) -> None:
     plan.goal, plan.target, plan.target_velocity = goal.value, target, velocity

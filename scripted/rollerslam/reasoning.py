@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from .memory import Goal, Mind
+from .memory import Goal, Memory
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,12 @@ class Intention:
     target: complex
 
     @classmethod
-    def read(cls, mind: Mind) -> Self:
-        goal = Goal(mind.plan.goal).name.lower().replace("_", " ")
-        scene = mind.scene
-        return cls(int(scene.number), goal, complex(scene.position), complex(mind.plan.target))
+    def read(cls, memory: Memory) -> Self:
+        goal = Goal(memory.plan.goal).name.lower().replace("_", " ")
+        percept = memory.percept
+        return cls(
+            int(percept.number), goal, complex(percept.position), complex(memory.plan.target)
+        )
 
     def __str__(self) -> str:
         return (

@@ -8,9 +8,9 @@ import pygame
 
 from ...core.records import Array, plain
 from ...core.render.canvas import MUTED, TEXT, Canvas, Colour, Point, Sprite
-from ..geometry.rink import heading, rounded
+from ..geometry.vectors import heading, to_unit_circle
 from ..rules.judge import read_call
-from ..state import NOBODY, TEAMS, Format, Game
+from ..state import NOBODY, TEAMS, Game, GameMode
 from . import artwork
 from .artwork import TEAM_COLOURS
 
@@ -18,7 +18,7 @@ WIDTH_PX, HEIGHT_PX = 800, 640
 MARGIN_PX, HEADER_PX = 12, 44
 CENTRE_PX = (WIDTH_PX / 2, (HEIGHT_PX + HEADER_PX - MARGIN_PX) / 2)
 TRAIL_S = 0.35
-NEWS_S = 4.0  # how long a call stays up
+CALL_SHOWN_S = 4.0
 SHORTEST_LAP_SHOWN = 0.02
 DOTS_PER_LAP = 150
 NOTE = (214, 220, 232)
@@ -42,7 +42,7 @@ class RinkRenderer:
         self._draw_players(game)
         self._draw_ball(game)
         self._draw_header(game)
-        self._draw_news(game)
+        self._draw_recent_scores(game)
         return self._canvas
 
     def annotate(self, canvas: Canvas, position: complex, target: complex, note: str) -> None:
@@ -97,12 +97,12 @@ class RinkRenderer:
             if abs(team.lap) >= SHORTEST_LAP_SHOWN:
                 for turns in np.linspace(0, team.lap, 2 + int(abs(team.lap) * DOTS_PER_LAP)):
                     bearing = game.ball.position * heading(-math.tau * turns)
-                    spot = bearing / abs(rounded(bearing, self._rules.field))
+                    spot = bearing / abs(to_unit_circle(bearing, self._rules.field))
                     self._stamp(artwork.token(colour, 7, colour), spot)
 
     def _draw_header(self, game: Game) -> None:
         canvas, middle = self._canvas, WIDTH_PX / 2
-        is_match = game.rules.format == Format.MATCH  # its clock runs down, and a drill's up
+        is_match = game.rules.mode == GameMode.MATCH  # its clock runs down, and a drill's up
         cycles = game.rules.cycles - game.match.cycle if is_match else game.match.cycle
         seconds = math.ceil(round(cycles * game.rules.cycle_s, 6))
         canvas.label(f"{seconds // 60}:{seconds % 60:02}", (middle, 24), 30)
@@ -118,12 +118,12 @@ class RinkRenderer:
                 canvas.fill(artwork.TRACK, (x - 55, 30), (110, 5))
                 canvas.fill(colour, (x - 55, 30), (110 * abs(team.lap), 5))
 
-    def _draw_news(self, game: Game) -> None:
+    def _draw_recent_scores(self, game: Game) -> None:
         calls = [read_call(game, i) for i in range(game.match.calls_made)[-2:]]
         now_s = game.match.cycle * game.rules.cycle_s
         for call in calls:
-            if call.team is not None and now_s - call.time_s < NEWS_S:
+            if call.team is not None and now_s - call.time_s < CALL_SHOWN_S:
                 side = TEAMS.index(call.team)
-                news = f"{call.event.replace('_', ' ')} +{call.points}"
+                text = f"{call.event.replace('_', ' ')} +{call.points}"
                 centre = (WIDTH_PX / 2 + 320 * (2 * side - 1), HEIGHT_PX - 30)
-                self._canvas.label(news, centre, 28, TEAM_COLOURS[side])
+                self._canvas.label(text, centre, 28, TEAM_COLOURS[side])

@@ -4,7 +4,7 @@ import math
 
 from ...core.jit import inline_kernel, kernel
 from ...core.rng import Rng, below, normal, uniform
-from ..geometry.rink import (
+from ..geometry.vectors import (
     JUST_INSIDE,
     capped,
     circle_crossings,
@@ -16,15 +16,16 @@ from ..geometry.rink import (
     length,
     outward,
     resized,
-    rounded,
     scaled,
-    squared,
+    squared_length,
+    to_unit_circle,
 )
 from ..state import EVERYONE, NOBODY, Action, Ball, Game, Player, Rules, seats_of
 
 
 @inline_kernel
 def play_cycle(game: Game, rng: Rng) -> None:
+    """Carry out the orders, move the players and the ball, and settle who has it."""
     rules, ball = game.rules, game.ball
     game.match.cycle += 1
     ball.previous = ball.position
@@ -48,7 +49,10 @@ def play_cycle(game: Game, rng: Rng) -> None:
 
 @inline_kernel
 def act(game: Game, seat: int, rng: Rng) -> None:
-    """A dash holds until the next one. Without the ball, a throw or a kick does nothing."""
+    """Carry out one player's order.
+
+    A dash holds until the next one. Without the ball, a throw or a kick does nothing.
+    """
     player = game.players[seat]
     action = player.order.action
     if action == Action.DASH:
@@ -61,7 +65,7 @@ def act(game: Game, seat: int, rng: Rng) -> None:
 
 @kernel
 def say(game: Game, seat: int, rng: Rng) -> None:
-    """Of several speakers, a player hears the nearest."""
+    """Say a word to one team-mate or to all. Of several speakers, a player hears the nearest."""
     speaker = game.players[seat]
     first, stop = seats_of(game.rules, speaker.team)
     if speaker.order.listener != EVERYONE:
@@ -71,22 +75,26 @@ def say(game: Game, seat: int, rng: Rng) -> None:
             continue
         listener, nearest = game.players[other], math.inf
         if listener.speaker != NOBODY:
-            nearest = squared(game.players[listener.speaker].position - listener.position)
-        gap = squared(speaker.position - listener.position)
+            nearest = squared_length(game.players[listener.speaker].position - listener.position)
+        gap = squared_length(speaker.position - listener.position)
         if gap <= nearest:
-            listener.voices = listener.voices + 1 if gap == nearest else 1
-            if wins_lot(rng, listener.voices):
+            listener.tied_speakers = listener.tied_speakers + 1 if gap == nearest else 1
+            if wins_tie_break(rng, listener.tied_speakers):
                 listener.speaker, listener.word = seat, speaker.order.word
 
 
 @kernel
-def wins_lot(rng: Rng, candidates: int) -> bool:
-    """Whether the latest of some equal candidates displaces the one chosen so far."""
+def wins_tie_break(rng: Rng, candidates: int) -> bool:
+    """Whether the latest of some tied candidates replaces the one chosen so far.
+
+    Asked of each in turn, it gives all of them the same chance.
+    """
     return candidates == 1 or below(rng, candidates) == 0
 
 
 @kernel
 def release(game: Game, seat: int, rng: Rng) -> None:
+    """Throw or kick the ball, with a Gaussian error in its direction."""
     rules, ball, flight, player = game.rules, game.ball, game.flight, game.players[seat]
     if player.order.action == Action.THROW:
         speed, error = rules.throw_speed, rules.throw_error
@@ -100,7 +108,7 @@ def release(game: Game, seat: int, rng: Rng) -> None:
 
 @kernel
 def skate(rules: Rules, player: Player, top_speed: float) -> None:
-    """The edge takes away all of a player's speed into it."""
+    """Move a player for one cycle. The rink's edge takes away all of its speed into the edge."""
     change = scaled(player.acceleration - scaled(player.velocity, rules.drag), rules.cycle_s)
     player.velocity = capped(player.velocity + change, top_speed)
     player.previous = player.position
@@ -112,10 +120,15 @@ def skate(rules: Rules, player: Player, top_speed: float) -> None:
 
 @kernel
 def roll(rules: Rules, ball: Ball) -> None:
-    """A ball that meets the edge ends its cycle there, so its path is always one straight line."""
+    """Move a free ball for one cycle, and slow it.
+
+    A ball that meets the edge ends its cycle there, so its path is always one straight line.
+    """
     start, end = ball.position, ball.position + ball.velocity * rules.cycle_s
     if not is_inside(end, rules.rink):
-        _, leaves = circle_crossings(rounded(start, rules.rink), rounded(end, rules.rink), 1.0)
+        _, leaves = circle_crossings(
+            to_unit_circle(start, rules.rink), to_unit_circle(end, rules.rink), 1.0
+        )
         end = kept_inside((start + leaves * (end - start)) * JUST_INSIDE, rules.rink)
         ball.velocity = rebound(rules, end, ball.velocity, rules.bounce)
     speed = max(length(ball.velocity) - rules.friction * rules.cycle_s, 0.0)
@@ -126,19 +139,23 @@ def roll(rules: Rules, ball: Ball) -> None:
 
 @kernel
 def rebound(rules: Rules, point: complex, velocity: complex, bounce: float) -> complex:
+    """The velocity after hitting the edge. `bounce` is the share of speed into it that returns."""
     normal = outward(point, rules.rink)
     return velocity - (1 + bounce) * max(dot(velocity, normal), 0.0) * normal
 
 
 @kernel
 def try_catches(game: Game, rng: Rng) -> None:
-    """Each team has one try, and the nearer player has the first. A fast ball is hard to catch."""
+    """Let each team's nearest player try to catch a free ball, the nearer of the two first.
+
+    The faster the ball, the smaller the chance.
+    """
     rules, ball = game.rules, game.ball
     first, first_gap = challenger(game, 0, ball.previous, ball.position, rng)
     second, second_gap = challenger(game, 1, ball.previous, ball.position, rng)
     if first == NOBODY and second == NOBODY:
         return
-    if second_gap < first_gap or (second_gap == first_gap and wins_lot(rng, 2)):
+    if second_gap < first_gap or (second_gap == first_gap and wins_tie_break(rng, 2)):
         first, second = second, first
     chance = 1 - length(ball.velocity) / rules.uncatchable_speed
     for seat in (first, second):
@@ -153,6 +170,7 @@ def try_catches(game: Game, rng: Rng) -> None:
 
 @kernel
 def try_tackle(game: Game, rng: Rng) -> None:
+    """Let the nearest opponent try to take the ball from a carrier who is no longer safe."""
     if game.match.cycle > game.ball.safe_until:
         carrier = game.players[game.ball.carrier]
         seat, _ = challenger(game, 1 - carrier.team, carrier.previous, carrier.position, rng)
@@ -162,7 +180,10 @@ def try_tackle(game: Game, rng: Rng) -> None:
 
 @kernel
 def challenger(game: Game, team: int, start: complex, end: complex, rng: Rng) -> tuple[int, float]:
-    """Who of a team came nearest to a moving thing, within reach, at any moment of the cycle."""
+    """Find the player of a team who came nearest to something that moved from `start` to `end`.
+
+    Return its seat and squared distance. The seat is NOBODY if no one came within reach.
+    """
     chosen, nearest, candidates = NOBODY, game.rules.reach_m**2, 0
     first, stop = seats_of(game.rules, team)
     for seat in range(first, stop):
@@ -171,14 +192,17 @@ def challenger(game: Game, team: int, start: complex, end: complex, rng: Rng) ->
         if gap <= nearest and game.match.cycle >= player.may_take_from:
             candidates = candidates + 1 if gap == nearest else 1
             nearest = gap
-            if wins_lot(rng, candidates):
+            if wins_tie_break(rng, candidates):
                 chosen = seat
     return chosen, nearest
 
 
 @kernel
 def take(game: Game, seat: int) -> None:
-    """A pass earns no safety, or a huddle could hand the ball round for ever."""
+    """Give a player the ball. If it won it for its team, it is safe from tackles for a while.
+
+    The receiver of a pass is not safe, or a huddle could hand the ball round for ever.
+    """
     ball, team = game.ball, game.players[seat].team
     if team != ball.owner:
         ball.safe_until = game.match.cycle + game.rules.safe_cycles
@@ -188,6 +212,7 @@ def take(game: Game, seat: int) -> None:
 
 @kernel
 def carry(ball: Ball, carrier: Player) -> None:
+    """Move the ball along with its carrier."""
     ball.position = carrier.position
     ball.velocity = carrier.velocity
     ball.acceleration = carrier.acceleration

@@ -4,17 +4,9 @@ import math
 from typing import NamedTuple
 
 from ...core.jit import inline_kernel, kernel
-from ..geometry.rink import (
-    BASKET_WIDTH_M,
-    GOAL_WIDTH_M,
-    closest_approach,
-    cross,
-    dot,
-    is_in_goal_area,
-    is_inside,
-    rounded,
-)
-from ..state import NOBODY, TEAMS, Action, Format, Game, Verdict, facing, seats_of
+from ..geometry.rink import BASKET_WIDTH_M, GOAL_WIDTH_M, is_in_goal_area
+from ..geometry.vectors import closest_approach, cross, dot, is_inside, to_unit_circle
+from ..state import NOBODY, TEAMS, Action, Game, GameMode, Verdict, facing, seats_of
 
 
 class Call(NamedTuple):
@@ -37,6 +29,7 @@ class Call(NamedTuple):
 
 @inline_kernel
 def watch_cycle(game: Game) -> None:
+    """Award what was scored in the last cycle, and end the game if it is over."""
     if game.flight.action != Action.NOTHING:
         watch_shot(game)
     for team in range(2):
@@ -50,7 +43,10 @@ def watch_cycle(game: Game) -> None:
 
 @kernel
 def watch_shot(game: Game) -> None:
-    """A shot counts either way through the far goal's line, if it came from outside the area."""
+    """Award a goal or a basket, if the ball has just scored one.
+
+    A shot counts either way through the far goal's line, if it came from outside the goal area.
+    """
     rules, flight = game.rules, game.flight
     side = game.players[flight.seat].team
     team, turn = game.teams[side], facing(side)
@@ -74,12 +70,16 @@ def watch_shot(game: Game) -> None:
 
 @kernel
 def watch_lap(game: Game) -> None:
-    """A lap is a net turn of the ball round the centre, in the track and with one team."""
+    """Track the lap under way, and award it when it is complete.
+
+    A lap is a net turn of the ball round the centre, in the track and with one team.
+    """
     ball, field = game.ball, game.rules.field
     has_kept_ball = ball.owner != NOBODY and ball.owner == game.match.previous_owner
     game.match.previous_owner = ball.owner
     has_kept_track = (
-        closest_approach(rounded(ball.previous, field), rounded(ball.position, field)) > 1
+        closest_approach(to_unit_circle(ball.previous, field), to_unit_circle(ball.position, field))
+        > 1
     )
     if not (has_kept_ball and has_kept_track):
         game.teams[0].lap = game.teams[1].lap = 0.0
@@ -97,10 +97,10 @@ def watch_lap(game: Game) -> None:
 def is_drill_over(game: Game) -> bool:
     """A drill ends with a score or a lost ball, and the lap drill also off the track."""
     rules, ball = game.rules, game.ball
-    if rules.format == Format.MATCH:
+    if rules.mode == GameMode.MATCH:
         return False
     has_scored = game.match.calls_made > 1
-    has_strayed = rules.format == Format.LAP and is_inside(ball.position, rules.field)
+    has_strayed = rules.mode == GameMode.LAP and is_inside(ball.position, rules.field)
     return has_scored or ball.owner != 0 or has_strayed
 
 
@@ -112,6 +112,7 @@ def award(game: Game, verdict: Verdict, seat: int, points: int) -> None:
 
 @kernel
 def call(game: Game, verdict: Verdict, seat: int) -> None:
+    """Add a call to the judge's list."""
     entry = game.calls[game.match.calls_made % len(game.calls)]
     entry.cycle, entry.verdict, entry.seat = game.match.cycle, verdict.value, seat
     game.match.calls_made += 1

@@ -49,19 +49,19 @@ def server(seconds, *options):
 
 async def play_seat(address, world, policy, seat):
     """An action names its cycle, so that a late one is counted as missed."""
-    async with connect(address.socket, proxy=None, compression=None) as line:
-        await line.send(encode("hello", version=VERSION), text=True)
-        await line.send(encode("join", seats=[SEATS[seat]]), text=True)
-        async for text in line:
+    async with connect(address.socket, proxy=None, compression=None) as connection:
+        await connection.send(encode("hello", version=VERSION), text=True)
+        await connection.send(encode("join", seats=[SEATS[seat]]), text=True)
+        async for text in connection:
             message = json.loads(text)
             if message["type"] == "joined":
-                coach = client.Coach(world, policy, [seat], message["seed"])
+                runner = client.PolicyRunner(world, policy, [seat], message["seed"])
             elif message["type"] == "percept":
-                coach.obs[0] = message["observation"]
-                (fields,) = coach.decide()
+                runner.obs[0] = message["observation"]
+                (fields,) = runner.decide()
                 act = encode("act", seat=message["seat"], cycle=message["cycle"], **fields)
                 with suppress(ConnectionClosed):  # its `end` is still to be read
-                    await line.send(act, text=True)
+                    await connection.send(act, text=True)
             elif message["type"] != "welcome":
                 assert message["type"] == "end", message
                 return message
@@ -70,7 +70,7 @@ async def play_seat(address, world, policy, seat):
 def play_every_seat(address, seconds):
     world = make_world(ENV_ID, duration_s=seconds)
     policy = load("team", world)
-    list(client.Coach(world, policy, [0], None).decide())  # load its kernels before the start
+    list(client.PolicyRunner(world, policy, [0], None).decide())  # load its kernels now
 
     async def play():
         seats = (play_seat(address, world, policy, seat) for seat in range(PLAYERS))
@@ -84,13 +84,17 @@ def play_every_seat(address, seconds):
 def watch(address, process=None):
     """Return when each cycle's state came, the last state, and the server's use of the machine."""
     arrivals, usage = {}, []
-    with client.open_line(address) as line:
-        line.send("watch")
-        while (message := line.receive())["type"] == "state":
+    with client.connect_to(address) as connection:
+        connection.send("watch")
+        while (message := connection.receive())["type"] == "state":
             state = message
             if state["cycle"] > 0:
                 arrivals.setdefault(state["cycle"], time.perf_counter())
-            if process and 0 < state["cycle"] < line.welcome["cycles"] and state["cycle"] % 10 == 0:
+            if (
+                process
+                and 0 < state["cycle"] < connection.welcome["cycles"]
+                and state["cycle"] % 10 == 0
+            ):
                 cpu_s = sum(process.cpu_times()[:2])
                 usage.append((state["cycle"], cpu_s, process.memory_info().rss))
     return arrivals, state, usage

@@ -16,7 +16,7 @@ NO_DISPLAY = (
 
 
 class Window:
-    """It opens with the first picture, and scales pictures when the user resizes it."""
+    """A resizable window. It opens with the first picture, and scales each picture to fit."""
 
     def __init__(self, title: str) -> None:
         os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # leave Ctrl-C and kill to Python

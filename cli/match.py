@@ -50,23 +50,23 @@ def serve(
     import_extra("websockets", "server")
     import asyncio
 
-    from ..bridges.match import protocol, server, table, views, web
+    from ..bridges.match import live_match, protocol, server, views, web
 
     if token is not None and not (token and token.isprintable()):
         raise BotyardError("--token must be printable text, and not empty")
     number_within("--timeout", timeout, 0.01, 86_400)
     wait_ms = None if cycle_ms is None else number_within("--cycle-ms", cycle_ms, 1, 60_000)
     options = parse_settings(settings)
-    seats = len(table.rollerslam_world(env_id, options).seats())
+    seats = len(live_match.rollerslam_world(env_id, options).seats())
     players = whole_number("--wait", int(lockstep) if wait is None else wait, 0, seats)
     with web.listen(host, whole_number("--port", port, 0, 65_535)) as listener:
         address = web.address_of(listener, token)
-        match = table.Match(env_id, options, chosen_seed(seed), policy)
+        match = live_match.Match(env_id, options, chosen_seed(seed), policy)
         wait_s = match.world.config.cycle_s if wait_ms is None else wait_ms / 1000
-        terms = server.Terms(wait_s, lockstep, timeout, players, address.token)
+        server_options = server.ServerOptions(wait_s, lockstep, timeout, players, address.token)
         report(f"watch at {address.page}")
         report(f"seed {match.seed}" + f"; waiting for {players} of {seats} seats" * bool(players))
-        asyncio.run(server.MatchServer(match, terms, report).run(listener))
+        asyncio.run(server.MatchServer(match, server_options, report).run(listener))
     report(protocol.score_in_words(views.describe_result(match)))
 
 
@@ -94,8 +94,8 @@ def join(
     if name is None:  # without its folders, which are nobody else's business
         name = Path(policy).name[: protocol.MAX_LABEL] or None
     name = protocol.label("--name", name)
-    with client.open_line(parse_address(address, token)) as line:
-        client.play(line, policy, seats or None, name, report)
+    with client.connect_to(parse_address(address, token)) as connection:
+        client.play(connection, policy, seats or None, name, report)
 
 
 @app.command()
@@ -109,10 +109,10 @@ def watch(
     from ..bridges.match import client
 
     where = parse_address(address, token)
-    with client.open_line(where) as line:
+    with client.connect_to(where) as connection:
         if browser and not _open_browser(where.page):
             report(f"there is no display or no browser here; to see the match, open {where.page}")
-        client.follow(line, report)
+        client.follow(connection, report)
 
 
 def _open_browser(url: str) -> bool:

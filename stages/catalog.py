@@ -15,7 +15,14 @@ KINDS: tuple[StageKind[Any], ...] = (MAZES, CAVES, ARENAS)
 
 
 def read_stage(stage: str | os.PathLike[str]) -> Any:
-    """Read a bundled stage or a file. Its suffix, or else its contents, say whose it is."""
+    """Read a stage of any world, as a `Cave`, an `Arena` or a `Maze`.
+
+    The suffix says which world a `.wwf` or `.wbt` file is for. For other files, the contents do.
+
+    Args:
+        stage: A bundled stage's name, or the path of a file. A bundled name wins over a file of
+            that name, which `./name` still reaches.
+    """
     path = locate(stage, {name: file for kind in KINDS for name, file in kind.bundled().items()})
     for kind in KINDS:
         if path.suffix.lower() in kind.formats.keys() - {TEXT}:
@@ -28,7 +35,14 @@ def read_stage(stage: str | os.PathLike[str]) -> Any:
 
 
 def write_stage(stage: Any, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-    """Write a stage in the format that the suffix names."""
+    """Write a stage to a file, whole or not at all.
+
+    Args:
+        stage: A `Cave`, an `Arena` or a `Maze`.
+        path: The file. Its suffix names the format: `.txt` for any stage, `.wwf` for a cave, or
+            `.wbt` for a maze. Missing folders are made.
+        overwrite: Whether to replace an existing file. Without it, one is an error.
+    """
     path, formats = Path(path), kind_of(stage).formats
     if path.suffix.lower() not in formats:
         raise unknown("suffix", path.suffix, formats)

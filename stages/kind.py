@@ -1,4 +1,4 @@
-"""What one world's stages have to offer, and how a `stage=` option is resolved."""
+"""The formats of one world's stages, and how a `stage=` option is resolved."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -25,6 +25,8 @@ class Format(NamedTuple, Generic[Stage]):
 
 @dataclass(frozen=True)
 class StageKind(Generic[Stage]):
+    """One world's stages: their type, their file formats and the bundled ones."""
+
     world: str
     stage_type: type[Stage]
     #: By suffix. `.txt` is our own text format, which also reads files with any other suffix.
@@ -55,7 +57,7 @@ class StageKind(Generic[Stage]):
 
 
 def locate(stage: str | os.PathLike[str], bundled: Mapping[str, Path]) -> Path:
-    """A bundled name wins over a file of that name, which `./name` still reaches."""
+    """Find the file for a name or a path. A bundled name wins, and `./name` reaches a file."""
     if stage in bundled:
         return bundled[str(stage)]
     if isinstance(stage, str) and not stage.isprintable():

@@ -15,11 +15,11 @@ from ...envs.core.world import World
 Meaning = TypeVar("Meaning")
 
 MOST_TAPS = 4  # kept for steps to come
-NOTCHES = 8  # across the range of a continuous action
+INCREMENTS = 8  # across the range of a continuous action
 
 
 class Keys:
-    """Keys go by pygame's names, such as "up" and "space"."""
+    """The keys that are held, and those lately pressed, by pygame's names such as "up"."""
 
     def __init__(self) -> None:
         self._held: set[str] = set()
@@ -38,7 +38,7 @@ class Keys:
         self._fresh.clear()
 
     def is_down(self, *keys: str) -> bool:
-        """A tap that was over between two steps counts for the second."""
+        """Whether any of the keys is held, or has been pressed since the last step."""
         return any(key in self._held or key in self._fresh for key in keys)
 
     @property
@@ -47,7 +47,7 @@ class Keys:
 
     @property
     def arrows(self) -> tuple[int, int]:
-        """To the right and up, each -1, 0 or 1."""
+        """The direction of the arrow keys: to the right and up, each -1, 0 or 1."""
         down = self.is_down
         return down("right") - down("left"), down("up") - down("down")
 
@@ -60,6 +60,8 @@ class Keys:
 
 
 class Controls(ABC):
+    """Turns keys into one world's actions."""
+
     #: Options of the world that suit a person, unless the user sets them.
     options: ClassVar[Mapping[str, Any]] = {}
     #: None where the world waits for a key.
@@ -81,8 +83,8 @@ class Controls(ABC):
         return canvas
 
 
-class Dials(Controls):
-    """Sets any action part by part."""
+class GenericControls(Controls):
+    """Controls for any world: the arrows set the action part by part, and Space steps."""
 
     def __init__(self, world: World[Any]) -> None:
         super().__init__(world)
@@ -91,7 +93,9 @@ class Dials(Controls):
         self._low, self._high = bounds(form.space)
         self._values = np.array(form.idle, float).ravel()
         spans = np.nan_to_num(self._high - self._low, posinf=2.0)
-        self._notches = spans / NOTCHES if isinstance(form.space, spaces.Box) else np.sign(spans)
+        self._increments = (
+            spans / INCREMENTS if isinstance(form.space, spaces.Box) else np.sign(spans)
+        )
 
     def legend(self) -> dict[str, str]:
         values = [f"{value:g}" for value in self._values]
@@ -108,6 +112,6 @@ class Dials(Controls):
             if move == (0, 0):
                 return self._values.reshape(self._space.shape or ())
             self._part = (self._part + move[0]) % len(self._values)
-            self._values[self._part] += move[1] * self._notches[self._part]
+            self._values[self._part] += move[1] * self._increments[self._part]
             self._values = self._values.clip(self._low, self._high)
         return None

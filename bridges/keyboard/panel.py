@@ -1,4 +1,4 @@
-"""The strip under the picture: how the episode stands, and the keys."""
+"""The strip under the picture, with the episode's status and the keys."""
 
 import functools
 
@@ -10,7 +10,7 @@ KEY_CAP, STATUS = (58, 62, 78), (255, 221, 87)
 
 
 def with_panel(picture: Canvas, status: str, *legends: dict[str, str]) -> Canvas:
-    """Each legend starts a line. The height depends on them, and never on the status."""
+    """Add the strip to a picture. Each legend starts a line, and only they set the height."""
     width = max(picture.width, NARROWEST_PX)
     entries, y = [], picture.height + MARGIN_PX // 2
     for legend in legends:
@@ -32,7 +32,7 @@ def with_panel(picture: Canvas, status: str, *legends: dict[str, str]) -> Canvas
 
 @functools.lru_cache(maxsize=64)
 def _entry(keys: str, meaning: str) -> Canvas:
-    """A cap for each key, and then what they do."""
+    """Draw one entry of a legend: a cap for each key, and then what they do."""
     strip, x = Canvas(NARROWEST_PX, LINE_PX), 0.0
     for key in keys.split():
         end = strip.write(key, (x + 5, 4), TEXT_PX)

@@ -8,7 +8,7 @@ from ...envs.core.render.canvas import Canvas
 from ...envs.core.render.window import Viewer
 from ...envs.core.rng import MAX_SEED
 from ...errors import BotyardError
-from ...make import batch_of, make_world
+from ...make import Seating, make_world
 from ...registry import find_task, short_id
 from ..window import Window
 from .controls import Controls, Keys
@@ -32,16 +32,13 @@ class Session:
     def __init__(
         self, env_id: str, options: Mapping[str, Any], seed: int, log: Callable[[str], None]
     ) -> None:
-        options = dict(options)
         if "actions" in options:
             raise BotyardError("the keyboard has one form of action, so actions cannot be set")
-        settings = {"max_episode_steps": options.pop("max_episode_steps", None)}
-        for side in ("others", "opponents"):
-            settings[side] = options.pop(side, None) or "scripted"
-        kind = controls_for(make_world(env_id, **options))
-        world = make_world(env_id, **{**kind.options, **options})
-        self._kind, self.seed, self._log = kind, seed, log
-        self.batch = batch_of(world, autoreset=False, **settings)
+        seating, options = Seating.split(options, others="scripted", opponents="scripted")
+        controls_type = controls_for(make_world(env_id, **options))
+        world = make_world(env_id, **{**controls_type.options, **options})
+        self._controls_type, self.seed, self._log = controls_type, seed, log
+        self.batch = seating.batch(world, autoreset=False)
         self._viewer, self._metric = Viewer(self.batch, None), find_task(env_id).main_metric
         self._begin()
         self.batch.step([[world.action_form().idle]])  # compile the other seats' policies now
@@ -53,7 +50,8 @@ class Session:
 
     def press(self, key: str) -> None:
         if key in ("return", "enter", "backspace"):
-            self.seed = (self.seed + (key != "backspace")) & MAX_SEED
+            if key != "backspace":
+                self.seed = (self.seed + 1) % (MAX_SEED + 1)
             self._begin()
         elif key == "tab" and not self.is_paused:
             self.pause()
@@ -65,7 +63,7 @@ class Session:
         self.keys, self.is_paused = Keys(), self.controls.steps_per_s is not None
 
     def step(self) -> bool:
-        """Play a step if there is one to play."""
+        """Play a step if there is one to play, and return whether there was."""
         if self.is_paused or self.is_over:
             return False
         action = self.controls.action(self.keys, self.batch.game())
@@ -74,30 +72,41 @@ class Session:
             return False
         self.batch.step([[action]])
         if self.is_over:
-            self._log(self._standing())
+            self._log(self._status())
         return True
 
     def frame(self) -> Canvas:
         picture = self.controls.annotate(
             self._viewer.draw(), self._viewer.renderer(), self.batch.game(), self.is_over
         )
-        note = "; the episode is over" if self.is_over else "; press a key to play" * self.is_paused
+        note = ""
+        if self.is_over:
+            note = "; the episode is over"
+        elif self.is_paused:
+            note = "; press a key to play"
         general = {"enter": "next episode", "backspace": "again", "esc": "quit"}
         general |= {"tab": "pause"} if self.controls.steps_per_s else {}
-        return with_panel(picture, self._standing() + note, self.controls.legend(), general)
+        return with_panel(picture, self._status() + note, self.controls.legend(), general)
 
-    def _standing(self) -> str:
+    def _status(self) -> str:
         value = round(float(self.batch.metrics[self._metric][0, 0]), 3)
         return f"seed {self.seed}: {self._metric.replace('_', ' ')} {value:g}"
 
     def _begin(self) -> None:
         self.batch.reset(self.seed)
-        self.controls = self._kind(self.batch.world)
+        self.controls = self._controls_type(self.batch.world)
         self.pause()
 
 
 def play(env_id: str, options: Mapping[str, Any], seed: int, log: Callable[[str], None]) -> None:
-    """Play until the window is closed."""
+    """Play episodes of a task in a window, until it is closed.
+
+    Args:
+        env_id: The task.
+        options: Its options, and `others`, `opponents` and `max_episode_steps`.
+        seed: The first episode's seed. Each later one takes the next.
+        log: Is given a line with each episode's result.
+    """
     with Window(short_id(find_task(env_id).id)) as window:
         session, due = Session(env_id, options, seed, log), 0.0
         rate = session.controls.steps_per_s
@@ -106,7 +115,7 @@ def play(env_id: str, options: Mapping[str, Any], seed: int, log: Callable[[str]
         while window.is_open:
             events = window.events()
             for event in events:
-                _pass_on(event, session)
+                _handle_event(event, session)
             has_stepped, now = False, time.monotonic()
             if now >= due and window.is_open:
                 has_stepped = session.step()
@@ -117,7 +126,7 @@ def play(env_id: str, options: Mapping[str, Any], seed: int, log: Callable[[str]
             time.sleep(min(max(due - time.monotonic(), 0), POLL_S) if rate else POLL_S)
 
 
-def _pass_on(event: pygame.Event, session: Session) -> None:
+def _handle_event(event: pygame.Event, session: Session) -> None:
     if event.type == pygame.KEYDOWN:
         session.press(_name_of(event.key))
     elif event.type == pygame.KEYUP:
@@ -127,7 +136,7 @@ def _pass_on(event: pygame.Event, session: Session) -> None:
 
 
 def _name_of(key: int) -> str:
-    """A letter is named as on its cap, and the keypad's digits as any others."""
+    """Name a key: a letter as a capital, and a keypad digit as the plain digit."""
     name = pygame.key.name(key)
     name = name[1] if len(name) == 3 and name[0] == "[" else name
     return name.upper() if len(name) == 1 else name

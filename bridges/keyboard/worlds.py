@@ -18,7 +18,7 @@ from ...envs.wumpus import state as cave
 from ...envs.wumpus.render.picture import CaveRenderer
 from ...envs.wumpus.world import WumpusWorld
 from ...scripted.rollerslam.memory import OVER_HERE
-from .controls import Controls, Dials, Keys
+from .controls import Controls, GenericControls, Keys
 
 PASS_ARRIVAL_SPEED = 9.0  # m/s
 YOU = (214, 60, 110)
@@ -126,7 +126,7 @@ class TileControls(MazeControls):
 
 
 class RinkControls(Controls):
-    ONE_OFFS: ClassVar = {"A": "throw", "S": "kick", "D": "pass", "C": "call"}
+    TAPS: ClassVar = {"A": "throw", "S": "kick", "D": "pass", "C": "call"}
 
     def __init__(self, world: RollerslamWorld) -> None:
         super().__init__(world)
@@ -146,14 +146,14 @@ class RinkControls(Controls):
     def action(self, keys: Keys, game: Any) -> Any:
         right, up = keys.arrows
         heading = round(math.atan2(up, right) / math.tau * DIRECTIONS) % DIRECTIONS
-        one_off = keys.take_tap(self.ONE_OFFS)
-        if one_off == "call":
+        tap = keys.take_tap(self.TAPS)
+        if tap == "call":
             return [rink.Action.SAY, 0, OVER_HERE, 0]
-        if one_off == "pass" and game.rules.blues > 1:
+        if tap == "pass" and game.rules.blues > 1:
             return [rink.Action.THROW, Aim.TARGET, self._pass_strength(game), 1]
-        if one_off in ("throw", "kick"):
+        if tap in ("throw", "kick"):
             aim = heading if keys.shift and (right or up) else Aim.GOAL
-            return [rink.Action[one_off.upper()], aim, STRONGEST, 0]
+            return [rink.Action[tap.upper()], aim, STRONGEST, 0]
         if keys.is_down("space"):
             return [rink.Action.DASH, Aim.BALL, STRONGEST, 0]
         return [rink.Action.DASH, heading, STRONGEST * bool(right or up), 0]
@@ -182,4 +182,6 @@ CONTROLS: dict[type, type[Controls]] = {
 
 
 def controls_for(world: World[Any]) -> type[Controls]:
-    return next((kind for base, kind in CONTROLS.items() if isinstance(world, base)), Dials)
+    return next(
+        (kind for base, kind in CONTROLS.items() if isinstance(world, base)), GenericControls
+    )

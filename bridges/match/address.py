@@ -9,6 +9,15 @@ DEFAULT_PORT = 7655
 
 
 class Address(NamedTuple):
+    """Where a match server listens.
+
+    Args:
+        host: A name or an IP address.
+        port: The TCP port.
+        token: The server's secret, if it has one.
+        is_secure: Whether to connect through TLS.
+    """
+
     host: str
     port: int
     token: str | None = None
@@ -29,7 +38,12 @@ class Address(NamedTuple):
 
 
 def parse_address(text: str, token: str | None = None) -> Address:
-    """Read what the server printed, or a bare host or host:port."""
+    """Read a server's address.
+
+    Args:
+        text: What the server printed, or a bare host or host:port.
+        token: The secret to use if the text holds none.
+    """
     try:
         parts = urlsplit(text.strip() if "//" in text else f"//{text.strip()}")
         is_secure = parts.scheme in ("https", "wss")

@@ -9,13 +9,14 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 from websockets.sync.client import ClientConnection, connect
 
 from ...envs.core.engine.actions import ActionValidator, bounds
-from ...envs.core.engine.loops import Episode
-from ...envs.core.engine.players import Player, guest_world
+from ...envs.core.engine.players import Player
+from ...envs.core.engine.simulation import Episode
 from ...envs.core.rng import checked_seed, fresh_seeds
 from ...envs.core.world import World
 from ...errors import BotyardError, brief
 from ...policies import loading
 from .address import Address
+from .live_match import rollerslam_world
 from .protocol import (
     MAX_MESSAGE_BYTES,
     VERSION,
@@ -28,13 +29,17 @@ from .protocol import (
     require_version,
     score_in_words,
 )
-from .table import rollerslam_world
 
 ANSWER_S = 10.0
 
 
-class Line:
-    """A connection that has been welcomed."""
+class ServerConnection:
+    """A connection to a match server. Making one exchanges `hello` and `welcome`.
+
+    Args:
+        connection: An open WebSocket.
+        token: The server's secret, if it has one.
+    """
 
     def __init__(self, connection: ClientConnection, token: str | None) -> None:
         self._connection = connection
@@ -44,6 +49,12 @@ class Line:
         require_version(self.welcome, "client")
 
     def send(self, kind: str, **fields: Any) -> None:
+        """Send a message.
+
+        Args:
+            kind: Its `type`.
+            **fields: Its other fields.
+        """
         with suppress(ConnectionClosed):  # the next `receive` finds out why
             self._connection.send(encode(kind, **fields), text=True)
 
@@ -54,6 +65,11 @@ class Line:
         return self._ahead is not None
 
     def receive(self, timeout_s: float | None = None) -> Message:
+        """Wait for the next message. An `error` or a lost connection raises a `BotyardError`.
+
+        Args:
+            timeout_s: How long to wait. None waits for ever.
+        """
         ahead, self._ahead = self._ahead, None
         try:
             message = decode(ahead or self._connection.recv(timeout_s))
@@ -67,7 +83,12 @@ class Line:
 
 
 @contextmanager
-def open_line(address: Address) -> Iterator[Line]:
+def connect_to(address: Address) -> Iterator[ServerConnection]:
+    """Connect to a match server, for the length of a `with` block.
+
+    Args:
+        address: Where the server listens, and its token.
+    """
     try:
         connection = connect(
             address.socket,
@@ -85,31 +106,38 @@ def open_line(address: Address) -> Iterator[Line]:
             f"no match server answers at {address.place}; start one with `botyard match serve`"
         ) from None
     with connection:
-        yield Line(connection, address.token)
+        yield ServerConnection(connection, address.token)
 
 
 def _printable(text: Any) -> str:
     return "".join(filter(str.isprintable, str(text)))[:1000]
 
 
-class Coach:
-    """Runs a policy for some seats. With the match's seed, it chooses as it would in process."""
+class PolicyRunner:
+    """Runs a policy for some seats, on the observations that the caller writes into `obs`.
+
+    Args:
+        world: The match's world.
+        policy: A loaded policy.
+        seats: The seats that it plays.
+        seed: The match's seed, with which it chooses as it would in process. None takes a new one.
+    """
 
     def __init__(self, world: World[Any], policy: Any, seats: list[int], seed: int | None) -> None:
         self._player = Player(policy, seats)
-        world = guest_world(world, self._player)
+        world = world.with_forms(self._player.forms)
         layout, space = world.observation_form().layout, world.action_form().space
         self.obs = np.zeros((len(seats), layout.size), layout.dtype)
         self._actions = np.zeros((len(seats), bounds(space).shape[1]))
-        self._gate = ActionValidator(space, self._actions, (len(seats),))
+        self._validator = ActionValidator(space, self._actions, (len(seats),))
         self._episode = np.zeros(1, Episode.dtype)
         self._episode["seed"] = fresh_seeds(1) if seed is None else checked_seed(seed)
         self._episode["count"] = 1
 
     def decide(self) -> Iterator[Message]:
-        """The fields of an `act` for each seat."""
+        """Choose this cycle's actions, and yield the fields of an `act` for each seat."""
         player = self._player
-        player.write(self._gate, player.decide(self.obs, self._episode))
+        player.write(self._validator, player.decide(self.obs, self._episode))
         self._episode["steps"] += 1
         for place, action in enumerate(self._actions.tolist()):
             goal, target = intent_of(player.policy, player.memory, place)
@@ -122,7 +150,7 @@ class Coach:
 
 @contextmanager
 def _reading() -> Iterator[None]:
-    """Surrounds the reading of messages, and never a policy, whose faults are its own."""
+    """Report a malformed message as a `BotyardError`. It must not wrap a policy's code."""
     try:
         yield
     except BotyardError:
@@ -132,49 +160,68 @@ def _reading() -> Iterator[None]:
 
 
 def play(
-    line: Line, policy: Any, seats: list[str] | None, name: str | None, log: Callable[[str], None]
+    server: ServerConnection,
+    policy: Any,
+    seats: list[str] | None,
+    name: str | None,
+    log: Callable[[str], None],
 ) -> Message:
-    """Play to the end of the match, and return its `end`."""
+    """Play some seats to the end of the match, and return the server's `end` message.
+
+    Args:
+        server: A connection that has neither joined nor watched.
+        policy: Any policy that `load_policy` takes.
+        seats: Names of seats or teams. None takes the first free seat.
+        name: What viewers see. With None, the server says "guest".
+        log: Is given each line of progress, and the final score.
+    """
     with _reading():
-        world = rollerslam_world(line.welcome["env"], line.welcome["options"])
+        world = rollerslam_world(server.welcome["env"], server.welcome["options"])
     policy = loading.load(policy, world)
-    list(Coach(world, policy, [0], None).decide())  # compile, or fail, before taking a seat
-    line.send("join", seats=seats, name=name, forms=dict(getattr(policy, "forms", {})))
-    message = line.receive(ANSWER_S)
+    list(PolicyRunner(world, policy, [0], None).decide())  # compile, or fail, before taking a seat
+    server.send("join", seats=seats, name=name, forms=dict(getattr(policy, "forms", {})))
+    message = server.receive(ANSWER_S)
     if message["type"] != "end":
         with _reading():
             agents = message["seats"]
-            coach = Coach(world, policy, [*map(world.agent_names().index, agents)], message["seed"])
+            runner = PolicyRunner(
+                world, policy, [*map(world.agent_names().index, agents)], message["seed"]
+            )
         log(f"playing {', '.join(agents)}")
-        while (message := _next_cycle(line, agents, coach))["type"] == "percept":
-            for agent, fields in zip(agents, coach.decide()):
-                line.send("act", seat=agent, **fields)
+        while (message := _next_cycle(server, agents, runner))["type"] == "percept":
+            for agent, fields in zip(agents, runner.decide()):
+                server.send("act", seat=agent, **fields)
     with _reading():
         log(score_in_words(message))
     return message
 
 
-def _next_cycle(line: Line, agents: list[str], coach: Coach) -> Message:
+def _next_cycle(server: ServerConnection, agents: list[str], runner: PolicyRunner) -> Message:
     """Fill in every seat's observation. A policy slower than the match skips to the latest."""
     with _reading(), np.errstate(over="raise"):
-        while (message := line.receive())["type"] == "percept":
-            coach.obs[agents.index(message["seat"])] = message["observation"]
-            if message["seat"] == agents[-1] and not line.has_more():
+        while (message := server.receive())["type"] == "percept":
+            runner.obs[agents.index(message["seat"])] = message["observation"]
+            if message["seat"] == agents[-1] and not server.has_more():
                 break
     return message
 
 
-def follow(line: Line, log: Callable[[str], None]) -> None:
-    """Report the judge's calls, and in the end the score."""
-    line.send("watch")
-    observed_position = 0
+def follow(server: ServerConnection, log: Callable[[str], None]) -> None:
+    """Watch a match to its end, and report the judge's calls.
+
+    Args:
+        server: A connection that has neither joined nor watched.
+        log: Is given a line for each call, and the final score.
+    """
+    server.send("watch")
+    reported = 0
     with _reading():
         while True:
-            message = line.receive()
+            message = server.receive()
             calls, made = message["calls"], message["calls_made"]
             if not message.get("waiting_for"):
-                for call in calls[max(len(calls) - (made - observed_position), 0) :]:
+                for call in calls[max(len(calls) - (made - reported), 0) :]:
                     log(_printable(call_in_words(call)))
-                observed_position = made
+                reported = made
             if message["type"] == "end":
                 return log(score_in_words(message))

@@ -31,7 +31,7 @@ class Link:
     def __init__(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, is_due: Callable[[], bool]
     ) -> None:
-        """While `is_due()`, the server has more urgent work, and what arrives has to wait."""
+        """While `is_due()` is true, a cycle is due, and incoming data waits until it is played."""
         self._reader, self._writer, self._is_due = reader, writer, is_due
         with suppress(OSError):  # or a second percept waits for the first to be acknowledged
             writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -82,12 +82,12 @@ class Link:
         self._allowance = min(self._allowance + frames, MOST_FRAMES)
 
     def send(self, message: bytes) -> None:
-        """It never waits. A client that has fallen too far behind is cut off instead."""
+        """Send a message without waiting. A client that has fallen too far behind is cut off."""
         if self.is_open:
             self._protocol.send_text(message)
             self._flush()
 
-    def check_pulse(self) -> None:
+    def check_alive(self) -> None:
         """Find a peer that has vanished without closing. Call it about once a second."""
         silence_s = time.monotonic() - self._heard_at
         if silence_s > DEAD_S:
@@ -114,7 +114,7 @@ class Link:
         self._writer.transport.abort()
 
     async def finish(self) -> None:
-        """Let the peer read our last words: closing with its own unread would reset them away."""
+        """Close gently, reading what the peer still sends: a reset would lose our last messages."""
         self.close()
         with suppress(OSError):
             self._writer.write_eof()

@@ -28,7 +28,7 @@ FIELDS = {
 
 
 class Intent(NamedTuple):
-    """What a player says it is up to. The target is in metres, in its team's frame."""
+    """A player's stated goal and target. The target is in metres, in its team's frame."""
 
     goal: str | None = None
     target: complex | None = None
@@ -40,7 +40,10 @@ def encode(kind: str, **fields: Any) -> bytes:
 
 
 def encode_percepts(cycle: int, seats: list[str], obs: Array) -> list[bytes]:
-    """Players see much the same numbers, so each is printed once, in the fewest exact digits."""
+    """Encode a `percept` for each seat.
+
+    Players see much the same numbers, so each is printed once, in the fewest exact digits.
+    """
     bits, places = np.unique(obs.view(np.uint32), return_inverse=True)
     printed = np.array(bits.view(np.float32).astype(str).tolist(), object)
     template = '{"type":"percept","cycle":%d,"seat":"%s","observation":[%s]}'
@@ -65,7 +68,7 @@ def _refuse_constant(name: str) -> None:
 
 
 def decode_request(data: bytes) -> Message:
-    """A client's message. A newer client's `hello` is told the version, whatever else it holds."""
+    """Decode and check a client's message. A `hello` has its version checked before its fields."""
     message = decode(data)
     kind = message["type"]
     if kind not in FIELDS:
@@ -87,7 +90,7 @@ def require_version(greeting: Message, listener: str) -> None:
 
 
 def label(name: str, value: Any) -> str | None:
-    """Text for people. Control characters could rewrite a terminal or reorder a page."""
+    """Check a name or a goal. Control characters could rewrite a terminal or reorder a page."""
     if value is None or (
         isinstance(value, str) and 0 < len(value) <= MAX_LABEL and value.isprintable()
     ):
@@ -116,7 +119,7 @@ def read_intent(message: Mapping[str, Any]) -> Intent:
 
 
 def intent_of(policy: Any, memory: Any, index: int) -> Intent:
-    """What a policy can say of itself. Only a goal-based baseline says anything."""
+    """The goal and target of a policy's seat. Only a goal-based baseline has any."""
     if not isinstance(getattr(policy, "baseline", None), Team):
         return Intent()
     thought = policy.explain(memory, index)

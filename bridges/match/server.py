@@ -16,6 +16,7 @@ from websockets.frames import CloseCode
 from ...errors import BotyardError, whole_number
 from . import views, web
 from .link import Link
+from .live_match import ClientSeats, Match
 from .protocol import (
     VERSION,
     Message,
@@ -26,7 +27,6 @@ from .protocol import (
     label,
     read_intent,
 )
-from .table import Match, Squad
 
 MAX_CONNECTIONS = 200
 SPARE_CONNECTIONS = 20  # for telling more that the server is full
@@ -38,7 +38,7 @@ SHORTEST_FRAME_S = 0.02  # a faster match is shown with gaps
 
 
 @dataclass(frozen=True)
-class Terms:
+class ServerOptions:
     """How a match is served."""
 
     #: How long a cycle waits for actions, by the clock on the wall.
@@ -53,43 +53,45 @@ class Terms:
 
 
 @dataclass(eq=False)
-class Visitor:
+class Client:
+    """The server's record of one connection."""
+
     link: Link
     has_room: bool
     is_greeted: bool = False
     is_watching: bool = False
-    squad: Squad | None = None
+    group: ClientSeats | None = None
     mistakes: int = 0
 
 
 class MatchServer:
-    """All of it runs on one event loop, and nothing in a cycle waits for a connection."""
+    """Serves one match on one event loop. Nothing in a cycle waits for a connection."""
 
-    def __init__(self, match: Match, terms: Terms, log: Callable[[str], None]) -> None:
-        self.match, self.terms, self._log = match, terms, log
-        self.visitors: dict[Visitor, asyncio.Task[None]] = {}
+    def __init__(self, match: Match, options: ServerOptions, log: Callable[[str], None]) -> None:
+        self.match, self.options, self._log = match, options, log
+        self.clients: dict[Client, asyncio.Task[None]] = {}
         #: Over all cycles, how often a client's seat was left without an action.
         self.missed = 0
         self._has_started = False
-        self._news = asyncio.Event()  # a seat has acted, or changed hands
-        self._alarm = math.inf  # when the cycle is due, while the server waits for the clock
+        self._changed = asyncio.Event()  # a seat has acted, or changed hands
+        self._cycle_due = math.inf  # when the cycle is due, while the server waits for the clock
         self._shown_at = 0.0
         self._is_shown = False  # displays have the present state
         self._calls_logged = 0
 
     async def run(self, listener: socket.socket) -> None:
-        door = await asyncio.start_server(self._accept, sock=listener, backlog=256)
-        rounds = asyncio.create_task(self._make_rounds())
+        server = await asyncio.start_server(self._accept, sock=listener, backlog=256)
+        housekeeping = asyncio.create_task(self._housekeeping())
         try:
-            await self._until(lambda: self._seats_taken() >= self.terms.players)
+            await self._until(lambda: self._seats_taken() >= self.options.players)
             await self._play()
-            await self._say_goodbye(door)
+            await self._finish(server)
         finally:
-            rounds.cancel()
-            door.close()
-            for visitor, task in self.visitors.items():
-                visitor.link.close(CloseCode.GOING_AWAY)
-                visitor.link.abort()
+            housekeeping.cancel()
+            server.close()
+            for client, task in self.clients.items():
+                client.link.close(CloseCode.GOING_AWAY)
+                client.link.abort()
                 task.cancel()
 
     async def _play(self) -> None:
@@ -98,96 +100,96 @@ class MatchServer:
             self._send_percepts(self._players())
             self._show()
             self._log_calls()
-            due += self.terms.wait_s
-            if self.terms.lockstep and self.match.squads:
+            due += self.options.wait_s
+            if self.options.lockstep and self.match.groups:
                 await self._wait_for_actions()
                 due = time.monotonic()
             else:
                 # Time that the machine has lost is not made up at the players' cost.
-                due = max(due, time.monotonic() + self.terms.wait_s / 2)
+                due = max(due, time.monotonic() + self.options.wait_s / 2)
                 await self._sleep_until(due)
                 await self._wait_for_actions()  # in lockstep, someone may just have joined
-            self.missed += sum(len(squad.silent) for squad in self.match.squads)
+            self.missed += sum(len(group.silent) for group in self.match.groups)
             self.match.step()
             self._is_shown = False
         self._show(is_last=True)
         self._log_calls()
 
     async def _sleep_until(self, due: float) -> None:
-        self._alarm = due
+        self._cycle_due = due
         try:
             await asyncio.sleep(due - time.monotonic())
         finally:
-            self._alarm = math.inf
+            self._cycle_due = math.inf
 
     async def _wait_for_actions(self) -> None:
-        """In lockstep. Whoever joins during the wait gets its full time too."""
+        """In lockstep, wait until every seat has acted. A client that joins gets its full time."""
 
         def is_complete() -> bool:
-            return not any(squad.silent for squad in self.match.squads)
+            return not any(group.silent for group in self.match.groups)
 
-        while self.terms.lockstep and not is_complete():
+        while self.options.lockstep and not is_complete():
             awaited = self._players()
             with suppress(TimeoutError):
-                async with asyncio.timeout(self.terms.timeout_s):
+                async with asyncio.timeout(self.options.timeout_s):
                     return await self._until(is_complete)
-            for visitor, squad in awaited:
-                if squad.silent and visitor.squad:
-                    visitor.link.drop(f"no action for {self.terms.timeout_s:g} s")
-                    self._unseat(visitor)
+            for client, group in awaited:
+                if group.silent and client.group:
+                    client.link.drop(f"no action for {self.terms.timeout_s:g} s")
+                    self._unseat(client)
 
     async def _until(self, holds: Callable[[], bool]) -> None:
         while not holds():
-            self._news.clear()
-            await self._news.wait()
+            self._changed.clear()
+            await self._changed.wait()
 
-    async def _make_rounds(self) -> None:
-        """The chores that must not depend on cycles, since those may stand still."""
+    async def _housekeeping(self) -> None:
+        """Update viewers and drop dead connections, even while no cycle is being played."""
         while True:
             for _ in range(10):
                 await asyncio.sleep(0.1)
                 self._show()
-            self._check_pulses()
+            self._check_alive()
 
-    def _check_pulses(self) -> None:
-        for visitor in self.visitors:
-            visitor.link.check_pulse()
+    def _check_alive(self) -> None:
+        for client in self.clients:
+            client.link.check_alive()
 
-    async def _say_goodbye(self, door: asyncio.Server) -> None:
-        door.close()
+    async def _finish(self, server: asyncio.Server) -> None:
+        server.close()
         result = views.describe_result(self.match)
         end = encode("end", **result, missed=self.missed)
-        for visitor in self.visitors:
-            if visitor.is_greeted:
-                visitor.link.send(end)
-            visitor.link.close()
-        if self.visitors:
-            await asyncio.wait(self.visitors.values())
+        for client in self.clients:
+            if client.is_greeted:
+                client.link.send(end)
+            client.link.close()
+        if self.clients:
+            await asyncio.wait(self.clients.values())
 
-    def _players(self) -> list[tuple[Visitor, Squad]]:
-        return [(visitor, visitor.squad) for visitor in self.visitors if visitor.squad]
+    def _players(self) -> list[tuple[Client, ClientSeats]]:
+        return [(client, client.group) for client in self.clients if client.group]
 
     def _viewers(self) -> list[Link]:
-        return [visitor.link for visitor in self.visitors if visitor.is_watching]
+        return [client.link for client in self.clients if client.is_watching]
 
     def _seats_taken(self) -> int:
-        return sum(len(squad.seats) for squad in self.match.squads)
+        return sum(len(group.seats) for group in self.match.groups)
 
-    def _send_percepts(self, players: list[tuple[Visitor, Squad]]) -> None:
-        by_size: dict[int, list[tuple[Link, Squad]]] = {}
-        for visitor, squad in players:
-            squad.observe()
-            by_size.setdefault(squad.layout.size, []).append((visitor.link, squad))
-        for group in by_size.values():
-            agents = [agent for _, squad in group for agent in squad.agents]
-            links = [link for link, squad in group for _ in squad.agents]
-            obs = np.concatenate([squad.obs for _, squad in group])
+    def _send_percepts(self, players: list[tuple[Client, ClientSeats]]) -> None:
+        by_size: dict[int, list[tuple[Link, ClientSeats]]] = {}
+        for client, group in players:
+            group.observe()
+            by_size.setdefault(group.layout.size, []).append((client.link, group))
+        for alike in by_size.values():
+            agents = [agent for _, group in alike for agent in group.agents]
+            links = [link for link, group in alike for _ in group.agents]
+            obs = np.concatenate([group.obs for _, group in alike])
             for link, percept in zip(links, encode_percepts(self.match.cycle, agents, obs)):
                 link.send(percept)
                 link.allow(FRAMES_PER_PERCEPT)
 
     def _show(self, is_last: bool = False) -> None:
-        """A display that has yet to take one state skips the next."""
+        """Send viewers the state. One that has yet to read the last state skips this one."""
         is_too_soon = time.monotonic() - self._shown_at < SHORTEST_FRAME_S
         ready = [link for link in self._viewers() if is_last or not link.backlog]
         if ready and (is_last or not (self._is_shown or is_too_soon)):
@@ -202,107 +204,109 @@ class MatchServer:
             self._calls_logged += 1
 
     def _state(self) -> bytes:
-        lacking = 0 if self._has_started else max(self.terms.players - self._seats_taken(), 0)
+        lacking = 0 if self._has_started else max(self.options.players - self._seats_taken(), 0)
         return encode("state", **views.describe_state(self.match), waiting_for=lacking)
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        if len(self.visitors) >= MAX_CONNECTIONS + SPARE_CONNECTIONS:
+        if len(self.clients) >= MAX_CONNECTIONS + SPARE_CONNECTIONS:
             return writer.transport.abort()
-        link = Link(reader, writer, lambda: time.monotonic() >= self._alarm)
-        visitor = Visitor(link, has_room=len(self.visitors) < MAX_CONNECTIONS)
-        self.visitors[visitor] = asyncio.create_task(self._attend(visitor))
-        self.visitors[visitor].add_done_callback(lambda _: self.visitors.pop(visitor))
+        link = Link(reader, writer, lambda: time.monotonic() >= self._cycle_due)
+        client = Client(link, has_room=len(self.clients) < MAX_CONNECTIONS)
+        self.clients[client] = asyncio.create_task(self._serve_client(client))
+        self.clients[client].add_done_callback(lambda _: self.clients.pop(client))
 
-    async def _attend(self, visitor: Visitor) -> None:
-        link = visitor.link
+    async def _serve_client(self, client: Client) -> None:
+        link = client.link
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(HELLO_S) as limit:
-                    await self._converse(visitor, limit)
-            self._unseat(visitor)
-            visitor.is_watching = False
+                    await self._read_messages(client, limit)
+            self._unseat(client)
+            client.is_watching = False
             await link.finish()
         finally:
-            self._unseat(visitor)
+            self._unseat(client)
             link.abort()
 
-    async def _converse(self, visitor: Visitor, limit: asyncio.Timeout) -> None:
-        link, request = visitor.link, await visitor.link.request()
+    async def _read_messages(self, client: Client, limit: asyncio.Timeout) -> None:
+        link, request = client.link, await client.link.request()
         if request is None:
             return
-        if not visitor.has_room:
+        if not client.has_room:
             return link.respond(web.refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is full"))
-        if response := web.answer(request, self.terms.token is not None):
+        if response := web.answer(request, self.options.token is not None):
             return link.respond(response)
         link.upgrade(request)
         async for data in link.messages():
             try:
-                self._handle(visitor, decode_request(data))
+                self._handle(client, decode_request(data))
                 limit.reschedule(None)
             except BotyardError as error:
-                visitor.mistakes += 1
-                if visitor.is_greeted and visitor.mistakes < MAX_MISTAKES:
+                client.mistakes += 1
+                if client.is_greeted and client.mistakes < MAX_MISTAKES:
                     link.send(encode("error", message=str(error)))
                 else:
                     link.drop(str(error))
 
-    def _handle(self, visitor: Visitor, message: Message) -> None:
+    def _handle(self, client: Client, message: Message) -> None:
         kind = message["type"]
-        if (kind == "hello") == visitor.is_greeted:
+        if (kind == "hello") == client.is_greeted:
             raise BotyardError("hello must be the first message, and only the first")
         if kind == "hello":
-            self._greet(visitor, message)
+            self._greet(client, message)
         elif kind == "act":
-            self._act(visitor, message)
-        elif visitor.squad or visitor.is_watching:
+            self._act(client, message)
+        elif client.group or client.is_watching:
             raise BotyardError("a connection joins or watches once; open another for more")
         elif kind == "join":
-            self._seat(visitor, message)
+            self._seat(client, message)
         elif len(self._viewers()) >= MAX_VIEWERS:
             raise BotyardError(f"the limit of {MAX_VIEWERS} viewers is reached")
         else:
-            visitor.is_watching = True
+            client.is_watching = True
             self._is_shown = False
 
-    def _greet(self, visitor: Visitor, message: Message) -> None:
-        token, wanted = message.get("token"), self.terms.token
+    def _greet(self, client: Client, message: Message) -> None:
+        token, wanted = message.get("token"), self.options.token
         given = token.encode(errors="replace") if isinstance(token, str) else b""
         if wanted is not None and not secrets.compare_digest(given, wanted.encode()):
             problem = "the token is wrong" if given else "this server needs a token"
             raise BotyardError(f"{problem}; use the whole address that the server printed")
-        visitor.is_greeted = True
+        client.is_greeted = True
         about = views.describe_match(self.match)
-        visitor.link.send(encode("welcome", version=VERSION, lockstep=self.terms.lockstep, **about))
+        client.link.send(
+            encode("welcome", version=VERSION, lockstep=self.options.lockstep, **about)
+        )
 
-    def _seat(self, visitor: Visitor, message: Message) -> None:
+    def _seat(self, client: Client, message: Message) -> None:
         name = label("name", message.get("name")) or "guest"
         forms = {} if message.get("forms") is None else message["forms"]
-        squad = visitor.squad = self.match.take(message.get("seats"), name, forms)
+        group = client.group = self.match.take(message.get("seats"), name, forms)
         # With the seed, a player could foresee every throw's error. It is for repeatable runs.
-        seed = self.match.seed if self.terms.lockstep else None
-        visitor.link.send(encode("joined", **views.describe_squad(squad), seed=seed))
+        seed = self.match.seed if self.options.lockstep else None
+        client.link.send(encode("joined", **views.describe_seats(group), seed=seed))
         if self._has_started:
-            self._send_percepts([(visitor, squad)])
-        self._announce(squad, "joined")
+            self._send_percepts([(client, group)])
+        self._announce(group, "joined")
 
-    def _act(self, visitor: Visitor, message: Message) -> None:
-        if visitor.squad is None:
+    def _act(self, client: Client, message: Message) -> None:
+        if client.group is None:
             raise BotyardError("join before acting")
         cycle = message.get("cycle")
         counts = cycle is None or whole_number("cycle", cycle, 0) == self.match.cycle
         intent = read_intent(message)
-        visitor.squad.propose(message.get("seat"), message.get("action"), intent, counts)
-        self._news.set()
+        client.group.set_action(message.get("seat"), message.get("action"), intent, counts)
+        self._changed.set()
 
-    def _unseat(self, visitor: Visitor) -> None:
-        squad, visitor.squad = visitor.squad, None
-        if squad and not self.match.is_over:
-            self.match.release(squad)
-            fault = visitor.link.fault
-            self._announce(squad, f"was dropped: {fault}" if fault else "left")
+    def _unseat(self, client: Client) -> None:
+        group, client.group = client.group, None
+        if group and not self.match.is_over:
+            self.match.release(group)
+            fault = client.link.fault
+            self._announce(group, f"was dropped: {fault}" if fault else "left")
 
-    def _announce(self, squad: Squad, event: str) -> None:
-        more = f" and {len(squad.seats) - 1} more" if len(squad.seats) > 1 else ""
-        self._log(f"{squad.name} ({squad.agents[0]}{more}) {event}")
+    def _announce(self, group: ClientSeats, event: str) -> None:
+        more = f" and {len(group.seats) - 1} more" if len(group.seats) > 1 else ""
+        self._log(f"{group.name} ({group.agents[0]}{more}) {event}")
         self._is_shown = False
-        self._news.set()
+        self._changed.set()

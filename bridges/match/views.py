@@ -8,8 +8,8 @@ from ...envs.core.records import plain
 from ...envs.rollerslam.calls import read_call
 from ...envs.rollerslam.geometry.rink import BASKET_WIDTH_M, GOAL_WIDTH_M
 from ...envs.rollerslam.state import NOBODY, TEAMS, facing
+from .live_match import ClientSeats, Match
 from .protocol import Message, pair
-from .table import Match, Squad
 
 MOST_CALLS = 50  # keeps a message within its limit
 
@@ -34,11 +34,11 @@ def describe_match(match: Match) -> Message:
     }
 
 
-def describe_squad(squad: Squad) -> Message:
-    space = squad.space
+def describe_seats(group: ClientSeats) -> Message:
+    space = group.space
     return {
-        "seats": squad.agents,
-        "layout": {name: [part.start, part.stop] for name, part in squad.layout.items()},
+        "seats": group.agents,
+        "layout": {name: [part.start, part.stop] for name, part in group.layout.items()},
         "choices": space.nvec.tolist() if isinstance(space, spaces.MultiDiscrete) else None,
     }
 
@@ -87,7 +87,9 @@ def _describe_players(match: Match) -> list[Message]:
             if player.speaker == NOBODY
             else {"word": player.word, "from": match.agents[player.speaker]},
         }
-        for agent, player, (name, (goal, target)) in zip(match.agents, players, match.cast())
+        for agent, player, (name, (goal, target)) in zip(
+            match.agents, players, match.names_and_intents()
+        )
     ]
 
 

@@ -1,4 +1,4 @@
-"""The server's door: the socket, the viewer's files, and which browsers are let in."""
+"""The server's HTTP side: the socket, the viewer's files, and which browsers are let in."""
 
 import errno
 import secrets
@@ -25,7 +25,7 @@ CONTENT_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; frame-ance
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Port 0 takes any free one."""
+    """Open the listening socket. Port 0 takes any free one."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family, backlog=256)
@@ -40,7 +40,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def address_of(listener: socket.socket, token: str | None) -> Address:
-    """Anywhere but on loopback there is always a token; one is made up if need be."""
+    """The address for clients. Anywhere but on loopback it has a token, made up if need be."""
     host, port = listener.getsockname()[:2]
     if token is None and not is_loopback(host):
         token = secrets.token_urlsafe(12)

@@ -116,7 +116,7 @@ class Sketch:
         return walls
 
     def tiles(self, areas: list[str]) -> tuple[Tile, ...]:
-        """Column by column, as the competition's editor saves them."""
+        """List the tiles column by column, as the competition's editor saves them."""
         places = product(range(self.columns), range(self.rows))
         return tuple(self._tile(row, column, int(areas[row][column])) for column, row in places)
 
@@ -217,7 +217,7 @@ def _draw_tile(page: list[list[str]], tile: Tile, per_tile: int) -> None:
 
 
 def _draw_token(page: list[list[str]], token: Token, maze: Maze, per_tile: int) -> None:
-    """In the cell that the token faces, or in that cell's wall."""
+    """Draw a token in the cell that it faces, or in that cell's wall."""
     west, north = maze.centre(-0.5, -0.5)
     east, south = -math.sin(token.yaw), -math.cos(token.yaw)
     cell_m = TILE_M / per_tile

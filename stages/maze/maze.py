@@ -1,4 +1,4 @@
-"""A rescue maze as plain data. One that exists is valid.
+"""A rescue maze as plain data, which is checked when it is made.
 
 Lengths are metres: x runs east and z south, and heights are measured up from the floor. A yaw is
 radians about the vertical, anticlockwise from above.
@@ -49,6 +49,8 @@ Choice = TypeVar("Choice", bound=IntEnum)
 
 
 class Side(IntFlag):
+    """The sides of a tile that have walls. Combine them with `|`."""
+
     NONE = 0
     NORTH = 1
     EAST = 2
@@ -70,7 +72,7 @@ class Curve(IntEnum):
 
 
 class Floor(IntEnum):
-    """From `HOLE` on, the values are the answer matrix's digits."""
+    """A tile's kind of floor. From `HOLE` on, the values are the answer matrix's digits."""
 
     PLAIN = 0
     VOID = 1
@@ -81,6 +83,8 @@ class Floor(IntEnum):
 
 
 class Shape(IntEnum):
+    """The shape of an obstacle."""
+
     BOX = 0
     CYLINDER = 1
     CONE = 2
@@ -89,7 +93,18 @@ class Shape(IntEnum):
 
 @dataclass(frozen=True)
 class Tile:
-    """A wall between two tiles may belong to either, or to both. Quarters go NW, NE, SW, SE."""
+    """One tile of a maze, 0.12 m square. A wall between two tiles may belong to either, or both.
+
+    Args:
+        row: From 0 in the north.
+        column: From 0 in the west.
+        walls: The sides that have a full wall.
+        quarter_walls: The sides of each quarter that have a half wall, in the order NW, NE, SW, SE.
+        curves: The curved wall of each quarter, in the same order.
+        floor: The kind of floor.
+        area: The area of the maze that it belongs to, from 1 to 4.
+        colour: The floor's red, green and blue, each from 0 to 1.
+    """
 
     row: int
     column: int
@@ -125,14 +140,22 @@ class Tile:
 
 @dataclass(frozen=True)
 class Token:
-    """A victim or a hazard, centred on (x, z). It faces north at yaw 0, and west at π/2."""
+    """A victim or a hazard sign on a wall.
+
+    Args:
+        kind: "H", "S" or "U" for a victim, and "F", "P", "C" or "O" for a hazard.
+        x: Its centre, in metres to the east.
+        z: Its centre, in metres to the south.
+        yaw: The way that it faces, in radians: 0 is north, and π/2 west.
+        worth: The points for reporting it, before bonuses and multipliers.
+        roll: How far it is turned on its wall, in radians anticlockwise as seen from in front.
+    """
 
     kind: str
     x: float
     z: float
     yaw: float = 0.0
     worth: int = 10
-    #: How far it is turned on its wall: anticlockwise, as seen from in front.
     roll: float = 0.0
 
     def __post_init__(self) -> None:
@@ -145,7 +168,17 @@ class Token:
 
 @dataclass(frozen=True)
 class Obstacle:
-    """At yaw 0 its width lies along x and its depth along z. If round, both are its diameter."""
+    """A solid that stands on the floor.
+
+    Args:
+        shape: A box, a cylinder, a cone or a sphere.
+        x: Its centre, in metres to the east.
+        z: Its centre, in metres to the south.
+        width: Its size along x at yaw 0, in metres. For a round shape, its diameter.
+        depth: Its size along z at yaw 0, in metres. For a round shape, it must equal `width`.
+        height: In metres.
+        yaw: How far it is turned, in radians anticlockwise from above.
+    """
 
     shape: Shape
     x: float
@@ -166,7 +199,12 @@ class Obstacle:
 
 @dataclass(frozen=True)
 class FreeWall:
-    """A wall of any shape. Its outline of (x, z) corners closes by itself, and runs either way."""
+    """A wall of any shape, which need not follow the tiles.
+
+    Args:
+        outline: Its (x, z) corners in metres, either way round. The last is joined to the first.
+        height: In metres.
+    """
 
     outline: tuple[Point, ...]
     height: float = WALL_HEIGHT_M
@@ -185,7 +223,18 @@ class FreeWall:
 
 @dataclass(frozen=True)
 class Maze:
-    """Tiles keep their file's order, on which the answer matrix depends. Gaps are voids."""
+    """A stage of the Erebus rescue world.
+
+    Args:
+        rows: Its size from north to south, from 1 to 64 tiles.
+        columns: Its size from west to east, from 1 to 64 tiles.
+        tiles: Its tiles; a place without one is a void. Their order is kept, since the answer
+            matrix depends on it.
+        tokens: The victims and hazard signs.
+        obstacles: The solids on its floor.
+        free_walls: The walls that do not follow the tiles.
+        duration_s: The time limit of a game, in seconds.
+    """
 
     rows: int
     columns: int
@@ -225,13 +274,23 @@ class Maze:
             raise BotyardError(f"a maze needs one start tile, not {starts}")
 
     def require_inside(self, token: Token) -> None:
+        """Raise a `BotyardError` if a token lies outside the maze.
+
+        Args:
+            token: The token to check.
+        """
         if not self.holds(token.x, token.z):
             raise BotyardError(
                 f"the token {token.kind} at x={token.x:g}, z={token.z:g} is outside the maze"
             )
 
     def holds(self, x: float, z: float) -> bool:
-        """Whether a point is over the grid, or on the outside of its outer wall."""
+        """Whether a point is over the grid, or on the outside of its outer wall.
+
+        Args:
+            x: Metres to the east.
+            z: Metres to the south.
+        """
         across, down = x + TILE_M / 2, z + TILE_M / 2
         return (
             abs(across) <= self.columns * TILE_M / 2 + WALL_THICKNESS_M
@@ -239,11 +298,17 @@ class Maze:
         )
 
     def centre(self, row: float, column: float) -> Point:
-        """The (x, z) of a tile's centre."""
+        """The (x, z) of a tile's centre, in metres.
+
+        Args:
+            row: From 0 in the north. A fraction gives a point between two centres.
+            column: From 0 in the west, likewise.
+        """
         return tile_centre(row, column, self.rows, self.columns)
 
     @cached_property
     def start(self) -> Tile:
+        """The tile on which the robot starts."""
         return next(tile for tile in self.tiles if tile.floor == Floor.START)
 
 

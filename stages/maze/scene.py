@@ -110,7 +110,7 @@ class Scene:
             self.add(child, above._replace(frame=frame, depth=above.depth + 1, walled=walled))
 
     def _add_wall(self, node: Node, above: Context) -> None:
-        """Webots' own Wall is a box that stands on its origin."""
+        """Add Webots' own Wall, which is a box that stands on its origin."""
         size = np.array(node.numbers("size", (0.2, 1, 2.4) if self.axis == 2 else (1, 2.4, 0.2)))
         lift = solids.frame_at((np.eye(3)[self.axis] * size / 2).tolist())
         corners = solids.placed(
@@ -174,7 +174,7 @@ class Scene:
         self.add(body, inside)
 
     def _proto(self, kind: str) -> Proto | str:
-        """A proto from beside the world, or why there is none."""
+        """Load a proto from beside the world, or say why that is not possible."""
         if kind not in self.protos:
             path = self.folder / f"{kind}.proto"
             try:

@@ -131,7 +131,7 @@ def _cut(a: Sequence[float], b: Sequence[float], level: float) -> Point:
 
 
 def _walk(joined: dict[Point, dict[Point, None]], start: Point) -> list[Point]:
-    """Use up edges until none leads on, leaving out corners that do not turn."""
+    """Join edges into an outline until none leads on, leaving out corners that do not turn."""
     path = [start]
     while joined[here := path[-1]]:
         ahead = next(iter(joined[here]))

@@ -52,7 +52,7 @@ MAX_LINES = 4 * MAX_TILES + 1 + 4 * MAX_THINGS
 
 @dataclass
 class Draft:
-    """What the lines have said so far."""
+    """The parts of a maze that have been read so far."""
 
     drawing: list[Line] = field(default_factory=list)
     cells_per_tile: int = 1
@@ -64,7 +64,12 @@ class Draft:
 
 
 def parse_maze(text: str, source: str = "maze") -> Maze:
-    """Read the text format. `source` names the text in error messages."""
+    """Read a maze from our text format.
+
+    Args:
+        text: The contents of a file.
+        source: What error messages call the text, such as its file's name.
+    """
     draft = Draft()
     for line in _lines(text, source):
         name, colon, value = line.text.partition(":")
@@ -163,7 +168,7 @@ def _numbers(
 
 
 def _areas(words: list[Line], rows: int, columns: int) -> list[str]:
-    """A word of digits per row. A lone digit stands for the whole maze."""
+    """Read the areas: a word of digits per row, or one digit for the whole maze."""
     texts = [word.text for word in words] or ["1"]
     if len(texts) == 1 and texts[0] in tuple("1234"):
         return [texts[0] * columns] * rows
@@ -190,7 +195,7 @@ def show_maze(maze: Maze) -> str:
 
 
 def dump_maze(maze: Maze) -> str:
-    """Tokens are listed, not drawn, so that they keep their exact places."""
+    """Write a maze as text. Tokens are listed, not drawn, to keep their exact places."""
     _warn_of_lost_colours(maze)
     lines = [f"version: {VERSION}"]
     if maze.duration_s != DURATION_S:
@@ -207,7 +212,7 @@ def dump_maze(maze: Maze) -> str:
 
 
 def _warn_of_lost_colours(maze: Maze) -> None:
-    """A tile has room for one mark: its floor's, or else its passage's."""
+    """Warn of colours that the text cannot hold: a tile shows its floor or else its passage."""
     for tile in maze.tiles:
         is_marked = tile.floor != Floor.PLAIN
         if tile.passage if is_marked else not tile.passage and tile.colour != PLAIN_COLOUR:

@@ -41,7 +41,7 @@ class Alias(NamedTuple):
 
 @dataclass(eq=False)
 class Node:
-    """Every field is a list: of numbers, strings, truth values or nodes."""
+    """One node of the tree. Every field is a list: of numbers, strings, truth values or nodes."""
 
     kind: str
     where: str
@@ -72,7 +72,7 @@ class Node:
     def numbers(
         self, name: str, default: tuple[float, ...] = (), most: float = 1e9
     ) -> tuple[float, ...]:
-        """As many as the default has, or without one any number. TRUE counts as 1."""
+        """Read a field's numbers: as many as the default has, if given. TRUE counts as 1."""
         if name not in self.fields:
             return default
         what = {0: "numbers", 1: "one number"}.get(len(default), f"{len(default)} numbers")
@@ -208,7 +208,7 @@ def parse_nodes(text: str, source: str) -> list[Node]:
 
 
 def _check_brackets(text: str, source: str) -> None:
-    """A quick pass, so that a long file that was cut short is refused before it is parsed."""
+    """Check that brackets match, so that a long file cut short is refused before parsing."""
 
     def fault(at: int, cause: str) -> BotyardError:
         line = text.count("\n", 0, at) + 1

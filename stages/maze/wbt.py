@@ -24,7 +24,12 @@ SCALE = 0.4
 
 
 def parse_wbt(text: str, source: str = "world.wbt") -> Maze:
-    """Read a world. `source` is its path: protos are looked for in `../protos`."""
+    """Read a maze from a Webots world.
+
+    Args:
+        text: The contents of a `.wbt` file.
+        source: Its path. Error messages give it, and protos are looked for in `../protos` from it.
+    """
     header = re.match(r"\s*#VRML_SIM\b[ \t]*(\S*)", text)
     if not header:
         raise BotyardError(f"{source}, line 1: not a Webots world, which starts with #VRML_SIM")

@@ -37,6 +37,11 @@ OBSTACLE_COLOUR = "0.45 0.45 0.45"
 
 
 def dump_wbt(maze: Maze) -> str:
+    """Write a maze as the text of a Webots world for Erebus.
+
+    Args:
+        maze: The maze to write.
+    """
     given = {(tile.row, tile.column): tile for tile in maze.tiles}
     # The supervisor finds a tile by its index, so all are written, column by column.
     tiles = [
@@ -160,7 +165,7 @@ def _bounds(maze: Maze, name: str, tiles: list[Tile]) -> str:
 
 
 def _turn(token: Token) -> str:
-    """Its yaw and then its roll, as one axis and angle."""
+    """Express a token's yaw and then its roll as one axis and angle."""
     if not token.roll:
         return f"0 1 0 {token.yaw!r}"
     yaw, roll = token.yaw / 2, -token.roll / 2

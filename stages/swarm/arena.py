@@ -1,4 +1,4 @@
-"""An arena as plain data. One that exists is valid."""
+"""An arena as plain data, which is checked when it is made."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,13 +13,20 @@ Cell = tuple[int, int]
 
 @dataclass(frozen=True)
 class Arena:
-    """A cell is (row, column), from the top left of the file. The border is always closed."""
+    """A stage of the swarm: a grid of 250 mm cells, with walls and a closed border.
+
+    A cell is (row, column), from the top left.
+
+    Args:
+        rows: Its height in cells, from 1 to 512.
+        columns: Its width in cells, from 1 to 512.
+        vertical: The cells that have a wall on their right.
+        horizontal: The cells that have a wall below them.
+    """
 
     rows: int
     columns: int
-    #: The cells that have a wall on their right.
     vertical: tuple[Cell, ...] = ()
-    #: The cells that have a wall below them.
     horizontal: tuple[Cell, ...] = ()
 
     def __post_init__(self) -> None:

@@ -20,7 +20,12 @@ SPACES = " \N{NO-BREAK SPACE}"
 
 
 def parse_arena(text: str, source: str = "arena") -> Arena:
-    """Read the text format. `source` names the text in error messages."""
+    """Read an arena from our text format.
+
+    Args:
+        text: The contents of a file.
+        source: What error messages call the text, such as its file's name.
+    """
     vertical: list[Cell] = []
     horizontal: list[Cell] = []
     top, rows, columns = None, 0, 0

@@ -1,4 +1,4 @@
-"""A cave as plain data. One that exists is valid."""
+"""A cave as plain data, which is checked when it is made."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,12 +13,18 @@ Place = tuple[int, int]
 
 @dataclass(frozen=True)
 class Hunter:
-    """The last three fields are for a game that was saved while under way."""
+    """A hunter in a cave. The last three arguments are for a game saved while under way.
+
+    Args:
+        place: Its (row, column), from the top left.
+        heading: 0 is up, 1 left, 2 down and 3 right.
+        home: The place where it started, if it has moved away.
+        has_gold: Whether it carries the gold.
+        has_shot: Whether it has used its arrow.
+    """
 
     place: Place
-    #: 0 up, 1 left, 2 down, 3 right.
     heading: int = 0
-    #: Its start field, if it has moved away.
     home: Place | None = None
     has_gold: bool = False
     has_shot: bool = False
@@ -26,7 +32,17 @@ class Hunter:
 
 @dataclass(frozen=True)
 class Cave:
-    """A place is (row, column), from the top left. Hunters are in turn order."""
+    """A stage of the Wumpus world. A place is (row, column), from the top left.
+
+    Args:
+        rows: Its height in fields, from 2 to 256.
+        columns: Its width in fields, from 2 to 256.
+        gold: The place of the gold.
+        traps: The places of the traps.
+        wumpuses: The places of the wumpuses.
+        hunters: The hunters, in turn order. None may be on a trap, a wumpus or another hunter.
+        arrow: Whether each hunter has an arrow.
+    """
 
     rows: int
     columns: int

@@ -33,7 +33,12 @@ class Line(NamedTuple):
 
 
 def parse_cave(text: str, source: str = "cave") -> Cave:
-    """Read the text format. `source` names the text in error messages."""
+    """Read a cave from our text format.
+
+    Args:
+        text: The contents of a file.
+        source: What error messages call the text, such as its file's name.
+    """
     rows: list[Line] = []
     arrow = True
     for line in _lines(text, source):
@@ -87,7 +92,7 @@ def _read_setting(line: Line, arrow: bool) -> bool:
 
 
 def _read_grid(rows: list[Line]) -> tuple[int, dict[str, list[Place]]]:
-    """Fields are parted by spaces. In a row without any, each character is a field."""
+    """Split a row into fields at spaces. In a row without any, each character is a field."""
     things: dict[str, list[Place]] = defaultdict(list)
     width = 0
     for row, line in enumerate(rows):

@@ -13,7 +13,7 @@ Fields = dict[Place, dict[str, Any]]
 
 
 def parse_wwf(text: str, source: str) -> Cave:
-    """The stored counts, stench and draught are ignored: they follow from the fields."""
+    """Read a `.wwf` cave. Its counts, stench and draught are ignored, as the fields imply them."""
     root = parse_json(text, source)
     try:
         if not isinstance(root, dict) or not isinstance(root.get("playground"), list):
@@ -80,7 +80,7 @@ def _read_field(item: dict[str, Any]) -> dict[str, Any]:
 
 
 def _read_hunters(fields: Fields, arrow: bool) -> tuple[Hunter, ...]:
-    """Hunters take turns in the order of their ids. A free start field gets a new hunter."""
+    """List the hunters in the order of their ids. A free start field gets a new hunter."""
     starts = {place: f["startAgentID"] for place, f in fields.items() if f["isStartpoint"]}
     homes = {owner: place for place, owner in starts.items()}
     found = []

@@ -12,20 +12,22 @@ from websockets.sync.client import connect
 from websockets.uri import parse_uri
 
 from botyard.bridges.match import web
-from botyard.bridges.match.server import MatchServer, Terms
-from botyard.bridges.match.table import Match
+from botyard.bridges.match.live_match import Match
+from botyard.bridges.match.server import MatchServer, ServerOptions
 
 
 class Served(ExitStack):
     """Leaving the block stops the server, and fails if anything in it has raised."""
 
-    def __init__(self, env_id="Rollerslam3v3-v0", options=None, seed=3, policy="scripted", **terms):
+    def __init__(
+        self, env_id="Rollerslam3v3-v0", options=None, seed=3, policy="scripted", **server_options
+    ):
         super().__init__()
         self.match, self.log, self.faults = Match(env_id, options or {}, seed, policy), [], []
-        terms = Terms(**{"wait_s": 0.01, "timeout_s": PATIENCE_S} | terms)
-        self.server = MatchServer(self.match, terms, self.log.append)
+        server_options = ServerOptions(**{"wait_s": 0.01, "timeout_s": PATIENCE_S} | server_options)
+        self.server = MatchServer(self.match, server_options, self.log.append)
         listener = self.enter_context(web.listen("127.0.0.1", 0))
-        self.address = web.address_of(listener, terms.token)
+        self.address = web.address_of(listener, server_options.token)
         self._is_stopped = threading.Event()
         self._thread = threading.Thread(target=asyncio.run, args=[self._run(listener)], daemon=True)
         self._thread.start()

@@ -16,7 +16,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.frames import Frame, Opcode
 
 from botyard.bridges.match import link, server
-from botyard.bridges.match.client import Line, follow, play
+from botyard.bridges.match.client import ServerConnection, follow, play
 from botyard.errors import BotyardError
 
 LONG = {"duration_s": 86_400}
@@ -35,7 +35,7 @@ def served():
 
 def dropped(served):
     lines = until(lambda: [line for line in served.log if "dropped" in line], "a drop")
-    until(lambda: not served.server.visitors, "the connection to be let go")
+    until(lambda: not served.server.clients, "the connection to be let go")
     assert len(served.match.free_seats()) == len(served.match.agents)
     return lines[0]
 
@@ -181,7 +181,7 @@ def test_a_player_that_stops_reading_is_dropped_and_a_viewer_skips_states(monkey
     with Served("Rollerslam-v0", LONG, policy="idle", wait_s=0.001) as served:
         served.deaf({"type": "watch"})
         (viewer,) = until(
-            lambda: [each for each in list(served.server.visitors) if each.is_watching]
+            lambda: [each for each in list(served.server.clients) if each.is_watching]
         )
         viewer.link._writer.get_extra_info("socket").setsockopt(
             socket.SOL_SOCKET, socket.SO_SNDBUF, 4096
@@ -201,7 +201,7 @@ def test_a_crowd_of_costly_requests_lets_each_cycle_go_first(served, monkeypatch
 
     def take_slowly(*arguments):
         cycles.append(served.match.cycle)
-        time.sleep(3 * served.server.terms.wait_s)
+        time.sleep(3 * served.server.options.wait_s)
         return take(*arguments)
 
     crowd = [served.greet() for _ in range(5)]
@@ -227,7 +227,7 @@ def test_a_connection_that_never_says_hello_is_closed(monkeypatch):
         mute, half = served.raw(), served.raw()
         half.sendall(b"GET / HTTP/1.1\r\nHost: loc")
         assert mute.recv(1) == half.recv(1) == b""
-        until(lambda: not served.server.visitors)
+        until(lambda: not served.server.clients)
 
 
 def test_lockstep_drops_a_player_that_stalls_and_goes_on():
@@ -294,7 +294,7 @@ def test_mutated_messages_work_or_get_an_error(served, monkeypatch):
         while "'last'" not in client.error():
             errors += 1
         client.connection.close()
-        until(lambda: not served.match.squads)
+        until(lambda: not served.match.groups)
     assert 500 < errors < 900
 
 
@@ -315,12 +315,12 @@ class Playback:
 
 def test_a_client_refuses_a_newer_server():
     with pytest.raises(BotyardError, match="version 2 is newer than 1, the last that the client"):
-        Line(Playback(['{"type": "welcome", "version": 2}']), None)
+        ServerConnection(Playback(['{"type": "welcome", "version": 2}']), None)
 
 
 def test_small_messages_are_not_held_back(served):
     served.greet()
-    (visitor,) = served.server.visitors
+    (visitor,) = served.server.clients
     plain = visitor.link._writer.get_extra_info("socket")
     assert plain.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
@@ -339,7 +339,7 @@ def test_a_client_survives_mutated_answers_or_raises_our_error(role):
         texts, at = [json.dumps(each).encode() for each in answers], rng.randrange(len(answers))
         texts[at] = mutated(texts[at], rng)
         try:
-            line = Line(Playback(texts), None)
+            line = ServerConnection(Playback(texts), None)
             play(line, "idle", None, None, str) if role == "join" else follow(line, str)
         except BotyardError:
             refused += 1
@@ -366,8 +366,8 @@ def test_mutated_streams_leave_nothing_behind(served):
             plain.sendall(mutated(rest[: rng.choice([None, -8])], rng))  # with the close, or not
             plain.shutdown(socket.SHUT_WR)
             plain.makefile("rb").read()
-    until(lambda: not served.server.visitors)
-    assert served.match.squads == []
+    until(lambda: not served.server.clients)
+    assert served.match.groups == []
     assert any("joined" in line for line in served.log)
     gc.collect()  # a task that has raised tells the loop only now
 
@@ -378,7 +378,7 @@ def test_clients_that_come_and_go_take_no_memory(served):
             with served.deaf({"type": "join" if number % 2 else "watch"}) as plain:
                 plain.recv(1)
                 plain.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-        until(lambda: not served.server.visitors)
+        until(lambda: not served.server.clients)
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 

@@ -13,7 +13,7 @@ from programs import PATIENCE_S, command, refusal, reserved_port, until
 
 from botyard.bridges.match import client, protocol, web
 from botyard.bridges.match.address import Address, parse_address
-from botyard.bridges.match.table import Match
+from botyard.bridges.match.live_match import Match
 from botyard.bridges.match.views import describe_state
 from botyard.cli import main
 from botyard.envs.core.engine.batch import Batch
@@ -68,7 +68,7 @@ def test_in_lockstep_the_match_is_the_one_played_in_process(env_id, options, blu
         ThreadPoolExecutor() as pool,
         Served(env_id, options, lockstep=True, players=len(agents) - 1) as served,
     ):
-        lines = [served.enter_context(client.open_line(served.address)) for _ in sides]
+        lines = [served.enter_context(client.connect_to(served.address)) for _ in sides]
         jobs = [
             pool.submit(client.play, line, *side, "a", print) for line, side in zip(lines, sides)
         ]
@@ -151,8 +151,8 @@ def test_the_baseline_takes_over_a_seat_that_is_left_and_gives_it_back():
 
 def test_a_viewer_gets_targets_in_the_rinks_frame():
     match = Match("Rollerslam3v3-v0", {}, 0, "scripted")
-    squad = match.take(["red_1"], "Ada", {})
-    squad.propose("red_1", NOTHING, protocol.Intent("lurk", 10 + 2j))
+    group = match.take(["red_1"], "Ada", {})
+    group.set_action("red_1", NOTHING, protocol.Intent("lurk", 10 + 2j))
     players = {each["seat"]: each for each in describe_state(match)["players"]}
     assert [players["red_1"][key] for key in ("name", "goal", "target")] == [
         "Ada",
@@ -165,12 +165,12 @@ def test_a_viewer_gets_targets_in_the_rinks_frame():
 
 def test_the_largest_messages_are_within_the_limit():
     match, widest = Match("Rollerslam-v0", {"team_size": 50}, 0, "idle"), "\U0001f6fc" * 32
-    squad = match.take(["blue", "red"], widest, {})
-    squad.intents = [protocol.Intent(widest, -700.12 - 700.12j)] * 100
+    group = match.take(["blue", "red"], widest, {})
+    group.intents = [protocol.Intent(widest, -700.12 - 700.12j)] * 100
     match.game.match.calls_made = 500
     match.game.players.speaker = 99
     assert 40_000 < len(protocol.encode("state", **describe_state(match))) < 64_000
-    obs = np.random.default_rng(0).uniform(-1e-3, 1e-3, (2, squad.layout.size)).astype(np.float32)
+    obs = np.random.default_rng(0).uniform(-1e-3, 1e-3, (2, group.layout.size)).astype(np.float32)
     obs[0, 0] = -0.0
     for row, percept in zip(obs, protocol.encode_percepts(0, ["a", "b"], obs), strict=True):
         assert len(percept) < 64_000
@@ -216,7 +216,7 @@ def test_serve_prints_an_address_that_join_takes(cli):
 def test_serve_alone_plays_and_ctrl_c_stops_it_quietly():
     with command("match", "serve", "--port", 0) as server:
         address = parse_address(server.expect("watch at").split()[-1])
-        with client.open_line(address) as line, socket.create_connection(address[:2]):
+        with client.connect_to(address) as line, socket.create_connection(address[:2]):
             line.send("watch")
             until(lambda: line.receive()["cycle"] > 1)
             server.popen.send_signal(signal.SIGINT)
@@ -234,7 +234,7 @@ def test_watch_opens_the_viewer_and_prints_each_call_once(has_display, cli, monk
     options = {"duration_s": 30}
     with ThreadPoolExecutor() as pool, Served(options=options, players=1, wait_s=0.001) as served:
         lines = pool.submit(cli, "watch", served.address.place)
-        until(lambda: any(each.is_watching for each in list(served.server.visitors)))
+        until(lambda: any(each.is_watching for each in list(served.server.clients)))
         served.join("red_2").connection.close()
         lines = lines.result(PATIENCE_S)
     assert cli.opened == [served.address.page] * has_display

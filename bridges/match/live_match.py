@@ -1,21 +1,17 @@
-"""A match whose seats change hands in mid-play. It knows nothing of networks or clocks.
-
-A batch fixes its seats and their forms when it is made, so this steps the world's kernels itself.
-"""
+"""A match whose seats change hands in mid-play. It knows nothing of networks or clocks."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from ...envs.core.engine.actions import ActionValidator, bounds
+from ...envs.core.engine.actions import ActionValidator
 from ...envs.core.engine.players import Player, PolicySeats
-from ...envs.core.engine.simulation import Simulation, visit_seats
-from ...envs.core.jit import bind, row_of
+from ...envs.core.engine.simulation import Simulation
 from ...envs.rollerslam.state import TEAMS
 from ...envs.rollerslam.world import RollerslamWorld
 from ...errors import BotyardError, brief, unknown
-from ...make import make_world, step_limit
+from ...make import Seating, make_world
 from ...policies import loading
 from ...registry import TASKS, find_task, short_id
 from .protocol import Intent, intent_of, numbers
@@ -25,6 +21,7 @@ SAMPLE_FORMS: tuple[dict[str, Any], ...] = ({}, {"nearest": 1, "actions": "conti
 
 
 def rollerslam_world(env_id: str, options: Mapping[str, Any]) -> RollerslamWorld:
+    """Make the world of a match, and refuse an id or an option that a match cannot have."""
     entry_point = find_task("Rollerslam-v0").entry_point
     if find_task(env_id).entry_point != entry_point:
         ids = [short_id(task.id) for task in TASKS.values() if task.entry_point == entry_point]
@@ -38,104 +35,121 @@ def rollerslam_world(env_id: str, options: Mapping[str, Any]) -> RollerslamWorld
     return world
 
 
-class Squad:
+class ClientSeats:
     """The seats of one client, observed and played in the forms that it chose."""
 
-    def __init__(self, world: RollerslamWorld, state: Any, seats: list[int], name: str | None):
+    def __init__(
+        self, simulation: Simulation, seats: list[int], name: str | None, forms: Mapping[str, Any]
+    ) -> None:
         self.seats, self.name = seats, name
-        names = world.agent_names()
+        names = simulation.world.agent_names()
         self.agents = [names[seat] for seat in seats]
-        observation, self._form = world.observation_form(), world.action_form()
-        self.layout, self.space = observation.layout, self._form.space
-        self.obs = np.zeros((len(seats), self.layout.size), self.layout.dtype)
-        self._actions = np.zeros((len(seats), bounds(self.space).shape[1]))
+        self._group = group = simulation.seat_group(seats, forms)
+        self.layout, self.space = group.layout, group.action_form.space
+        self.obs, self._actions = group.obs[0], group.actions[0]
         self._checked = np.zeros(self._actions.shape[1])
-        self._gate = ActionValidator(self.space, self._checked, ())
-        places = np.array(seats, np.int64)
-        self.observe = bind(visit_seats, observation.observe, state, places, self.obs[None])
-        self._submit = bind(visit_seats, self._form.submit, state, places, self._actions[None])
+        self._validator = ActionValidator(self.space, self._checked, ())
         self.intents = [Intent()] * len(seats)
         self._clear()
 
-    def propose(self, agent: Any, action: Any, intent: Intent, counts: bool = True) -> None:
-        """A good action replaces the seat's last one. A bad one leaves that as it is."""
+    def observe(self) -> None:
+        """Fill `obs`, a row for each seat."""
+        self._group.observe()
+
+    def set_action(self, agent: Any, action: Any, intent: Intent, counts: bool = True) -> None:
+        """Check an action, and let it replace the seat's last one. A bad one changes nothing.
+
+        With `counts=False`, for an action that came too late, it is only checked.
+        """
         if agent not in self.agents:
             raise BotyardError(f"{brief(agent)} is not a seat of this connection")
-        self._gate.write(numbers("action", action, len(self._checked)))
+        self._validator.write(numbers("action", action, len(self._checked)))
         if counts:
             place = self.agents.index(agent)
             self._actions[place], self.intents[place] = self._checked, intent
             self.silent.discard(agent)
 
     def submit(self) -> None:
-        self._submit()
+        """Hand the actions to the next step, and start afresh for the cycle after it."""
+        self._group.submit()
         self._clear()
 
     def _clear(self) -> None:
-        self._actions[:] = self._form.idle
+        self._actions[:] = self._group.action_form.idle
         #: The seats that have not acted in this cycle.
         self.silent = set(self.agents)
 
 
 class Match:
-    """The substitute thinks for every seat all along, so it can take any over at once."""
+    """One match, in which a substitute policy plays every seat that no client holds.
+
+    The substitute decides for every seat in every cycle, so it can take any over at once.
+
+    Args:
+        env_id: A Rollerslam task.
+        options: The task's options, without forms, `others` or `opponents`.
+        seed: Fixes the line-up and every chance in the match.
+        substitute: Any policy that `load_policy` takes.
+    """
 
     def __init__(self, env_id: str, options: Mapping[str, Any], seed: int, substitute: Any) -> None:
         self.world, self.options, self.seed = rollerslam_world(env_id, options), dict(options), seed
         self.agents = self.world.agent_names()
-        self.squads: list[Squad] = []
-        limit = step_limit(env_id, None)
-        self.cycles = min(int(self.world.rules["cycles"]), limit or np.iinfo(np.int64).max)
+        self.groups: list[ClientSeats] = []
+        self.cycles = int(self.world.rules["cycles"])
+        if limit := Seating().step_limit(env_id):
+            self.cycles = min(self.cycles, limit)
         seats = range(len(self.agents))
         self.substitute = Player(loading.load(substitute, self.world, seats), seats)
         self._simulation = Simulation(self.world)
-        self._state = self._simulation.state
-        self.game: Any = row_of(self._state, 0)
-        self._episodes = self._simulation.episodes
+        self.game: Any = self._simulation.game()
+        self._substitute_seats = PolicySeats(self._simulation, self.substitute)
+        # Compile every loop now, or the first cycle and the first client would hold up the match.
+        for forms in SAMPLE_FORMS:
+            self._simulation.seat_group([0], forms)
         self._simulation.reset(seed)
-        self._guest = PolicySeats(self._simulation, self.substitute)
-        self._guest.move()
-        for forms in SAMPLE_FORMS:  # compile now, or the first to join would stop the match
-            Squad(self.world.with_forms(forms), self._state, [0], None)
+        self._simulation.step()
+        self._simulation.reset(seed)
+        self._substitute_seats.move()
 
     @property
     def cycle(self) -> int:
-        """How many have been played."""
-        return int(self._episodes["steps"][0])
+        """How many cycles have been played."""
+        return int(self._simulation.episodes["steps"][0])
 
     @property
     def is_over(self) -> bool:
         return bool(self.game.match.is_over) or self.cycle >= self.cycles
 
     def free_seats(self) -> list[str]:
-        taken = {agent for squad in self.squads for agent in squad.agents}
+        taken = {agent for group in self.groups for agent in group.agents}
         return [agent for agent in self.agents if agent not in taken]
 
-    def take(self, wanted: Any, name: str | None, forms: Any) -> Squad:
-        """Hand over all of the seats, or none."""
+    def take(self, wanted: Any, name: str | None, forms: Any) -> ClientSeats:
+        """Hand a client all of the seats that it wants, or refuse and hand it none."""
         if not isinstance(forms, dict):
             raise BotyardError(f"forms must be an object, not {brief(forms)}")
         seats = self._choose(wanted)
-        self.squads.append(Squad(self.world.with_forms(forms), self._state, seats, name))
-        return self.squads[-1]
+        self.groups.append(ClientSeats(self._simulation, seats, name, forms))
+        return self.groups[-1]
 
-    def release(self, squad: Squad) -> None:
-        self.squads.remove(squad)
+    def release(self, group: ClientSeats) -> None:
+        self.groups.remove(group)
 
     def step(self) -> None:
-        """The substitute has given every seat an order, and the squads' take their place."""
-        for squad in self.squads:
-            squad.submit()
+        """Play a cycle. The clients' actions replace the substitute's for their seats."""
+        for group in self.groups:
+            group.submit()
         self._simulation.step()
         if not self.is_over:
-            self._guest.move()
+            self._substitute_seats.move()
 
-    def cast(self) -> list[tuple[str | None, Intent]]:
-        """For each seat, the name of whoever plays it, and what that one is up to."""
+    def names_and_intents(self) -> list[tuple[str | None, Intent]]:
+        """For each seat, its client's name (None for the substitute) and its goal and target."""
         held = {
-            seat: (squad.name, intent)
-            for squad in self.squads
-            for seat, intent in zip(squad.seats, squad.intents)
+            seat: (group.name, intent)
+            for group in self.groups
+            for seat, intent in zip(group.seats, group.intents)
         }
         policy, memory = self.substitute.policy, self.substitute.memory
         return [
@@ -144,7 +158,7 @@ class Match:
         ]
 
     def _choose(self, wanted: Any) -> list[int]:
-        """A team's name stands for all of its seats, and nothing for the first free seat."""
+        """Turn names into seats. A team means all its seats, and None the first free seat."""
         free = self.free_seats()
         if wanted is None:
             if not free:

@@ -29,7 +29,7 @@ class Motion(IntEnum):
     RIGHT_1 = 9
 
 
-# By `Motion`.
+# How far each `Motion` drives in a tick, and how far it turns.
 STEP_MM = np.array([0, MAX_STEP_MM, SLOW_STEP_MM, -SLOW_STEP_MM, 0, 0, 0, 0, 0, 0])
 TURN_DEGREES = np.array([0.0, 0, 0, 0, 10, -10, 3, -3, 1, -1])
 

@@ -16,7 +16,10 @@ MAX_ROLES = 2**ROLE_BITS
 
 
 def role_counts(register: str | int) -> list[int]:
-    """Read `register_behaviors`. As in the original, a lone 0 asks for nothing."""
+    """Return how many robots have each role, from the option `register_behaviors`.
+
+    As in the original, a lone 0 gives no robot a role.
+    """
     digits = "00" if register in ("0", 0) else str(register)
     if stray := re.search("[^0-9]", digits):
         fault = f"has {brief(stray[0])} at position {stray.start() + 1}"
@@ -38,13 +41,15 @@ class SwarmConfig(Config):
     register_behaviors: str | int = option("0", "Two digits for each role: how many have it.")
     stage: str | os.PathLike[str] | Arena | None = option(None, "An arena with walls.")
     rotate: bool = option(True, "Turn the stage by 180°, as the original does.")
-    width: float = option(1000.0, "Of an empty arena, in mm.", *SIDE_MM)
-    height: float = option(1000.0, "Of an empty arena, in mm.", *SIDE_MM)
+    width: float = option(1000.0, "The width of an empty arena, in mm.", *SIDE_MM)
+    height: float = option(1000.0, "The height of an empty arena, in mm.", *SIDE_MM)
     avoiding: int = option(25, "Degrees that SDK behaviours turn from an obstacle.", 11, 39)
     beamer_can_communicate: bool = option(False, "The beamer carries messages too.")
     sensor_noise: float = option(0.0, "Standard deviation of a reading, out of 255.", 0, 255)
     message_loss: float = option(0.0, "Each listener's chance of missing a message.", 0, 1)
-    observation: Literal["sensors"] = option("sensors", "Its messages are as wide as `actions`.")
+    observation: Literal["sensors"] = option(
+        "sensors", "Readings and messages. `actions` sets how many bits a message has."
+    )
     actions: Literal["discrete", "full"] = option(
         "discrete", "Ten motions and 16 words, or continuous drive and 16-bit payloads."
     )
@@ -53,7 +58,7 @@ class SwarmConfig(Config):
 
     @classmethod
     def parse(cls, defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Self:
-        """Unless `robots` is given, the swarm grows to hold the roles."""
+        """Read the options. Unless `robots` is given, the swarm grows to hold the roles."""
         config = super().parse(defaults, given)
         if "robots" in given:
             return config
@@ -62,7 +67,7 @@ class SwarmConfig(Config):
         )
 
     def roles(self) -> list[int]:
-        """Each seat's role, in rising order. Robots that are left over are normal."""
+        """Return each seat's role, in rising order. Robots that are left over are normal."""
         counts = role_counts(self.register_behaviors)
         if sum(counts) > self.robots:
             raise BotyardError(
@@ -75,7 +80,7 @@ class SwarmConfig(Config):
 
 @dataclass(frozen=True)
 class StreetConfig(SwarmConfig):
-    street_length: int = option(6, "The goal, with the leader counted.", 2, MAX_ROBOTS)
+    street_length: int = option(6, "The length to reach, with the leader counted.", 2, MAX_ROBOTS)
     end_on_success: bool = option(True, "End once the goal has been held for 5 s.")
 
 

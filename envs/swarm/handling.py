@@ -1,4 +1,4 @@
-"""The experimenter's hand: picking robots up, and setting them down elsewhere."""
+"""Moving robots by hand during an episode, as an experimenter would."""
 
 import numbers
 from collections.abc import Mapping, Sequence
@@ -18,9 +18,15 @@ __all__ = ["carry"]
 
 
 def carry(env: Any, poses: Mapping[str, Sequence[float]], row: int = 0) -> None:
-    """Move robots, all at once: `poses` maps an agent's name to (x mm, y mm, heading in degrees).
+    """Pick robots up and set them down elsewhere, all at once.
 
-    The robots sense their new places in the next step. `row` picks one env of a batch.
+    They sense their new places in the next step. A pose that is outside the arena, or overlaps a
+    wall or a robot, is refused, and then no robot moves.
+
+    Args:
+        env: A swarm env or batch, of any API, wrapped or not.
+        poses: Maps an agent's name to (x in mm, y in mm, heading in degrees).
+        row: Which env of a batch.
     """
     batch = batch_in(env, SwarmWorld, "swarm")
     if not isinstance(poses, Mapping):
@@ -38,7 +44,7 @@ def carry(env: Any, poses: Mapping[str, Sequence[float]], row: int = 0) -> None:
         if distances.min() < DIAMETER_MM:
             raise BotyardError(f"{name} would overlap {list(seats)[distances.argmin()]}")
     game.robots.x, game.robots.y = places.T
-    game.robots.clearance = 0.0  # what they last saw no longer says that the way is clear
+    game.robots.clearance = 0.0  # their last readings are stale, so `drive` must check each move
     for name, pose in poses.items():
         face(game.robots[seats[name]], float(pose[2]))
     sort_into_bins(game)

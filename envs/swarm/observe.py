@@ -1,7 +1,5 @@
 """What a robot observes, and the view for central critics. Every value is scaled to at most 1."""
 
-import numpy as np
-
 from ..core.jit import inline_kernel, kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
@@ -17,11 +15,13 @@ from .state import (
 
 WORD_BITS = 4
 PAYLOAD_BITS = 16
-FOUR_BITS = (np.arange(16)[:, None] >> np.arange(4) & 1).astype(np.float32)
 
 
 def robot_layout(bits: int) -> Layout:
-    """The messages come last, so the other fields lie alike in both forms."""
+    """Name the parts of a robot's observation, for messages of so many bits.
+
+    The messages come last, so the other fields start at the same places in both forms.
+    """
     return Layout(
         "float32",
         readings=Field("Each channel's reading, over 255. The beamer is last.", (CHANNELS,)),
@@ -41,15 +41,14 @@ AT = robot_layout(WORD_BITS).starts()
 
 @inline_kernel
 def write_bits(target: Array, start: int, bits: int, number: int) -> None:
-    """Four at a time, from a table: each four are one move."""
-    for first in range(0, bits, 4):
-        four = FOUR_BITS[number >> first & 0xF]
-        for bit in range(min(4, bits - first)):
-            target[start + first + bit] = four[bit]
+    """Write a number's lowest bits as zeros and ones, lowest first."""
+    for bit in range(bits):
+        target[start + bit] = (number >> bit) & 1
 
 
 @inline_kernel
 def read_bits(source: Array, start: int, bits: int) -> int:
+    """Undo `write_bits`. Any value above 0 is a one."""
     number = 0
     for bit in range(bits):
         number |= int(source[start + bit] > 0) << bit
@@ -82,6 +81,7 @@ def observe_payloads(game: Game, seat: int, obs: Array) -> None:
 
 
 def overview_layout(robots: int) -> Layout:
+    """Name the parts of the view for central critics."""
     return Layout(
         "float32",
         x=Field("Each robot's place, over the arena's width.", (robots,)),
@@ -93,7 +93,8 @@ def overview_layout(robots: int) -> Layout:
     )
 
 
-COLUMN = overview_layout(1).starts()
+# Each field has one value a robot, so it starts at this number times the count of robots.
+FIELD = overview_layout(1).starts()
 
 
 @kernel
@@ -101,9 +102,9 @@ def observe_everything(game: Game, seat: int, obs: Array) -> None:
     robots = len(game.robots)
     for index in range(robots):
         robot = game.robots[index]
-        obs[COLUMN.x * robots + index] = robot.x / game.rules.width
-        obs[COLUMN.y * robots + index] = robot.y / game.rules.height
-        obs[COLUMN.cos * robots + index] = robot.cos
-        obs[COLUMN.sin * robots + index] = robot.sin
-        obs[COLUMN.speed * robots + index] = robot.travel / MAX_STEP_MM
-        obs[COLUMN.light * robots + index] = robot.light / FULL_SCALE
+        obs[FIELD.x * robots + index] = robot.x / game.rules.width
+        obs[FIELD.y * robots + index] = robot.y / game.rules.height
+        obs[FIELD.cos * robots + index] = robot.cos
+        obs[FIELD.sin * robots + index] = robot.sin
+        obs[FIELD.speed * robots + index] = robot.travel / MAX_STEP_MM
+        obs[FIELD.light * robots + index] = robot.light / FULL_SCALE

@@ -1,4 +1,4 @@
-"""The state of one arena, and the robot's measures.
+"""The state of one arena, and the robot's dimensions and limits.
 
 Lengths are millimetres, with x to the right and y upwards. Angles run anticlockwise.
 """
@@ -22,7 +22,7 @@ MAX_STEP_MM = TOP_SPEED_MM_S / TICKS_PER_S
 SLOW_STEP_MM = SLOW_SPEED_MM_S / TICKS_PER_S
 MAX_TURN_DEGREES = 10.0
 
-SECTORS = 6  # channels 0 to 5: ahead, and on round to the left
+SECTORS = 6  # the proximity channels: 0 is ahead, and 1 to 5 follow to the left
 BEAMER = 6
 CHANNELS = 7
 PROXIMITY_MM = 60.0  # from the rim
@@ -37,15 +37,15 @@ OUT_OF_RANGE = math.inf
 
 
 class Role(IntEnum):
-    """Users may add more."""
+    """The roles that the original defines. Users may add more, up to number 15."""
 
     NORMAL = 0
     SCOUT = 1
     LEADER = 2
 
 
-class Arm(IntEnum):
-    """The walls that leave a corner of the grid, a bit each."""
+class Direction(IntEnum):
+    """The directions in which walls can leave a corner of the grid, a bit each."""
 
     RIGHT = 1
     UP = 2
@@ -84,45 +84,53 @@ class Robot(Record):
     cos: float  # of the heading
     sin: float
     channels: Int32  # a bit for each channel that it sends on
-    payload: Int32
+    payload: Int32  # the message that it sends
     step: float  # how far it is told to drive in this tick
-    turn: float  # and to turn, in degrees
+    turn: float  # how far it is told to turn, in degrees
     heading: float  # degrees
     travel: float  # how far it did drive
-    turned: float
+    turned: float  # how far it did turn
     clearance: float  # from the rim to the nearest surface
     light: float
     points: float
     role: Int32
-    is_pinned: bool
-    is_blocked: bool
+    is_pinned: bool  # it cannot move
+    is_blocked: bool  # its last move was cut short
     gaps: Annotated[Array, (np.float64, CHANNELS)]  # from the rim to what each channel sees
     strengths: Annotated[Array, (np.float64, CHANNELS)]  # 0 where nothing was heard
     readings: Annotated[Array, (np.float32, CHANNELS)]
-    heard: Annotated[Array, (np.int32, CHANNELS)]
-    senders: Annotated[Array, (np.int32, CHANNELS)]  # only pictures show these
+    heard: Annotated[Array, (np.int32, CHANNELS)]  # each channel's payload
+    senders: Annotated[Array, (np.int32, CHANNELS)]  # their seats, which only pictures show
 
 
-class Link(Record):
+class BinEntry(Record):
+    """A copy of one robot's position. These lie close together, so a bin is quick to search."""
+
+    x: float
+    y: float
+    seat: int
+
+
+class StreetNode(Record):
     """Where a robot stands in the search for the longest street."""
 
     leader: Int32  # whose search last reached it
-    parent: Int32
-    rank: Int32
+    parent: Int32  # the member before it, in the longest chain that ends with it
+    rank: Int32  # the length of that chain
     is_passed: bool  # by a scout, since it stopped
     distance: float  # from the leader
 
 
-class Tally(Record):
+class Counters(Record):
     """The clock, and the running counts behind each task's metrics."""
 
     ticks: int
-    cells_visited: int
+    patches_visited: int
     contacts: int
     street_length: int
     members_passed: int
     ticks_held: int
-    success_tick: int  # 0 until then
+    success_tick: int  # 0 until the street has succeeded
     waited: Annotated[Array, (np.int64, 2)]  # robot-ticks under each lamp in the last minute
 
 
@@ -130,18 +138,16 @@ class Game(NamedTuple):
     """One row of a batch. The arrays of the other tasks are left empty."""
 
     rules: Rules
-    corners: Array  # (row from the bottom, column) -> Arm bits
+    corners: Array  # (row from the bottom, column) -> Direction bits
     roles: Array  # seat -> role
-    tally: Tally
+    counters: Counters
     robots: Table[Robot]
-    spot_xs: Array  # a spot is a robot's place in the order of the bins
-    spot_ys: Array
-    spot_seats: Array
-    bins: Array  # bin -> its first spot
-    plots: Array  # scratch for `generate`: (row, column) -> whether a robot starts there
-    nearby: Array  # scratch for `bins.gather`
+    bin_entries: Table[BinEntry]  # the robots, sorted by bin
+    bin_starts: Array  # bin -> the index of its first entry; one more ends the last bin
+    is_square_taken: Array  # scratch for `new_swarm`: (row, column) -> whether a robot starts there
+    nearby: Array  # scratch for `find_neighbours`: seats
     visited: Array  # wander: (row, column) -> whether a robot has been there
-    links: Table[Link]  # street: one for each seat
+    nodes: Table[StreetNode]  # street: one for each seat
     street: Array  # street: the seats of its members, from the leader on
-    frontier: Array  # street: scratch for the search
+    queue: Array  # street: scratch for the search
     waiting: Array  # aggregate: (tick within the minute, end) -> robots

@@ -27,6 +27,7 @@ class Bee(sdk.Registers):
 
 @kernel
 def wait_s(light: float) -> float:
+    """Return how many seconds a robot waits after meeting another in this light."""
     return LONGEST_WAIT_S * light * light / (light * light + HALF_WAIT_LIGHT_SQUARED)
 
 
@@ -61,6 +62,7 @@ def execute(robot: Bee) -> None:
 
 @kernel
 def obstacle_channel(robot: Bee) -> int:
+    """Return the one of the three front channels that sees the nearest thing."""
     nearest = 0
     for channel in (1, 5):
         if robot.sensors[channel] > robot.sensors[nearest]:

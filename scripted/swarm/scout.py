@@ -1,11 +1,12 @@
 """The scout's plan: follow the street's heartbeats, up one side and down the other."""
 
-from ...envs.swarm.state import DIAMETER_MM, TICKS_PER_S
+from ...envs.swarm.state import DIAMETER_MM, SECTORS, TICKS_PER_S
 from . import sdk
 from .sdk import NO_CHANNEL, kernel
 from .wander import Wanderer, roam
 
 HEARTBEAT = 12  # the word that every member of a street sends all around
+BEHIND = 3  # the channel
 ORBIT_MM = 75.0
 STEER_DEGREES = 10
 MEMORY_TICKS = TICKS_PER_S // 2
@@ -41,13 +42,13 @@ def turn_back(robot: Scout) -> None:
 
 @kernel
 def circle(robot: Scout, channel: int) -> None:
-    """Keep the member abeam, between the two sectors on its side."""
+    """Steer so that the member stays at the scout's side, at about `ORBIT_MM`."""
     inwards = -1 if robot.has_street_on_right else 1
-    sector = inwards * channel % 6
+    sector = inwards * channel % SECTORS  # counted from straight ahead, towards the street's side
     is_far = sdk.gap_mm(robot.strengths[channel]) + DIAMETER_MM > ORBIT_MM
-    if sector == 3 or (sector == 2 and is_far):
+    if sector == BEHIND or (sector == 2 and is_far):
         sdk.rotate(robot, inwards * STEER_DEGREES)
-    elif sector > 3 or (sector <= 1 and not is_far):
+    elif sector > BEHIND or (sector <= 1 and not is_far):
         sdk.rotate(robot, -inwards * STEER_DEGREES)
     else:
         sdk.move(robot, 0)

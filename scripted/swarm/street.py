@@ -16,12 +16,12 @@ from enum import IntEnum
 
 from ...envs.swarm.state import DIAMETER_MM, SECTORS, SLOW_SPEED_MM_S, TICKS_PER_S
 from . import sdk
-from .scout import HEARTBEAT, Scout, patrol
+from .scout import BEHIND, HEARTBEAT, Scout, patrol
 from .sdk import NO_CHANNEL, Role, Signal, kernel
 from .wander import roam
 
 TOP_RANK = HEARTBEAT - 1  # the words below the heartbeat are ranks
-BEHIND = 3
+STRENGTH_TOLERANCE = 0.02  # the share by which one neighbour's signal may vary
 ASK_CHANCE = 0.25
 ANSWER_TICKS = 2  # there and back
 
@@ -58,11 +58,11 @@ class Builder(Scout):
     parent_channel: int
     parent_strength: float
     parent_silence: int  # ticks
-    child_channel: int  # a tail's is where it advertises
+    child_channel: int  # for a tail, the channel on which it advertises
     child_strength: float
     child_silence: int
     wall_ticks: int
-    dock_ticks_left: int  # of the robot that this tail has acknowledged
+    dock_ticks_left: int  # how much longer a tail waits for the robot that it has acknowledged
     ack_channel: int
 
 
@@ -120,7 +120,10 @@ def plan_dock(robot: Builder) -> None:
 
 @kernel
 def plan_tail(robot: Builder) -> None:
-    """A tail that nobody joins gives up, which clears dead ends and stray branches."""
+    """Answer a request, or take the docked robot as a child.
+
+    A tail that nobody joins gives up, which clears dead ends and stray branches.
+    """
     robot.dock_ticks_left = max(robot.dock_ticks_left - 1, 0)
     docked = sdk.channel_of(robot, Signal.LITTLE_ACK)
     if robot.dock_ticks_left and docked != NO_CHANNEL:
@@ -135,6 +138,7 @@ def plan_tail(robot: Builder) -> None:
 
 @kernel
 def plan_relay(robot: Builder) -> None:
+    """Listen for the child, and become the tail again if it falls silent."""
     robot.child_silence += 1
     if comes_from(robot, robot.child_channel, robot.child_strength):
         robot.child_silence = 0
@@ -152,17 +156,20 @@ def become_tail(robot: Builder) -> None:
 
 @kernel
 def is_answered(robot: Builder) -> bool:
+    """Tell whether an ACK has come just in time to be the answer to this robot's own question."""
     is_prompt = robot.since_asking == ANSWER_TICKS
     return is_prompt and sdk.heard(robot, Signal.ACK, robot.parent_channel)
 
 
 @kernel
 def comes_from(robot: Builder, channel: int, strength: float) -> bool:
-    return abs(robot.strengths[channel] - strength) < 0.02 * strength
+    """Tell whether a channel's message is as strong as a known neighbour's, and so is from it."""
+    return abs(robot.strengths[channel] - strength) < STRENGTH_TOLERANCE * strength
 
 
 @kernel
 def has_lost_parent(robot: Builder) -> bool:
+    """Count the ticks without the parent's heartbeat, and tell whether they are too many."""
     is_heard = comes_from(robot, robot.parent_channel, robot.parent_strength)
     is_alive = is_heard and robot.inbox[robot.parent_channel] == HEARTBEAT
     robot.parent_silence = 0 if is_alive else robot.parent_silence + 1
@@ -192,6 +199,7 @@ def execute(robot: Builder) -> None:
 
 @kernel
 def asks_now(robot: Builder) -> bool:
+    """Decide at random whether to ask in this tick, once the last answer is no longer due."""
     if robot.since_asking >= ANSWER_TICKS and sdk.chance(robot, ASK_CHANCE):
         robot.since_asking = 0
     return robot.since_asking == 0
@@ -199,7 +207,10 @@ def asks_now(robot: Builder) -> bool:
 
 @kernel
 def advertise(robot: Builder) -> None:
-    """Straight ahead, unless the beamer finds a wall there: then to either side by turns."""
+    """Send the rank and the heartbeat by turns.
+
+    The rank goes straight ahead or, if the beamer finds a wall there, to either side by turns.
+    """
     faces_wall = sdk.gap_mm(robot.sensors[sdk.BEAMER]) < ROOM_AHEAD_MM
     robot.wall_ticks = robot.wall_ticks + 1 if faces_wall else 0
     if robot.wall_ticks and robot.wall_ticks % WALL_TICKS == 0:
@@ -212,7 +223,7 @@ def advertise(robot: Builder) -> None:
 
 @kernel
 def dock(robot: Builder) -> None:
-    """Turn one's back to the tail, drive to the right distance from it, and confirm."""
+    """Turn the robot's back to the tail, drive to the right distance from it, and confirm."""
     if robot.plan_ticks == 0 or not robot.is_done:
         return
     channel = sdk.channel_of(robot, HEARTBEAT)
@@ -227,7 +238,11 @@ def dock(robot: Builder) -> None:
 
 @kernel
 def find_bearing(robot: Builder, channel: int) -> None:
-    """When a turn to the left brings the tail into the next sector, it lies on their edge."""
+    """Find where the tail is, and turn the robot's back to it.
+
+    The robot turns left until the tail is heard on another channel. The tail is then on the edge
+    between two sectors, whose bearing is known.
+    """
     if channel == robot.parent_channel:
         sdk.rotate(robot, ALIGN_DEGREES)
     else:
@@ -238,6 +253,7 @@ def find_bearing(robot: Builder, channel: int) -> None:
 
 @kernel
 def find_distance(robot: Builder) -> None:
+    """Drive until the tail's signal says that the link has the right length."""
     distance = sdk.gap_mm(robot.strengths[BEHIND]) + DIAMETER_MM
     shortest, longest = LINK_MM
     if shortest <= distance <= longest or robot.is_blocked:

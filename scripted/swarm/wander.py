@@ -17,6 +17,8 @@ class Plan(IntEnum):
 
 
 class Wanderer(sdk.Registers):
+    """The registers that `roam` needs. Subclass it to wander within a behaviour of your own."""
+
     side: int  # which way it is turning from an obstacle: 1 left, -1 right, 0 not at all
 
 
@@ -37,7 +39,11 @@ def execute(robot: Wanderer) -> None:
 
 @kernel
 def roam(robot: Wanderer) -> None:
-    """One tick of wandering, for behaviours that wander within a plan of their own."""
+    """Wander for one tick: drive straight, turn from obstacles, and now and then veer.
+
+    Args:
+        robot: The robot's registers, which must be a `Wanderer`.
+    """
     carry_out(robot, choose(robot))
 
 
@@ -50,7 +56,7 @@ def choose(robot: Wanderer) -> Plan:
 
 @kernel
 def carry_out(robot: Wanderer, chosen: int) -> None:
-    """A turn that has begun is finished first."""
+    """Carry out a `Plan`, once any turn that has begun is finished."""
     if robot.is_turning:
         return
     if chosen == Plan.AVOID:
@@ -64,7 +70,7 @@ def carry_out(robot: Wanderer, chosen: int) -> None:
 
 @kernel
 def turn_away(robot: Wanderer) -> None:
-    """It keeps to one side until it is clear, or a corner would turn it to and fro."""
+    """Turn from an obstacle, to the same side until the way is clear, so as to leave a corner."""
     if robot.side == 0:
         robot.side = -1 if robot.sensors[1] > robot.sensors[5] else 1
     sdk.rotate(robot, robot.side * robot.avoiding)

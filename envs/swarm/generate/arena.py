@@ -1,4 +1,4 @@
-"""From options and a stage to the arrays that kernels read. Crowded floors are refused here."""
+"""Turning the options and a stage into the arrays that kernels read."""
 
 import math
 
@@ -6,27 +6,29 @@ import numpy as np
 
 from ....errors import BotyardError
 from ....stages.swarm.arena import CELL_MM, Arena
-from ...core.jit.lanes import LANES
 from ...core.records import Array, per_row, record, shared
+from ...core.search import queue_of
 from ..config import SwarmConfig
-from ..state import MESSAGE_MM, Arm, Game, Link, Robot, Role, Rules, Tally
-from .placement import PLOT_MM
+from ..state import MESSAGE_MM, BinEntry, Counters, Direction, Game, Robot, Role, Rules, StreetNode
+from .placement import SQUARE_MM
 
-FEW_ROBOTS = 20
-
-
-def plots_along(side: float) -> int:
-    return int(side / PLOT_MM)
+MAX_ROBOTS_IN_ONE_BIN = 20
 
 
-def read_rules(config: SwarmConfig, stage: Arena | None) -> Array:
+def squares_along(side: float) -> int:
+    """Return how many starting squares fit along a side of the arena."""
+    return int(side / SQUARE_MM)
+
+
+def make_rules(config: SwarmConfig, stage: Arena | None) -> Array:
+    """Make the `Rules` record that all tasks share. Refuse a floor too small for the robots."""
     width, height = config.width, config.height
     if stage is not None:
         width, height = stage.columns * CELL_MM, stage.rows * CELL_MM
-    room = plots_along(width) * plots_along(height)
+    room = squares_along(width) * squares_along(height)
     if config.robots > room:
         raise BotyardError(
-            f"robots={config.robots} is too many for the floor: each starts on a {PLOT_MM} mm "
+            f"robots={config.robots} is too many for the floor: each starts on a {SQUARE_MM} mm "
             f"square of its own, and {width:g} × {height:g} mm has room for {room}"
         )
     bin_side = _bin_side(config.robots, width, height)
@@ -45,15 +47,16 @@ def read_rules(config: SwarmConfig, stage: Arena | None) -> Array:
 
 
 def _bin_side(robots: int, width: float, height: float) -> float:
-    """About one robot to a bin. A few robots are searched fastest in a single bin."""
-    if robots <= FEW_ROBOTS:
+    """Choose bins that hold about one robot each, or a single bin for a small swarm."""
+    if robots <= MAX_ROBOTS_IN_ONE_BIN:
         return max(width, height)
     return max(math.sqrt(width * height / robots), MESSAGE_MM)
 
 
 def require_leaders(config: SwarmConfig, rules: Array) -> None:
+    """Refuse a street task with no leader, or with more than fit along the border."""
     leaders = config.roles().count(Role.LEADER)
-    room = 2 * (plots_along(float(rules["width"])) + plots_along(float(rules["height"]))) - 4
+    room = 2 * (squares_along(float(rules["width"])) + squares_along(float(rules["height"]))) - 4
     if not 1 <= leaders <= room:
         raise BotyardError(
             f"register_behaviors={config.register_behaviors!r} gives {leaders} leaders, but a "
@@ -62,42 +65,46 @@ def require_leaders(config: SwarmConfig, rules: Array) -> None:
 
 
 def blueprint(config: SwarmConfig, stage: Arena | None, rules: Array) -> Game:
-    """What every task has. Each then sizes the arrays that are its own."""
+    """Declare the state that every task has. Each task then sizes the arrays that are its own."""
     rows, columns = (math.ceil(rules[side] / CELL_MM) for side in ("height", "width"))
     corners = np.zeros((rows + 1, columns + 1), np.uint8)
-    plots = (plots_along(float(rules[side])) for side in ("height", "width"))
+    squares = (squares_along(float(rules[side])) for side in ("height", "width"))
     if stage is not None:
         _add_walls(corners, stage, config.rotate)
     return Game(
         rules=shared(rules),
         corners=shared(corners),
         roles=shared(np.array(config.roles(), np.uint8)),
-        tally=per_row(Tally),
+        counters=per_row(Counters),
         robots=per_row(Robot, config.robots),
-        spot_xs=per_row(float, config.robots + LANES),
-        spot_ys=per_row(float, config.robots + LANES),
-        spot_seats=per_row(np.int32, config.robots),
-        bins=per_row(np.int32, int(rules["bin_rows"] * rules["bin_columns"]) + 1),
-        plots=per_row(bool, *plots),
+        bin_entries=per_row(BinEntry, config.robots),
+        bin_starts=per_row(np.int32, int(rules["bin_rows"] * rules["bin_columns"]) + 1),
+        is_square_taken=per_row(bool, *squares),
         nearby=per_row(np.int32, config.robots),
         visited=per_row(bool, 0, 0),
-        links=per_row(Link, 0),
+        nodes=per_row(StreetNode, 0),
         street=per_row(np.int32, 0),
-        frontier=per_row(np.int32, 0),
+        queue=queue_of(0),
         waiting=per_row(np.int16, 0, 0),
     )
 
 
 def _add_walls(corners: Array, stage: Arena, is_rotated: bool) -> None:
-    """A file's rows count from the top and ours from the bottom, so half a turn flips columns."""
-    upright = np.zeros((stage.rows, stage.columns + 1), np.uint8)
-    level = np.zeros((stage.rows + 1, stage.columns), np.uint8)
+    """Mark a stage's walls at the corners where they end.
+
+    A file counts rows from the top and the arena from the bottom. So showing a stage as typed
+    flips its rows, and turning it by 180° flips its columns instead.
+    """
+    vertical = np.zeros((stage.rows, stage.columns + 1), np.uint8)
+    horizontal = np.zeros((stage.rows + 1, stage.columns), np.uint8)
     for row, column in stage.vertical:
-        upright[row, column + 1] = 1
+        vertical[row, column + 1] = 1
     for row, column in stage.horizontal:
-        level[row + 1, column] = 1
-    upright, level = (np.flip(walls, axis=int(is_rotated)) for walls in (upright, level))
-    corners[:-1] |= upright * Arm.UP.value
-    corners[1:] |= upright * Arm.DOWN.value
-    corners[:, :-1] |= level * Arm.RIGHT.value
-    corners[:, 1:] |= level * Arm.LEFT.value
+        horizontal[row + 1, column] = 1
+    vertical, horizontal = (
+        np.flip(walls, axis=int(is_rotated)) for walls in (vertical, horizontal)
+    )
+    corners[:-1] |= vertical * Direction.UP.value
+    corners[1:] |= vertical * Direction.DOWN.value
+    corners[:, :-1] |= horizontal * Direction.RIGHT.value
+    corners[:, 1:] |= horizontal * Direction.LEFT.value

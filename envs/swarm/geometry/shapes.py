@@ -6,10 +6,9 @@ from typing import NamedTuple
 from ....stages.swarm.arena import CELL_MM
 from ...core.jit import inline_kernel, kernel
 from ...core.records import Array
-from ..state import DIAMETER_MM, RADIUS_MM, SECTORS, Arm, Robot, Rules
+from ..state import RADIUS_MM, Direction, Rules
 
 SEAM_MM = 1e-9  # walls are this much larger for rays, so that none slips through a joint
-TAN_30 = math.tan(math.radians(30))
 
 
 class Wall(NamedTuple):
@@ -26,7 +25,10 @@ class Ray(NamedTuple):
     dy: float
 
 
-NO_WALL = Wall(-1e9, -1e9, -1e9, -1e9)
+# The walls that can be near a point, as `wall_near` numbers them.
+VERTICAL_BORDER, HORIZONTAL_BORDER, INNER_VERTICAL, INNER_HORIZONTAL = range(4)
+
+NO_WALL = Wall(-1e9, -1e9, -1e9, -1e9)  # too far away to matter
 
 
 @kernel
@@ -36,119 +38,108 @@ def length(dx: float, dy: float) -> float:
 
 @kernel
 def nearest_corner(position: float) -> int:
+    """Return the number of the grid line nearest to one coordinate."""
     return int(position * (1 / CELL_MM) + 0.5)
 
 
 @kernel
-def wall_through(arms: int, row: int, column: int, is_vertical: bool) -> Wall:
-    """The stretch of wall on one of the two lines through a corner."""
+def wall_through(directions: int, row: int, column: int, is_vertical: bool) -> Wall:
+    """Return the vertical or the horizontal stretch of wall through a corner, or `NO_WALL`."""
     x, y = float(column * CELL_MM), float(row * CELL_MM)
-    if is_vertical and arms & (Arm.DOWN | Arm.UP):
-        return Wall(x, y - CELL_MM * (arms & Arm.DOWN > 0), x, y + CELL_MM * (arms & Arm.UP > 0))
-    if not is_vertical and arms & (Arm.LEFT | Arm.RIGHT):
-        left, right = arms & Arm.LEFT > 0, arms & Arm.RIGHT > 0
-        return Wall(x - CELL_MM * left, y, x + CELL_MM * right, y)
+    if is_vertical and directions & (Direction.DOWN | Direction.UP):
+        bottom = y - CELL_MM if directions & Direction.DOWN else y
+        top = y + CELL_MM if directions & Direction.UP else y
+        return Wall(x, bottom, x, top)
+    if not is_vertical and directions & (Direction.LEFT | Direction.RIGHT):
+        left = x - CELL_MM if directions & Direction.LEFT else x
+        right = x + CELL_MM if directions & Direction.RIGHT else x
+        return Wall(left, y, right, y)
     return NO_WALL
 
 
 @kernel
 def count_walls_near(rules: Rules) -> int:
-    """Only four walls can be close to a point: two borders, and two through the nearest corner."""
+    """Return how many walls can be near a point: two borders, and two at the nearest corner."""
     return 4 if rules.has_inner_walls else 2
 
 
 @inline_kernel
 def wall_near(rules: Rules, corners: Array, x: float, y: float, which: int) -> Wall:
-    if which == 0:
+    """Return one of the walls that can be near a point. `which` is below `count_walls_near`."""
+    if which == VERTICAL_BORDER:
         side = 0.0 if 2 * x < rules.width else rules.width
         return Wall(side, 0.0, side, rules.height)
-    if which == 1:
+    if which == HORIZONTAL_BORDER:
         side = 0.0 if 2 * y < rules.height else rules.height
         return Wall(0.0, side, rules.width, side)
     row, column = nearest_corner(y), nearest_corner(x)
-    return wall_through(int(corners[row, column]), row, column, which == 2)
+    return wall_through(int(corners[row, column]), row, column, which == INNER_VERTICAL)
 
 
 @kernel
 def offset_to_wall(wall: Wall, x: float, y: float) -> tuple[float, float]:
-    """From a point to the nearest point of a wall."""
+    """Return the vector from a point to the nearest point of a wall."""
     return min(max(x, wall.left), wall.right) - x, min(max(y, wall.bottom), wall.top) - y
 
 
 @kernel
-def span_between(start: float, pace: float, low: float, high: float) -> tuple[float, float]:
-    """How far along a ray one of its coordinates enters an interval, and leaves it."""
-    if pace == 0:
+def span_between(start: float, slope: float, low: float, high: float) -> tuple[float, float]:
+    """Return how far along a ray one of its coordinates enters an interval, and leaves it."""
+    if slope == 0:
         return (-math.inf, math.inf) if low <= start <= high else (math.inf, -math.inf)
-    first, second = (low - start) / pace, (high - start) / pace
+    first, second = (low - start) / slope, (high - start) / slope
     return min(first, second), max(first, second)
 
 
 @kernel
 def ray_to_wall(ray: Ray, wall: Wall) -> float:
+    """Return how far along a ray it meets a wall, or infinity."""
     enters_x, leaves_x = span_between(ray.x, ray.dx, wall.left - SEAM_MM, wall.right + SEAM_MM)
     enters_y, leaves_y = span_between(ray.y, ray.dy, wall.bottom - SEAM_MM, wall.top + SEAM_MM)
     enters = max(enters_x, enters_y)
-    return enters if (enters >= 0) & (enters <= min(leaves_x, leaves_y)) else math.inf
+    return enters if 0 <= enters <= min(leaves_x, leaves_y) else math.inf
 
 
 @kernel
-def along_and_aside(ray: Ray, x: float, y: float) -> tuple[float, float]:
+def ray_to_robot(ray: Ray, x: float, y: float) -> float:
+    """Return how far along a ray it meets the robot centred at (x, y), or infinity.
+
+    A ray starts at a robot's centre, and passes through that robot.
+    """
     dx, dy = x - ray.x, y - ray.y
-    return dx * ray.dx + dy * ray.dy, dx * ray.dy - dy * ray.dx
-
-
-@kernel
-def is_on_ray(ray: Ray, x: float, y: float) -> bool:
-    """Whether a ray meets a robot with this centre. Any but its own is over a radius along it."""
-    along, aside = along_and_aside(ray, x, y)
-    return (abs(aside) <= RADIUS_MM) & (DIAMETER_MM - along <= RADIUS_MM)
-
-
-@kernel
-def ray_to_robot(ray: Ray, robot: Robot) -> float:
-    if not is_on_ray(ray, robot.x, robot.y):
-        return math.inf
-    along, aside = along_and_aside(ray, robot.x, robot.y)
-    return along - math.sqrt(RADIUS_MM * RADIUS_MM - aside * aside)
+    along, aside = dx * ray.dx + dy * ray.dy, dx * ray.dy - dy * ray.dx
+    if (abs(aside) <= RADIUS_MM) & (along >= RADIUS_MM):
+        return along - math.sqrt(RADIUS_MM * RADIUS_MM - aside * aside)
+    return math.inf
 
 
 @kernel
 def ray_to_border(ray: Ray, rules: Rules) -> float:
-    return min(way_out(ray.x, ray.dx, rules.width), way_out(ray.y, ray.dy, rules.height))
+    """Return how far along a ray it leaves the arena."""
+    return min(
+        distance_to_exit(ray.x, ray.dx, rules.width), distance_to_exit(ray.y, ray.dy, rules.height)
+    )
 
 
 @kernel
-def way_out(start: float, pace: float, side: float) -> float:
-    """How far along a ray one of its coordinates leaves the arena."""
-    return math.inf if pace == 0 else (side * (pace > 0) - start) / pace
+def distance_to_exit(start: float, slope: float, side: float) -> float:
+    """Return how far along a ray one of its coordinates leaves the interval from 0 to `side`."""
+    if slope == 0:
+        return math.inf
+    return ((side if slope > 0 else 0.0) - start) / slope
 
 
 @inline_kernel
 def ray_to_inner_walls(ray: Ray, rules: Rules, corners: Array, reach: float) -> float:
-    """How far a ray gets, up to a `reach` that ends within the border."""
+    """Return how far a ray gets before an inner wall, up to a `reach` within the border."""
     if not rules.has_inner_walls:
         return reach
     first_row, last_row = nearest_corner(ray.y), nearest_corner(ray.y + ray.dy * reach)
     first_column, last_column = nearest_corner(ray.x), nearest_corner(ray.x + ray.dx * reach)
     for row in range(min(first_row, last_row), max(first_row, last_row) + 1):
         for column in range(min(first_column, last_column), max(first_column, last_column) + 1):
-            arms = int(corners[row, column])
-            if arms:
-                reach = min(reach, ray_to_wall(ray, wall_through(arms, row, column, True)))
-                reach = min(reach, ray_to_wall(ray, wall_through(arms, row, column, False)))
+            directions = int(corners[row, column])
+            if directions:
+                reach = min(reach, ray_to_wall(ray, wall_through(directions, row, column, True)))
+                reach = min(reach, ray_to_wall(ray, wall_through(directions, row, column, False)))
     return reach
-
-
-@kernel
-def beam_of(robot: Robot) -> Ray:
-    return Ray(robot.x, robot.y, robot.cos, robot.sin)
-
-
-@kernel
-def channel_facing(robot: Robot, dx: float, dy: float) -> int:
-    """The proximity channel whose sector holds a direction."""
-    ahead, left = dx * robot.cos + dy * robot.sin, dy * robot.cos - dx * robot.sin
-    is_aside = int(abs(left) > TAN_30 * abs(ahead))
-    sectors_off = is_aside if ahead > 0 else 3 - is_aside
-    return sectors_off if left > 0 else -sectors_off % SECTORS

@@ -9,10 +9,10 @@ import numpy as np
 from ....stages.swarm.arena import CELL_MM
 from ...core.records import Array
 from ...core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
-from ..state import BEAMER, BEAMER_MM, DIAMETER_MM, RADIUS_MM, SECTORS, TICK_S, Arm, Game
+from ..state import BEAMER, BEAMER_MM, DIAMETER_MM, RADIUS_MM, SECTORS, TICK_S, Direction, Game
 from . import artwork
 
-FLOOR_PX = (720, 540)  # the most
+FLOOR_PX = (720, 540)  # the largest that the floor is drawn
 NARROWEST_PX = 480  # the captions need this much
 MARGIN_PX, LINE_PX = 10, 24
 SMALLEST_SPRITE_PX = 6  # smaller robots are dots, without rays
@@ -23,12 +23,12 @@ LEGEND = {"proximity": artwork.PROXIMITY, "beamer": artwork.BEAM, "message": art
 
 
 @functools.lru_cache(maxsize=2048)
-def picture(role: int, size: int, degrees: int) -> Sprite:
+def robot_sprite(role: int, size: int, degrees: int) -> Sprite:
     return sprite(lambda pen: artwork.robot(pen, role), size, degrees)
 
 
 class ArenaRenderer:
-    """Each task adds its own floor, marks and caption."""
+    """Draws the arena and its robots. Each task's subclass adds its floor, marks and caption."""
 
     legend = LEGEND
 
@@ -38,7 +38,7 @@ class ArenaRenderer:
         # Video codecs want even sides.
         frame = max(across, NARROWEST_PX) + 2 * MARGIN_PX, down + 2 * (MARGIN_PX + LINE_PX)
         self.canvas = Canvas(frame[0] + frame[0] % 2, frame[1] + frame[1] % 2)
-        self.scenery = Canvas(self.canvas.width, self.canvas.height)
+        self.background = Canvas(self.canvas.width, self.canvas.height)
         left, top = (self.canvas.width - across) // 2, MARGIN_PX + LINE_PX
         self._origin = left, top + down
         self._floor = np.s_[top : top + down, left : left + across]
@@ -55,7 +55,7 @@ class ArenaRenderer:
             self._paint_frame(game)
             self.paint_floor(np.array(artwork.FLOOR))
         self.update_floor(game)
-        self.canvas.pixels[:] = self.scenery.pixels
+        self.canvas.pixels[:] = self.background.pixels
         self.draw_marks(game)
         robots = np.asarray(game.robots)
         if DIAMETER_MM * self.scale < SMALLEST_SPRITE_PX:
@@ -80,33 +80,33 @@ class ArenaRenderer:
     def paint_floor(self, colours: Array, area: Any = np.s_[:, :]) -> None:
         """Colour the floor, or a part of it, and spare the walls."""
         assert self._walls is not None
-        floor = self.scenery.pixels[self._floor]
+        floor = self.background.pixels[self._floor]
         floor[area] = np.where(self._walls[area][..., None], artwork.WALL, colours)
 
     def line(self, colour: Colour, start: Point, end: Point, width: float = 1) -> None:
-        """From millimetres to millimetres, and `width` pixels wide."""
+        """Draw a line between two points given in millimetres, `width` pixels wide."""
         self.canvas.line(colour, self.pixel(*start), self.pixel(*end), width)
 
     def _paint_frame(self, game: Game) -> None:
-        """The border, the walls and the legend."""
+        """Paint the border, the walls and the legend."""
         rows, columns = self._floor
         size = columns.stop - columns.start + 8, rows.stop - rows.start + 8
-        self.scenery.fill(artwork.WALL, (columns.start - 4, rows.start - 4), size)
-        self.scenery.pixels[self._floor] = BACKDROP
+        self.background.fill(artwork.WALL, (columns.start - 4, rows.start - 4), size)
+        self.background.pixels[self._floor] = BACKDROP
         cell, thickness = math.ceil(CELL_MM * self.scale), 4 if self.scale > 0.2 else 1
-        for arm, (across, up) in ((Arm.RIGHT, (cell, 0)), (Arm.UP, (0, cell))):
-            for row, column in np.argwhere(game.corners & arm.value).tolist():
+        for direction, (across, up) in ((Direction.RIGHT, (cell, 0)), (Direction.UP, (0, cell))):
+            for row, column in np.argwhere(game.corners & direction.value).tolist():
                 x, y = self.pixel(column * CELL_MM, row * CELL_MM)
                 corner = round(x - thickness / 2), round(y - up - thickness / 2)
-                self.scenery.fill(artwork.WALL, corner, (across + thickness, up + thickness))
-        self._walls = (self.scenery.pixels[self._floor] == artwork.WALL).all(axis=-1)
+                self.background.fill(artwork.WALL, corner, (across + thickness, up + thickness))
+        self._walls = (self.background.pixels[self._floor] == artwork.WALL).all(axis=-1)
         x, y = MARGIN_PX, self.canvas.height - LINE_PX + 2
         for name, colour in self.legend.items():
-            self.scenery.fill(colour, (x, y + 5), (16, 4))
-            x = int(self.scenery.write(name, (x + 21, y), 20, MUTED)) + 12
+            self.background.fill(colour, (x, y + 5), (16, 4))
+            x = int(self.background.write(name, (x + 21, y), 20, MUTED)) + 12
 
     def _draw_rays(self, robots: Array) -> None:
-        """The beamer is a line. A proximity channel that sees something is an arc at that range."""
+        """Draw the beamer as a line, and each proximity reading as an arc at its range."""
         for x, y, cos, sin, gaps in zip(
             *(robots[field].tolist() for field in ("x", "y", "cos", "sin", "gaps"))
         ):
@@ -120,7 +120,7 @@ class ArenaRenderer:
                     self.canvas.path(artwork.PROXIMITY, [(at.real, at.imag) for at in arc])
 
     def _draw_messages(self, robots: Array) -> None:
-        """A line from the sender, with a dot where the message arrives."""
+        """Draw each message as a line from its sender, with a dot where it arrives."""
         places = np.stack([robots["x"], robots["y"]], axis=1)
         for seat, channel in np.argwhere(robots["strengths"] > 0).tolist():
             here, there = places[seat], places[robots["senders"][seat, channel]]
@@ -133,7 +133,7 @@ class ArenaRenderer:
         for x, y, heading, role in robots[["x", "y", "heading", "role"]].tolist():
             left, top = self.pixel(x - RADIUS_MM, y + RADIUS_MM)
             degrees = round(heading / HEADING_STEP) * HEADING_STEP % 360
-            self.canvas.stamp(picture(role, size, degrees), (round(left), round(top)))
+            self.canvas.stamp(robot_sprite(role, size, degrees), (round(left), round(top)))
 
     def _draw_dots(self, robots: Array) -> None:
         columns, rows = (axis.astype(int) for axis in self.pixel(robots["x"], robots["y"]))

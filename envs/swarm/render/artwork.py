@@ -27,7 +27,7 @@ def body_colour(role: int) -> Colour:
 
 
 def robot(pen: Pen, role: int) -> None:
-    """Seen from above, facing right."""
+    """Draw a robot from above, facing right."""
     pen.disc(OUTLINE, (0.5, 0.5), 0.49)
     pen.disc(body_colour(role), (0.5, 0.5), 0.41)
     arrow = (235, 238, 245) if role == Role.NORMAL else OUTLINE

@@ -20,7 +20,7 @@ def _metrics(task: Any, game: Game) -> Any:
 
 
 def _pixels_by_patch(places: Array, patches: int) -> list[slice]:
-    """Along one side of the floor. In a huge arena, a patch may have none."""
+    """Return each patch's pixels along one side of the floor. In a huge arena it may have none."""
     owners = np.minimum(places // wander.PATCH_MM, patches - 1)
     found = (np.flatnonzero(owners == patch) for patch in range(patches))
     return [slice(pixels[0], pixels[-1] + 1) if len(pixels) else slice(0) for pixels in found]
@@ -31,7 +31,7 @@ class WanderRenderer(ArenaRenderer):
     _painted: Array | None = None
 
     def update_floor(self, game: Game) -> None:
-        """Only the pixels of patches that have changed are painted again."""
+        """Paint again the patches that have changed, and only those."""
         if self._painted is None:
             self._painted = np.zeros_like(game.visited)
             self._rows, self._columns = map(
@@ -52,7 +52,7 @@ class StreetRenderer(ArenaRenderer):
     legend = LEGEND | {"street": artwork.STREET}
 
     def draw_marks(self, game: Game) -> None:
-        members = (game.robots[seat] for seat in game.street[: game.tally.street_length])
+        members = (game.robots[seat] for seat in game.street[: game.counters.street_length])
         places = [(member.x, member.y) for member in members]
         for start, end in pairwise(places):
             self.line(artwork.STREET, start, end, 18 * self.scale)
@@ -61,7 +61,7 @@ class StreetRenderer(ArenaRenderer):
 
     def caption(self, game: Game) -> str:
         metrics = _metrics(street, game)
-        held = "done" if metrics.success else f"held {game.tally.ticks_held * TICK_S:.1f} s"
+        held = "done" if metrics.success else f"held {game.counters.ticks_held * TICK_S:.1f} s"
         return (
             f"street {metrics.street_length} of {game.rules.street_goal}    {held}    "
             f"scouted {metrics.scout_progress:.0%}"
@@ -73,13 +73,13 @@ class AggregateRenderer(ArenaRenderer):
 
     def update_floor(self, game: Game) -> None:
         ends = range(aggregate.ENDS)
-        lamps = [aggregate.lamp_at(game.rules, game.tally.ticks, end) for end in ends]
+        lamps = [aggregate.lamp_at(game.rules, game.counters.ticks, end) for end in ends]
         if lamps == self._lamps:
             return
         self._lamps = lamps
         grid: Any = np.meshgrid(self.xs, self.ys)
         light = sum(
-            aggregate.PEAK_LIGHT[lamp] * np.maximum(aggregate.glow(game.rules, end, *grid), 0)
+            aggregate.PEAK_LIGHT[lamp] * np.maximum(aggregate.falloff(game.rules, end, *grid), 0)
             for end, lamp in enumerate(lamps)
         )
         share = np.minimum(light / aggregate.PEAK_LIGHT[Lamp.BRIGHT], 1)[..., None]

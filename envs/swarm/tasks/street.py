@@ -1,14 +1,15 @@
 """The task of building a street from the leader. It is measured from where robots stand."""
 
 from ...core.jit import inline_kernel, kernel
-from ...core.records import Record
+from ...core.records import Array, Record, Table
 from ...core.rng import Rng
+from ...core.search import clear, is_empty, pop, push, pushed
 from ..generate.placement import new_swarm
-from ..geometry.bins import gather, is_in_sight
+from ..geometry.bins import find_neighbours, is_in_sight
 from ..geometry.shapes import length
 from ..rules.motion import is_stopped
 from ..rules.tick import tick
-from ..state import MESSAGE_MM, NOBODY, TICKS_PER_S, Game, Robot, Role
+from ..state import MESSAGE_MM, NOBODY, TICKS_PER_S, Counters, Game, Robot, Role, StreetNode
 
 SHORTEST_LINK_MM = 60.0
 LEAST_GAIN_MM = 40.0  # in distance from the leader, from each member to the next
@@ -26,13 +27,13 @@ class Metrics(Record):
 
 @kernel
 def reset(game: Game, rng: Rng) -> None:
-    """No robot has been told to stop yet, so the street is a leader alone."""
+    """Start an episode. No robot has been told to stop yet, so the street is a leader alone."""
     new_swarm(game, rng)
-    tally = game.tally
-    tally.members_passed = tally.ticks_held = tally.success_tick = 0
-    tally.street_length = 1
+    counters = game.counters
+    counters.members_passed = counters.ticks_held = counters.success_tick = 0
+    counters.street_length = 1
     for seat in range(len(game.robots)):
-        game.links[seat].is_passed = False
+        game.nodes[seat].is_passed = False
         if game.robots[seat].role == Role.LEADER:
             game.street[0] = seat
 
@@ -41,115 +42,131 @@ def reset(game: Game, rng: Rng) -> None:
 def step(game: Game, rng: Rng) -> None:
     tick(game, rng)
     find_street(game)
-    follow_scouts(game)
-    tally = game.tally
-    tally.ticks_held = tally.ticks_held + 1 if tally.street_length >= game.rules.street_goal else 0
-    if tally.ticks_held == HOLD_TICKS and not tally.success_tick:
-        tally.success_tick = tally.ticks
+    count_passed_members(game)
+    counters = game.counters
+    if counters.street_length >= game.rules.street_goal:
+        counters.ticks_held += 1
+    else:
+        counters.ticks_held = 0
+    if counters.ticks_held == HOLD_TICKS and not has_succeeded(counters):
+        counters.success_tick = counters.ticks
+
+
+@kernel
+def has_succeeded(counters: Counters) -> bool:
+    return counters.success_tick > 0
 
 
 @inline_kernel
 def find_street(game: Game) -> None:
-    """Keep the longest chain from any leader."""
-    game.tally.street_length = 0
-    for link in game.links:
-        link.leader = NOBODY
+    """Write the longest chain from any leader into `game.street`."""
+    game.counters.street_length = 0
+    for node in game.nodes:
+        node.leader = NOBODY
     for seat in range(len(game.robots)):
         if game.robots[seat].role == Role.LEADER:
             member = end_of_longest_chain(game, seat)
-            if game.links[member].rank > game.tally.street_length:
-                game.tally.street_length = game.links[member].rank
+            if game.nodes[member].rank > game.counters.street_length:
+                game.counters.street_length = game.nodes[member].rank
                 while member != NOBODY:
-                    game.street[game.links[member].rank - 1] = member
-                    member = game.links[member].parent
+                    game.street[game.nodes[member].rank - 1] = member
+                    member = game.nodes[member].parent
 
 
 @inline_kernel
 def end_of_longest_chain(game: Game, leader: int) -> int:
-    """Chains lead away from the leader, so a robot's rank is final once all nearer are done."""
-    first = game.links[leader]
+    """Search the chains from one leader, and return the seat at the end of the longest.
+
+    Chains lead away from the leader. So robots are visited nearest first, and each one's rank is
+    final by the time of its visit.
+    """
+    first = game.nodes[leader]
     first.leader, first.parent, first.rank, first.distance = leader, NOBODY, 1, 0.0
-    game.frontier[0], pending, end = leader, 1, leader
-    while pending:
-        member = take_nearest(game, pending)
-        pending = extend_chain(game, leader, member, pending - 1)
-        if game.links[member].rank > game.links[end].rank:
+    clear(game.queue)
+    push(game.queue, leader)
+    end, visits = leader, 0
+    while not is_empty(game.queue):
+        move_nearest_to_front(game.nodes, pushed(game.queue)[visits:])
+        member = pop(game.queue)
+        visits += 1
+        extend_chain(game, leader, member)
+        if game.nodes[member].rank > game.nodes[end].rank:
             end = member
     return end
 
 
 @inline_kernel
-def take_nearest(game: Game, pending: int) -> int:
-    frontier, best = game.frontier, 0
-    for index in range(1, pending):
-        if game.links[frontier[index]].distance < game.links[frontier[best]].distance:
-            best = index
-    nearest, frontier[best] = int(frontier[best]), frontier[pending - 1]
-    return nearest
+def move_nearest_to_front(nodes: Table[StreetNode], seats: Array) -> None:
+    for index in range(1, len(seats)):
+        if nodes[seats[index]].distance < nodes[seats[0]].distance:
+            seats[0], seats[index] = seats[index], seats[0]
 
 
 @inline_kernel
-def extend_chain(game: Game, leader: int, member: int, pending: int) -> int:
-    """Offer each neighbour the place after `member`. Return the frontier's new size."""
-    robot, last = game.robots[member], game.links[member]
-    neighbours = gather(game, member, MESSAGE_MM)
+def extend_chain(game: Game, leader: int, member: int) -> None:
+    """Put each neighbour that may follow `member` behind it, unless it has a longer chain."""
+    robot, last = game.robots[member], game.nodes[member]
+    neighbours = find_neighbours(game, member, MESSAGE_MM)
     for index in range(neighbours):
         seat = game.nearby[index]
-        other, link = game.robots[seat], game.links[seat]
-        distance = between(game.robots[leader], other)
-        if (
+        other, node = game.robots[seat], game.nodes[seat]
+        from_leader = distance_between(game.robots[leader], other)
+        may_follow = (
             other.role == Role.NORMAL
             and is_stopped(other)
-            and between(robot, other) >= SHORTEST_LINK_MM
-            and distance >= last.distance + LEAST_GAIN_MM
+            and distance_between(robot, other) >= SHORTEST_LINK_MM
+            and from_leader >= last.distance + LEAST_GAIN_MM
             and is_in_sight(game, robot, seat, neighbours)
-        ):
-            if link.leader != leader:
-                link.leader, link.rank, link.distance = leader, 0, distance
-                game.frontier[pending] = seat
-                pending += 1
-            if link.rank <= last.rank:
-                link.parent, link.rank = member, last.rank + 1
-    return pending
+        )
+        if not may_follow:
+            continue
+        if node.leader != leader:  # this search has not reached it before
+            node.leader, node.rank, node.distance = leader, 0, from_leader
+            push(game.queue, seat)
+        if node.rank <= last.rank:
+            node.parent, node.rank = member, last.rank + 1
 
 
 @kernel
-def between(robot: Robot, other: Robot) -> float:
+def distance_between(robot: Robot, other: Robot) -> float:
     return length(other.x - robot.x, other.y - robot.y)
 
 
 @inline_kernel
-def follow_scouts(game: Game) -> None:
-    """A robot is passed once a scout has come close to it and in sight, until it next moves."""
+def count_passed_members(game: Game) -> None:
+    """Count the members that a scout has come close to, in sight, since they last moved."""
     for seat in range(len(game.robots)):
         if game.robots[seat].role == Role.SCOUT:
-            neighbours = gather(game, seat, PASSING_MM)
+            neighbours = find_neighbours(game, seat, PASSING_MM)
             for index in range(neighbours):
                 other = game.nearby[index]
                 if is_in_sight(game, game.robots[seat], other, neighbours):
-                    game.links[other].is_passed = True
+                    game.nodes[other].is_passed = True
     for seat in range(len(game.robots)):
         if not is_stopped(game.robots[seat]):
-            game.links[seat].is_passed = False
-    game.tally.members_passed = 0
-    for place in range(game.tally.street_length):
-        game.tally.members_passed += game.links[game.street[place]].is_passed
+            game.nodes[seat].is_passed = False
+    game.counters.members_passed = 0
+    for place in range(game.counters.street_length):
+        if game.nodes[game.street[place]].is_passed:
+            game.counters.members_passed += 1
 
 
 @inline_kernel
 def in_game(game: Game, seat: int) -> bool:
-    return not (game.rules.ends_on_success and game.tally.success_tick > 0)
+    return not (game.rules.ends_on_success and has_succeeded(game.counters))
 
 
 @inline_kernel
 def points(game: Game, seat: int) -> float:
-    return game.tally.street_length + SUCCESS_REWARD * (game.tally.success_tick > 0)
+    bonus = SUCCESS_REWARD if has_succeeded(game.counters) else 0.0
+    return game.counters.street_length + bonus
 
 
 @inline_kernel
 def measure(game: Game, seat: int, metrics: Metrics) -> None:
-    tally = game.tally
-    metrics.success = tally.success_tick > 0
-    metrics.street_length = tally.street_length
-    metrics.time_to_street = (tally.success_tick or tally.ticks) / TICKS_PER_S
-    metrics.scout_progress = tally.members_passed / max(tally.street_length, game.rules.street_goal)
+    counters = game.counters
+    metrics.success = has_succeeded(counters)
+    metrics.street_length = counters.street_length
+    metrics.time_to_street = (counters.success_tick or counters.ticks) / TICKS_PER_S
+    members = max(counters.street_length, game.rules.street_goal)
+    metrics.scout_progress = counters.members_passed / members

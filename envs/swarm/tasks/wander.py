@@ -24,28 +24,31 @@ def patch_along(position: float) -> int:
 
 
 def patches_within(side: float) -> int:
-    """A last sliver that no robot's centre can reach does not count."""
+    """Count the patches along a side, without a last sliver that no robot's centre can reach."""
     return patch_along(side - RADIUS_MM - 1e-7) + 1
 
 
 @kernel
 def reset(game: Game, rng: Rng) -> None:
     new_swarm(game, rng)
-    game.tally.cells_visited = game.tally.contacts = 0
+    game.counters.patches_visited = game.counters.contacts = 0
     game.visited.fill(False)
     mark_ground(game)
 
 
 @kernel
 def step(game: Game, rng: Rng) -> None:
-    """All are paid before any ground is marked: two that find a patch together both gain."""
+    """Play a tick, and reward new ground and punish contact.
+
+    All are paid before any ground is marked, so two that find a patch together both gain.
+    """
     tick(game, rng)
     for robot in game.robots:
         if not game.visited[patch_along(robot.y), patch_along(robot.x)]:
             robot.points += NEW_GROUND_REWARD
         if is_in_contact(robot):
             robot.points += CONTACT_REWARD
-            game.tally.contacts += 1
+            game.counters.contacts += 1
     mark_ground(game)
 
 
@@ -53,11 +56,12 @@ def step(game: Game, rng: Rng) -> None:
 def mark_ground(game: Game) -> None:
     for robot in game.robots:
         row, column = patch_along(robot.y), patch_along(robot.x)
-        game.tally.cells_visited += not game.visited[row, column]
-        game.visited[row, column] = True
+        if not game.visited[row, column]:
+            game.visited[row, column] = True
+            game.counters.patches_visited += 1
 
 
 @inline_kernel
 def measure(game: Game, seat: int, metrics: Metrics) -> None:
-    metrics.coverage = game.tally.cells_visited / game.visited.size
-    metrics.collisions = game.tally.contacts / max(game.tally.ticks * len(game.robots), 1)
+    metrics.coverage = game.counters.patches_visited / game.visited.size
+    metrics.collisions = game.counters.contacts / max(game.counters.ticks * len(game.robots), 1)

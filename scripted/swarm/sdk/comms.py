@@ -8,11 +8,11 @@ from ....errors import BotyardError
 from .registers import NO_CHANNEL, Registers, Width, require_channel
 
 ALL_AROUND = 2**SECTORS - 1
-MOST_REPEATS = 64
+MAX_REPEATS = 64
 
 
 class Signal(IntEnum):
-    """The last three of the 16 words. A behaviour has 0 to 12 to itself."""
+    """The words of the original's handshake: the last three of 16. A behaviour may use 0 to 12."""
 
     REQUEST = 13
     ACK = 14
@@ -20,7 +20,8 @@ class Signal(IntEnum):
 
 
 @kernel
-def cut_to(width: int, payload: int) -> int:
+def truncate(width: int, payload: int) -> int:
+    """Drop the bits of a message that do not fit a `Width`."""
     if not Width.BITS_8 <= width <= Width.BITS_16:
         raise BotyardError("a behaviour set a width that is not 0, 1 or 2, for 8, 12 or 16 bits")
     return payload & ((1 << (8 + 4 * width)) - 1)
@@ -28,13 +29,20 @@ def cut_to(width: int, payload: int) -> int:
 
 @kernel
 def receive_messages(robot: Registers) -> bool:
-    """Fill `inbox` and `strengths`, and put the strongest message in the `received` registers."""
+    """Read this tick's messages, and return whether there are any. The main loop calls it.
+
+    It fills `inbox` and `strengths`, and puts the strongest message in `received_word1`,
+    `received_word2` and `received_channel`.
+
+    Args:
+        robot: The robot's registers.
+    """
     strongest, most = NO_CHANNEL, 0.0
     for channel in range(CHANNELS):
         strength = robot.hardware.strengths[channel] if robot.is_listening else 0.0
         payload = robot.hardware.payloads[channel] if strength > 0 else 0
         robot.strengths[channel] = strength
-        robot.inbox[channel] = cut_to(robot.receive_width, payload)
+        robot.inbox[channel] = truncate(robot.receive_width, payload)
         if strength > most:
             strongest, most = channel, strength
     robot.has_message, robot.received_channel = most > 0, strongest
@@ -45,13 +53,25 @@ def receive_messages(robot: Registers) -> bool:
 
 @kernel
 def heard(robot: Registers, message: int, channel: int) -> bool:
+    """Tell whether a message came in on a channel in this tick.
+
+    Args:
+        robot: The robot's registers.
+        message: The whole message, of up to 16 bits.
+        channel: 0 to 5 for a proximity channel, or `BEAMER`.
+    """
     require_channel(channel)
     return robot.strengths[channel] > 0 and robot.inbox[channel] == message
 
 
 @kernel
 def channel_of(robot: Registers, message: int) -> int:
-    """Where a message came in most strongly, or `NO_CHANNEL`."""
+    """Return the channel on which a message came in most strongly, or `NO_CHANNEL`.
+
+    Args:
+        robot: The robot's registers.
+        message: The whole message, of up to 16 bits.
+    """
     found, most = NO_CHANNEL, 0.0
     for channel in range(CHANNELS):
         if robot.inbox[channel] == message and robot.strengths[channel] > most:
@@ -61,43 +81,88 @@ def channel_of(robot: Registers, message: int) -> int:
 
 @kernel
 def queue_message(robot: Registers, word: int, times: int, channels: int) -> None:
-    """Send a word in each of the next ticks, on the channels whose bits are set."""
+    """Send a word in this tick and the following ones, in place of what is queued.
+
+    Args:
+        robot: The robot's registers.
+        word: From 0 to 15, or to 255 with `actions = "full"`.
+        times: In how many ticks to send it, up to 64.
+        channels: A bit for each channel to send on. `ALL_AROUND` is channels 0 to 5.
+    """
     robot.send_word1, robot.send_word2 = word, 0
     robot.send_count, robot.send_channels = times, channels
 
 
 @kernel
 def send_8bits(robot: Registers, word: int, channel: int) -> None:
+    """Send one word once, on one channel.
+
+    Args:
+        robot: The robot's registers.
+        word: From 0 to 15, or to 255 with `actions = "full"`.
+        channel: 0 to 5 for a proximity channel, or `BEAMER`.
+    """
     require_channel(channel)
     queue_message(robot, word, 1, 1 << channel)
 
 
 @kernel
 def send_16bits(robot: Registers, word1: int, word2: int, channel: int) -> None:
-    """Send two words, or as many of their bits as `send_width` allows."""
+    """Send two words once, on one channel. A message above 15 needs `actions = "full"`.
+
+    Args:
+        robot: The robot's registers.
+        word1: The low 8 bits.
+        word2: The bits above them. Those that do not fit `send_width` are dropped.
+        channel: 0 to 5 for a proximity channel, or `BEAMER`.
+    """
     send_8bits(robot, word1, channel)
     robot.send_word2 = word2
 
 
 @kernel
 def send_request(robot: Registers, channel: int) -> None:
+    """Send `Signal.REQUEST` once.
+
+    Args:
+        robot: The robot's registers.
+        channel: 0 to 5 for a proximity channel, or `BEAMER`.
+    """
     send_8bits(robot, Signal.REQUEST, channel)
 
 
 @kernel
 def send_ack(robot: Registers, channel: int) -> None:
+    """Send `Signal.ACK` once.
+
+    Args:
+        robot: The robot's registers.
+        channel: 0 to 5 for a proximity channel, or `BEAMER`.
+    """
     send_8bits(robot, Signal.ACK, channel)
 
 
 @kernel
 def send_little_ack(robot: Registers, channel: int) -> None:
+    """Send `Signal.LITTLE_ACK` once.
+
+    Args:
+        robot: The robot's registers.
+        channel: 0 to 5 for a proximity channel, or `BEAMER`.
+    """
     send_8bits(robot, Signal.LITTLE_ACK, channel)
 
 
 @kernel
 def send_messages(robot: Registers) -> None:
-    """Put the queued message on the air. Only one goes out in a tick, however often this runs."""
-    if not 0 <= robot.send_count <= MOST_REPEATS:
+    """Send the queued message. The main loop calls it.
+
+    Only one message goes out in a tick, however often this runs.
+
+    Args:
+        robot: The robot's registers.
+    """
+    if not 0 <= robot.send_count <= MAX_REPEATS:
         raise BotyardError("a behaviour asked to repeat a message other than 0 to 64 times")
     if robot.send_count == 0 or robot.hardware.channels:
         return
@@ -105,14 +170,18 @@ def send_messages(robot: Registers) -> None:
         raise BotyardError("a behaviour sent a word that is not from 0 to 255")
     if not 0 <= robot.send_channels < 1 << CHANNELS:
         raise BotyardError("a behaviour sent on channels that are not 7 bits, from 0 to 127")
-    robot.hardware.payload = cut_to(robot.send_width, robot.send_word1 | robot.send_word2 << 8)
+    robot.hardware.payload = truncate(robot.send_width, robot.send_word1 | robot.send_word2 << 8)
     robot.hardware.channels = robot.send_channels
     robot.send_count -= 1
 
 
 @kernel
 def reset_comm(robot: Registers) -> None:
-    """Drop what is queued and what was received, and stop listening."""
+    """Drop what is queued and what was received, and stop listening.
+
+    Args:
+        robot: The robot's registers.
+    """
     queue_message(robot, 0, 0, 0)
     robot.is_listening = False
     receive_messages(robot)

@@ -1,11 +1,11 @@
-"""Numba reports a mistake in a behaviour in hundreds of lines. This finds the one that matters."""
+"""Reporting a mistake in a behaviour in one line, where Numba would print hundreds."""
 
 import contextlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from numba.core.errors import NumbaError
+from numba import NumbaError
 
 from ....errors import BotyardError
 
@@ -18,16 +18,18 @@ HINTS = {
 
 
 @contextlib.contextmanager
-def named_faults(program: str) -> Iterator[None]:
+def plain_errors(program: str) -> Iterator[None]:
+    """Turn a failure to compile the behaviour named `program` into a `BotyardError` of one line."""
     try:
         yield
     except KeyError as error:  # how Numba meets a field that a record lacks
         raise BotyardError(f"{program} uses {error}, which is not one of its registers") from error
     except NumbaError as error:
-        raise BotyardError(f"{program} cannot be compiled: {_innermost(str(error))}") from None
+        raise BotyardError(f"{program} cannot be compiled: {_root_cause(str(error))}") from None
 
 
-def _innermost(report: str) -> str:
+def _root_cause(report: str) -> str:
+    """Find the innermost error in Numba's report, and the line of the user's that caused it."""
     lines = (line.strip() for line in report.splitlines())
     report = "\n".join(filter(None, lines))
     report = UNBOUND_CALL.sub(lambda call: " ".join(call[1].split()), report)

@@ -10,33 +10,51 @@ from .registers import Registers
 
 @kernel
 def stop(robot: Registers) -> None:
+    """Stop driving and turning.
+
+    Args:
+        robot: The robot's registers.
+    """
     order(robot, 0.0, 0.0, 0.0)
 
 
 @kernel
 def move(robot: Registers, distance_mm: float, speed_mm_s: float = TOP_SPEED_MM_S) -> None:
-    """Drive so far, or without end for 0. A negative distance or speed drives backwards."""
+    """Start driving straight. It returns at once, and `is_done` says when the robot has arrived.
+
+    Args:
+        robot: The robot's registers.
+        distance_mm: How far. 0 is without end, and a negative distance is backwards.
+        speed_mm_s: How fast, up to 300. A negative speed is backwards.
+    """
     speed = -abs(speed_mm_s) if distance_mm < 0 else speed_mm_s
     order(robot, float(speed), float(abs(distance_mm)) if distance_mm else math.inf, 0.0)
 
 
 @kernel
 def rotate(robot: Registers, degrees: float) -> None:
-    """Turn on the spot: to the left, or to the right for a negative angle."""
+    """Start turning on the spot. It returns at once, and `is_done` says when the turn is over.
+
+    Args:
+        robot: The robot's registers.
+        degrees: How far to the left. A negative angle is to the right.
+    """
     order(robot, 0.0, 0.0, float(degrees))
 
 
 @kernel
 def order(robot: Registers, speed: float, distance: float, turn: float) -> None:
+    """Give the motors a new order, in place of the last."""
     if math.isnan(speed) or math.isnan(distance) or math.isnan(turn):
         raise BotyardError("a behaviour gave NaN as a distance, a speed or an angle")
     motors = robot.hardware
     motors.speed, motors.distance_left, motors.turn_left = speed, distance if speed else 0.0, turn
-    raise_motion_flags(robot)
+    update_motion_flags(robot)
 
 
 @kernel
-def raise_motion_flags(robot: Registers) -> None:
+def update_motion_flags(robot: Registers) -> None:
+    """Set the registers that say what the motors are doing."""
     motors = robot.hardware
     robot.is_turning = motors.turn_left != 0
     robot.is_moving = motors.distance_left > 0 or robot.is_turning

@@ -1,4 +1,4 @@
-"""Between the registers and the world: an observation comes in, and an action goes out."""
+"""Reading an observation into the registers, and writing an action from them."""
 
 import math
 
@@ -25,14 +25,15 @@ from ....envs.swarm.state import (
     TICKS_PER_S,
 )
 from ....errors import BotyardError
-from .drive import raise_motion_flags
+from .drive import update_motion_flags
 from .registers import Hardware, Registers
 
 MOTIONS = len(Motion)
 
 
 @kernel
-def take_in(robot: Registers, obs: Array) -> None:
+def read_observation(robot: Registers, obs: Array) -> None:
+    """Fill the sensors and receivers from an observation, and fall silent for the new tick."""
     bits = (len(obs) - AT.messages) // CHANNELS
     hardware = robot.hardware
     for channel in range(CHANNELS):
@@ -46,13 +47,15 @@ def take_in(robot: Registers, obs: Array) -> None:
 
 
 @kernel
-def identify(robot: Registers, obs: Array) -> None:
+def read_identity(robot: Registers, obs: Array) -> None:
+    """Set the robot's `id` and `role`, which never change."""
     robot.id = int(float(obs[AT.id]) * float(MAX_ROBOTS) + 0.5)
     robot.role = read_bits(obs, AT.role, ROLE_BITS)
 
 
 @kernel
-def put_out_full(robot: Registers, action: Array) -> None:
+def write_full_action(robot: Registers, action: Array) -> None:
+    """Write one tick of the motors' order, and the outgoing message, as a full action."""
     hardware = robot.hardware
     step = min(abs(hardware.speed) / TICKS_PER_S, MAX_STEP_MM, hardware.distance_left)
     turn = min(max(hardware.turn_left, -MAX_TURN_DEGREES), MAX_TURN_DEGREES)
@@ -60,11 +63,12 @@ def put_out_full(robot: Registers, action: Array) -> None:
     action[FULL_AT.turn] = turn / MAX_TURN_DEGREES
     write_bits(action, FULL_AT.payload, PAYLOAD_BITS, hardware.payload)
     write_bits(action, FULL_AT.channels, CHANNELS, hardware.channels)
-    count_off(robot, step, turn, 0.0, 0.0)
+    advance_order(robot, step, turn, 0.0, 0.0)
 
 
 @kernel
-def put_out_discrete(robot: Registers, action: Array) -> None:
+def write_discrete_action(robot: Registers, action: Array) -> None:
+    """Write one tick of the motors' order, and the outgoing message, as a discrete action."""
     hardware = robot.hardware
     if hardware.channels and hardware.payload >= WORDS:
         raise BotyardError("a behaviour sent a message above 15; declare actions = 'full' in it")
@@ -72,12 +76,12 @@ def put_out_discrete(robot: Registers, action: Array) -> None:
     action[DISCRETE_AT.motion] = motion
     action[DISCRETE_AT.word] = hardware.payload + 1 if hardware.channels else SILENCE
     write_bits(action, DISCRETE_AT.channels, CHANNELS, hardware.channels)
-    count_off(robot, abs(STEP_MM[motion]), TURN_DEGREES[motion], SLOW_STEP_MM / 2, 0.5)
+    advance_order(robot, abs(STEP_MM[motion]), TURN_DEGREES[motion], SLOW_STEP_MM / 2, 0.5)
 
 
 @kernel
 def nearest_motion(hardware: Hardware) -> int:
-    """The largest motion that overshoots the order by no more than half of the smallest."""
+    """Return the largest `Motion` that overshoots the order by at most half of the smallest."""
     for motion in range(Motion.LEFT_10.value, MOTIONS):
         turn = TURN_DEGREES[motion]
         if turn * hardware.turn_left > 0 and abs(turn) <= abs(hardware.turn_left) + 0.5:
@@ -92,13 +96,15 @@ def nearest_motion(hardware: Hardware) -> int:
 
 
 @kernel
-def count_off(robot: Registers, step: float, turn: float, near_mm: float, near_turn: float) -> None:
-    """Take one tick's motion off the order, which is done when it is as near as it can get."""
+def advance_order(
+    robot: Registers, step: float, turn: float, tolerance_mm: float, tolerance_degrees: float
+) -> None:
+    """Take one tick's motion off the order. What is left within the tolerances counts as done."""
     hardware = robot.hardware
     hardware.distance_left -= step
     hardware.turn_left -= turn
-    if hardware.distance_left <= near_mm:
+    if hardware.distance_left <= tolerance_mm:
         hardware.distance_left = 0.0
-    if abs(hardware.turn_left) <= near_turn:
+    if abs(hardware.turn_left) <= tolerance_degrees:
         hardware.turn_left = 0.0
-    raise_motion_flags(robot)
+    update_motion_flags(robot)

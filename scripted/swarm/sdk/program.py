@@ -16,23 +16,26 @@ from ....envs.swarm.world import SwarmWorld
 from ....errors import BotyardError, brief, unknown
 from ...baseline import Baseline, Behaviour
 from .comms import receive_messages, send_messages
-from .compile_errors import named_faults
+from .compile_errors import plain_errors
 from .drive import order, stop
-from .hardware import identify, put_out_discrete, put_out_full, take_in
+from .hardware import read_identity, read_observation, write_discrete_action, write_full_action
 from .registers import NO_CHANNEL, Registers, Width
 from .sensors import read_proximity
 
-OUTPUTS = {"discrete": put_out_discrete, "full": put_out_full}
+ACTION_WRITERS = {"discrete": write_discrete_action, "full": write_full_action}
 
 
 class Steps(NamedTuple):
-    """Each is a function of one robot's registers."""
+    """The three functions of a behaviour. Each takes one robot's registers, and returns nothing.
 
-    #: Runs once, in an episode's first tick.
+    Args:
+        start: Runs once, in an episode's first tick.
+        plan: Runs in every tick, and picks `status_plan`.
+        execute: Runs after `plan`, and carries that plan out.
+    """
+
     start: Callable[[Any], None]
-    #: Picks `status_plan`.
     plan: Callable[[Any], None]
-    #: Carries that plan out.
     execute: Callable[[Any], None]
 
 
@@ -43,20 +46,24 @@ class Memory(NamedTuple):
 
 @kernel
 def power_on(memory: Memory) -> None:
-    """What a user has written to the registers before the very first tick is kept."""
+    """Reset the registers for a new episode.
+
+    What a user has written to them before the very first tick is kept.
+    """
     if memory.robot[0].hardware.is_started:
         memory.robot[0] = memory.at_power_on
 
 
-def main_loop(steps: Steps, put_out: Kernel) -> Kernel:
+def main_loop(steps: Steps, write_action: Kernel) -> Kernel:
+    """Make the kernel that runs one tick of a behaviour: from an observation to an action."""
     start, plan, execute = map(kernel, steps)
 
     def tick(memory: Memory, obs: Array, action: Array, rng: Rng) -> None:
         robot = memory.robot[0]
-        take_in(robot, obs)
+        read_observation(robot, obs)
         if not robot.hardware.is_started:
             robot.hardware.is_started, robot.rng.state = True, rng.state
-            identify(robot, obs)
+            read_identity(robot, obs)
             start(robot)
         if robot.reads_proximity:
             read_proximity(robot)
@@ -71,22 +78,31 @@ def main_loop(steps: Steps, put_out: Kernel) -> Kernel:
             execute(robot)
             robot.status_plan_last = robot.status_plan
         send_messages(robot)
-        put_out(robot, action)
+        write_action(robot, action)
         if is_remote:  # no order may be left running when the robot is handed back
             stop(robot)
 
     # The disk cache keeps one version of each name, so each behaviour needs a name of its own.
-    name = " ".join([plan.__module__, *(part.__name__ for part in (*steps, put_out))])
+    name = " ".join([plan.__module__, *(part.__name__ for part in (*steps, write_action))])
     tick.__name__ = tick.__qualname__ = re.sub(r"\W", "_", name)
     return kernel(tick)
 
 
 class Program(Baseline):
-    """A subclass that sets `steps` is a policy for any swarm task."""
+    """A behaviour as a policy for any swarm task. Subclass it, and set `steps`.
+
+    Attributes:
+        steps: The behaviour's three functions.
+        registers: `Registers`, or a subclass with registers of your own.
+        actions: "discrete", or "full" for exact speeds and angles and for messages above 15.
+        is_compiled: False runs the behaviour as plain Python, for a debugger.
+
+    Args:
+        world: The task to play. `load_policy` passes it.
+    """
 
     steps: ClassVar[Steps]
     registers: ClassVar[type[Registers]] = Registers
-    #: "full" gives exact speeds and angles, and messages above 15.
     actions: ClassVar[Literal["discrete", "full"]] = "discrete"
 
     def __init_subclass__(cls) -> None:
@@ -99,11 +115,11 @@ class Program(Baseline):
             raise BotyardError(
                 f"{cls.__name__}.registers must subclass Registers, not {brief(cls.registers)}"
             )
-        _require_plain(cls.registers)
-        if cls.actions not in OUTPUTS:
-            raise unknown("form of actions", cls.actions, OUTPUTS)
+        _check_registers(cls.registers)
+        if cls.actions not in ACTION_WRITERS:
+            raise unknown("form of actions", cls.actions, ACTION_WRITERS)
         cls.forms = {"actions": cls.actions}
-        cls.behaviour = Behaviour(power_on, main_loop(steps, OUTPUTS[cls.actions]))
+        cls.behaviour = Behaviour(power_on, main_loop(steps, ACTION_WRITERS[cls.actions]))
 
     def __init__(self, world: World[Any]) -> None:
         if not isinstance(world, SwarmWorld):
@@ -111,9 +127,11 @@ class Program(Baseline):
         super().__init__(world)
 
     def compiling(self) -> AbstractContextManager[None]:
-        return named_faults(type(self).__name__)
+        """Return a context in which a failure to compile is reported in one line."""
+        return plain_errors(type(self).__name__)
 
     def blueprint(self) -> Memory:
+        """Declare one robot's registers, with the values that they have at power-on."""
         at_power_on = record(
             self.registers,
             avoiding=self.world.config.avoiding,
@@ -128,7 +146,7 @@ class Program(Baseline):
         return Memory(preset(at_power_on[None]), preset(at_power_on))
 
 
-def _require_plain(registers: type[Registers]) -> None:
+def _check_registers(registers: type[Registers]) -> None:
     for name in registers.dtype.names or ():
         register = f"the register {registers.__name__}.{name}"
         if hasattr(registers, name):
@@ -139,6 +157,10 @@ def _require_plain(registers: type[Registers]) -> None:
 
 
 def registers_of(state: tuple[Array, ...]) -> np.recarray[Any, Any]:
-    """Each robot's live registers, in the state that a program's `predict` returned."""
+    """Return every robot's registers, as a record array that can be read and written.
+
+    Args:
+        state: What a program's `initial_state` or `predict` returned as its state.
+    """
     memory = Memory(*state[-len(Memory._fields) :])
     return memory.robot[:, 0].view(np.recarray)

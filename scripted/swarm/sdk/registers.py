@@ -12,21 +12,23 @@ from ....envs.swarm.state import CHANNELS
 from ....errors import BotyardError
 
 NO_CHANNEL = -1
-Levels = Annotated[Array, (np.float64, CHANNELS)]
+Readings = Annotated[Array, (np.float64, CHANNELS)]
 Payloads = Annotated[Array, (np.int64, CHANNELS)]
 
 
 class Width(IntEnum):
+    """How many bits a message has: the values of `send_width` and `receive_width`."""
+
     BITS_8 = 0
     BITS_12 = 1
     BITS_16 = 2
 
 
 class Hardware(Record):
-    """What lies between the registers and the world. Behaviours reach it through the methods."""
+    """The robot's sensors and motors. A behaviour reaches them through the SDK's functions."""
 
-    adc: Levels
-    strengths: Levels
+    adc: Readings  # the sensors' readings, before a behaviour has asked for them
+    strengths: Readings
     payloads: Payloads
     speed: float  # mm/s, negative backwards
     distance_left: float  # mm
@@ -37,7 +39,10 @@ class Hardware(Record):
 
 
 class Registers(Record):
-    """Subclass it to add registers of your own. Each starts an episode at zero."""
+    """One robot's variables: all that a behaviour can read and write.
+
+    Subclass it to add registers of your own. Each of those starts an episode at zero.
+    """
 
     id: int
     role: int
@@ -60,7 +65,7 @@ class Registers(Record):
     remote_speed: float  # mm/s
     remote_turn: float  # degrees a tick, to the left
 
-    sensors: Levels
+    sensors: Readings
     light: float
 
     has_message: bool
@@ -68,7 +73,7 @@ class Registers(Record):
     received_word1: int
     received_word2: int
     receive_width: int
-    strengths: Levels  # 0 where nothing was heard
+    strengths: Readings  # 0 where nothing was heard
     inbox: Payloads
 
     send_count: int
@@ -83,11 +88,24 @@ class Registers(Record):
 
 @kernel
 def chance(robot: Registers, probability: float) -> bool:
+    """Return True with a given probability. The draws follow the episode's seed.
+
+    Args:
+        robot: The robot's registers.
+        probability: From 0 to 1.
+    """
     return uniform(robot.rng) < probability
 
 
 @kernel
 def random_between(robot: Registers, low: float, high: float) -> float:
+    """Return a uniform random number. The draws follow the episode's seed.
+
+    Args:
+        robot: The robot's registers.
+        low: The least value.
+        high: The upper limit, which is never returned.
+    """
     return low + (high - low) * uniform(robot.rng)
 
 

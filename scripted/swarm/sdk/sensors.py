@@ -11,7 +11,12 @@ BESIDE_READING = 140.0  # 20 mm
 
 @kernel
 def read_sensor(robot: Registers, channel: int) -> float:
-    """Return a channel's reading, from 0 to 255, and keep it in `sensors`."""
+    """Return a channel's reading, from 0 to 255, and keep it in `sensors`.
+
+    Args:
+        robot: The robot's registers.
+        channel: 0 to 5 for a proximity channel, or `BEAMER`.
+    """
     require_channel(channel)
     robot.sensors[channel] = robot.hardware.adc[channel]
     return robot.sensors[channel]
@@ -19,14 +24,25 @@ def read_sensor(robot: Registers, channel: int) -> float:
 
 @kernel
 def read_distance(robot: Registers, channel: int) -> float:
-    """Like `read_sensor`, for near things only: a reading of 90 or less comes back as 0."""
+    """Read a channel like `read_sensor`, but return 0 for a reading of 90 or less (30 mm away).
+
+    Args:
+        robot: The robot's registers.
+        channel: 0 to 5 for a proximity channel, or `BEAMER`.
+    """
     reading = read_sensor(robot, channel)
     return reading if reading > NEAR_READING else 0.0
 
 
 @kernel
 def read_proximity(robot: Registers) -> float:
-    """Read every sensor, and set `sees_obstacle`. Return the mm to the nearest thing in front."""
+    """Read all seven sensors, and return the millimetres to the nearest thing in front.
+
+    It also sets `sees_obstacle`. The main loop calls it while `reads_proximity` is on.
+
+    Args:
+        robot: The robot's registers.
+    """
     for channel in range(CHANNELS):
         read_sensor(robot, channel)
     ahead, beside = robot.sensors[0], max(robot.sensors[1], robot.sensors[5])

@@ -23,7 +23,7 @@ def street_length(*places, **options):
 def test_new_ground_pays_once_and_contact_costs():
     scene = Scene((40, 15 + 30 * 16, 0), (985, 985, 0))
     scene.batch.game().visited[:] = False
-    scene.batch.game().tally.cells_visited = 0
+    scene.batch.game().counters.patches_visited = 0
     scene.step(order(300), times=20)  # from x = 55 to 340: patches 1 to 11
     assert scene.batch.metrics["return"][0] == pytest.approx([1.1, 0.1 - 2])
     assert scene.metric("coverage") == pytest.approx(12 / 33**2)

@@ -1,6 +1,6 @@
-"""The full-size figures of docs/swarm.md. The exit status is 1 if a target is missed.
+"""Measure the baselines' figures in docs/swarm.md, and the cost of a robot in large swarms.
 
-The races against peers are in speed.py.
+The exit status is 1 if a target is missed. The comparisons with other simulators are in speed.py.
 """
 
 import argparse
@@ -29,20 +29,20 @@ class Forward:
         return actions, state
 
 
-def row(task: str, policy: object, episodes: int, **options: object) -> dict[str, float]:
-    report = botyard.evaluate(f"Swarm{task}-v0", policy, episodes, **options)
+def report(task: str, policy: object, episodes: int, **options: object) -> dict[str, float]:
+    result = botyard.evaluate(f"Swarm{task}-v0", policy, episodes, **options)
     figures = (
         f"{name} {value['mean']:.4g} ({value['ci95'][0]:.4g} to {value['ci95'][1]:.4g})"
-        for name, value in report["metrics"].items()
+        for name, value in result["metrics"].items()
         if name not in ("return", "length")
     )
-    print(f"{task}, {report['policy']}, {options}: {', '.join(figures)}", flush=True)
-    return {name: value["mean"] for name, value in report["metrics"].items()}
+    print(f"{task}, {result['policy']}, {options}: {', '.join(figures)}", flush=True)
+    return {name: value["mean"] for name, value in result["metrics"].items()}
 
 
 def wander() -> Targets:
     ours, forward, random = (
-        row("Wander", policy, 200) for policy in ("wander", Forward(), "random")
+        report("Wander", policy, 200) for policy in ("wander", Forward(), "random")
     )
     return {
         "a tenth of the collisions": ours["collisions"] < forward["collisions"] / 10,
@@ -51,7 +51,7 @@ def wander() -> Targets:
 
 
 def carry_middle_away(batch, row: int) -> None:
-    """To the spot of a 100 mm grid that is farthest from every robot."""
+    """Carry the street's middle member to the point of a 100 mm grid farthest from any robot."""
     game = batch.game(row)
     spots = np.mgrid[50:1000:100, 50:1000:100].reshape(2, -1, 1)
     room = np.hypot(spots[0] - game.robots.x, spots[1] - game.robots.y).min(axis=1)
@@ -89,11 +89,11 @@ def street() -> Targets:
     mending = mend(200)
     print(f"Street, a middle robot carried away: {mending}")
     for stage in ("rooms", "corridor", "maze"):
-        row("Street", "street", 50, stage=stage)
+        report("Street", "street", 50, stage=stage)
     return {
-        "success of 0.95": row("Street", "street", 200)["success"] >= 0.95,
-        "0.90 with loss": row("Street", "street", 200, message_loss=0.2)["success"] >= 0.9,
-        "random under 0.05": row("Street", "random", 200)["success"] < 0.05,
+        "success of 0.95": report("Street", "street", 200)["success"] >= 0.95,
+        "0.90 with loss": report("Street", "street", 200, message_loss=0.2)["success"] >= 0.9,
+        "random under 0.05": report("Street", "random", 200)["success"] < 0.05,
         "90% grow again": mending["mended"] >= 0.9,
         "the scout never joins": mending["scout_joined"] == 0,
     }
@@ -101,10 +101,10 @@ def street() -> Targets:
 
 def aggregate() -> Targets:
     bright, dim, dark, both = (
-        row("Aggregate", "beeclust", 50, lamps=lamps)
+        report("Aggregate", "beeclust", 50, lamps=lamps)
         for lamps in (["bright", "off"], ["dim", "off"], ["off", "off"], ["bright", "dim"])
     )
-    swapped = row("Aggregate", "beeclust", 50, swap_at=300, max_episode_steps=12_000)
+    swapped = report("Aggregate", "beeclust", 50, swap_at=300, max_episode_steps=12_000)
     return {
         "9.4 ± 1.8 under the bright lamp": abs(bright["at_bright"] - 9.4) <= 1.8,
         "4.3 ± 1.6 under the dim lamp": abs(dim["at_dim"] - 4.3) <= 1.6,
@@ -115,7 +115,7 @@ def aggregate() -> Targets:
 
 
 def cost_of_a_robot(robots: int) -> tuple[float, float]:
-    """Nanoseconds a step and bytes, in one env with ten robots to the square metre."""
+    """Return a robot's nanoseconds a step and its bytes, at ten robots to the square metre."""
     side = 1000 * math.sqrt(robots / 10)
     options = {"robots": robots, "width": side, "height": side}
     rate = calls_per_second(workload("batch", "SwarmWander-v0", 1, options).step, 1.0)

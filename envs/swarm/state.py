@@ -103,14 +103,6 @@ class Robot(Record):
     senders: Annotated[Array, (np.int32, CHANNELS)]  # their seats, which only pictures show
 
 
-class BinEntry(Record):
-    """A copy of one robot's position. These lie close together, so a bin is quick to search."""
-
-    x: float
-    y: float
-    seat: int
-
-
 class StreetNode(Record):
     """Where a robot stands in the search for the longest street."""
 
@@ -142,8 +134,10 @@ class Game(NamedTuple):
     roles: Array  # seat -> role
     counters: Counters
     robots: Table[Robot]
-    bin_entries: Table[BinEntry]  # the robots, sorted by bin
-    bin_starts: Array  # bin -> the index of its first entry; one more ends the last bin
+    sorted_seats: Array  # the seats, sorted by bin
+    sorted_xs: Array  # those robots' positions, in the same order
+    sorted_ys: Array
+    bin_starts: Array  # bin -> its first index in those three; one more entry ends the last bin
     is_square_taken: Array  # scratch for `new_swarm`: (row, column) -> whether a robot starts there
     nearby: Array  # scratch for `find_neighbours`: seats
     visited: Array  # wander: (row, column) -> whether a robot has been there

@@ -9,7 +9,8 @@ from ....stages.swarm.arena import CELL_MM, Arena
 from ...core.records import Array, per_row, record, shared
 from ...core.search import queue_of
 from ..config import SwarmConfig
-from ..state import MESSAGE_MM, BinEntry, Counters, Direction, Game, Robot, Role, Rules, StreetNode
+from ..geometry.bins import BLOCK
+from ..state import MESSAGE_MM, Counters, Direction, Game, Robot, Role, Rules, StreetNode
 from .placement import SQUARE_MM
 
 MAX_ROBOTS_IN_ONE_BIN = 20
@@ -77,7 +78,9 @@ def blueprint(config: SwarmConfig, stage: Arena | None, rules: Array) -> Game:
         roles=shared(np.array(config.roles(), np.uint8)),
         counters=per_row(Counters),
         robots=per_row(Robot, config.robots),
-        bin_entries=per_row(BinEntry, config.robots),
+        sorted_seats=per_row(np.int32, config.robots),
+        sorted_xs=per_row(float, config.robots + BLOCK),  # a block may run past the last robot
+        sorted_ys=per_row(float, config.robots + BLOCK),
         bin_starts=per_row(np.int32, int(rules["bin_rows"] * rules["bin_columns"]) + 1),
         is_square_taken=per_row(bool, *squares),
         nearby=per_row(np.int32, config.robots),

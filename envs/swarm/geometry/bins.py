@@ -2,12 +2,18 @@
 
 The floor is divided into square bins, and the robots are sorted by bin after each move. A query
 looks only into the bins that it overlaps, so a tick takes time in proportion to the swarm's size.
+
+The robots of a bin are tested a block at a time, into one bit each. A loop of fixed length, with an
+unsigned index and no branch, is one that LLVM turns into vector instructions.
 """
 
-from ...core.jit import inline_kernel, kernel
-from ...core.records import Table
-from ..state import RADIUS_MM, BinEntry, Game, Robot, Rules
-from .shapes import Ray, length, ray_to_inner_walls, ray_to_robot
+import numpy as np
+
+from ...core.jit import inline_kernel, kernel, lowest_bit
+from ..state import RADIUS_MM, Game, Robot, Rules
+from .shapes import Ray, is_on_ray, length, ray_to_inner_walls, ray_to_robot
+
+BLOCK = 16
 
 
 @kernel
@@ -32,7 +38,7 @@ def bin_of(rules: Rules, robot: Robot) -> int:
 
 @inline_kernel
 def sort_into_bins(game: Game) -> None:
-    """Fill `game.bin_entries` and `game.bin_starts`, by a counting sort."""
+    """Fill `game.bin_starts` and the three sorted arrays, by a counting sort."""
     starts = game.bin_starts
     starts.fill(0)
     for robot in game.robots:
@@ -43,16 +49,44 @@ def sort_into_bins(game: Game) -> None:
         robot = game.robots[seat]
         number = bin_of(game.rules, robot)
         starts[number] -= 1
-        entry = game.bin_entries[starts[number]]
-        entry.x, entry.y, entry.seat = robot.x, robot.y, seat
+        index = starts[number]
+        game.sorted_seats[index] = seat
+        game.sorted_xs[index], game.sorted_ys[index] = robot.x, robot.y
 
 
 @inline_kernel
-def entries_in(game: Game, row: int, left: int, right: int) -> Table[BinEntry]:
-    """Return the robots in one row of bins, from column `left` to column `right` inclusive."""
+def span_of(game: Game, row: int, left: int, right: int) -> tuple[int, int]:
+    """Return the range of sorted indices in one row of bins, from `left` to `right` inclusive."""
     start = game.bin_starts[bin_number(game.rules, row, left)]
     stop = game.bin_starts[bin_number(game.rules, row, right) + 1]
-    return game.bin_entries[start:stop]
+    return int(start), int(stop)
+
+
+@kernel
+def first_bits(count: int) -> int:
+    """Return the mask that keeps the first `count` robots of a block."""
+    return (1 << min(count, BLOCK)) - 1
+
+
+@inline_kernel
+def block_within(game: Game, start: int, x: float, y: float, reach: float) -> int:
+    """Return a bit for each robot of a block whose centre is within `reach` of a point."""
+    bits = 0
+    for offset in range(BLOCK):
+        index = np.uint64(start + offset)
+        dx, dy = game.sorted_xs[index] - x, game.sorted_ys[index] - y
+        bits |= int(dx * dx + dy * dy <= reach * reach) << offset
+    return bits
+
+
+@inline_kernel
+def block_on_ray(game: Game, start: int, ray: Ray) -> int:
+    """Return a bit for each robot of a block that a ray meets."""
+    bits = 0
+    for offset in range(BLOCK):
+        index = np.uint64(start + offset)
+        bits |= int(is_on_ray(ray, game.sorted_xs[index], game.sorted_ys[index])) << offset
+    return bits
 
 
 @inline_kernel
@@ -62,11 +96,14 @@ def find_neighbours(game: Game, seat: int, reach: float) -> int:
     bottom, left = bin_at(game.rules, x - reach, y - reach)
     top, right = bin_at(game.rules, x + reach, y + reach)
     for row in range(bottom, top + 1):
-        for other in entries_in(game, row, left, right):
-            dx, dy = other.x - x, other.y - y
-            # Writing first and then counting spares a branch that the CPU cannot predict.
-            game.nearby[count] = other.seat
-            count += (dx * dx + dy * dy <= reach * reach) & (other.seat != seat)
+        start, stop = span_of(game, row, left, right)
+        while start < stop:
+            bits = block_within(game, start, x, y, reach) & first_bits(stop - start)
+            while bits:
+                game.nearby[count] = game.sorted_seats[start + lowest_bit(bits)]
+                count += int(game.nearby[count] != seat)  # the robot itself is written over
+                bits &= bits - 1
+            start += BLOCK
     return count
 
 
@@ -77,8 +114,14 @@ def ray_to_robots(game: Game, ray: Ray, reach: float) -> float:
     bottom, left = bin_at(rules, min(ray.x, end_x) - RADIUS_MM, min(ray.y, end_y) - RADIUS_MM)
     top, right = bin_at(rules, max(ray.x, end_x) + RADIUS_MM, max(ray.y, end_y) + RADIUS_MM)
     for row in range(bottom, top + 1):
-        for other in entries_in(game, row, left, right):
-            reach = min(reach, ray_to_robot(ray, other.x, other.y))
+        start, stop = span_of(game, row, left, right)
+        while start < stop:
+            bits = block_on_ray(game, start, ray) & first_bits(stop - start)
+            while bits:
+                index = start + lowest_bit(bits)
+                reach = min(reach, ray_to_robot(ray, game.sorted_xs[index], game.sorted_ys[index]))
+                bits &= bits - 1
+            start += BLOCK
     return reach
 
 

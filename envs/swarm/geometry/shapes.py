@@ -101,16 +101,26 @@ def ray_to_wall(ray: Ray, wall: Wall) -> float:
 
 
 @kernel
-def ray_to_robot(ray: Ray, x: float, y: float) -> float:
-    """Return how far along a ray it meets the robot centred at (x, y), or infinity.
-
-    A ray starts at a robot's centre, and passes through that robot.
-    """
+def along_and_aside(ray: Ray, x: float, y: float) -> tuple[float, float]:
+    """Return how far along a ray a point is, and how far to the side of it."""
     dx, dy = x - ray.x, y - ray.y
-    along, aside = dx * ray.dx + dy * ray.dy, dx * ray.dy - dy * ray.dx
-    if (abs(aside) <= RADIUS_MM) & (along >= RADIUS_MM):
-        return along - math.sqrt(RADIUS_MM * RADIUS_MM - aside * aside)
-    return math.inf
+    return dx * ray.dx + dy * ray.dy, dx * ray.dy - dy * ray.dx
+
+
+@kernel
+def is_on_ray(ray: Ray, x: float, y: float) -> bool:
+    """Tell whether a ray meets the robot centred at (x, y), other than the one it starts in."""
+    along, aside = along_and_aside(ray, x, y)
+    return (abs(aside) <= RADIUS_MM) & (along >= RADIUS_MM)
+
+
+@kernel
+def ray_to_robot(ray: Ray, x: float, y: float) -> float:
+    """Return how far along a ray it meets the robot centred at (x, y), or infinity."""
+    if not is_on_ray(ray, x, y):
+        return math.inf
+    along, aside = along_and_aside(ray, x, y)
+    return along - math.sqrt(RADIUS_MM * RADIUS_MM - aside * aside)
 
 
 @kernel

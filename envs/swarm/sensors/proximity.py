@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from ...core.jit import inline_kernel, kernel
+from ...core.jit import inline_kernel, kernel, lowest_bit
 from ...core.rng import Rng, normal
 from ..geometry.bins import ray_to_robots
 from ..geometry.shapes import (
@@ -58,20 +58,26 @@ def see_walls(game: Game, robot: Robot) -> None:
         dx, dy = offset_to_wall(wall, robot.x, robot.y)
         if dx * dx + dy * dy <= (RADIUS_MM + PROXIMITY_MM) ** 2:
             see_nearest_point(robot, dx, dy, length(dx, dy))
-            for edge in range(SECTORS):
-                if edge_can_reach(robot, edge, dx, dy):
-                    see_along_edge(robot, edge, ray_to_wall(edge_of(robot, edge), wall))
+            edges = edges_that_reach(robot, dx, dy)
+            while edges:
+                edge = lowest_bit(edges)
+                see_along_edge(robot, edge, ray_to_wall(edge_of(robot, edge), wall))
+                edges &= edges - 1
 
 
 @kernel
-def edge_can_reach(robot: Robot, edge: int, dx: float, dy: float) -> bool:
-    """Tell whether an edge gets as far towards a wall as its nearest point, at (dx, dy), is.
+def edges_that_reach(robot: Robot, dx: float, dy: float) -> int:
+    """Return a bit for each edge that can meet a wall in range, given the wall's nearest point.
 
-    If not, it cannot meet the wall within the sensor's range, and its ray need not be cast.
+    An edge must get at least as far in that point's direction as the point is. Bits spare six
+    branches that the CPU cannot predict.
     """
     ahead, left = ahead_and_left(robot, dx, dy)
     needed = (dx * dx + dy * dy) * (1 / (RADIUS_MM + PROXIMITY_MM + 0.01))
-    return ahead * EDGE_COS[edge] + left * EDGE_SIN[edge] >= needed
+    edges = 0
+    for edge in range(SECTORS):
+        edges |= int(ahead * EDGE_COS[edge] + left * EDGE_SIN[edge] >= needed) << edge
+    return edges
 
 
 @kernel

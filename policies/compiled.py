@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..envs.core.engine.actions import bounds
-from ..envs.core.jit import Kernel, compile_for, kernel, row_of, uncompiled
+from ..envs.core.jit import Kernel, compile_for, kernel, row_of, uncompiled, wrapper_kernel
 from ..envs.core.records import Array, Table, allocate, require_memory, size_in_bytes
 from ..envs.core.rng import Rng, checked_seeds, fresh_seeds
 from ..errors import BotyardError, whole_number
@@ -17,25 +17,20 @@ from .base import BatchedPolicy, per_observation
 SALT = np.uint64(0x5851F42D4C957F2D)
 
 
-@kernel
+@wrapper_kernel
 def act_on_rows(
-    behaviour: Behaviour,
-    minds: Any,
-    rngs: Table[Rng],
-    obs: Array,
-    limits: Array,
-    starts: Array,
-    actions: Array,
+    behaviour: Behaviour, memories: Any, rngs: Table[Rng], arrays: tuple[Array, ...]
 ) -> int:
     """Return the first row whose observation is outside its space, without acting; else -1."""
+    obs, limits, starts, actions = arrays
     for row in range(len(obs)):
         if not is_within(obs[row], limits[0], limits[1]):
             return row
     for row in range(len(obs)):
-        mind = row_of(minds, row)
+        memory = row_of(memories, row)
         if starts[row]:
-            behaviour.forget(mind)
-        behaviour.act(mind, obs[row], actions[row], rngs[row])
+            behaviour.forget(memory)
+        behaviour.act(memory, obs[row], actions[row], rngs[row])
     return -1
 
 
@@ -74,8 +69,10 @@ class CompiledPolicy(BatchedPolicy):
     def explain(self, state: Any, index: int = 0) -> Reasoning:
         """Say what the seat at `index` was thinking when `predict` returned `state`."""
         rows = len(state[0]) if isinstance(state, tuple) and state else 0
-        minds = self._minds(state, rows)
-        reasoning = self.baseline.explain(row_of(minds, whole_number("index", index, 0, rows - 1)))
+        memories = self._memories(state, rows)
+        reasoning = self.baseline.explain(
+            row_of(memories, whole_number("index", index, 0, rows - 1))
+        )
         if reasoning is None:
             raise BotyardError(f"the policy {self.name} has no reasoning to show")
         return reasoning
@@ -84,12 +81,12 @@ class CompiledPolicy(BatchedPolicy):
         rows = len(obs)
         if state is None:
             state = self.initial_state(fresh_seeds(rows))
-        minds = self._minds(state, rows)
+        memories = self._memories(state, rows)
         rngs, is_new = state[:2]
         if starts is not None:
             is_new |= per_observation(starts, rows)
         actions = np.zeros((rows, self._parts), self.action_space.dtype)
-        self._run((minds, rngs, self._native(obs), self._limits, is_new, actions))
+        self._run((memories, rngs, (self._native(obs), self._limits, is_new, actions)))
         is_new[:] = False
         return actions, state
 
@@ -97,7 +94,11 @@ class CompiledPolicy(BatchedPolicy):
         """`predict` for the next cycle, on arrays that it has just accepted and that stay put."""
         actions = np.zeros((len(obs), self._parts), self.action_space.dtype)
         assert self._native(obs) is obs
-        arguments = (self._minds(state, len(obs)), state[0], obs, self._limits, state[1], actions)
+        arguments = (
+            self._memories(state, len(obs)),
+            state[0],
+            (obs, self._limits, state[1], actions),
+        )
         shaped = actions.reshape(len(obs), *(self.action_space.shape or ()))
 
         def carry_on() -> Array:
@@ -128,7 +129,7 @@ class CompiledPolicy(BatchedPolicy):
             raise BotyardError(f"the policy {self.name} takes raw {native.dtype} observations")
         return native
 
-    def _minds(self, state: Any, rows: int) -> Any:
+    def _memories(self, state: Any, rows: int) -> Any:
         """The compiled loop trusts its arguments' types, so they are checked here."""
         fits = isinstance(state, tuple) and len(state) == len(self._rows)
         if not fits or not all(

@@ -11,11 +11,11 @@ from ..envs.core.world import World
 
 @kernel_set
 class Behaviour(NamedTuple):
-    """`mind` is one row of the arrays that `Baseline.blueprint` declares."""
+    """`memory` is one row of the arrays that `Baseline.blueprint` declares."""
 
-    #: (mind): a new episode begins.
+    #: (memory): a new episode begins.
     forget: Kernel
-    #: (mind, observation, action, rng): write the action. The observation is within its space.
+    #: (memory, observation, action, rng): write the action. The observation is within its space.
     act: Kernel
 
 
@@ -30,7 +30,7 @@ class Reasoning(Protocol):
 
 
 class Baseline(ABC):
-    """It may read the world's options, as a player knows the rules, but never a layout."""
+    """It may read the world's options, as a player knows the rules, but never a level."""
 
     behaviour: Behaviour
     #: The forms that it needs, where they are not the world's defaults.
@@ -51,5 +51,5 @@ class Baseline(ABC):
         """Surrounds the compiling of its kernels, and may put a failure in plainer words."""
         return nullcontext()
 
-    def explain(self, mind: Any) -> Reasoning | None:
+    def explain(self, memory: Any) -> Reasoning | None:
         return None

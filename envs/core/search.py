@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .jit import inline_kernel
+from .jit import inline_kernel, wrapper_kernel
 from .records import Array, per_row
 
 # Two slots say where the next pop and the next push go. The items follow them.
@@ -51,7 +51,7 @@ def pop(queue: Array) -> int:
     return int(queue[head])
 
 
-@inline_kernel
+@wrapper_kernel
 def pushed(queue: Array) -> Array:
     """Every item pushed since `clear`, popped or not, in order."""
     return queue[FIRST : queue[TAIL]]

@@ -12,7 +12,6 @@ from gymnasium.spaces import Discrete
 from ....errors import BotyardError, brief, unknown, whole_number
 from ..adapters.seat_view import seat_view
 from ..jit import Kernel, compile_for
-from ..jit.packing import packed
 from ..records import Array, allocate, per_row, record, require_memory, shared, size_in_bytes
 from ..world import ObservationForm, World
 from . import snapshot
@@ -247,11 +246,10 @@ class Batch:
         kernels = LoopKernels(
             self.world.kernels, observation.observe, actions.submit, actions.mask, last
         )
-        return compile_for(advance, kernels, (*self._packs, self._obs, 0, 0))
+        return compile_for(advance, kernels, self._arguments(0, 0))
 
-    @cached_property
-    def _packs(self) -> tuple[Any, Any]:
-        return packed(self._state), packed(self._buffers)
+    def _arguments(self, first: int, stop: int) -> tuple[Any, ...]:
+        return self._state, self._buffers, (self._obs, first, stop)
 
     @cached_property
     def _run(self) -> Callable[[], object]:
@@ -260,9 +258,9 @@ class Batch:
     def _bind(self) -> Callable[[], object]:
         """Return what carries out the command on every row."""
         if self._threads.size == 1:
-            return partial(self._loop, (*self._packs, self._obs, 0, self.num_envs))
+            return partial(self._loop, self._arguments(0, self.num_envs))
         shares = self._threads.shares(self.num_envs)
-        jobs = [partial(self._loop, (*self._packs, self._obs, *rows)) for rows in shares]
+        jobs = [partial(self._loop, self._arguments(*rows)) for rows in shares]
         return partial(self._threads.run, jobs)
 
     @cached_property
@@ -285,7 +283,6 @@ class Batch:
         """Leave out compiled code. Views are made again, as copying parts them."""
         transient = (
             "_loop",
-            "_packs",
             "_run",
             "lone_validator",
             "_policy_seats",

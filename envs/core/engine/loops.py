@@ -4,7 +4,7 @@ import sys
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from ..jit import Kernel, inline_kernel, kernel, kernel_set, row_of
+from ..jit import Kernel, kernel, kernel_set, row_of, wrapper_kernel
 from ..records import Array, Record, Table
 from ..world import Kernels
 from .simulation import Episode, begin_episode, play_round
@@ -79,20 +79,24 @@ def any_seat() -> int:
     return sys.maxsize - 1
 
 
-@inline_kernel
+@kernel
 def as_seat(kernels: LoopKernels, number: int) -> int:
     """Show the compiler a seat's range, so that it drops its tests at each use."""
     return max(min(number, kernels.last_seat()), 0)
 
 
-@inline_kernel
+@kernel
 def count_places(kernels: LoopKernels, buffers: Buffers) -> int:
     return min(len(buffers.seats), kernels.last_seat() + 1)
 
 
-@kernel
-def advance(kernels: LoopKernels, state: Any, own: Any, obs: Array, first: int, stop: int) -> None:
-    """Carry out the command on some rows. One loop serves all, so a world compiles once."""
+@wrapper_kernel
+def advance(kernels: LoopKernels, state: Any, own: Any, job: tuple[Array, int, int]) -> None:
+    """Carry out the command on some rows. One loop serves all, so a world compiles once.
+
+    `job` is the array to write the observations to, the first row, and the row to stop at.
+    """
+    obs, first, stop = job
     for row in range(max(first, 0), stop):
         game, buffers = row_of(state, row), row_of(own, row)
         control, episode = buffers.control, buffers.episode
@@ -120,7 +124,7 @@ def advance(kernels: LoopKernels, state: Any, own: Any, obs: Array, first: int, 
         show(kernels, game, buffers, obs[row])
 
 
-@inline_kernel
+@wrapper_kernel
 def play(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
     control, episode = buffers.control, buffers.episode
     for place in range(count_places(kernels, buffers)):
@@ -129,7 +133,7 @@ def play(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
     play_round(kernels.world, game, episode, last_seat, closes)
 
 
-@inline_kernel
+@wrapper_kernel
 def settle(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
     """Pay the rewards and raise the flags. A row ends when none of the caller's seats plays on."""
     control, episode = buffers.control, buffers.episode
@@ -152,7 +156,7 @@ def settle(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
     episode.is_over = is_out_of_time or not anyone_plays
 
 
-@inline_kernel
+@wrapper_kernel
 def restart(kernels: LoopKernels, game: Any, buffers: Buffers, keeps_outcome: bool) -> None:
     begin_episode(kernels.world, game, buffers.episode)
     for place in range(count_places(kernels, buffers)):
@@ -166,7 +170,7 @@ def restart(kernels: LoopKernels, game: Any, buffers: Buffers, keeps_outcome: bo
             kernels.world.measure(game, seat, metrics)
 
 
-@inline_kernel
+@wrapper_kernel
 def show(kernels: LoopKernels, game: Any, buffers: Buffers, obs: Array) -> None:
     for place in range(count_places(kernels, buffers)):
         seat = as_seat(kernels, buffers.seats[place])

@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from ....errors import BotyardError, brief
-from ..jit import Kernel, bind, engine_kernel, row_of, uncompiled
+from ..jit import Kernel, bind, row_of, uncompiled, wrapper_kernel
 from ..records import Array, Record, Table, UInt64, allocate, per_row
 from ..rng import Rng, checked_seed, consecutive_seeds, fresh_seeds, seed_stream
 from ..world import Kernels, World
@@ -30,7 +30,7 @@ class Episode(Record):
     is_due: bool  # the next reset restarts this row
 
 
-@engine_kernel
+@wrapper_kernel
 def begin_episode(world: Kernels, game: Any, episode: Episode) -> None:
     """Each episode has a random stream of its own, so no level depends on how earlier ones went."""
     seed_stream(episode.rng, episode.seed, episode.count)
@@ -40,7 +40,7 @@ def begin_episode(world: Kernels, game: Any, episode: Episode) -> None:
     world.reset(game, episode.rng)
 
 
-@engine_kernel
+@wrapper_kernel
 def play_round(world: Kernels, game: Any, episode: Episode, last_seat: int, closes: bool) -> None:
     """Give each seat up to `last_seat` its turn, unless it has had it. Then close the round."""
     if episode.next_seat == 0:
@@ -55,20 +55,20 @@ def play_round(world: Kernels, game: Any, episode: Episode, last_seat: int, clos
         episode.next_seat = last_seat + 1
 
 
-@engine_kernel
-def reset_rows(world: Kernels, state: Any, episodes: Table[Episode]) -> None:
+@wrapper_kernel
+def reset_rows(world: Kernels, state: Any, episodes: Table[Episode], due: Array) -> None:
     for row in range(len(episodes)):
-        if episodes[row].is_due:
+        if due[row]:
             begin_episode(world, row_of(state, row), episodes[row])
 
 
-@engine_kernel
+@wrapper_kernel
 def step_rows(world: Kernels, state: Any, episodes: Table[Episode], last_seat: int) -> None:
     for row in range(len(episodes)):
         play_round(world, row_of(state, row), episodes[row], last_seat, True)
 
 
-@engine_kernel
+@wrapper_kernel
 def turn_rows(world: Kernels, state: Any, episodes: Table[Episode], seat: int) -> None:
     for row in range(len(episodes)):
         episodes[row].steps += seat > 0  # a round that begins at seat 0 counts itself
@@ -76,7 +76,7 @@ def turn_rows(world: Kernels, state: Any, episodes: Table[Episode], seat: int) -
         play_round(world, row_of(state, row), episodes[row], seat, True)
 
 
-@engine_kernel
+@wrapper_kernel
 def visit_seats(visit: Kernel, state: Any, seats: Array, data: Array) -> None:
     """Call `visit(game, seat, that seat's data)` for some seats of every row."""
     for row in range(len(data)):
@@ -112,7 +112,7 @@ class Simulation:
             mask: A boolean for each row.
         """
         self.prepare_reset(seed, mask)
-        self.bind(reset_rows, self.world.kernels, self.episodes)()
+        self.bind(reset_rows, self.world.kernels, self.episodes, self.episodes["is_due"].copy())()
 
     def prepare_reset(self, seed: Any, mask: Any) -> None:
         """Check a reset's arguments, then seed its rows and mark them as due."""

@@ -21,7 +21,6 @@ import numba
 import numpy as np
 
 CODE_SETTINGS = ("BOUNDSCHECK", "OPT", "CPU_NAME", "CPU_FEATURES")
-COMPILER = ("__init__.py", "pipeline.py", "inference.py", "lowering.py", "lanes.py", "packing.py")
 LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 
 
@@ -49,7 +48,9 @@ def on_disk(dispatcher: Any, loop: Any, kernels: Any, argument_types: Any) -> It
 
 def fingerprint(*roots: Any) -> str:
     """Hash the code of some kernels, with every kernel and constant that they use."""
-    compiler = [Path(__file__).with_name(name).read_text(encoding="utf-8") for name in COMPILER]
+    compiler = [
+        path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))
+    ]
     return _digest([*compiler, *_describe(roots, set())])
 
 

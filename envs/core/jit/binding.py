@@ -1,0 +1,69 @@
+"""Binding a loop to its kernels, and compiling it."""
+
+import contextlib
+import functools
+import gc
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numba
+from numba.core import event
+
+from . import cache
+from .decorators import OPTIONS, Kernel
+from .intrinsics import with_attributes
+from .progress import CompileProgress
+
+
+def bind(loop: Kernel, kernels: Any, *arguments: Any) -> Callable[[], Any]:
+    """Compile `loop(kernels, *arguments)`, and return a function that runs just that."""
+    return functools.partial(compile_for(loop, kernels, arguments), arguments)
+
+
+def compile_for(loop: Kernel, kernels: Any, example: tuple[Any, ...]) -> Kernel:
+    """Return `loop` as a function of one tuple, whose types must be exactly the example's.
+
+    It skips Numba's dispatch, which costs more than a step does, and so checks nothing.
+    """
+    if numba.config.DISABLE_JIT:
+        return uncompiled(loop, kernels)
+    return _compile(loop, kernels, numba.typeof(example))
+
+
+def uncompiled(loop: Kernel, kernels: Any) -> Kernel:
+    """Like `compile_for`, but the loop runs as plain Python, where a debugger can follow it."""
+    return lambda arguments: loop(kernels, *map(with_attributes, arguments))
+
+
+@functools.cache
+def _compile(loop: Kernel, kernels: Any, argument_types: Any) -> Kernel:
+    def bound(arguments: Any) -> Any:
+        return loop(kernels, *arguments)
+
+    def bound_to_three(arguments: Any) -> Any:
+        """Spelt without a star, so that Numba can merge a loop that is a `wrapper_kernel`."""
+        return loop(kernels, arguments[0], arguments[1], arguments[2])
+
+    entry = bound_to_three if len(argument_types) == 3 else bound
+    dispatcher = numba.njit(nogil=True, **OPTIONS)(entry)
+    with (
+        cache.on_disk(dispatcher, loop, kernels, argument_types),
+        event.install_listener("numba:compile", CompileProgress()),
+        _collector_paused(),
+    ):
+        try:
+            return dispatcher.compile((argument_types,))
+        except OSError:  # a full disk: the loop was compiled, and only saving it failed
+            return dispatcher.compile((argument_types,))
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Looking over the objects that Numba makes would take a sixth of the compiler's time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

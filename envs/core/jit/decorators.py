@@ -1,0 +1,71 @@
+"""The decorators that make a function a kernel.
+
+Numba optimises each kernel together with all that it calls, and does so again for each caller. So
+compile time grows with the depth of the calls times the size of what lies below them.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+from numba.core import types
+from numba.core.registry import cpu_target
+from numba.extending import register_jitable, typeof_impl
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+Kernel = Callable[..., Any]
+
+# No fastmath: it would let trajectories differ between CPUs.
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+INNER_OPTIONS = OPTIONS | {"no_cpython_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Let compiled loops call a function. It still runs as plain Python too.
+
+    Args:
+        function: Works on numbers, records, arrays and tuples of them, and allocates nothing.
+    """
+    return register_jitable(**INNER_OPTIONS)(function)
+
+
+def inline_kernel(function: Function) -> Function:
+    """Make a kernel that is inlined into its callers, with the plain kernels that it calls.
+
+    Args:
+        function: A hot function that takes many arrays. Inlining makes it slower to compile.
+    """
+    if numba.config.BOUNDSCHECK:  # inlined into loops, its checks can keep LLVM busy for minutes
+        return kernel(function)
+    return register_jitable(forceinline=True, **INNER_OPTIONS)(function)
+
+
+def separate_kernel(function: Function) -> Function:
+    """Make a large kernel that no caller forces inline. LLVM is far slower on one huge function."""
+    return register_jitable(forceinline=False, **INNER_OPTIONS)(function)
+
+
+def wrapper_kernel(function: Function) -> Function:
+    """Make a kernel that adds no level of calls: Numba merges its code into each caller's.
+
+    It suits a short function that is called from one place, and calls large kernels: those are then
+    optimised once less. It is also the only kind that may return a view of an array. It must be
+    called by its name, with no `*arguments`.
+    """
+    # These are how Numba knows a function made by `njit(inline="always")`, which could not run as
+    # plain Python. Where it does not merge the function, it inlines it as usual.
+    vars(function).update(py_func=function, targetoptions={"inline": "always"})
+    return inline_kernel(function)
+
+
+def kernel_set(cls: Class) -> Class:
+    """Let a named tuple of kernels be handed to a loop. It costs nothing at run time."""
+
+    @typeof_impl.register(cls)
+    def typeof_kernels(kernels: Any, _context: Any) -> Any:
+        typing = cpu_target.typing_context
+        typing.refresh()
+        return types.NamedTuple([typing.resolve_value_type(item) for item in kernels], cls)
+
+    return cls

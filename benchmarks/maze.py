@@ -1,4 +1,4 @@
-"""The full-size figures of docs/maze-baselines.md. The exit status is 1 if a target is missed."""
+"""Print the baselines' figures for docs/maze.md. The exit status is 1 if a target is missed."""
 
 import argparse
 import sys

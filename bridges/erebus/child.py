@@ -21,18 +21,18 @@ from ...errors import BotyardError
 from .controller.device import LINK
 from .game import Game
 from .processes import kill_all
-from .report import JOB, MOVES, NOTES, Job, Phase, Pulse
+from .report import JOB, MOVES, NOTES, Heartbeat, Job, Phase
 from .script import run_script
 
 #: Loops that wait for something often ignore what `step` returns, and then end by themselves.
 STEPS_AFTER_THE_END = 1000
 
 
-class Scribe:
+class ProgressWriter:
     """Writes down how the game stands, at every step."""
 
     def __init__(self, game: Game, folder: Path) -> None:
-        self.game, self.folder, self.pulse = game, folder, Pulse(folder)
+        self.game, self.folder, self.heartbeat = game, folder, Heartbeat(folder)
         self.logged = self.late_steps = 0
         self.started, self.wall_seconds = time.perf_counter(), 0.0
 
@@ -49,7 +49,7 @@ class Scribe:
         if not self.late_steps:
             self.wall_seconds = time.perf_counter() - self.started
         phase = Phase.OVER if game.over else Phase.PLAYING
-        self.pulse.write(phase, game.ticks, game.seconds, self.wall_seconds)
+        self.heartbeat.write(phase, game.ticks, game.seconds, self.wall_seconds)
         self.late_steps += game.over
         if self.late_steps > STEPS_AFTER_THE_END:
             self.stop(message="the controller went on after step() returned -1, and was stopped")
@@ -58,7 +58,7 @@ class Scribe:
         self.stop(ending="flooded", message=f"the controller flooded the referee: {cause}")
 
     def stop(self, **fields: object) -> NoReturn:
-        """No exception would do, since controllers catch everything."""
+        """End the process. Raising would not do, since controllers catch everything."""
         note(self.folder, **fields)
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(Exception):
@@ -77,7 +77,7 @@ def end_children() -> None:
 
 
 def follow(runner_id: int, folder: Path) -> None:
-    """If the runner is killed outright, nobody else will end this process."""
+    """End this process when the runner has gone. If that is killed, nobody else would."""
     with contextlib.suppress(psutil.Error):
         runner = psutil.Process(runner_id)
         while runner.is_running() and runner.status() != psutil.STATUS_ZOMBIE:
@@ -99,8 +99,8 @@ def hidden(module: str) -> Iterator[None]:
             modules.pop(module, None)
 
 
-def conclude(scribe: Scribe, crash: str) -> None:
-    game, folder = scribe.game, scribe.folder
+def conclude(writer: ProgressWriter, crash: str) -> None:
+    game, folder = writer.game, writer.folder
     if crash and game.over:  # Webots would have stopped it first, so the result stands
         note(folder, message=f"after the game was over, the controller failed: {crash}")
     elif crash:
@@ -108,13 +108,13 @@ def conclude(scribe: Scribe, crash: str) -> None:
     elif not game.over:
         cause = "ended without sending E" if game.ticks else "ended, and never called step()"
         game.finish()
-        scribe.on_step()
+        writer.on_step()
         if game.ending == "returned":
             note(folder, message=f"the controller {cause}")
 
 
 def main() -> None:
-    """It starts with the collector off, since loading makes many objects and little garbage."""
+    """Play the job. The garbage collector starts off, since loading makes little garbage."""
     folder, runner_id = Path(sys.argv[1]), int(sys.argv[2])
     threading.Thread(target=follow, args=(runner_id, folder), daemon=True).start()
     atexit.register(end_children)
@@ -128,13 +128,13 @@ def main() -> None:
     except BotyardError as error:
         note(folder, message=f"{job.name}: {error}")
         return
-    scribe = Scribe(game, folder)
-    game.on_step, game.on_flood = scribe.on_step, scribe.on_flood
+    writer = ProgressWriter(game, folder)
+    game.on_step, game.on_flood = writer.on_step, writer.on_flood
     LINK.connect(game)
     gc.freeze()
     gc.enable()
-    scribe.on_step()
+    writer.on_step()
     if crash := run_script(job.script, folder):
-        conclude(scribe, crash)
+        conclude(writer, crash)
     else:  # a script may leave its loop to a thread, and Python waits for those before this
-        atexit.register(conclude, scribe, "")
+        atexit.register(conclude, writer, "")

@@ -15,7 +15,7 @@ FASTEST = MAX_SPEED * WHEEL_RADIUS_M
 
 
 class Wheel:
-    """It starts in position mode, holding still. An infinite target is velocity mode."""
+    """A wheel's motor. It starts in position mode, and an infinite target means velocity mode."""
 
     def __init__(self) -> None:
         self.target, self.velocity, self.acceleration = 0.0, MAX_SPEED, math.inf

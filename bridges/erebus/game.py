@@ -13,13 +13,13 @@ from ...envs.maze.state import NODE_M, TICK_MS, TICK_S, Event, Robot
 from ...errors import BotyardError
 from ...stages.maze import Maze
 from .drive import Drive
-from .match import Line, Match
-from .optics import Optics, Pose
+from .match import LogLine, Match
+from .ray_caster import Pose, RayCaster
 from .report import pack_move
 from .robots import Design
 
 #: Enough for the longest sampling period that Webots allows.
-MOMENTS_KEPT = 2048
+HISTORY_TICKS = 2048
 #: Some teams send the whole of a huge, nearly empty map.
 MAX_PACKET_BYTES = 32 * 10**6
 MAX_WAITING = 100_000
@@ -39,7 +39,7 @@ MOTION = ("x", "z", "ahead_x", "ahead_z", "speed_x", "speed_z", "turn_rate")
 motion_of = itemgetter(*map((Robot.dtype.names or ()).index, MOTION))
 
 
-class Moment(NamedTuple):
+class RobotState(NamedTuple):
     """The robot after a tick. Vectors are in the world's axes, and turns are to the left."""
 
     ticks: int
@@ -59,11 +59,13 @@ def open_match(world: Maze | int, rules: int) -> tuple[Maze, Match]:
     return maze, Match(maze, wall_friction=WALL_FRICTION, **(OLD_RULES if rules == 23 else {}))
 
 
-def moment_of(match: Match, ticks: int, before: tuple[float, float], angles: list[float]) -> Moment:
+def robot_state(
+    match: Match, ticks: int, before: tuple[float, float], angles: list[float]
+) -> RobotState:
     robots: Any = match.state.robot
     x, z, ahead_x, ahead_z, speed_x, speed_z, turn_rate = motion_of(robots.item(0))
     pose = x, z, math.atan2(-ahead_x, -ahead_z)
-    return Moment(ticks, pose, (speed_x, speed_z), before, turn_rate, angles)
+    return RobotState(ticks, pose, (speed_x, speed_z), before, turn_rate, angles)
 
 
 def _refuse_flood(cause: str) -> None:
@@ -75,9 +77,13 @@ class Game:
         self, world: Maze | int, design: Design, rules: int = 25, recorded: bool = False
     ) -> None:
         self.maze, self.match = open_match(world, rules)
-        self.design, self.drive, self.optics = design, Drive(design.axles), Optics(self.match.state)
+        self.design, self.drive, self.ray_caster = (
+            design,
+            Drive(design.axles),
+            RayCaster(self.match.state),
+        )
         self.ticks, self.seconds, self.over, self.ending = 0, 0.0, False, ""
-        self.moments = deque([self._moment((0.0, 0.0))], MOMENTS_KEPT)
+        self.history = deque([self._robot_state((0.0, 0.0))], HISTORY_TICKS)
         #: The referee's packets, each with the tick in which it was sent.
         self.replies: deque[tuple[int, bytes]] = deque()
         self.listening = False
@@ -90,9 +96,9 @@ class Game:
         self._waiting_bytes = 0
         self._referee: Any = self.match.state.referee
 
-    def _moment(self, velocity_before: tuple[float, float]) -> Moment:
+    def _robot_state(self, velocity_before: tuple[float, float]) -> RobotState:
         angles = [wheel.angle for wheel in self.drive.wheels]
-        return moment_of(self.match, self.ticks, velocity_before, angles)
+        return robot_state(self.match, self.ticks, velocity_before, angles)
 
     def send(self, packet: bytes) -> None:
         if len(packet) > MAX_PACKET_BYTES:
@@ -119,7 +125,7 @@ class Game:
         match.drive(*speeds)
         match.advance(1)
         self.ticks += 1
-        self.moments.append(self._moment(self.moments[-1].velocity))
+        self.history.append(self._robot_state(self.history[-1].velocity))
         while match.replies:
             reply = match.replies.popleft()
             if self.listening:
@@ -145,10 +151,10 @@ class Game:
 
     def _is_on_start(self) -> bool:
         centre = self.maze.centre(self.maze.start.row, self.maze.start.column)
-        return all(abs(at - middle) <= NODE_M for at, middle in zip(self.moments[-1].pose, centre))
+        return all(abs(at - middle) <= NODE_M for at, middle in zip(self.history[-1].pose, centre))
 
     def _log(self, text: str, points: float = 0.0) -> None:
-        self.match.log.append(Line(self.match.game_seconds, None, text, points))
+        self.match.log.append(LogLine(self.match.game_seconds, None, text, points))
 
     def finish(self) -> None:
         """The controller has ended. Its last packets count, and then the team gives up the game."""

@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...envs.core.engine.simulation import Simulation
 from ...envs.core.jit import compile_for, kernel, row_of
-from ...envs.core.records import Array, allocate
+from ...envs.core.records import Array
+from ...envs.core.rng import Rng
 from ...envs.maze.config import MazeConfig
-from ...envs.maze.generate import prepare
 from ...envs.maze.rules import packets, referee
 from ...envs.maze.rules.motion import drive
-from ...envs.maze.state import LOG_ENTRIES, TICK_MS, TICK_S, Event, Game, Message
+from ...envs.maze.state import LOG_ENTRIES, TICK_MS, TICK_S, Event, Game, Message, Scenery
 from ...envs.maze.tasks import Metrics, measure
+from ...envs.maze.world import MazeWorld
 from ...errors import BotyardError, brief, whole_number
 from ...stages.maze import Maze
 
@@ -43,8 +45,8 @@ WORDING = {
 }
 
 
-class Line(NamedTuple):
-    """Of the referee's log."""
+class LogLine(NamedTuple):
+    """One line of the referee's log."""
 
     game_seconds: float
     event: Event | None  # None for a malformed packet
@@ -58,50 +60,70 @@ class Line(NamedTuple):
 
 
 @kernel
-def play(
-    _: None, state: Game, speed: float, turn_rate: float, ticks: int, scores: bool, cells: Array
-) -> int:
-    """Play some ticks, but stop after one that writes in the log. Return how many were played."""
-    game = row_of(state, 0)
-    if game.referee.ticks == 0 and ticks == 0:
-        referee.begin(game)
-    if scores:
-        referee.score_map(game, cells)
-    drive(game.robot, speed, turn_rate)
-    entries = game.referee.entries
-    for played in range(ticks):
+def begin_game(game: Game, rng: Rng) -> None:
+    referee.begin(game)
+
+
+@kernel
+def play_order(game: Game, rng: Rng) -> None:
+    """Play the order's ticks, but stop after one that writes in the log. The rest stay in it."""
+    order, entries = game.order, game.referee.entries
+    drive(game.robot, order.speed, order.turn_rate)
+    while order.ticks and game.referee.entries == entries:
+        order.ticks -= 1
         referee.tick(game)
         if game.referee.is_over:
             referee.add_map_bonus(game.referee, game.log)
-        if game.referee.entries != entries:
-            return played + 1
-    return ticks
+
+
+@kernel
+def score_map(_: None, state: Game, submitted: Array) -> None:
+    """Judge the packet `M`. A map may have any size, so it is no part of the state."""
+    game = row_of(state, 0)
+    scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
+    tokens = game.tokens[: game.level.tokens]
+    referee.score_map(game.referee, game.log, scenery, tokens, game.matrices[0], submitted)
+
+
+class MatchWorld(MazeWorld):
+    """A stage and its referee, without the tasks' sensors and map: a controller has its own.
+
+    A reset begins a game, and a step plays the speeds and ticks that the game's order holds.
+    """
+
+    kernels = MazeWorld.kernels._replace(reset=begin_game, step=play_order)
 
 
 class Match:
-    """`state` is a batch of one for other kernels to read, and `game` is its row."""
+    """One game, in a simulation of one row.
+
+    Args:
+        maze: Where it is played.
+        **rules: New values for fields of `state.Rules`, such as `swamp_clock` and `skips_area_4`.
+    """
 
     def __init__(self, maze: Maze, **rules: Any) -> None:
-        """`rules` replace fields of `state.Rules`, such as `swamp_clock` and `skips_area_4`."""
-        settled = prepare.read_rules(MazeConfig(), maze)
+        self._simulation = Simulation(MatchWorld("match", MazeConfig(stage=maze)))
+        #: The simulation's arrays, for other kernels to read, and their one row.
+        self.state: Game = self._simulation.state
+        self.game: Game = self._simulation.game()
         for name, value in rules.items():
-            settled[name] = value
-        self.state: Game = allocate(prepare.blueprint(settled, maze), 1)
-        self.game: Game = row_of(self.state, 0)
-        self.log: list[Line] = []
+            np.asarray(self.state.rules)[name] = value
+        self.log: list[LogLine] = []
         #: The packets that the referee has sent, oldest first. The caller takes them out.
         self.replies: deque[bytes] = deque()
         #: The packets that it has yet to take.
         self.waiting: deque[bytes] = deque()
         self.is_over = False
-        self._referee = np.asarray(self.state.referee)
-        self._entries = self._referee["entries"]
+        self._referee, order = np.asarray(self.state.referee), np.asarray(self.state.order)
+        # A view of one field is the quickest way to it, and these are used in every tick.
+        self._entries, self._ticks = self._referee["entries"], order["ticks"]
+        self._speed, self._turn_rate = order["speed"], order["turn_rate"]
         self._entries_read = 0
         self._stored_map = NO_MAP
-        self._speeds = 0.0, 0.0
-        opening = (self.state, 0.0, 0.0, 0, False, NO_MAP)
-        self._play = compile_for(play, None, opening)
-        self._play(opening)
+        self._score_map = compile_for(score_map, None, (self.state, NO_MAP))
+        self._simulation.reset(seed=0)
+        self._simulation.step()  # of no ticks, so that the first real one has nothing to compile
 
     def drive(self, speed: float, turn_rate: float) -> None:
         """Set the speed ahead, in m/s, and the turn to the left, in rad/s, until further notice."""
@@ -110,10 +132,10 @@ class Match:
                 f"the speed must be within {TOP_SPEED} m/s and the turn rate finite, "
                 f"not {brief(speed)} and {brief(turn_rate)}"
             )
-        self._speeds = float(speed), float(turn_rate)
+        self._speed[0], self._turn_rate[0] = speed, turn_rate
 
     def send(self, packet: bytes) -> None:
-        """The referee takes one packet in each tick, in order."""
+        """Queue a packet. The referee takes one in each tick, in order."""
         if not isinstance(packet, bytes | bytearray | memoryview):
             raise BotyardError(f"a packet must be bytes, not {brief(packet)}")
         self.waiting.append(bytes(packet))
@@ -124,9 +146,12 @@ class Match:
             ticks = whole_number("ticks", ticks, 0)
         left = ticks
         while left and not self.is_over:
-            most, scores = (1, self._take_packet()) if self.waiting else (min(left, 2**31), False)
-            left -= self._play((self.state, *self._speeds, most, scores, self._stored_map))
-            if self._entries[0] != self._entries_read:
+            ordered = self._ticks[0] = 1 if self.waiting else min(left, 2**31)
+            if self.waiting:
+                self._take_packet()
+            self._simulation.step()
+            left -= ordered - self._ticks.item()
+            if self._entries.item() != self._entries_read:
                 self._read_log()
         return ticks - left
 
@@ -139,22 +164,21 @@ class Match:
     def game_seconds(self) -> float:
         return min(int(self.game.referee.game_ticks) * TICK_S, float(self.game.rules.duration_s))
 
-    def _take_packet(self) -> bool:
-        """Hand the next packet to the kernels. Return whether it asks for the map to be scored."""
+    def _take_packet(self) -> None:
+        """Hand the next packet to the referee's kernels."""
         try:
             content = packets.decode(self.waiting.popleft())
         except BotyardError as error:
-            self.log.append(Line(self.game_seconds, None, f"packet ignored: {error}"))
-            return False
+            self.log.append(LogLine(self.game_seconds, None, f"packet ignored: {error}"))
+            return
         if isinstance(content, np.ndarray):
             self._stored_map = content
         elif isinstance(content, packets.Report):
             self._referee["packet"] = Message.REPORT, *content[:2], ord(content.letter)
         elif content == "M":
-            return True
+            self._score_map((self.state, self._stored_map))
         else:
             self._referee["packet"] = MESSAGES[content], 0, 0, 0
-        return False
 
     def _read_log(self) -> None:
         entries: Any = self.state.log[0]
@@ -167,7 +191,9 @@ class Match:
             if event in RESTARTS:
                 self.replies.append(b"L")
             text = WORDING[event].format(self._referee["map_correctness"][0])
-            self.log.append(Line(min(game_ticks * TICK_S, self.game_seconds), event, text, points))
+            self.log.append(
+                LogLine(min(game_ticks * TICK_S, self.game_seconds), event, text, points)
+            )
             self.is_over |= event == Event.MAP_BONUS
         self._entries_read = int(self._entries[0])
 

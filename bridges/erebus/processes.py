@@ -1,6 +1,5 @@
 """Starting a process, passing on what it prints, and ending it with all that it started."""
 
-import codecs
 import contextlib
 import io
 import os
@@ -24,7 +23,7 @@ def kill_all(processes: Iterable[psutil.Process]) -> None:
             process.kill()
 
 
-class Family:
+class ProcessTree:
     """A process and its descendants."""
 
     def __init__(
@@ -32,7 +31,7 @@ class Family:
     ) -> None:
         try:
             # In a session of its own, Ctrl-C reaches only us, and orphans can still be found.
-            self.head = psutil.Popen(
+            self.root = psutil.Popen(
                 command,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -42,43 +41,34 @@ class Family:
             )
         except OSError as error:
             raise BotyardError(f"cannot start {command[0]}: {error.strerror}") from None
-        self.members: set[psutil.Process] = set()
+        self.descendants: set[psutil.Process] = set()
         self.relays = [
             threading.Thread(target=_relay, args=pair, daemon=True)
-            for pair in ((self.head.stdout, out), (self.head.stderr, err))
+            for pair in ((self.root.stdout, out), (self.root.stderr, err))
         ]
         for relay in self.relays:
             relay.start()
 
-    def count_members(self) -> None:
-        """Once the head has died, nothing says whose its children were."""
+    def note_descendants(self) -> None:
+        """Remember the root's descendants. Once it has died, nothing says whose they were."""
         with contextlib.suppress(psutil.Error):
-            self.members.update(self.head.children(recursive=True))
+            self.descendants.update(self.root.children(recursive=True))
 
     def end(self) -> None:
-        self.count_members()
+        self.note_descendants()
         if sys.platform != "win32":
             with contextlib.suppress(OSError):
-                os.killpg(self.head.pid, signal.SIGKILL)
-        kill_all([self.head, *self.members])
-        self.head.wait()
+                os.killpg(self.root.pid, signal.SIGKILL)
+        kill_all([self.root, *self.descendants])
+        self.root.wait()
         for relay in self.relays:
             relay.join(timeout=5)
 
 
 def _relay(pipe: io.BufferedReader, printer: Printer) -> None:
-    """Whole lines at a time, so that games side by side do not garble each other's."""
-    decoder, held = codecs.getincrementaldecoder("utf-8")("replace"), ""
-    with pipe:
-        while chunk := pipe.read1():
-            held += decoder.decode(chunk)
-            cut = len(held) if len(held) > LONGEST_LINE else held.rfind("\n") + 1
-            _offer(printer, held[:cut])
-            held = held[cut:]
-    _offer(printer, held and f"{held}\n")
-
-
-def _offer(printer: Printer, text: str) -> None:
-    if text:
-        with contextlib.suppress(OSError, ValueError):  # nobody is reading, as after `| head`
-            printer(text.replace("\r\n", "\n"))
+    """Pass on whole lines at a time, so that games side by side do not garble each other's."""
+    with io.TextIOWrapper(pipe, "utf-8", "replace", newline="\n") as text:
+        while line := text.readline(LONGEST_LINE):
+            is_last = len(line) < LONGEST_LINE and not line.endswith("\n")
+            with contextlib.suppress(OSError, ValueError):  # nobody is reading, as after `| head`
+                printer(f"{line}\n" if is_last else line.replace("\r\n", "\n"))

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from ...stages.maze import Maze
 from .robots import Design
 
-JOB, PULSE, NOTES, MOVES = "job", "pulse", "notes", "moves"
+JOB, HEARTBEAT, NOTES, MOVES = "job", "heartbeat", "notes", "moves"
 RULES = (23, 25)
 #: Forward and turning speeds, and the size of the packet that follows, or -1.
 MOVE = struct.Struct("ddi")
@@ -39,20 +39,20 @@ class Phase(IntEnum):
     OVER = 2
 
 
-class Beat(NamedTuple):
+class Status(NamedTuple):
     phase: int
     ticks: int
     game_seconds: float
     wall_seconds: float
 
 
-class Pulse:
+class Heartbeat:
     """A few bytes that both processes see, cheap enough to write at every step."""
 
     LAYOUT = struct.Struct("qqdd")
 
     def __init__(self, folder: Path) -> None:
-        with (folder / PULSE).open("ab+") as file:
+        with (folder / HEARTBEAT).open("ab+") as file:
             if not file.tell():
                 file.write(bytes(self.LAYOUT.size))
                 file.flush()
@@ -62,8 +62,8 @@ class Pulse:
         # `pack_into` would clear the bytes first, and the reader might see that.
         self.memory[:] = self.LAYOUT.pack(phase, ticks, game_seconds, wall_seconds)
 
-    def read(self) -> Beat:
-        return Beat(*self.LAYOUT.unpack(self.memory[:]))
+    def read(self) -> Status:
+        return Status(*self.LAYOUT.unpack(self.memory[:]))
 
 
 @dataclass

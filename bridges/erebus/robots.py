@@ -125,7 +125,7 @@ def read_robot(path: Path, rules: int = 25) -> Design:
         raise BotyardError(
             f"{path}: a robot is a JSON object of components, not {brief(components)}"
         )
-    builder = Builder(str(path), rules)
+    builder = DesignBuilder(str(path), rules)
     for key, component in components.items():
         try:
             builder.add(key, component)
@@ -134,7 +134,7 @@ def read_robot(path: Path, rules: int = 25) -> Design:
     return builder.design()
 
 
-class Builder:
+class DesignBuilder:
     def __init__(self, source: str, rules: int) -> None:
         self.source, self.rules, self.cost = source, rules, 0
         self.counts = dict.fromkeys(KINDS, 0)

@@ -14,12 +14,12 @@ from pathlib import Path
 
 from ...errors import BotyardError, brief, whole_number
 from ...stages.maze import MAZES, Maze
-from .processes import Family, Printer
-from .report import JOB, MOVES, NOTES, Beat, Job, Phase, Pulse, Result, read_notes
+from .processes import Printer, ProcessTree
+from .report import JOB, MOVES, NOTES, Heartbeat, Job, Phase, Result, Status, read_notes
 
 CHILD = f"import gc; gc.disable(); from {__package__}.child import main; main()"
 POLL_S = 0.05
-CENSUS_S = 0.5
+DESCENDANTS_POLL_S = 0.5
 #: How long a process may take to load, which the first time includes compiling.
 LOADING_S = 600.0
 #: How long a controller may go on after the game, to save its files.
@@ -29,7 +29,7 @@ WORLD_SUFFIXES = (".wbt", ".txt")
 
 
 def find_worlds(requests: Iterable[str], seed: int = 0) -> list[tuple[str, Maze | int]]:
-    """Each request is a bundled name, a file, a folder or `generated:N`."""
+    """List the worlds to play. A request is a bundled name, a file, a folder or `generated:N`."""
     worlds: list[tuple[str, Maze | int]] = []
     for request in requests:
         if request.startswith("generated:"):
@@ -46,7 +46,7 @@ def find_worlds(requests: Iterable[str], seed: int = 0) -> list[tuple[str, Maze 
 
 
 def _worlds_in(folder: Path) -> list[Path]:
-    """Erebus's own folder also holds hidden files, and beside `.wbt` files a text is a note."""
+    """List a folder's `.wbt` files or, if it has none, its `.txt` files. Skip hidden ones."""
     for suffix in WORLD_SUFFIXES:
         paths = [path for path in sorted(folder.glob("[!.]*")) if path.suffix.lower() == suffix]
         if paths:
@@ -109,31 +109,31 @@ class Runner:
         self._explain(result, beat, status)
         return result, moves
 
-    def _run(self, job: Job, folder: Path) -> tuple[Beat, int | None]:
-        """Return the process's last pulse, and its exit status unless it had to be stopped."""
-        pulse = Pulse(folder)
+    def _run(self, job: Job, folder: Path) -> tuple[Status, int | None]:
+        """Return the process's last heartbeat, and its exit status unless it had to be stopped."""
+        heartbeat = Heartbeat(folder)
         # -P keeps the working folder, where a team may have a `queue.py`, off the path.
         command = [self.python, "-P", "-c", CHILD, str(folder), str(os.getpid())]
-        with pulse.memory:
-            family = Family(command, *self.printers(job), PYTHONIOENCODING="utf-8:replace")
+        with heartbeat.memory:
+            tree = ProcessTree(command, *self.printers(job), PYTHONIOENCODING="utf-8:replace")
             try:
-                status = self._watch(family, pulse)
+                status = self._watch(tree, heartbeat)
             finally:
-                family.end()
-            return pulse.read(), status
+                tree.end()
+            return heartbeat.read(), status
 
-    def _watch(self, family: Family, pulse: Pulse) -> int | None:
+    def _watch(self, tree: ProcessTree, heartbeat: Heartbeat) -> int | None:
         patience = {
             Phase.LOADING: LOADING_S,
             Phase.PLAYING: self.timeout_s,
             Phase.OVER: min(self.timeout_s, TIDYING_S),
         }
-        last, idle_s, counted = pulse.read(), 0.0, time.monotonic()
-        while (status := family.head.poll()) is None:
+        last, idle_s, counted = heartbeat.read(), 0.0, time.monotonic()
+        while (status := tree.root.poll()) is None:
             before = time.monotonic()
             if self.stopping.wait(POLL_S):
                 break
-            beat, now = pulse.read(), time.monotonic()
+            beat, now = heartbeat.read(), time.monotonic()
             # A long gap means that the machine slept, which is not the controller's fault.
             idle_s = idle_s + min(now - before, 1.0) if beat[:2] == last[:2] else 0.0
             last = beat
@@ -141,14 +141,14 @@ class Runner:
                 break
             if beat.phase != Phase.LOADING:
                 self.loaded.set()
-            if now - counted > CENSUS_S:
+            if now - counted > DESCENDANTS_POLL_S:
                 counted = now
-                family.count_members()
-        if pulse.read().phase != Phase.LOADING:
+                tree.note_descendants()
+        if heartbeat.read().phase != Phase.LOADING:
             self.loaded.set()
         return status
 
-    def _explain(self, result: Result, beat: Beat, status: int | None) -> None:
+    def _explain(self, result: Result, beat: Status, status: int | None) -> None:
         """Name an ending that the process could not name itself."""
         if result.message:
             return

@@ -14,7 +14,7 @@ from . import controller
 
 
 def provide_controller() -> None:
-    """Webots keeps each class in a module of its own, and some controllers import from those."""
+    """Make `controller` importable, and the module that Webots has for each of its classes."""
     sys.modules["controller"] = controller
     for name in controller.__all__:
         module = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
@@ -22,7 +22,7 @@ def provide_controller() -> None:
 
 
 def run_script(script: Path, private_folder: Path) -> str:
-    """Return how it crashed, if it did."""
+    """Run a controller's script. Return how it crashed, or "" if it did not."""
     provide_controller()
     # A worker that `multiprocessing` spawns imports the script afresh, from the same path.
     (private_folder / "controller.py").write_text(
@@ -43,7 +43,7 @@ def run_script(script: Path, private_folder: Path) -> str:
 
 
 def _give_way_to_modules_in(folder: Path) -> None:
-    """A team's `queue.py` hides the standard one, though we happen to have imported that."""
+    """Let a team's `queue.py` hide the standard module, even if we have imported that."""
     theirs = {module.name for module in pkgutil.iter_modules([str(folder)])}
     for name in theirs & sys.stdlib_module_names:
         spec = getattr(sys.modules.get(name), "__spec__", None)

@@ -12,8 +12,8 @@ from ...envs.core.records import Array
 from ...envs.core.render.canvas import MUTED, Canvas
 from ...envs.maze.render.renderer import MazeRenderer
 from ...envs.maze.state import TICK_S
-from .game import moment_of, open_match
-from .optics import Optics
+from .game import open_match, robot_state
+from .ray_caster import RayCaster
 from .report import Job, unpack_moves
 
 FRAME_TICKS = 8
@@ -23,10 +23,15 @@ SWATCH_PX = (192, 24)
 MARGIN_PX, CAPTION_PX = 12, 22
 
 
-class Studio:
+class ReplayRenderer:
+    """Draws the frames of a match of its own, which the caller plays."""
+
     def __init__(self, job: Job) -> None:
         maze, self.match = open_match(job.world, job.rules)
-        self.renderer, self.optics = MazeRenderer(maze.rows, maze.columns), Optics(self.match.state)
+        self.renderer, self.ray_caster = (
+            MazeRenderer(maze.rows, maze.columns),
+            RayCaster(self.match.state),
+        )
         self.cameras = [part for part in job.design.parts if part.kind == "Camera"]
         self.sizes = [SWATCH_PX if part.has_lamp else VIEW_PX for part in self.cameras]
         board = self.renderer.canvas
@@ -37,12 +42,12 @@ class Studio:
     def frame(self) -> Array:
         board, pixels = self.renderer.draw(self.match.game, 0), self.canvas.pixels
         pixels[: board.height, : board.width] = board.pixels
-        pose, top = moment_of(self.match, 0, (0.0, 0.0), []).pose, MARGIN_PX
+        pose, top = robot_state(self.match, 0, (0.0, 0.0), []).pose, MARGIN_PX
         for part, size in zip(self.cameras, self.sizes):
             name = "".join(filter(str.isprintable, part.name[:24]))
             self.canvas.caption(name, (board.width, top), 20, MUTED)
             view = _fitted(
-                self.optics.picture(part, pose, part.fov)[..., 2::-1], size, part.has_lamp
+                self.ray_caster.picture(part, pose, part.fov)[..., 2::-1], size, part.has_lamp
             )
             top += CAPTION_PX
             pixels[top : top + len(view), board.width : board.width + view.shape[1]] = view
@@ -51,7 +56,7 @@ class Studio:
 
 
 def _fitted(image: Array, size: tuple[int, int], stretched: bool) -> Array:
-    """Scaled without smoothing, so that it shows the pixels that the controller gets."""
+    """Scale an image without smoothing, so that it shows the pixels that the controller gets."""
     (height, width, _), (across, down) = image.shape, size
     if not stretched:
         scale = min(across / width, down / height)
@@ -60,12 +65,12 @@ def _fitted(image: Array, size: tuple[int, int], stretched: bool) -> Array:
 
 
 def replay(job: Job, moves: bytes) -> Iterator[Array]:
-    studio = Studio(job)
+    renderer = ReplayRenderer(job)
     for tick, (forward, turn, packet) in enumerate(unpack_moves(moves)):
         if tick % FRAME_TICKS == 0:
-            yield studio.frame()
+            yield renderer.frame()
         if packet is not None:
-            studio.match.send(packet)
-        studio.match.drive(forward, turn)
-        studio.match.advance(1)
-    yield studio.frame()
+            renderer.match.send(packet)
+        renderer.match.drive(forward, turn)
+        renderer.match.advance(1)
+    yield renderer.frame()

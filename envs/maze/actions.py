@@ -1,4 +1,4 @@
-"""The forms of action, and which of them make sense."""
+"""The action spaces of the two tasks, and the masks that say which actions make sense."""
 
 import math
 from enum import IntEnum
@@ -6,9 +6,9 @@ from enum import IntEnum
 import numpy as np
 from gymnasium import spaces
 
-from ..core.jit import inline_kernel
+from ..core.jit import inline_kernel, kernel
 from ..core.layout import Field, Layout
-from ..core.records import Array
+from ..core.records import Array, Table
 from ..core.world import ActionForm
 from .config import MazeConfig
 from .geometry.grid import floor_at
@@ -22,7 +22,12 @@ from .state import (
     WHEEL_RADIUS_M,
     WHEEL_SPACING_M,
     Game,
+    Referee,
     Robot,
+    Rules,
+    Sighting,
+    Tile,
+    Token,
 )
 
 STEP_TICKS = 8
@@ -87,7 +92,7 @@ AT = continuous_layout(len(Command)).starts()
 
 @inline_kernel
 def submit_discrete(game: Game, seat: int, action: Array) -> None:
-    """Both tasks share this kernel, so that they share one compiled loop."""
+    """Store an action as an order. One kernel serves both tasks, so they share a compiled loop."""
     order = game.order
     if game.rules.is_on_grid:
         move = min(int(action[0]), Move.WAIT.value)
@@ -114,49 +119,58 @@ def place_in_cm(robot: Robot) -> tuple[int, int]:
     return round(robot.x * 100), round(robot.z * 100)
 
 
-@inline_kernel
-def kind_in_reach(game: Game) -> int:
-    """Of the nearest token that the robot has seen, and that a report from here would match."""
-    for index in game.near_tokens[: game.senses.near_tokens]:
-        sighting = game.sightings[index]
-        if sighting.is_seen and not sighting.reported:
-            x_cm, z_cm = place_in_cm(game.robot)
-            if match_distance(game.tokens[index], game.robot, x_cm, z_cm) < math.inf:
-                return game.tokens[index].kind
+@kernel
+def kind_in_reach(
+    robot: Robot, near_tokens: Array, tokens: Table[Token], sightings: Table[Sighting]
+) -> int:
+    """The kind of the nearest seen token that a report from here would match, or NONE."""
+    for index in near_tokens:
+        if sightings[index].is_seen and not sightings[index].reported:
+            x_cm, z_cm = place_in_cm(robot)
+            if match_distance(tokens[index], robot, x_cm, z_cm) < math.inf:
+                return tokens[index].kind
     return NONE
 
 
 @inline_kernel
-def can_exit(game: Game) -> bool:
-    floor, _, _ = floor_at(game.rules, game.tiles, game.robot.x, game.robot.z)
-    return earns_exit_bonus(game.referee, floor)
+def can_exit(rules: Rules, tiles: Table[Tile], robot: Robot, referee: Referee) -> bool:
+    """Whether `E` would earn the exit bonus now."""
+    floor, _, _ = floor_at(rules, tiles, robot.x, robot.z)
+    return earns_exit_bonus(referee, floor)
 
 
 @inline_kernel
-def mask_all_but_reports(game: Game, mask: Array) -> int:
-    """Return where the commands begin."""
-    first = 2 * WHEEL_CHOICES
-    if game.rules.is_on_grid:
-        first = Move.WAIT.value
-        mask[Move.FORWARD.value] = game.bearings.is_way_ahead_open
-        mask[first] = game.rules.is_raw
-    mask[first + Command.EXIT.value] = game.rules.is_raw or can_exit(game)
-    return first
+def first_command(rules: Rules) -> int:
+    """Where the commands begin in a mask."""
+    return Move.WAIT.value if rules.is_on_grid else 2 * WHEEL_CHOICES
+
+
+@inline_kernel
+def mask_moves_and_exit(mask: Array, rules: Rules, is_way_open: bool, earns_bonus: bool) -> None:
+    if rules.is_on_grid:
+        mask[Move.FORWARD.value] = is_way_open
+        mask[Move.WAIT.value] = rules.is_raw
+    mask[first_command(rules) + Command.EXIT.value] = rules.is_raw or earns_bonus
 
 
 @inline_kernel
 def mask_by_tokens(game: Game, seat: int, mask: Array) -> None:
-    first = mask_all_but_reports(game, mask) + Command.REPORT_H.value
-    is_heard = not game.rules.is_raw or game.referee.stopped_ticks + 1 >= REPORT_TICKS
-    in_reach = kind_in_reach(game) if is_heard else NONE
+    """Allow only a report that the referee would hear, and that would match a seen token."""
+    rules, robot, referee = game.rules, game.robot, game.referee
+    earns_bonus = can_exit(rules, game.tiles, robot, referee)
+    mask_moves_and_exit(mask, rules, game.navigation.is_way_ahead_open, earns_bonus)
+    near_tokens = game.near_tokens[: game.senses.near_tokens]
+    in_reach = kind_in_reach(robot, near_tokens, game.tokens, game.sightings)
+    is_heard = not rules.is_raw or referee.stopped_ticks + 1 >= REPORT_TICKS
     for kind in range(KINDS):
-        mask[first + kind] = kind == in_reach
+        mask[first_command(rules) + Command.REPORT_H.value + kind] = is_heard and kind == in_reach
 
 
 @inline_kernel
 def mask_for_cameras(game: Game, seat: int, mask: Array) -> None:
-    """Reading the tokens is then the learner's job, so the mask says nothing of them."""
-    mask_all_but_reports(game, mask)
+    """Leave all reports allowed, since reading the tokens is then the learner's job."""
+    earns_bonus = can_exit(game.rules, game.tiles, game.robot, game.referee)
+    mask_moves_and_exit(mask, game.rules, game.navigation.is_way_ahead_open, earns_bonus)
 
 
 def action_form(config: MazeConfig, is_on_grid: bool) -> ActionForm:

@@ -7,7 +7,7 @@ import numpy as np
 from ...stages.maze.maze import MAX_TILES, TILE_M, Floor
 from ..core.jit import inline_kernel, separate_kernel
 from ..core.layout import Field, Layout
-from ..core.records import Array
+from ..core.records import Array, Table
 from .actions import can_exit, kind_in_reach
 from .config import MazeConfig
 from .geometry.grid import centre_of, floor_at, node_place
@@ -22,30 +22,35 @@ from .sensors.rig import (
     CAMERAS,
     COLOUR_SENSOR_AHEAD_M,
     FIELD_OF_VIEW,
+    TOKEN_RANGE_M,
 )
 from .sensors.robot_map import PATCH_UNIT
-from .sensors.senses import TOKEN_RANGE_M
 from .state import (
     COLUMN_STEP,
+    DEPTH,
     DISTANCE_SENSORS,
     KINDS,
     NODE_M,
     NONE,
+    PACKET_RAYS,
     PATCH,
     ROW_STEP,
-    SHEAF,
     TICK_S,
     Game,
+    Navigation,
+    RayPacket,
     Robot,
+    Rules,
     Scenery,
+    Sighting,
+    Token,
 )
 
-CHANNELS = ("blocked", "unseen", "visits", "ground")
-DEPTH = len(CHANNELS)
 TOKEN_SLOTS = 3
 TOKEN_VALUES = KINDS + 3
 FAR_M = MAX_TILES * TILE_M
 FLOORS = ("hole", "swamp", "checkpoint", "passage")
+HOLE, SWAMP, CHECKPOINT, PASSAGE = range(len(FLOORS))
 
 
 def _way(meaning: str) -> Field:
@@ -143,33 +148,35 @@ def observe_body(game: Game, obs: Array) -> None:
     x = robot.x + robot.ahead_x * COLOUR_SENSOR_AHEAD_M
     z = robot.z + robot.ahead_z * COLOUR_SENSOR_AHEAD_M
     floor, tile, is_open = floor_at(rules, game.tiles, x, z)
-    is_passage = floor != Floor.VOID and game.tiles[tile].passage != 0
-    flags = is_open or floor == Floor.HOLE, floor == Floor.SWAMP, floor == Floor.CHECKPOINT
-    for index, flag in enumerate((flags[0], flags[1], flags[2], is_passage)):
-        obs[AT.floor + index] = flag
-    home_x, home_z = centre_of(rules, game.site.start)
+    obs[AT.floor + HOLE] = is_open or floor == Floor.HOLE
+    obs[AT.floor + SWAMP] = floor == Floor.SWAMP
+    obs[AT.floor + CHECKPOINT] = floor == Floor.CHECKPOINT
+    obs[AT.floor + PASSAGE] = floor != Floor.VOID and game.tiles[tile].passage != 0
+    home_x, home_z = centre_of(rules, game.level.start)
     obs[AT.position], obs[AT.position + 1] = robot.x - home_x, robot.z - home_z
     obs[AT.heading], obs[AT.heading + 1] = robot.ahead_x, robot.ahead_z
     obs[AT.wheels], obs[AT.wheels + 1] = game.order.left, game.order.right
     obs[AT.blocked], obs[AT.restarted] = robot.is_blocked, game.order.has_restarted
     obs[AT.stopped] = referee.stopped_ticks / STALL_TICKS
     obs[AT.clock] = max(1 - referee.game_ticks * TICK_S / rules.duration_s, 0.0)
-    obs[AT.has_identified], obs[AT.can_exit] = referee.identified > 0, can_exit(game)
+    obs[AT.has_identified] = referee.identified > 0
+    obs[AT.can_exit] = can_exit(rules, game.tiles, robot, referee)
     write_vector(obs, AT.home, robot, home_x - robot.x, home_z - robot.z)
 
 
 @inline_kernel
-def observe_chart(game: Game, obs: Array) -> None:
-    robot, bearings = game.robot, game.bearings
-    x, z = node_place(game.rules, bearings.row, bearings.column)
+def observe_map(obs: Array, rules: Rules, robot: Robot, navigation: Navigation) -> None:
+    x, z = node_place(rules, navigation.row, navigation.column)
     x, z = x - robot.x, z - robot.z
-    write_way(obs, AT.way_home, robot, x, z, bearings.way_home, bearings.steps_home)
-    write_way(obs, AT.way_to_unseen, robot, x, z, bearings.way_to_unseen, bearings.steps_to_unseen)
-    obs[AT.way_ahead] = bearings.is_way_ahead_open
+    write_way(obs, AT.way_home, robot, x, z, navigation.way_home, navigation.steps_home)
+    write_way(
+        obs, AT.way_to_unseen, robot, x, z, navigation.way_to_unseen, navigation.steps_to_unseen
+    )
+    obs[AT.way_ahead] = navigation.is_way_ahead_open
     write_vector(obs, AT.node, robot, x * (1 / NODE_M), z * (1 / NODE_M))
-    x, z = float(COLUMN_STEP[bearings.facing]), float(ROW_STEP[bearings.facing])
+    x, z = float(COLUMN_STEP[navigation.facing]), float(ROW_STEP[navigation.facing])
     _, obs[AT.patch_turn] = on_robot(robot, x, z)
-    channels = bearings.patch.view(np.int8)
+    channels = navigation.patch
     for at in range(PATCH * PATCH * DEPTH):
         obs[AT.patch + at] = np.float32(channels[at]) * np.float32(1 / PATCH_UNIT)
 
@@ -187,21 +194,22 @@ def write_way(
 
 
 @inline_kernel
-def observe_lidar(game: Game, obs: Array) -> None:
-    ranges = obs[len(obs) - game.rules.beams :]
-    for index in range(len(game.lidar)):
-        sheaf, part = game.lidar[index], ranges[index * SHEAF :]
-        for beam in range(min(len(part), SHEAF)):
-            part[beam] = sheaf.distance[beam]
+def observe_lidar(obs: Array, lidar: Table[RayPacket], beams: int) -> None:
+    for index in range(len(lidar)):
+        distances, part = lidar[index].distance, obs[len(obs) - beams + index * PACKET_RAYS :]
+        for beam in range(min(len(part), PACKET_RAYS)):
+            part[beam] = distances[beam]
 
 
 @inline_kernel
-def observe_tokens(game: Game, obs: Array) -> None:
+def observe_tokens(
+    obs: Array, robot: Robot, near_tokens: Array, tokens: Table[Token], sightings: Table[Sighting]
+) -> None:
     for at in range(AT.tokens, AT.lidar):
         obs[at] = 0
-    robot, at, is_nearest = game.robot, AT.tokens, True
-    for index in game.near_tokens[: game.senses.near_tokens]:
-        token, sighting = game.tokens[index], game.sightings[index]
+    at, is_nearest = AT.tokens, True
+    for index in near_tokens:
+        token, sighting = tokens[index], sightings[index]
         if sighting.reported or not sighting.is_seen or sighting.distance > TOKEN_RANGE_M:
             continue
         x, z = token.x - robot.x, token.z - robot.z
@@ -214,7 +222,7 @@ def observe_tokens(game: Game, obs: Array) -> None:
             write_direction(obs, at + KINDS, robot, x, z)
             obs[at + KINDS + 2] = sighting.distance
             at += TOKEN_VALUES
-    kind = kind_in_reach(game)
+    kind = kind_in_reach(robot, near_tokens, tokens, sightings)
     if kind != NONE:
         obs[AT.in_reach + kind] = 1
 
@@ -222,16 +230,17 @@ def observe_tokens(game: Game, obs: Array) -> None:
 @separate_kernel
 def observe_sensors(game: Game, seat: int, obs: Array) -> None:
     observe_body(game, obs)
-    observe_chart(game, obs)
-    observe_tokens(game, obs)
-    observe_lidar(game, obs)
+    observe_map(obs, game.rules, game.robot, game.navigation)
+    near_tokens = game.near_tokens[: game.senses.near_tokens]
+    observe_tokens(obs, game.robot, near_tokens, game.tokens, game.sightings)
+    observe_lidar(obs, game.lidar, game.rules.beams)
 
 
 @separate_kernel
 def observe_cameras(game: Game, seat: int, obs: Array) -> None:
     observe_body(game, obs)
-    observe_chart(game, obs)
-    observe_lidar(game, obs)
+    observe_map(obs, game.rules, game.robot, game.navigation)
+    observe_lidar(obs, game.lidar, game.rules.beams)
     rules, robot = game.rules, game.robot
     scenery = Scenery(rules, game.tiles, game.shapes, game.bins)
     pixels = obs[PIXELS_AT : len(obs) - rules.beams]
@@ -243,5 +252,5 @@ def observe_cameras(game: Game, seat: int, obs: Array) -> None:
         camera = Camera(
             origin, (dx, 0.0, dz), (dz, 0.0, -dx), (0.0, 1.0, 0.0), FIELD_OF_VIEW, False
         )
-        tokens = game.tokens[: game.site.tokens]
+        tokens = game.tokens[: game.level.tokens]
         photograph(scenery, tokens, game.sightings, camera, images[index], 1 / 255)

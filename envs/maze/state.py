@@ -1,4 +1,4 @@
-"""The state of one maze, and the robot's measures.
+"""The state of one maze, and the robot's dimensions.
 
 Lengths are metres. x runs east and z south, and y is the height above the floor. Half a tile apart
 lie the *nodes*: every tile's centre, corners and the middles of its edges. Walls run between them.
@@ -12,8 +12,9 @@ import numpy as np
 from ...stages.maze.maze import TILE_M, TOKEN_KINDS, VICTIMS, WALL_THICKNESS_M
 from ..core.records import Array, Int32, Record, Table
 
+Int8 = Annotated[int, np.int8]
 Int16 = Annotated[int, np.int16]
-Single = Annotated[np.float32, np.float32]
+Float32 = Annotated[np.float32, np.float32]
 
 TICK_MS = 16
 TICK_S = TICK_MS / 1000
@@ -33,20 +34,24 @@ NONE = -1
 NORTH, EAST, SOUTH, WEST = range(4)
 ROW_STEP = np.array([-1, 0, 1, 0])  # by direction
 COLUMN_STEP = np.array([0, 1, 0, -1])
+#: Quarter turns to the right, in the order that searches try them: ahead, right, left and back.
+SEARCH_TURNS = np.array([0, 1, 3, 2])
 
 KINDS = len(TOKEN_KINDS)
 FIRST_HAZARD = len(VICTIMS)
 LETTERS = np.array([ord(letter) for letter in TOKEN_KINDS])  # by kind
 
 DISTANCE_SENSORS = 8
-SHEAF = 72  # the usual 64 beams and the distance sensors
-PATCH = 9
+PACKET_RAYS = 72  # the usual 64 beams and the distance sensors
+PATCH = 9  # nodes across the part of its map that the robot observes
+CHANNELS = ("blocked", "unseen", "visits", "ground")  # of each node in the patch
+DEPTH = len(CHANNELS)
 LOG_ENTRIES = 8  # more than one tick can add
 
-PerRay = Annotated[Array, (np.float32, SHEAF)]
+PerRay = Annotated[Array, (np.float32, PACKET_RAYS)]
 
 
-class Form(IntEnum):
+class ShapeKind(IntEnum):
     WALL = 0  # a box along the axes
     BOX = 1  # a box at any angle
     DISC = 2
@@ -126,8 +131,8 @@ class Rules(Record):
     camera_height: int
 
 
-class Site(Record):
-    """What there is of each thing in this maze. The tables may have room for more."""
+class Level(Record):
+    """This maze's start, and how many things it holds. The tables may have room for more."""
 
     tokens: int
     obstacles: int  # they come first among the shapes, with the pieces of free walls
@@ -149,13 +154,13 @@ class Tile(Record):
     in_file: Int16  # the tile that stands at this place in the file's order
     sealed: Int16  # the sides that walls close from end to end
     first_token: Int32
-    first_bin: Int32  # bins[first_bin:end_bin] are the shapes on or near it
+    first_bin: int  # bins[first_bin:end_bin] are the shapes on or near it
     end_on_tile: Int32  # those on it come first
     end_bin: Int32
 
 
-#: So many shapes in a row can be ruled out at once by a ray.
-TRAIN = 6
+#: A ray rules out this many consecutive shapes at once, if it passes wide of them all.
+GROUP = 6
 
 
 class Shape(Record):
@@ -169,8 +174,8 @@ class Shape(Record):
     axis_z: float
     height: float
     surface: int
-    form: Int32
-    train_radius: Single  # round the centre, holding the `TRAIN` shapes from this on; or 0
+    kind: Int32
+    group_radius: Float32  # round the centre, holding the `GROUP` shapes from this on; or 0
 
 
 class Token(Record):
@@ -186,15 +191,17 @@ class Token(Record):
 
 
 class Sighting(Record):
-    """What has become of a token."""
+    """Whether a token has been seen, and whether it has been reported."""
 
-    reported: Int32  # the letter that identified it, or 0
+    reported: int  # the letter that identified it, or 0
     is_seen: bool  # now or earlier
     is_in_view: bool
     distance: float  # from the robot, while it is near
 
 
 class Robot(Record):
+    """The robot's pose and motion."""
+
     x: float
     z: float
     ahead_x: float  # a unit vector
@@ -210,13 +217,15 @@ class Robot(Record):
 
 
 class Packet(Record):
+    """A message from the robot to the referee. Only a report uses the other fields."""
+
     message: int
     x_cm: int
     z_cm: int
     letter: int
 
 
-class Entry(Record):
+class LogEntry(Record):
     event: int
     game_ticks: int
     points: float
@@ -224,6 +233,8 @@ class Entry(Record):
 
 
 class Referee(Record):
+    """The clocks, the score, and all else that the referee keeps track of."""
+
     packet: Packet  # for the next tick
     ticks: int  # of simulation time
     game_ticks: int  # of the game clock
@@ -247,11 +258,13 @@ class Order(Record):
     right: float
     ticks: int
     command: int
+    speed: float  # ahead, in m/s: a controller's match gives this and the next, not the wheels
+    turn_rate: float  # to the left, in rad/s
     has_restarted: bool  # during the step
 
 
 class Mounts(Record):
-    """Where the rays of a sheaf start on the robot, and their directions."""
+    """Where the rays of a `RayPacket` start on the robot, and their directions."""
 
     from_ahead: PerRay
     from_left: PerRay
@@ -259,7 +272,7 @@ class Mounts(Record):
     left: PerRay
 
 
-class Sheaf(Record):
+class RayPacket(Record):
     """Level rays, side by side so that a loop over them fills the processor's vector registers."""
 
     x: PerRay  # from the robot's centre
@@ -274,16 +287,18 @@ class Sheaf(Record):
 class Outline(Record):
     """A copy of a shape nearby. A large maze's own are scattered over too much memory."""
 
-    x: Single  # from where the robot was when it was listed
-    z: Single
-    half_width: Single
-    half_depth: Single
-    axis_x: Single
-    axis_z: Single
-    form: Int32
+    x: Float32  # from where the robot was when it was listed
+    z: Float32
+    half_width: Float32
+    half_depth: Float32
+    axis_x: Float32
+    axis_z: Float32
+    kind: Int32
 
 
 class Senses(Record):
+    """The distance sensors' readings, and the sizes of the lists of things nearby."""
+
     infrared: Annotated[Array, (np.float64, DISTANCE_SENSORS)]
     first_tile: int  # the corners of the tiles for which the things nearby were listed
     last_tile: int
@@ -294,17 +309,34 @@ class Senses(Record):
     near_tokens: int
 
 
-class Spot(Record):
+class MapNode(Record):
     """One node of the robot's own map."""
 
-    known: Int16  # `chart.Known` bits, and the number of visits above them
-    surveyed: Int16  # a bit for each eighth of a turn that the robot has faced here
-    exits: Int16  # the directions in which nothing stands halfway to the next node
+    sight: Int8  # a `robot_map.Sight`
+    new_sight: Int8  # what the latest scan will raise it to
+    is_blocked: bool  # the robot does not fit here, or would be on a hole's tile
+    ground: Int8  # a `robot_map.Ground`
+    visits: Int8
+    first_step: Int8  # during a search: the direction in which the way here begins
+    steps_away: Int16  # during a search: the length of that way
     steps_home: Int16
-    first_step: Int16  # scratch for searches
+    exits: Int16  # the set of sides on which nothing stands halfway to the next node
+    scanned: Int16  # the set of eighths of a turn that the robot has faced here
+    channels: Annotated[Array, (np.int8, DEPTH)]  # how it looks in the patch, in 64ths
 
 
-class Bearings(Record):
+class PlanNode(Record):
+    """One node of the plan on which the generator draws a maze."""
+
+    arms: Int16  # the set of sides on which a straight wall leaves it
+    is_wall: bool
+    is_floating: bool  # its wall is not joined to the outer wall
+    is_closed: bool  # by a hole or an obstacle
+    is_reserved: bool  # it must stay free
+    has_token: bool  # or is too near one for another
+
+
+class Navigation(Record):
     """Where the robot is on its own map, and what it reads there."""
 
     row: int  # of the nearest node
@@ -317,7 +349,7 @@ class Bearings(Record):
     steps_home: int
     way_to_unseen: int
     steps_to_unseen: int
-    patch: Annotated[Array, (np.int32, PATCH * PATCH)]  # `chart.PATCH_CELLS`
+    patch: Annotated[Array, (np.int8, PATCH * PATCH * DEPTH)]  # the nodes' channels, row by row
 
 
 class Scenery(NamedTuple):
@@ -333,7 +365,7 @@ class Game(NamedTuple):
     """One row of a batch. On a stage, all rows share the first six."""
 
     rules: Rules
-    site: Site
+    level: Level
     tiles: Table[Tile]
     shapes: Table[Shape]
     bins: Array
@@ -341,7 +373,7 @@ class Game(NamedTuple):
 
     robot: Robot
     referee: Referee
-    log: Table[Entry]  # entry n is at n % LOG_ENTRIES
+    log: Table[LogEntry]  # entry n is at n % LOG_ENTRIES
     sightings: Table[Sighting]  # one for each token
     claimed: Array  # tile -> whether its checkpoint has been visited
     matrices: Array  # scratch: the answer, and the robot's own submission
@@ -349,13 +381,14 @@ class Game(NamedTuple):
     order: Order
     senses: Senses
     mounts: Table[Mounts]
-    lidar: Table[Sheaf]
+    lidar: Table[RayPacket]
     near_tiles: Array  # those that may be visible from the robot's
     near_shapes: Array  # scratch
     outlines: Table[Outline]
     is_near: Array  # scratch: tile, or shape -> whether it is listed
     near_tokens: Array  # nearest first
-    bearings: Bearings
-    chart: Table[Spot]  # (row, column), with a margin all round
-    plot: Array  # scratch for the generator: (row, column) of a node -> `carve.Mark` bits
-    queue: Array  # scratch: (n, 2), the rows and columns of some nodes
+    navigation: Navigation
+    robot_map: Table[MapNode]  # (row, column), with a margin all round
+    plan: Table[PlanNode]  # scratch for the generator: (row, column)
+    seen_nodes: Array  # scratch: a queue of the nodes that the latest scan adds to the map
+    queue: Array  # scratch for searches

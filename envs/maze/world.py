@@ -11,6 +11,18 @@ from .state import TICK_S, Game
 
 
 class MazeWorld(World[MazeConfig]):
+    """`Maze-v0`: drive a two-wheeled robot through a rescue maze, under the referee of Erebus 25.
+
+    Observation: the distance sensors, the lidar, the floor, the robot's pose and clock, a patch of
+    its own map with the ways home and to unseen ground, and the tokens in view or camera pictures.
+
+    Actions: a speed for each wheel, and a command: none, a report of one of seven types, or exit.
+
+    Reward: the change in the referee's score, over 100.
+
+    Ending: the robot exits, or the game's clock runs out. Its map is then scored.
+    """
+
     config_type: type[MazeConfig] = MazeConfig
     kernels = Kernels(tasks.reset, tasks.step, tasks.in_game, tasks.points, tasks.measure)
     metrics = tasks.Metrics
@@ -46,6 +58,12 @@ class MazeWorld(World[MazeConfig]):
 
 
 class TilesWorld(MazeWorld):
+    """`MazeTiles-v0`: the same game, with the robot kept to a grid of half tiles.
+
+    Actions: half a tile forward, a quarter turn to the left or right, or a command. The
+    observation, the reward and the ending are those of `MazeWorld`.
+    """
+
     config_type = TilesConfig
     render_fps = 5
     is_on_grid = True

@@ -7,10 +7,11 @@ from ...envs.core.records import Array, Record
 from ...envs.maze import actions
 from ...envs.maze.actions import STEP_TICKS, STOP, Command, Move
 from ...envs.maze.geometry.grid import unsigned
-from ...envs.maze.observe import AT, CHANNELS, DEPTH, FLOORS
+from ...envs.maze.observe import AT, FLOORS
 from ...envs.maze.rules.referee import REPORT_TICKS, STALL_TICKS
 from ...envs.maze.sensors.robot_map import MARGIN
 from ...envs.maze.state import (
+    DEPTH,
     KINDS,
     NONE,
     PATCH,
@@ -22,12 +23,11 @@ from ...envs.maze.state import (
 
 TOP_SPEED = TOP_WHEEL_SPEED * WHEEL_RADIUS_M  # m/s
 SPIN = 2 * TOP_SPEED / WHEEL_SPACING_M * STEP_TICKS * TICK_S  # the most radians in a step
-BLOCKED, UNSEEN, GROUND = map(CHANNELS.index, ("blocked", "unseen", "ground"))
 HOLE = AT.floor + FLOORS.index("hole")
 PART = actions.AT
 
 
-class Lore(Record):
+class Priors(Record):
     """What a team is told before the game."""
 
     is_on_grid: bool
@@ -51,15 +51,15 @@ def kind_in_reach(obs: Array) -> int:
 
 @inline_kernel
 def set_wheels(action: Array, left: float, right: float) -> None:
-    """Each is a share of the top speed."""
+    """Write the wheels' speeds, each a share of the top speed, and no command."""
     action[PART.left], action[PART.right] = STOP + round(left * STOP), STOP + round(right * STOP)
     action[PART.command] = Command.NONE.value
 
 
 @inline_kernel
-def send(lore: Lore, action: Array, command: int) -> None:
+def send(priors: Priors, action: Array, command: int) -> None:
     """Stand still, and give a command."""
-    if lore.is_on_grid:
+    if priors.is_on_grid:
         action[0] = Move.WAIT.value + command
     else:
         set_wheels(action, 0.0, 0.0)
@@ -67,29 +67,29 @@ def send(lore: Lore, action: Array, command: int) -> None:
 
 
 @inline_kernel
-def report(lore: Lore, obs: Array, action: Array, kind: int) -> None:
-    """With raw commands, it has to wait out the referee's second itself."""
-    is_heard = not lore.is_raw or round(obs[AT.stopped] * STALL_TICKS) + 1 >= REPORT_TICKS
-    send(lore, action, Command.REPORT_H.value + kind if is_heard else Command.NONE.value)
+def report(priors: Priors, obs: Array, action: Array, kind: int) -> None:
+    """Report a token. With raw commands, first stand still for the referee's second."""
+    is_heard = not priors.is_raw or round(obs[AT.stopped] * STALL_TICKS) + 1 >= REPORT_TICKS
+    send(priors, action, Command.REPORT_H.value + kind if is_heard else Command.NONE.value)
 
 
 @inline_kernel
-def steer(lore: Lore, action: Array, ahead: float, left: float) -> None:
+def steer(priors: Priors, action: Array, ahead: float, left: float) -> None:
     """Head along a vector on the robot. It turns on the spot until one step's arc will do."""
-    if not lore.is_on_grid:
+    if not priors.is_on_grid:
         turn = min(max(math.atan2(left, ahead) / SPIN, -1.0), 1.0)
         set_wheels(action, min(1 - 2 * turn, 1.0), min(1 + 2 * turn, 1.0))
     elif ahead > abs(left):
         action[0] = Move.FORWARD.value
     else:
-        turn_towards(lore, action, ahead, left)
+        turn_towards(priors, action, ahead, left)
 
 
 @inline_kernel
-def turn_towards(lore: Lore, action: Array, ahead: float, left: float) -> None:
-    """On the spot. Straight behind is to the left, whatever rounding says."""
+def turn_towards(priors: Priors, action: Array, ahead: float, left: float) -> None:
+    """Turn on the spot towards a vector. Straight behind counts as left, despite any rounding."""
     is_right = left < min(ahead, 0.0) / 100
-    if lore.is_on_grid:
+    if priors.is_on_grid:
         action[0] = Move.RIGHT.value if is_right else Move.LEFT.value
     else:
         set_wheels(action, 1.0 if is_right else -1.0, -1.0 if is_right else 1.0)

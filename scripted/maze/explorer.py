@@ -9,8 +9,8 @@ from ...envs.maze.state import NODE_M, NONE, OPENING_M, RADIUS_M
 from ...stages.maze.maze import TILE_M
 from .driving import HOLE, TOP_SPEED, kind_in_reach, report, send, steer, turn_towards
 from .mapping import perceive
-from .memory import Goal, Ground, Mind, Wall, cell_at, from_robot, place_of, towards
-from .plan import APPROACH_M, SURE_REACH_M, search
+from .memory import Goal, Ground, Memory, Wall, cell_at, from_robot, place_of, towards
+from .plan import APPROACH_M, SURE_REACH_M, plan_route
 
 #: The way home is allowed this many times as long as a straight run, for its turns.
 DETOUR = 1.7
@@ -21,35 +21,35 @@ STRIDE_M = 0.018  # a little over a step
 
 
 @kernel
-def forget(mind: Mind) -> None:
-    brain = mind.brain
-    for row in range(mind.walls.shape[0]):
-        for column in range(mind.walls.shape[1]):
-            mind.walls[row, column] = Wall.NONE.value
-            node = mind.nodes[row >> 1, column >> 1]
+def reset(memory: Memory) -> None:
+    state = memory.state
+    for row in range(memory.walls.shape[0]):
+        for column in range(memory.walls.shape[1]):
+            memory.walls[row, column] = Wall.NONE.value
+            node = memory.nodes[row >> 1, column >> 1]
             node.ground, node.closed = Ground.UNKNOWN.value, 0
-    brain.leads = brain.checkpoints = brain.swamps = brain.route = 0
-    brain.safe_place, brain.goal = 0j, Goal.NONE
-    brain.facing = NONE
-    brain.is_stale, brain.is_leaving, brain.could_report = True, False, False
+    state.tokens = state.checkpoints = state.swamps = state.route = 0
+    state.safe_place, state.goal = 0j, Goal.NONE
+    state.facing = NONE
+    state.needs_plan, state.is_leaving, state.could_report = True, False, False
 
 
 @kernel
-def act(mind: Mind, obs: Array, action: Array, rng: Rng) -> None:
-    brain, kind = mind.brain, kind_in_reach(obs)
-    if brain.goal == Goal.TOKEN and not brain.route and (obs[AT.restarted] or is_at_pit(obs)):
-        mind.leads[brain.subject].patience = 0  # the last stretch to it is not safe
-    perceive(mind, obs)
-    brain.is_leaving |= obs[AT.has_identified] > 0 and is_time_to_leave(mind, obs)
+def act(memory: Memory, obs: Array, action: Array, rng: Rng) -> None:
+    state, kind = memory.state, kind_in_reach(obs)
+    if state.goal == Goal.TOKEN and not state.route and (obs[AT.restarted] or is_at_pit(obs)):
+        memory.tokens[state.token_index].patience = 0  # the last stretch to it is not safe
+    perceive(memory, obs)
+    state.is_leaving |= obs[AT.has_identified] > 0 and is_time_to_leave(memory, obs)
     if kind != NONE:
-        brain.goal, brain.route, brain.is_stale = Goal.REPORT, 0, True
-        report(mind.lore, obs, action, kind)
+        state.goal, state.route, state.needs_plan = Goal.REPORT, 0, True
+        report(memory.priors, obs, action, kind)
         return
     while True:
-        choose_goal(mind, obs)
-        if not is_settled(mind):
+        choose_goal(memory, obs)
+        if not drop_finished_goal(memory):
             break
-    pursue(mind, obs, action)
+    pursue(memory, obs, action)
 
 
 @inline_kernel
@@ -62,75 +62,76 @@ def is_at_pit(obs: Array) -> bool:
 
 
 @inline_kernel
-def is_time_to_leave(mind: Mind, obs: Array) -> bool:
+def is_time_to_leave(memory: Memory, obs: Array) -> bool:
     length = obs[AT.way_home + 2]
-    swamps = min(mind.brain.swamps, length / (2 * NODE_M) + 0.5)
+    swamps = min(memory.state.swamps, length / (2 * NODE_M) + 0.5)
     needed_s = DETOUR * length / TOP_SPEED + SWAMP_S * swamps + SPARE_S
-    return obs[AT.clock] * mind.lore.duration_s < needed_s
+    return obs[AT.clock] * memory.priors.duration_s < needed_s
 
 
 @inline_kernel
-def choose_goal(mind: Mind, obs: Array) -> None:
-    """It searches its map only when something has changed."""
-    brain, has_frontier = mind.brain, obs[AT.way_to_unseen + 2] > 0
-    if brain.is_leaving:
-        brain.goal, brain.route = Goal.HOME, 0
+def choose_goal(memory: Memory, obs: Array) -> None:
+    """Take the first goal that applies. The map is searched only when something has changed."""
+    state, has_frontier = memory.state, obs[AT.way_to_unseen + 2] > 0
+    if state.is_leaving:
+        state.goal, state.route = Goal.HOME, 0
         return
-    if not brain.is_stale and has_frontier == (brain.goal == Goal.FRONTIER):
+    if not state.needs_plan and has_frontier == (state.goal == Goal.FRONTIER):
         return
-    brain.is_stale = False
-    if (brain.leads or brain.checkpoints) and search(mind, Goal.TOKEN, SURE_REACH_M):
+    state.needs_plan = False
+    if (state.tokens or state.checkpoints) and plan_route(memory, Goal.TOKEN, SURE_REACH_M):
         return
-    brain.goal, brain.route = Goal.FRONTIER if has_frontier else Goal.HOME, 0
+    state.goal, state.route = Goal.FRONTIER if has_frontier else Goal.HOME, 0
     if has_frontier:
         return
-    if brain.leads and not mind.lore.is_on_grid and search(mind, Goal.TOKEN, APPROACH_M):
+    if state.tokens and not memory.priors.is_on_grid and plan_route(memory, Goal.TOKEN, APPROACH_M):
         return
-    if brain.is_thorough:
-        search(mind, Goal.WALL, 0.0)
+    if state.is_thorough:
+        plan_route(memory, Goal.WALL, 0.0)
 
 
 @inline_kernel
-def is_settled(mind: Mind) -> bool:
-    """Strike off a wall that a camera has faced, or a token that has proved out of reach."""
-    brain, is_over = mind.brain, False
-    if brain.goal == Goal.WALL:
-        cell, (ahead, left) = cell_at(mind.walls, brain.target), towards(brain, brain.target)
-        is_faced = ahead > abs(left) * (0.99 if mind.lore.is_on_grid else 2.0)
-        is_over = mind.walls[cell] == Wall.CHECKED or (is_faced and not brain.route)
+def drop_finished_goal(memory: Memory) -> bool:
+    """Give up a wall that a camera has faced, or a token out of reach. Return whether it did."""
+    state, is_over = memory.state, False
+    if state.goal == Goal.WALL:
+        cell, (ahead, left) = cell_at(memory.walls, state.target), towards(state, state.target)
+        is_faced = ahead > abs(left) * (0.99 if memory.priors.is_on_grid else 2.0)
+        is_over = memory.walls[cell] == Wall.CHECKED or (is_faced and not state.route)
         if is_over:
-            mind.walls[cell] = Wall.CHECKED.value
-    elif brain.goal == Goal.TOKEN and not brain.route:
-        lead = mind.leads[brain.subject]
-        lead.patience -= 1
-        is_over = lead.patience <= 0
-    brain.is_stale |= is_over
+            memory.walls[cell] = Wall.CHECKED.value
+    elif state.goal == Goal.TOKEN and not state.route:
+        token = memory.tokens[state.token_index]
+        token.patience -= 1
+        is_over = token.patience <= 0
+    state.needs_plan |= is_over
     return is_over
 
 
 @inline_kernel
-def pursue(mind: Mind, obs: Array, action: Array) -> None:
-    lore, brain = mind.lore, mind.brain
-    if brain.goal == Goal.HOME and obs[AT.can_exit]:
-        send(lore, action, Command.EXIT.value)
-    elif brain.goal == Goal.FRONTIER or (brain.goal == Goal.HOME and obs[AT.way_home + 2]):
-        way = AT.way_home if brain.goal == Goal.HOME else AT.way_to_unseen
-        brain.waypoint = brain.place + from_robot(brain, obs[way], obs[way + 1]) * NODE_M
-        steer(lore, action, obs[way], obs[way + 1])
-    elif brain.goal == Goal.HOME and abs(brain.place) < NODE_M * 0.75:
-        turn_towards(lore, action, 0.0, 1.0)  # it has found nothing, and standing still is fined
-    elif brain.goal == Goal.WALL and not brain.route:
-        ahead, left = towards(brain, brain.target)
-        turn_towards(lore, action, ahead, left)
+def pursue(memory: Memory, obs: Array, action: Array) -> None:
+    """Write the action that leads to the goal."""
+    priors, state = memory.priors, memory.state
+    if state.goal == Goal.HOME and obs[AT.can_exit]:
+        send(priors, action, Command.EXIT.value)
+    elif state.goal == Goal.FRONTIER or (state.goal == Goal.HOME and obs[AT.way_home + 2]):
+        way = AT.way_home if state.goal == Goal.HOME else AT.way_to_unseen
+        state.waypoint = state.place + from_robot(state, obs[way], obs[way + 1]) * NODE_M
+        steer(priors, action, obs[way], obs[way + 1])
+    elif state.goal == Goal.HOME and abs(state.place) < NODE_M * 0.75:
+        turn_towards(priors, action, 0.0, 1.0)  # it has found nothing, and standing still is fined
+    elif state.goal == Goal.WALL and not state.route:
+        ahead, left = towards(state, state.target)
+        turn_towards(priors, action, ahead, left)
     else:
-        if brain.goal == Goal.HOME:  # it has strayed off the ways that it knows
-            brain.waypoint = brain.safe_place
-        elif brain.route:
-            node = mind.route[brain.route - 1]
-            brain.waypoint = place_of(mind.walls, node[0], node[1])
-        elif brain.goal == Goal.TOKEN and not lore.is_on_grid:
-            brain.waypoint = brain.target + mind.leads[brain.subject].facing * STAND_OFF_M
+        if state.goal == Goal.HOME:  # it has strayed off the ways that it knows
+            state.waypoint = state.safe_place
+        elif state.route:
+            node = memory.route[state.route - 1]
+            state.waypoint = place_of(memory.walls, node[0], node[1])
+        elif state.goal == Goal.TOKEN and not priors.is_on_grid:
+            state.waypoint = state.target + memory.tokens[state.token_index].facing * STAND_OFF_M
         else:
-            brain.waypoint = place_of(mind.walls, brain.row, brain.column)
-        ahead, left = towards(brain, brain.waypoint)
-        steer(lore, action, ahead, left)
+            state.waypoint = place_of(memory.walls, state.row, state.column)
+        ahead, left = towards(state, state.waypoint)
+        steer(priors, action, ahead, left)

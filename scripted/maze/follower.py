@@ -7,44 +7,45 @@ from ...envs.core.records import Array, Record
 from ...envs.core.rng import Rng
 from ...envs.maze.actions import Command, Move
 from ...envs.maze.observe import AT
+from ...envs.maze.sensors.robot_map import BLOCKED
 from ...envs.maze.state import NONE
-from .driving import BLOCKED, HOLE, Lore, kind_in_reach, patch_at, report, send, set_wheels
+from .driving import HOLE, Priors, kind_in_reach, patch_at, report, send, set_wheels
 
 FRONT_RIGHT, DIAGONAL, RIGHT, FRONT_LEFT = (AT.distance + sensor for sensor in (0, 1, 2, 7))
 # As the distance sensors read a wall, which is 2.8 times its distance.
 TOO_NEAR, KEPT_GAP, OUT_OF_TOUCH = 0.06, 0.11, 0.2
 LOST_STEPS = 30  # more than half a circle round a wall's end
-SHYING_STEPS = 3  # a little over a quarter turn
+TURNING_AWAY_STEPS = 3  # a little over a quarter turn
 LEAVING_CLOCK = 0.5
 
 
-class Habit(Record):
+class FollowerState(Record):
     steps_without_wall: int
-    shying: int  # the steps left of a turn away from a hole
+    steps_turning_away: int  # the steps left of a turn away from a hole
 
 
-class Instinct(NamedTuple):
-    lore: Lore
-    habit: Habit
-
-
-@kernel
-def forget(instinct: Instinct) -> None:
-    instinct.habit.steps_without_wall, instinct.habit.shying = LOST_STEPS, 0
+class FollowerMemory(NamedTuple):
+    priors: Priors
+    state: FollowerState
 
 
 @kernel
-def act(instinct: Instinct, obs: Array, action: Array, rng: Rng) -> None:
-    """It leaves if it happens to pass the start in the second half of the game."""
-    lore, kind = instinct.lore, kind_in_reach(obs)
+def reset(memory: FollowerMemory) -> None:
+    memory.state.steps_without_wall, memory.state.steps_turning_away = LOST_STEPS, 0
+
+
+@kernel
+def act(memory: FollowerMemory, obs: Array, action: Array, rng: Rng) -> None:
+    """Report, follow the wall, or exit on passing the start in the second half of the game."""
+    priors, kind = memory.priors, kind_in_reach(obs)
     if kind != NONE:
-        report(lore, obs, action, kind)
+        report(priors, obs, action, kind)
     elif obs[AT.can_exit] and obs[AT.clock] < LEAVING_CLOCK:
-        send(lore, action, Command.EXIT.value)
-    elif lore.is_on_grid:
+        send(priors, action, Command.EXIT.value)
+    elif priors.is_on_grid:
         action[0] = choose_move(obs)
     else:
-        drive(instinct.habit, obs, action)
+        drive(memory.state, obs, action)
 
 
 @inline_kernel
@@ -57,13 +58,15 @@ def choose_move(obs: Array) -> int:
 
 
 @inline_kernel
-def drive(habit: Habit, obs: Array, action: Array) -> None:
+def drive(state: FollowerState, obs: Array, action: Array) -> None:
     is_in_touch = min(obs[DIAGONAL], obs[RIGHT]) < OUT_OF_TOUCH
-    habit.steps_without_wall = 0 if is_in_touch else habit.steps_without_wall + 1
-    habit.shying = SHYING_STEPS if obs[HOLE] else max(habit.shying - 1, 0)
-    if habit.shying or min(obs[FRONT_LEFT], obs[FRONT_RIGHT]) < TOO_NEAR:
+    state.steps_without_wall = 0 if is_in_touch else state.steps_without_wall + 1
+    state.steps_turning_away = (
+        TURNING_AWAY_STEPS if obs[HOLE] else max(state.steps_turning_away - 1, 0)
+    )
+    if state.steps_turning_away or min(obs[FRONT_LEFT], obs[FRONT_RIGHT]) < TOO_NEAR:
         set_wheels(action, -1.0, 1.0)
-    elif habit.steps_without_wall > LOST_STEPS:
+    elif state.steps_without_wall > LOST_STEPS:
         set_wheels(action, 1.0, 1.0)
     else:
         turn = min(max(1 - obs[DIAGONAL] / KEPT_GAP, -0.625), 1.0)

@@ -1,27 +1,31 @@
-"""From an observation to the explorer's map. Nothing here assumes that its advice was followed."""
+"""Updates the explorer's map from an observation. It never assumes that its action was played."""
 
 import math
 
-import numpy as np
-
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array, Table
-from ...envs.maze.geometry.grid import nearest_direction, unsigned
+from ...envs.maze.geometry.grid import (
+    has_side,
+    nearest_direction,
+    neighbour,
+    node_from,
+    opposite,
+    side,
+)
 from ...envs.maze.observe import AT, TOKEN_SLOTS, TOKEN_VALUES
 from ...envs.maze.rules.referee import REACH_M
-from ...envs.maze.sensors.rig import CAMERA_PLACES, VIEW_COS
-from ...envs.maze.sensors.robot_map import MARGIN
-from ...envs.maze.sensors.senses import TOKEN_RANGE_M
-from ...envs.maze.state import COLUMN_STEP, KINDS, NODE_M, NONE, ROW_STEP
-from .driving import BLOCKED, GROUND, UNSEEN, kind_in_reach, patch_at
+from ...envs.maze.sensors.rig import CAMERA_PLACES, TOKEN_RANGE_M, VIEW_COS
+from ...envs.maze.sensors.robot_map import BLOCKED, GROUND, MARGIN, UNSEEN
+from ...envs.maze.state import KINDS, NODE_M, NONE
+from .driving import kind_in_reach, patch_at
 from .memory import (
     BORDER,
-    Brain,
+    ExplorerState,
     Goal,
     Ground,
-    Lead,
-    Mind,
+    Memory,
     Node,
+    SeenToken,
     Wall,
     cell_at,
     from_robot,
@@ -35,162 +39,159 @@ ROUNDING_M = 1e-4
 PATIENCE = 40
 CAMERA_AHEAD_M, CAMERA_ASIDE_M = CAMERA_PLACES[0].tolist()
 VIEW_SLOPE = math.tan(math.acos(VIEW_COS))
-#: By a cell of the patch: whether it is blocked, whether unseen, and 1 + its ground.
-GROUNDS = np.array(
-    [
-        [[Ground.SWAMP, Ground.PLAIN, Ground.CHECKPOINT], [Ground.UNKNOWN] * 3],
-        [[Ground.HOLE, Ground.BLOCKED, Ground.BLOCKED]] * 2,
-    ]
-)
 
 
 @inline_kernel
-def perceive(mind: Mind, obs: Array) -> None:
-    brain = mind.brain
-    has_moved = locate(brain, mind.walls, mind.route, obs)
+def perceive(memory: Memory, obs: Array) -> None:
+    state = memory.state
+    has_moved = locate(state, memory.walls, memory.route, obs)
     if has_moved:
-        copy_patch(brain, mind.nodes, obs)
-    if has_moved and brain.is_thorough:
-        note_walls(brain, mind.walls, obs[AT.lidar : AT.lidar + mind.lore.beams])
-    note_tokens(brain, mind.leads, obs)
+        copy_patch(state, memory.nodes, obs)
+    if has_moved and state.is_thorough:
+        note_walls(state, memory.walls, obs[AT.lidar : AT.lidar + memory.priors.beams])
+    note_tokens(state, memory.tokens, obs)
 
 
 @inline_kernel
-def locate(brain: Brain, walls: Array, route: Array, obs: Array) -> bool:
+def locate(state: ExplorerState, walls: Array, route: Array, obs: Array) -> bool:
     """Return whether it is at another node or eighth of a turn, and so may see something new.
 
-    It takes the patch's centre and top from the observation, so that no tie can part them.
+    The patch's centre and top are read from the observation, since working them out again might
+    break a tie the other way.
     """
-    brain.place = complex(obs[AT.position], obs[AT.position + 1])
-    brain.heading = complex(obs[AT.heading], obs[AT.heading + 1])
-    node = brain.place * (1 / NODE_M) + from_robot(brain, obs[AT.node], obs[AT.node + 1])
+    state.place = complex(obs[AT.position], obs[AT.position + 1])
+    state.heading = complex(obs[AT.heading], obs[AT.heading + 1])
+    node = state.place * (1 / NODE_M) + from_robot(state, obs[AT.node], obs[AT.node + 1])
     middle_row, middle_column = middle_of(walls)
     row = min(max(middle_row + round(node.imag), BORDER), 2 * middle_row - BORDER)
     column = min(max(middle_column + round(node.real), BORDER), 2 * middle_column - BORDER)
-    top = from_robot(brain, 1.0, obs[AT.patch_turn])
+    top = from_robot(state, 1.0, obs[AT.patch_turn])
     facing = nearest_direction(top.real, top.imag)
-    is_elsewhere = row != brain.row or column != brain.column or facing != brain.facing
-    keeps_route = brain.goal == Goal.WALL and follow_route(brain, route, row, column)
-    has_swung = brain.is_right_of_top != (obs[AT.patch_turn] > 0)
-    brain.row, brain.column, brain.facing = row, column, facing
-    brain.is_right_of_top = obs[AT.patch_turn] > 0
-    brain.is_stale |= is_elsewhere and not keeps_route
+    is_elsewhere = row != state.row or column != state.column or facing != state.facing
+    keeps_route = state.goal == Goal.WALL and follow_route(state, route, row, column)
+    has_swung = state.is_right_of_top != (obs[AT.patch_turn] > 0)
+    state.row, state.column, state.facing = row, column, facing
+    state.is_right_of_top = obs[AT.patch_turn] > 0
+    state.needs_plan |= is_elsewhere and not keeps_route
     if obs[AT.way_home + 2]:
-        brain.safe_place = place_of(walls, row, column)
+        state.safe_place = place_of(walls, row, column)
     return is_elsewhere or has_swung
 
 
 @inline_kernel
-def follow_route(brain: Brain, route: Array, row: int, column: int) -> bool:
+def follow_route(state: ExplorerState, route: Array, row: int, column: int) -> bool:
     """Return whether the robot has stayed at its node, or has come to the route's next."""
-    if brain.route and route[brain.route - 1, 0] == row and route[brain.route - 1, 1] == column:
-        brain.route -= 1
+    if state.route and route[state.route - 1, 0] == row and route[state.route - 1, 1] == column:
+        state.route -= 1
         return True
-    return row == brain.row and column == brain.column
+    return row == state.row and column == state.column
 
 
 @inline_kernel
 def ground_in_patch(obs: Array, ahead: int, right: int) -> int:
+    """Read a node of the observed patch as a `Ground`."""
     ground = patch_at(obs, ahead, right, GROUND)
-    is_blocked = patch_at(obs, ahead, right, BLOCKED) > 0
-    is_unseen = patch_at(obs, ahead, right, UNSEEN) > 0
-    return GROUNDS[int(is_blocked), int(is_unseen), unsigned(1 + (ground > 0) - (ground < 0))]
+    if patch_at(obs, ahead, right, BLOCKED) > 0:
+        return Ground.HOLE.value if ground < 0 else Ground.BLOCKED.value
+    if patch_at(obs, ahead, right, UNSEEN) > 0:
+        return Ground.UNKNOWN.value
+    if ground < 0:
+        return Ground.SWAMP.value
+    return Ground.CHECKPOINT.value if ground > 0 else Ground.PLAIN.value
 
 
 @kernel
-def copy_patch(brain: Brain, nodes: Table[Node], obs: Array) -> None:
-    row, column, facing = brain.row, brain.column, brain.facing
-    down, across = ROW_STEP[facing], COLUMN_STEP[facing]
+def copy_patch(state: ExplorerState, nodes: Table[Node], obs: Array) -> None:
+    row, column, facing = state.row, state.column, state.facing
     for ahead in range(-MARGIN, MARGIN + 1):
         for right in range(-MARGIN, MARGIN + 1):
-            node = node_at(
-                nodes, row + ahead * down + right * across, column + ahead * across - right * down
-            )
+            near_row, near_column = node_from(row, column, facing, ahead, right)
+            node = node_at(nodes, near_row, near_column)
             ground = ground_in_patch(obs, ahead, right)
             if ground != node.ground:
-                brain.checkpoints += ground == Ground.CHECKPOINT
-                brain.checkpoints -= node.ground == Ground.CHECKPOINT
-                brain.swamps += ground == Ground.SWAMP
-                node.ground, brain.is_stale = ground, True
-    here, beyond = nodes[row, column], nodes[row + down, column + across]
-    if not obs[AT.way_ahead] and not here.closed >> facing & 1:
-        here.closed |= 1 << facing
-        beyond.closed |= 1 << (facing ^ 2)
-        brain.is_stale |= beyond.ground >= Ground.PLAIN
+                state.checkpoints += ground == Ground.CHECKPOINT
+                state.checkpoints -= node.ground == Ground.CHECKPOINT
+                state.swamps += ground == Ground.SWAMP
+                node.ground, state.needs_plan = ground, True
+    here, beyond = nodes[row, column], nodes[neighbour(row, column, facing)]
+    if not obs[AT.way_ahead] and not has_side(here.closed, facing):
+        here.closed |= side(facing)
+        beyond.closed |= side(opposite(facing))
+        state.needs_plan |= beyond.ground >= Ground.PLAIN
 
 
 @inline_kernel
 def length(vector: complex) -> float:
-    """`abs` guards against overflow, which is slow."""
+    """Like `abs`, but without its guard against overflow, which is slow."""
     return math.sqrt(vector.real * vector.real + vector.imag * vector.imag)
 
 
 @inline_kernel
-def is_in_front(lead: Lead, place: complex, reach: float) -> bool:
-    offset = place - lead.place
-    return length(offset) <= reach and (offset * lead.facing.conjugate()).real > SAME_M
+def is_in_front(token: SeenToken, place: complex, reach: float) -> bool:
+    offset = place - token.place
+    return length(offset) <= reach and (offset * token.facing.conjugate()).real > SAME_M
 
 
 @kernel
-def note_tokens(brain: Brain, leads: Table[Lead], obs: Array) -> None:
-    """A token in view faces the robot, more or less. Only the nearest is known exactly."""
+def note_tokens(state: ExplorerState, tokens: Table[SeenToken], obs: Array) -> None:
+    """Remember the tokens in view. Only the nearest one's facing is known: the rest face us."""
     nearest = math.inf
     if obs[AT.remembered + 2] or obs[AT.remembered + 3]:
-        offset = from_robot(brain, obs[AT.remembered], obs[AT.remembered + 1]) * TOKEN_RANGE_M
-        facing = from_robot(brain, obs[AT.remembered + 2], obs[AT.remembered + 3])
-        add_lead(brain, leads, brain.place + offset, facing, True)
+        offset = from_robot(state, obs[AT.remembered], obs[AT.remembered + 1]) * TOKEN_RANGE_M
+        facing = from_robot(state, obs[AT.remembered + 2], obs[AT.remembered + 3])
+        add_token(state, tokens, state.place + offset, facing, True)
         nearest = length(offset)
     for slot in range(TOKEN_SLOTS):
         at = AT.tokens + slot * TOKEN_VALUES + KINDS
         if obs[at + 2]:
-            direction = from_robot(brain, obs[at], obs[at + 1])
-            add_lead(brain, leads, brain.place + direction * obs[at + 2], -direction, False)
-    if brain.could_report:
-        drop_reported(brain, leads, nearest)
-    brain.could_report = kind_in_reach(obs) != NONE
+            direction = from_robot(state, obs[at], obs[at + 1])
+            add_token(state, tokens, state.place + direction * obs[at + 2], -direction, False)
+    if state.could_report:
+        drop_reported(state, tokens, nearest)
+    state.could_report = kind_in_reach(obs) != NONE
 
 
 @inline_kernel
-def drop_reported(brain: Brain, leads: Table[Lead], nearest: float) -> None:
-    """A token within reach, and nearer than the nearest unreported one, has been reported."""
-    for index in range(brain.leads - 1, -1, -1):
-        if is_in_front(leads[index], brain.place, min(REACH_M + SAME_M, nearest - ROUNDING_M)):
-            brain.leads -= 1
-            leads[index] = leads[brain.leads]
-            brain.is_stale = True
+def drop_reported(state: ExplorerState, tokens: Table[SeenToken], nearest: float) -> None:
+    """Forget each token within reach that is nearer than the nearest unreported one."""
+    for index in range(state.tokens - 1, -1, -1):
+        if is_in_front(tokens[index], state.place, min(REACH_M + SAME_M, nearest - ROUNDING_M)):
+            state.tokens -= 1
+            tokens[index] = tokens[state.tokens]
+            state.needs_plan = True
 
 
 @kernel
-def add_lead(
-    brain: Brain, leads: Table[Lead], place: complex, facing: complex, is_exact: bool
+def add_token(
+    state: ExplorerState, tokens: Table[SeenToken], place: complex, facing: complex, is_exact: bool
 ) -> None:
-    """When there is no room, it takes the place of the furthest."""
+    """Remember a token. When there is no room, it replaces the one furthest from it."""
     slot = 0
-    for index in range(brain.leads):
-        lead = leads[index]
-        if length(lead.place - place) < SAME_M:
-            if is_exact and length(lead.facing - facing) > SAME_M:
-                lead.facing, brain.is_stale = facing, True
+    for index in range(state.tokens):
+        token = tokens[index]
+        if length(token.place - place) < SAME_M:
+            if is_exact and length(token.facing - facing) > SAME_M:
+                token.facing, state.needs_plan = facing, True
             return
-        if length(lead.place - place) > length(leads[slot].place - place):
+        if length(token.place - place) > length(tokens[slot].place - place):
             slot = index
-    if brain.leads < len(leads):
-        slot = brain.leads
-        brain.leads += 1
-    leads[slot].place, leads[slot].facing, leads[slot].patience = place, facing, PATIENCE
-    brain.is_stale = True
+    if state.tokens < len(tokens):
+        slot = state.tokens
+        state.tokens += 1
+    tokens[slot].place, tokens[slot].facing, tokens[slot].patience = place, facing, PATIENCE
+    state.needs_plan = True
 
 
 @kernel
-def note_walls(brain: Brain, walls: Array, lidar: Array) -> None:
-    """A token shows only from its front, so a wall that is mapped may still hide one."""
+def note_walls(state: ExplorerState, walls: Array, lidar: Array) -> None:
+    """Note the faces that the lidar meets. Any that no camera has viewed may hide a token."""
     angle = 2 * math.pi / len(lidar)
     beam, turn = 1 + 0j, complex(math.cos(angle), math.sin(angle))  # as ahead + left i
     for distance in lidar:
         ahead, left = beam.real * distance, beam.imag * distance
         depth = ahead - CAMERA_AHEAD_M
         is_in_view = (depth > 0) & (abs(left) - CAMERA_ASIDE_M < depth * VIEW_SLOPE)
-        cell = cell_at(walls, brain.place + from_robot(brain, ahead, left))
-        is_near = distance < TOKEN_RANGE_M  # a branch here would often be mispredicted
-        walls[cell] = max(walls[cell], is_near * (Wall.UNCHECKED.value + is_in_view))
+        cell = cell_at(walls, state.place + from_robot(state, ahead, left))
+        wall = Wall.CHECKED.value if is_in_view else Wall.UNCHECKED.value
+        walls[cell] = max(walls[cell], wall if distance < TOKEN_RANGE_M else Wall.NONE.value)
         beam *= turn

@@ -12,11 +12,11 @@ from ...envs.core.records import Array, Byte, Int32, Record, Table
 from ...envs.maze.geometry.grid import unsigned
 from ...envs.maze.sensors.robot_map import MARGIN
 from ...envs.maze.state import NODE_M
-from .driving import Lore
+from .driving import Priors
 
 BORDER = MARGIN + 1  # nodes round the map, so that neither a patch nor a search leaves it
 CELL_M = NODE_M / 2
-MOST_LEADS = 16
+MOST_TOKENS = 16
 
 
 class Ground(IntEnum):
@@ -29,7 +29,10 @@ class Ground(IntEnum):
 
 
 class Wall(IntEnum):
-    """What is known of a cell. Their borders run down the middle of walls, and part the faces."""
+    """What is known of a cell, which is half a node's spacing across.
+
+    The borders of cells run down the middle of walls, so a wall's two faces are in different cells.
+    """
 
     NONE = 0
     UNCHECKED = 1  # the lidar has met a surface here, at which no camera has looked
@@ -48,11 +51,12 @@ class Goal(IntEnum):
 
 class Node(Record):
     ground: Byte
-    closed: Byte  # a bit for each direction in which something stands before the next node
-    back: Byte  # scratch: 1 + the direction in which a search came here
+    closed: Byte  # the set of sides on which something stands before the next node
+    is_reached: bool  # during a search
+    way_in: Byte  # the direction in which that search came here
 
 
-class Lead(Record):
+class SeenToken(Record):
     """A token that it has seen and not yet reported."""
 
     place: complex
@@ -60,7 +64,7 @@ class Lead(Record):
     patience: Int32  # steps that it will still spend close by
 
 
-class Brain(Record):
+class ExplorerState(Record):
     is_thorough: bool
     place: complex
     heading: complex
@@ -69,27 +73,27 @@ class Brain(Record):
     facing: int
     is_right_of_top: bool  # of the patch
     safe_place: complex  # the last node from which it knew a way home
-    leads: int
+    tokens: int  # how many are remembered
     could_report: bool  # at the last observation
     checkpoints: int  # known and not yet visited
     swamps: int
-    is_stale: bool  # something has changed since it last planned
+    needs_plan: bool  # something has changed since it last planned
     is_leaving: bool
     goal: int
-    subject: int  # for a token, which lead
+    token_index: int  # for a token, which one
     target: complex  # the token, checkpoint or piece of wall
     waypoint: complex
     route: int  # how many nodes
 
 
-class Mind(NamedTuple):
-    lore: Lore
-    brain: Brain
+class Memory(NamedTuple):
+    priors: Priors
+    state: ExplorerState
     nodes: Table[Node]  # (row, column)
     walls: Array  # (row, column) of a cell -> `Wall`. Node (r, c) is the corner of cell (2r, 2c)
-    leads: Table[Lead]
-    queue: Array  # scratch: (n, 2), rows and columns
-    route: Array  # the same, from its far end
+    tokens: Table[SeenToken]
+    queue: Array  # scratch for searches
+    route: Array  # (n, 2): the rows and columns of the nodes to pass, from the far end
 
 
 @inline_kernel
@@ -120,13 +124,13 @@ def cell_at(walls: Array, place: complex) -> tuple[int, int]:
 
 
 @inline_kernel
-def from_robot(brain: Brain, ahead: float, left: float) -> complex:
+def from_robot(state: ExplorerState, ahead: float, left: float) -> complex:
     """A vector on the robot, in the map's frame."""
-    return brain.heading * complex(ahead, -left)
+    return state.heading * complex(ahead, -left)
 
 
 @inline_kernel
-def towards(brain: Brain, place: complex) -> tuple[float, float]:
+def towards(state: ExplorerState, place: complex) -> tuple[float, float]:
     """The vector to a place, as (ahead, left)."""
-    offset = (place - brain.place) * brain.heading.conjugate()
+    offset = (place - state.place) * state.heading.conjugate()
     return offset.real, -offset.imag

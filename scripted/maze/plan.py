@@ -1,11 +1,12 @@
 """Breadth-first search of the explorer's map, for the nearest place with something to do."""
 
-from ...envs.core.jit import inline_kernel, kernel, lowest_bit
-from ...envs.maze.geometry.grid import unsigned
+from ...envs.core import search
+from ...envs.core.jit import inline_kernel, kernel
+from ...envs.maze.geometry.grid import has_side, neighbour, opposite, turned_right, unsigned
 from ...envs.maze.rules.referee import REACH_M
-from ...envs.maze.state import COLUMN_STEP, NODE_M, ROW_STEP
+from ...envs.maze.state import NODE_M, SEARCH_TURNS
 from .mapping import is_in_front
-from .memory import Goal, Ground, Mind, Wall, node_at, place_of
+from .memory import Goal, Ground, Memory, Wall, node_at, place_of
 
 SURE_REACH_M = REACH_M - 1e-5
 #: Off the grid, a token that no node reaches is approached straight from a node this near.
@@ -15,81 +16,79 @@ NODE_BEYOND = (-1, 0, 0, 1)
 
 
 @kernel
-def search(mind: Mind, wanted: Goal, reach: float) -> bool:
-    """Set the goal, its target and the route, if there is one to be reached.
+def plan_route(memory: Memory, wanted: Goal, reach: float) -> bool:
+    """Set the goal, its target and the route to it. Return whether one can be reached.
 
-    Like the observation's own ways, it tries ahead, then right, left and back.
+    Like the ways in the observation, it tries ahead, then right, left and back.
     """
-    brain, nodes, queue = mind.brain, mind.nodes, mind.queue
-    queue[0, 0], queue[0, 1] = brain.row, brain.column
-    nodes[brain.row, brain.column].back = 1
-    done, count, is_found = 0, 1, False
-    while done < count:
-        row, column = int(queue[done, 0]), int(queue[done, 1])
+    state, nodes, queue = memory.state, memory.nodes, memory.queue
+    search.clear(queue)
+    search.push(queue, search.cell(state.row, state.column))
+    node_at(nodes, state.row, state.column).is_reached = True
+    is_found = False
+    while not search.is_empty(queue):
+        row, column = search.row_and_column(search.pop(queue))
         if wanted == Goal.WALL:
-            is_found = find_wall(mind, row, column)
+            is_found = find_wall(memory, row, column)
         else:
-            is_found = find_prize(mind, row, column, reach)
+            is_found = find_token_or_checkpoint(memory, row, column, reach)
         if is_found:
-            trace_back(mind, row, column)
+            trace_back(memory, row, column)
             break
-        for turn in (0, 1, 3, 2):
-            direction = (brain.facing + turn) & 3
-            next_row, next_column = row + ROW_STEP[direction], column + COLUMN_STEP[direction]
+        closed = node_at(nodes, row, column).closed
+        for turn in SEARCH_TURNS:
+            direction = turned_right(state.facing, turn)
+            next_row, next_column = neighbour(row, column, direction)
             beyond = node_at(nodes, next_row, next_column)
-            is_closed = node_at(nodes, row, column).closed >> direction & 1
-            is_new = (beyond.ground >= Ground.PLAIN) & (beyond.back == 0) & (is_closed == 0)
-            beyond.back += is_new * (1 + direction)  # a branch would often be mispredicted
-            queue[unsigned(count), 0], queue[unsigned(count), 1] = next_row, next_column
-            count += int(is_new)
-        done += 1
-    for slot in range(count):
-        node_at(nodes, queue[slot, 0], queue[slot, 1]).back = 0
+            is_open = beyond.ground >= Ground.PLAIN and not has_side(closed, direction)
+            if is_open and not beyond.is_reached:
+                beyond.is_reached, beyond.way_in = True, direction
+                search.push(queue, search.cell(next_row, next_column))
+    for item in search.pushed(queue):
+        row, column = search.row_and_column(item)
+        node_at(nodes, row, column).is_reached = False
     return is_found
 
 
 @inline_kernel
-def trace_back(mind: Mind, row: int, column: int) -> None:
-    brain, route = mind.brain, mind.route
-    brain.route = 0
-    while row != brain.row or column != brain.column:
-        route[brain.route, 0], route[brain.route, 1] = row, column
-        brain.route += 1
-        direction = mind.nodes[row, column].back - 1
-        row, column = row - ROW_STEP[direction], column - COLUMN_STEP[direction]
+def trace_back(memory: Memory, row: int, column: int) -> None:
+    state, route = memory.state, memory.route
+    state.route = 0
+    while row != state.row or column != state.column:
+        route[state.route, 0], route[state.route, 1] = row, column
+        state.route += 1
+        row, column = neighbour(row, column, opposite(memory.nodes[row, column].way_in))
 
 
 @inline_kernel
-def find_prize(mind: Mind, row: int, column: int, reach: float) -> bool:
-    """A token within `reach` of a node, or a new checkpoint on it."""
-    brain, place = mind.brain, place_of(mind.walls, row, column)
-    for index in range(brain.leads):
-        lead = mind.leads[index]
-        if lead.patience > 0 and is_in_front(lead, place, reach):
-            brain.goal, brain.target, brain.subject = Goal.TOKEN, lead.place, index
+def find_token_or_checkpoint(memory: Memory, row: int, column: int, reach: float) -> bool:
+    """Aim for a token within `reach` of a node, or a new checkpoint on it, if there is one."""
+    state, place = memory.state, place_of(memory.walls, row, column)
+    for index in range(state.tokens):
+        token = memory.tokens[index]
+        if token.patience > 0 and is_in_front(token, place, reach):
+            state.goal, state.target, state.token_index = Goal.TOKEN, token.place, index
             return True
-    if mind.nodes[row, column].ground == Ground.CHECKPOINT:
-        brain.goal, brain.target = Goal.CHECKPOINT, place
+    if memory.nodes[row, column].ground == Ground.CHECKPOINT:
+        state.goal, state.target = Goal.CHECKPOINT, place
         return True
     return False
 
 
 @inline_kernel
-def find_wall(mind: Mind, row: int, column: int) -> bool:
-    """A cell of the four quarter tiles round a node that may hold a face, and is not checked.
+def find_wall(memory: Memory, row: int, column: int) -> bool:
+    """Aim for one of the 4 × 4 cells round a node that may hold an unchecked face, if any does.
 
     The lidar has not met every face: one may also be wherever the next node is not open ground.
     """
-    wanted = 0  # a bit for each cell
     for down in range(4):
         for across in range(4):
-            wall = mind.walls[unsigned(2 * row + down - 2), unsigned(2 * column + across - 2)]
-            beyond = node_at(mind.nodes, row + NODE_BEYOND[down], column + NODE_BEYOND[across])
-            is_side = abs(NODE_BEYOND[down]) != abs(NODE_BEYOND[across])
-            is_likely = (wall == Wall.NONE) & is_side & (beyond.ground <= Ground.BLOCKED)
-            wanted |= int(is_likely | (wall == Wall.UNCHECKED)) << 4 * down + across
-    if wanted:
-        down, across = divmod(lowest_bit(wanted), 4)
-        target = place_of(mind.walls, row + (down - 1.5) / 2, column + (across - 1.5) / 2)
-        mind.brain.goal, mind.brain.target = Goal.WALL, target
-    return wanted != 0
+            wall = memory.walls[unsigned(2 * row + down - 2), unsigned(2 * column + across - 2)]
+            beyond = node_at(memory.nodes, row + NODE_BEYOND[down], column + NODE_BEYOND[across])
+            is_beside = abs(NODE_BEYOND[down]) != abs(NODE_BEYOND[across])  # not at a corner
+            is_likely = (wall == Wall.NONE) & is_beside & (beyond.ground <= Ground.BLOCKED)
+            if is_likely | (wall == Wall.UNCHECKED):
+                target = place_of(memory.walls, row + (down - 1.5) / 2, column + (across - 1.5) / 2)
+                memory.state.goal, memory.state.target = Goal.WALL, target
+                return True
+    return False

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...envs.core.records import Array
 from ...envs.maze.state import NODE_M
-from .memory import Goal, Ground, Mind, place_of
+from .memory import Goal, Ground, Memory, place_of
 
 if TYPE_CHECKING:  # they load pygame
     from ...envs.core.render.canvas import Canvas
@@ -27,7 +27,7 @@ MARKS = np.array(list(" #x.~*"))  # by `Ground`
 
 
 @dataclass(frozen=True)
-class Survey:
+class ExplorerReasoning:
     """Places are x + zi, in metres east and south of the start tile's centre."""
 
     goal: str
@@ -42,17 +42,19 @@ class Survey:
     ground: Array
 
     @classmethod
-    def read(cls, mind: Mind) -> Self:
-        brain, goal = mind.brain, Goal(mind.brain.goal)
-        route = [place_of(mind.walls, *node) for node in mind.route[: brain.route][::-1].tolist()]
+    def read(cls, memory: Memory) -> Self:
+        state, goal = memory.state, Goal(memory.state.goal)
+        route = [
+            place_of(memory.walls, *node) for node in memory.route[: state.route][::-1].tolist()
+        ]
         has_target = goal in (Goal.TOKEN, Goal.CHECKPOINT, Goal.WALL)
         return cls(
             HEADLINES[goal],
-            complex(brain.place),
-            (complex(brain.waypoint),) if goal in (Goal.FRONTIER, Goal.HOME) else tuple(route),
-            complex(brain.target) if has_target else None,
-            tuple(complex(lead.place) for lead in mind.leads[: brain.leads]),
-            np.asarray(mind.nodes)["ground"].copy(),
+            complex(state.place),
+            (complex(state.waypoint),) if goal in (Goal.FRONTIER, Goal.HOME) else tuple(route),
+            complex(state.target) if has_target else None,
+            tuple(complex(token.place) for token in memory.tokens[: state.tokens]),
+            np.asarray(memory.nodes)["ground"].copy(),
         )
 
     def __str__(self) -> str:

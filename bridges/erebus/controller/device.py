@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from ....envs.maze.state import TICK_MS
 from ....errors import BotyardError, brief
-from ..game import MOMENTS_KEPT, Game, Moment
+from ..game import HISTORY_TICKS, Game, RobotState
 from ..robots import Part
 
 Reading = TypeVar("Reading")
@@ -147,7 +147,7 @@ class Sensor(Device, Generic[Reading]):
         """What it holds until its first sample."""
         raise NotImplementedError
 
-    def _measure(self, moment: Moment) -> Reading:
+    def _measure(self, robot: RobotState) -> Reading:
         raise NotImplementedError
 
     def _read(self) -> Reading:
@@ -155,7 +155,7 @@ class Sensor(Device, Generic[Reading]):
         if game.ticks >= self._due:
             if self._period:
                 age = (game.ticks - self._enabled_at) % self._period
-                self._reading = self._measure(game.moments[-1 - age])
+                self._reading = self._measure(game.history[-1 - age])
                 self._due = game.ticks - age + self._period
             else:
                 LINK.warn(f"{self._part.name!r} was read while disabled; call its enable() first")
@@ -165,9 +165,9 @@ class Sensor(Device, Generic[Reading]):
         if sampling_period < 0:
             self._ignore("enable", "a negative period")
             return
-        if not sampling_period < MOMENTS_KEPT * TICK_MS:
+        if not sampling_period < HISTORY_TICKS * TICK_MS:
             raise BotyardError(
-                f"{type(self).__name__}.enable() takes 0 to {MOMENTS_KEPT * TICK_MS - 1} ms, "
+                f"{type(self).__name__}.enable() takes 0 to {HISTORY_TICKS * TICK_MS - 1} ms, "
                 f"not {brief(sampling_period)}"
             )
         if self._period:

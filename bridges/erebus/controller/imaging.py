@@ -8,7 +8,7 @@ import numpy as np
 
 from ....envs.core.records import Array
 from ....errors import BotyardError, brief
-from ..game import Game, Moment
+from ..game import Game, RobotState
 from ..robots import Part
 from .device import LINK, Sensor
 
@@ -26,8 +26,8 @@ class Camera(Sensor[bytes | None]):
     def _blank(self) -> None:
         """There is no image yet."""
 
-    def _measure(self, moment: Moment) -> bytes:
-        return self._game.optics.picture(self._part, moment.pose, self._fov).tobytes()
+    def _measure(self, robot: RobotState) -> bytes:
+        return self._game.ray_caster.picture(self._part, robot.pose, self._fov).tobytes()
 
     def getImage(self) -> bytes | None:
         """Rows from the top, each pixel blue, green, red and alpha."""
@@ -175,10 +175,10 @@ class Lidar(Sensor[Array]):
     def _blank(self) -> Array:
         return np.full((LAYERS, BEAMS), math.nan, np.float32)
 
-    def _measure(self, moment: Moment) -> Array:
-        ranges = self._game.optics.ranges(self._part, moment.pose, self._directions, MAX_RANGE_M)
+    def _measure(self, robot: RobotState) -> Array:
+        ranges = self._game.ray_caster.ranges(self._part, robot.pose, self._directions, MAX_RANGE_M)
         ranges[ranges < MIN_RANGE_M] = math.inf
-        self._time = moment.time
+        self._time = robot.time
         return ranges.astype(np.float32).reshape(LAYERS, BEAMS)
 
     def _layer(self, layer: int) -> slice:

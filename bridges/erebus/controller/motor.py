@@ -3,7 +3,7 @@
 import math
 
 from ..drive import MAX_SPEED, Wheel
-from ..game import Game, Moment
+from ..game import Game, RobotState
 from ..robots import Part
 from .device import LINK, Device, Sensor
 
@@ -112,8 +112,8 @@ class PositionSensor(Sensor[float]):
     def _blank(self) -> float:
         return math.nan
 
-    def _measure(self, moment: Moment) -> float:
-        return round(moment.wheel_angles[self._part.wheel] / ENCODER_STEP) * ENCODER_STEP
+    def _measure(self, robot: RobotState) -> float:
+        return round(robot.wheel_angles[self._part.wheel] / ENCODER_STEP) * ENCODER_STEP
 
     def getValue(self) -> float:
         return self._read()

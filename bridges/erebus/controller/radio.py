@@ -6,8 +6,8 @@ from collections import deque
 
 from ....errors import BotyardError
 from ....stages.maze.maze import FLOOR_Y_M
-from ..game import Game, Moment
-from ..optics import facing
+from ..game import Game, RobotState
+from ..ray_caster import facing
 from ..robots import Part
 from .device import LINK, Device, Sensor
 
@@ -68,10 +68,10 @@ class Receiver(Radio, Sensor[deque[bytes]]):
     def _blank(self) -> deque[bytes]:
         return deque()
 
-    def _measure(self, moment: Moment) -> deque[bytes]:
+    def _measure(self, robot: RobotState) -> deque[bytes]:
         """A packet takes a tick to arrive, and then waits for the next sample."""
         on_the_way = self._game.replies
-        while on_the_way and on_the_way[0][0] < moment.ticks:
+        while on_the_way and on_the_way[0][0] < robot.ticks:
             self._reading.append(on_the_way.popleft()[1])
         return self._reading
 
@@ -133,5 +133,5 @@ class Receiver(Radio, Sensor[deque[bytes]]):
         """In the robot's axes."""
         if not self._read():
             raise BotyardError(EMPTY)
-        x, z, yaw = self._game.moments[-1].pose
+        x, z, yaw = self._game.history[-1].pose
         return facing((-x, -FLOOR_Y_M, -z), math.cos(yaw), -math.sin(yaw))

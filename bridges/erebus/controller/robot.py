@@ -30,7 +30,7 @@ class Robot(WebotsObject):
         return -1 if game.over else 0
 
     def getTime(self) -> float:
-        return LINK.game.moments[-1].time
+        return LINK.game.history[-1].time
 
     def getBasicTimeStep(self) -> float:
         return float(TICK_MS)

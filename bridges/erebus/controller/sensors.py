@@ -8,8 +8,8 @@ from ....envs.maze.sensors.rays import INFRARED_CAP
 from ....envs.maze.state import TICK_S
 from ....stages.maze.maze import FLOOR_Y_M
 from ....stages.maze.solids import Array, rotation
-from ..game import Moment
-from ..optics import facing
+from ..game import RobotState
+from ..ray_caster import facing
 from .device import Sensor
 
 GRAVITY = 9.81
@@ -22,8 +22,8 @@ class DistanceSensor(Sensor[float]):
     def _blank(self) -> float:
         return math.nan
 
-    def _measure(self, moment: Moment) -> float:
-        return self._game.optics.infrared(self._part, moment.pose)
+    def _measure(self, robot: RobotState) -> float:
+        return self._game.ray_caster.infrared(self._part, robot.pose)
 
     def getValue(self) -> float:
         return self._read()
@@ -52,8 +52,8 @@ class GPS(Sensor[tuple[float, ...]]):
     def _blank(self) -> tuple[float, ...]:
         return (math.nan,) * 6
 
-    def _measure(self, moment: Moment) -> tuple[float, ...]:
-        (x, z, yaw), (speed_x, speed_z), turn = moment.pose, moment.velocity, moment.turn_rate
+    def _measure(self, robot: RobotState) -> tuple[float, ...]:
+        (x, z, yaw), (speed_x, speed_z), turn = robot.pose, robot.velocity, robot.turn_rate
         east, up, south = facing(self._part.place, math.cos(yaw), math.sin(yaw))
         return (
             x + east,
@@ -90,18 +90,18 @@ class VectorSensor(Sensor[list[float]]):
 
 
 class Gyro(VectorSensor):
-    def _measure(self, moment: Moment) -> list[float]:
-        return (moment.turn_rate * self._part.axes[1]).tolist()
+    def _measure(self, robot: RobotState) -> list[float]:
+        return (robot.turn_rate * self._part.axes[1]).tolist()
 
     def getLookupTable(self) -> list[float]:
         return []
 
 
 class Accelerometer(VectorSensor):
-    def _measure(self, moment: Moment) -> list[float]:
+    def _measure(self, robot: RobotState) -> list[float]:
         """At rest it feels the floor pushing up."""
-        axes = rotation(UP, moment.pose[2]) @ self._part.axes
-        east, south = np.subtract(moment.velocity, moment.velocity_before) / TICK_S
+        axes = rotation(UP, robot.pose[2]) @ self._part.axes
+        east, south = np.subtract(robot.velocity, robot.velocity_before) / TICK_S
         return (np.array([east, GRAVITY, south]) @ axes).tolist()
 
     def getLookupTable(self) -> list[float]:
@@ -114,8 +114,8 @@ class InertialUnit(Sensor[Array]):
     def _blank(self) -> Array:
         return np.full((3, 3), math.nan)
 
-    def _measure(self, moment: Moment) -> Array:
-        return rotation(UP, moment.pose[2]) @ self._part.axes
+    def _measure(self, robot: RobotState) -> Array:
+        return rotation(UP, robot.pose[2]) @ self._part.axes
 
     def getRollPitchYaw(self) -> list[float]:
         (xx, _, _), (yx, yy, yz), (zx, _, _) = self._read().tolist()

@@ -1,4 +1,4 @@
-"""Mazes outside a task: generated ones as stages, and any one's answer matrix."""
+"""Exports a generated maze as a stage, and any maze's answer matrix as text."""
 
 import math
 from typing import Any
@@ -22,13 +22,18 @@ DIGITS = 9  # enough to drop the noise of adding up multiples of 0.06
 
 
 @kernel
-def generate_first(_: None, rules: Any, site: Any, rng: Any, seed: Any, *tables: Any) -> None:
+def generate_first(_: None, rules: Any, level: Any, rng: Any, seed: Any, *tables: Any) -> None:
     seed_stream(rng[0], seed, 0)
-    generate(rules[0], site[0], tables[0], tables[1], tables[2], tables[3], tables[4], rng[0])
+    generate(rules[0], level[0], tables[0], tables[1], tables[2], tables[3], tables[4], rng[0])
 
 
 def generate_maze(seed: int, **options: Any) -> Maze:
-    """The maze that a task with these options lays out after `reset(seed=seed)`."""
+    """Return, as a stage, the maze that a task generates after `reset(seed=seed)`.
+
+    Args:
+        seed: The episode's seed.
+        **options: The generator's options, such as `size` and `holes`, and `duration_s`.
+    """
     config = MazeConfig.parse({}, options)
     if config.stage is not None:
         raise BotyardError("a generated maze has no stage; leave that option out")
@@ -36,19 +41,19 @@ def generate_maze(seed: int, **options: Any) -> Maze:
         if name not in (*GENERATOR_OPTIONS, "duration_s"):
             raise BotyardError(f"{name} is an option of the tasks, not of a maze; leave it out")
     batch: Any = allocate(prepare.blueprint(prepare.read_rules(config, None), None), 1)
-    tables = batch.tiles[0], batch.shapes[0], batch.tokens[0], batch.plot[0], batch.queue[0]
+    tables = batch.tiles[0], batch.shapes[0], batch.tokens[0], batch.plan[0], batch.queue[0]
     start = record(Rng)[None], np.uint64(checked_seed(seed))
-    bind(generate_first, None, batch.rules, batch.site, *start, *tables)()
-    return _stage_of(batch.rules[0], batch.site[0], *tables[:3])
+    bind(generate_first, None, batch.rules, batch.level, *start, *tables)()
+    return _stage_of(batch.rules[0], batch.level[0], *tables[:3])
 
 
-def _stage_of(rules: Any, site: Any, tiles: Array, shapes: Array, tokens: Array) -> Maze:
+def _stage_of(rules: Any, level: Any, tiles: Array, shapes: Array, tokens: Array) -> Maze:
     return Maze(
         int(rules["rows"]),
         int(rules["columns"]),
         tuple(_tile(tiles[index], *divmod(index, rules["columns"])) for index in tiles["in_file"]),
-        tuple(map(_token, tokens[: site["tokens"]])),
-        tuple(map(_obstacle, shapes[: site["obstacles"]])),
+        tuple(map(_token, tokens[: level["tokens"]])),
+        tuple(map(_obstacle, shapes[: level["obstacles"]])),
         duration_s=int(rules["duration_s"]),
     )
 
@@ -68,9 +73,9 @@ def _token(token: Any) -> Token:
 
 
 def _obstacle(shape: Any) -> Obstacle:
-    form = Shape.BOX if shape["form"] == state.Form.BOX else Shape.CYLINDER
+    kind = Shape.BOX if shape["kind"] == state.ShapeKind.BOX else Shape.CYLINDER
     size = 2 * shape["half_width"], 2 * shape["half_depth"], shape["height"]
-    return Obstacle(form, *_place(shape), *size, math.atan2(0 - shape["axis_z"], shape["axis_x"]))
+    return Obstacle(kind, *_place(shape), *size, math.atan2(0 - shape["axis_z"], shape["axis_x"]))
 
 
 @kernel
@@ -85,7 +90,11 @@ def draw_stage_answer(
 
 
 def answer_matrix(stage: Any) -> list[list[str]]:
-    """The map that earns full marks, for a maze, a bundled name or a path."""
+    """Return the map that earns full marks, as rows of cells.
+
+    Args:
+        stage: A maze, a bundled name or a path.
+    """
     maze = MAZES.resolve(stage)
     matrix = np.zeros((4 * maze.rows + 1, 4 * maze.columns + 1), np.int32)
     rules = prepare.read_rules(MazeConfig(), maze)[None]

@@ -10,7 +10,15 @@ from ....stages.maze.maze import Floor
 from ...core.jit import inline_kernel, kernel
 from ...core.records import Array, Table
 from ...core.rng import Rng, below, uniform
-from ..geometry.grid import centre_node, node_place
+from ..geometry.grid import (
+    centre_node,
+    has_side,
+    neighbour,
+    node_from,
+    node_place,
+    quarter_at,
+    turned_right,
+)
 from ..geometry.scenery import set_shape
 from ..state import (
     COLUMN_STEP,
@@ -19,15 +27,16 @@ from ..state import (
     KINDS,
     NODE_M,
     ROW_STEP,
-    Form,
+    Level,
+    PlanNode,
     Rules,
     Shape,
-    Site,
+    ShapeKind,
     Surface,
     Tile,
     Token,
 )
-from .carve import CURVES, Mark, carve, is_free
+from .carve import CURVES, Plan, carve, is_free
 
 TRIES = 40  # for each thing that is wanted
 VICTIM_WORTH, HAZARD_WORTH, FLOATING_FACTOR = 5, 10, 3
@@ -37,67 +46,78 @@ FACE_M = NODE_M - HALF_WALL_M  # from a free node to the wall beside it
 @kernel
 def generate(
     rules: Rules,
-    site: Site,
+    level: Level,
     tiles: Table[Tile],
     shapes: Table[Shape],
     tokens: Table[Token],
-    plot: Array,
+    plan: Plan,
     queue: Array,
     rng: Rng,
 ) -> None:
-    """Lay out all that a stage would give."""
-    carve(rules, tiles, plot, queue, rng)
-    lay_floors(rules, site, tiles, plot, rng)
-    place_obstacles(rules, site, shapes, plot, rng)
-    place_tokens(rules, site, tiles, tokens, plot, rng)
+    """Make a random level: the tiles, obstacles and tokens that a stage would give."""
+    carve(rules, tiles, plan, queue, rng)
+    lay_floors(rules, level, tiles, plan, rng)
+    place_obstacles(rules, level, shapes, plan, rng)
+    place_tokens(rules, level, tiles, tokens, plan, rng)
 
 
 @kernel
-def close(plot: Array, row: int, column: int, reach: int) -> bool:
-    """Close the nodes within `reach`, if all ways into them are joined by the ring round them."""
-    side, ways, has_way, is_ring_broken = 2 * reach + 2, 0, False, False
-    for step in range(8 * side):  # twice round, since a stretch may span the starting point
-        direction, along = step // side % 4, step % side - reach
-        out_row, out_column = ROW_STEP[direction], COLUMN_STEP[direction]
-        inner_row = row + reach * out_row + along * out_column
-        inner_column = column + reach * out_column - along * out_row
-        is_inner_free = along <= reach and is_free(plot, inner_row, inner_column)
-        if is_inner_free and plot[inner_row, inner_column] & Mark.KEPT:
+def try_to_close(rules: Rules, plan: Plan, row: int, column: int, reach: int) -> bool:
+    """Close the square of nodes within `reach`, unless that would part the free nodes.
+
+    It walks the ring of nodes round the square. Walls break the ring into stretches, and the square
+    may be closed if all ways into it come from the same stretch.
+    """
+    length = 2 * reach + 2  # of one side of the ring
+    stretches, leads_in, is_ring_broken = 0, False, False
+    for step in range(8 * length):  # twice round, since a stretch may span the starting point
+        direction, along = step // length % 4, step % length - reach
+        inner_row, inner_column = node_from(row, column, direction, reach, along)
+        is_inner_free = along <= reach and is_free(rules, plan, inner_row, inner_column)
+        if is_inner_free and plan[inner_row, inner_column].is_reserved:
             return False
-        if is_free(plot, inner_row + out_row, inner_column + out_column):
-            has_way |= is_inner_free
+        ring_row, ring_column = neighbour(inner_row, inner_column, direction)
+        if is_free(rules, plan, ring_row, ring_column):
+            leads_in |= is_inner_free
         else:
-            ways += has_way and step >= 4 * side
-            has_way, is_ring_broken = False, True
-    if is_ring_broken and ways != 1:
+            if leads_in and step >= 4 * length:
+                stretches += 1
+            leads_in, is_ring_broken = False, True
+    if is_ring_broken and stretches != 1:
         return False
-    for down in range(-reach, reach + 1):
-        for across in range(-reach, reach + 1):
-            plot[row + down, column + across] |= Mark.CLOSED.value
+    for near_row in range(row - reach, row + reach + 1):
+        for near_column in range(column - reach, column + reach + 1):
+            plan[near_row, near_column].is_closed = True
     return True
 
 
 @inline_kernel
-def keep(plot: Array, row: int, column: int) -> None:
-    """Keep holes and obstacles off the tile round a node."""
-    for near in range(9):
-        plot[row + near // 3 - 1, column + near % 3 - 1] |= Mark.KEPT.value
+def is_unused(node: PlanNode) -> bool:
+    return not (node.is_wall or node.is_closed or node.is_reserved)
 
 
 @kernel
-def lay_floors(rules: Rules, site: Site, tiles: Table[Tile], plot: Array, rng: Rng) -> None:
+def reserve_tile(rules: Rules, plan: Plan, tile: int) -> None:
+    """Keep holes and obstacles off a tile."""
+    row, column = centre_node(rules, tile)
+    for near_row in range(row - 1, row + 2):
+        for near_column in range(column - 1, column + 2):
+            plan[near_row, near_column].is_reserved = True
+
+
+@kernel
+def lay_floors(rules: Rules, level: Level, tiles: Table[Tile], plan: Plan, rng: Rng) -> None:
+    """Choose the start in area 1, and then the holes, checkpoints and swamps."""
     candidates = 0
     for index in range(len(tiles)):
         if tiles[index].passage:
-            row, column = centre_node(rules, index)
-            keep(plot, row, column)
+            reserve_tile(rules, plan, index)
         elif tiles[index].area == 1:
             candidates += 1
             if below(rng, candidates) == 0:
-                site.start = index
-    tiles[site.start].floor = Floor.START
-    row, column = centre_node(rules, site.start)
-    keep(plot, row, column)
+                level.start = index
+    tiles[level.start].floor = Floor.START
+    reserve_tile(rules, plan, level.start)
     for floor, wanted in (
         (Floor.HOLE, rules.holes),
         (Floor.CHECKPOINT, rules.checkpoints),
@@ -106,11 +126,11 @@ def lay_floors(rules: Rules, site: Site, tiles: Table[Tile], plot: Array, rng: R
         for _ in range(TRIES * wanted):
             index = below(rng, len(tiles))
             tile, (row, column) = tiles[index], centre_node(rules, index)
-            if plot[row, column] or has_curve(tile):
+            if not is_unused(plan[row, column]) or has_curve(tile):
                 continue
             if floor != Floor.HOLE:
-                keep(plot, row, column)
-            elif not close(plot, row, column, 1):
+                reserve_tile(rules, plan, index)
+            elif not try_to_close(rules, plan, row, column, 1):
                 continue
             tile.floor = floor
             wanted -= 1
@@ -124,63 +144,66 @@ def has_curve(tile: Tile) -> bool:
 
 
 @kernel
-def place_obstacles(rules: Rules, site: Site, shapes: Table[Shape], plot: Array, rng: Rng) -> None:
-    """Each stands on a node, and is small enough to leave the nodes round it free."""
-    site.obstacles = 0
+def place_obstacles(rules: Rules, level: Level, shapes: Table[Shape], plan: Plan, rng: Rng) -> None:
+    """Put obstacles on random nodes. Each is small enough to leave the nodes round it free."""
+    level.obstacles = 0
     for _ in range(TRIES * rules.obstacles):
-        row, column = below(rng, plot.shape[0]), below(rng, plot.shape[1])
-        if plot[row, column] or not close(plot, row, column, 0):
+        row, column = below(rng, 2 * rules.rows + 1), below(rng, 2 * rules.columns + 1)
+        if not is_unused(plan[row, column]) or not try_to_close(rules, plan, row, column, 0):
             continue
-        shape, (x, z) = shapes[site.obstacles], node_place(rules, row, column)
+        shape, (x, z) = shapes[level.obstacles], node_place(rules, row, column)
         if below(rng, 2):
             radius = (10 + below(rng, 9)) / 1000
-            set_shape(shape, Form.DISC, x, z, radius, radius)
+            set_shape(shape, ShapeKind.DISC, x, z, radius, radius)
         else:
             half_width, half_depth = (8 + below(rng, 6)) / 1000, (8 + below(rng, 6)) / 1000
-            set_shape(shape, Form.BOX, x, z, half_width, half_depth)
+            set_shape(shape, ShapeKind.BOX, x, z, half_width, half_depth)
             angle = uniform(rng) * math.pi
             shape.axis_x, shape.axis_z = math.cos(angle), math.sin(angle)
         shape.surface = Surface.OBSTACLE
-        site.obstacles += 1
-        if site.obstacles == rules.obstacles:
+        level.obstacles += 1
+        if level.obstacles == rules.obstacles:
             break
 
 
 @kernel
 def place_tokens(
-    rules: Rules, site: Site, tiles: Table[Tile], tokens: Table[Token], plot: Array, rng: Rng
+    rules: Rules, level: Level, tiles: Table[Tile], tokens: Table[Token], plan: Plan, rng: Rng
 ) -> None:
-    """From a free node, look at one of the four quarters round it, and at one of its far sides."""
-    site.tokens = 0
+    """Put tokens on random walls, straight or curved, each facing a free node.
+
+    A try picks a node, one of the four quarters round it, and one of that quarter's far sides.
+    """
+    level.tokens = 0
     for _ in range(TRIES * rules.tokens):
-        row, column = below(rng, plot.shape[0]), below(rng, plot.shape[1])
+        row, column = below(rng, 2 * rules.rows + 1), below(rng, 2 * rules.columns + 1)
         direction = below(rng, 4)
-        side = (direction + 1 + 2 * below(rng, 2)) % 4
-        if plot[row, column] & ~Mark.KEPT.value:
+        side = turned_right(direction, 3 if below(rng, 2) else 1)
+        node = plan[row, column]
+        if node.is_wall or node.is_closed or node.has_token:
             continue
-        wall = row + ROW_STEP[direction], column + COLUMN_STEP[direction]
-        corner = wall[0] + ROW_STEP[side], wall[1] + COLUMN_STEP[side]
-        if (plot[wall] | plot[corner]) & Mark.TAKEN:
+        wall_row, wall_column = neighbour(row, column, direction)
+        corner_row, corner_column = neighbour(wall_row, wall_column, side)
+        wall, corner = plan[wall_row, wall_column], plan[corner_row, corner_column]
+        if wall.has_token or corner.has_token:
             continue
-        top, left = min(row, corner[0]), min(column, corner[1])
-        tile = tiles[(top >> 1) * rules.columns + (left >> 1)]
-        curve = tile.curves[2 * (top & 1) + (left & 1)]
-        if plot[wall] >> side & 1:
+        top, left = min(row, corner_row), min(column, corner_column)
+        tile, quarter = quarter_at(rules, top, left)
+        if has_side(wall.arms, side):
             out_x, out_z = float(COLUMN_STEP[direction]), float(ROW_STEP[direction])
             aside = 0.014 * (1 + below(rng, 2))
-        elif curve == CURVES[corner[0] - top, corner[1] - left]:
-            out_x, out_z = (corner[1] - column) * 0.5**0.5, (corner[0] - row) * 0.5**0.5
+        elif tiles[tile].curves[quarter] == CURVES[corner_row - top, corner_column - left]:
+            out_x, out_z = (corner_column - column) * 0.5**0.5, (corner_row - row) * 0.5**0.5
             aside = 0.0
         else:
             continue
-        token, (x, z) = tokens[site.tokens], node_place(rules, row, column)
+        token, (x, z) = tokens[level.tokens], node_place(rules, row, column)
         token.x = x + out_x * FACE_M + COLUMN_STEP[side] * aside
         token.z = z + out_z * FACE_M + ROW_STEP[side] * aside
         token.facing_x, token.facing_z, token.kind = -out_x, -out_z, below(rng, KINDS)
         worth = HAZARD_WORTH if token.kind >= FIRST_HAZARD else VICTIM_WORTH
-        token.worth = worth * (FLOATING_FACTOR if plot[wall] & Mark.FLOATING else 1)
-        for node in ((row, column), wall, corner):
-            plot[node] |= Mark.TAKEN.value
-        site.tokens += 1
-        if site.tokens == rules.tokens:
+        token.worth = worth * (FLOATING_FACTOR if wall.is_floating else 1)
+        node.has_token = wall.has_token = corner.has_token = True
+        level.tokens += 1
+        if level.tokens == rules.tokens:
             break

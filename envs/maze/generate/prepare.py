@@ -1,4 +1,4 @@
-"""From options and a stage to the arrays that kernels read."""
+"""Turns the options, and a stage if there is one, into the arrays that kernels read."""
 
 import math
 from collections.abc import Iterator
@@ -11,29 +11,31 @@ from ....stages.maze import maze as stages
 from ....stages.maze.maze import DURATION_S, TILE_M, TOKEN_KINDS, WALL_HEIGHT_M, Floor, Maze
 from ...core.jit import bind, kernel
 from ...core.records import Array, Table, per_row, record, require_memory, shared
+from ...core.search import queue_of
 from ..config import SHAPED_POINTS_PER_NODE, MazeConfig
 from ..geometry.scenery import build
 from ..rules.referee import SWAMP_CLOCK, best_score
 from ..sensors import lidar
 from ..sensors.robot_map import MARGIN
 from ..state import (
+    GROUP,
     LOG_ENTRIES,
-    TRAIN,
-    Bearings,
-    Entry,
-    Form,
     Game,
+    Level,
+    LogEntry,
+    MapNode,
+    Navigation,
     Order,
     Outline,
+    PlanNode,
+    RayPacket,
     Referee,
     Robot,
     Rules,
     Senses,
     Shape,
-    Sheaf,
+    ShapeKind,
     Sighting,
-    Site,
-    Spot,
     Surface,
     Tile,
     Token,
@@ -72,44 +74,46 @@ def read_rules(config: MazeConfig, stage: Maze | None, is_on_grid: bool = False)
 
 
 def blueprint(rules: Array, stage: Maze | None) -> Game:
+    """Declare a game's arrays. A stage's level is built here, once, and shared by all rows."""
     rows, columns = int(rules["rows"]), int(rules["columns"])
     node_rows, node_columns = 2 * rows + 1, 2 * columns + 1
     nodes = node_rows * node_columns
     if stage is None:
         # Walls grow as trees, so each shape but the few that close a loop has a node of its own.
         room = nodes + 8
-        site, tiles = per_row(Site), per_row(Tile, rows * columns)
+        level, tiles = per_row(Level), per_row(Tile, rows * columns)
         shapes, bins = per_row(Shape, room), per_row(np.int32, 4 * room)
         tokens = per_row(Token, min(int(rules["tokens"]), nodes))
     else:
-        site, tiles, shapes, bins, tokens = map(shared, _built(rules, stage))
+        level, tiles, shapes, bins, tokens = map(shared, _built(rules, stage))
     mounts = lidar.mounts(int(rules["beams"]))
     return Game(
         rules=shared(rules),
-        site=site,
+        level=level,
         tiles=tiles,
         shapes=shapes,
         bins=bins,
         tokens=tokens,
         robot=per_row(Robot),
         referee=per_row(Referee),
-        log=per_row(Entry, LOG_ENTRIES),
+        log=per_row(LogEntry, LOG_ENTRIES),
         sightings=per_row(Sighting, *tokens.shape),
         claimed=per_row(bool, rows * columns),
         matrices=per_row(np.int32, 2, 4 * rows + 1, 4 * columns + 1),
         order=per_row(Order),
         senses=per_row(Senses),
         mounts=shared(mounts),
-        lidar=per_row(Sheaf, len(mounts)),
+        lidar=per_row(RayPacket, len(mounts)),
         near_tiles=per_row(np.uint32, rows * columns + 1),
         near_shapes=per_row(np.uint32, shapes.shape[0] + 1),
         outlines=per_row(Outline, *shapes.shape),
         is_near=per_row(bool, max(shapes.shape[0], rows * columns)),
         near_tokens=per_row(np.uint32, *tokens.shape),
-        bearings=per_row(Bearings),
-        chart=per_row(Spot, node_rows + 2 * MARGIN, node_columns + 2 * MARGIN),
-        plot=per_row(np.int16, *((0, 0) if stage else (node_rows, node_columns))),
-        queue=per_row(np.int16, 2 * nodes, 2),
+        navigation=per_row(Navigation),
+        robot_map=per_row(MapNode, node_rows + 2 * MARGIN, node_columns + 2 * MARGIN),
+        plan=per_row(PlanNode, *((0, 0) if stage else (node_rows, node_columns))),
+        seen_nodes=queue_of(nodes),
+        queue=queue_of(nodes),
     )
 
 
@@ -125,7 +129,7 @@ def tile_table(stage: Maze) -> Array:
 
 
 def token_table(stage: Maze) -> Array:
-    """In the order that the answer matrix joins them in: by z, then x, with victims first."""
+    """A stage's tokens, in the order that the answer matrix joins them: by z, x, victims first."""
     ordered = sorted(stage.tokens, key=lambda t: (t.z, t.x, t.kind in stages.HAZARDS))
     tokens = np.zeros(len(ordered), Token.dtype)
     for name in ("x", "z", "roll", "worth"):
@@ -139,55 +143,56 @@ def token_table(stage: Maze) -> Array:
 def _loose_shapes(stage: Maze) -> Iterator[tuple[Any, ...]]:
     """The fields of a `Shape` for each obstacle, and for each side of each free wall."""
     for thing in stage.obstacles:
-        form = Form.BOX if thing.shape == stages.Shape.BOX else Form.DISC
+        kind = ShapeKind.BOX if thing.shape == stages.Shape.BOX else ShapeKind.DISC
         outline = thing.x, thing.z, thing.width / 2, thing.depth / 2
         axis = math.cos(thing.yaw), -math.sin(thing.yaw)
-        yield *outline, *axis, thing.height, Surface.OBSTACLE, form, 0
+        yield *outline, *axis, thing.height, Surface.OBSTACLE, kind, 0
     for wall in stage.free_walls:
         for (x0, z0), (x1, z1) in pairwise((*wall.outline, wall.outline[0])):
             length = math.hypot(x1 - x0, z1 - z0)
             outline = (x0 + x1) / 2, (z0 + z1) / 2, length / 2 + OVERLAP_M, OVERLAP_M
             axis = ((x1 - x0) / length, (z1 - z0) / length) if length else (1, 0)
-            yield *outline, *axis, wall.height, Surface.WALL, Form.BOX, 0
+            yield *outline, *axis, wall.height, Surface.WALL, ShapeKind.BOX, 0
 
 
-def _measure_trains(shapes: Array) -> None:
-    if len(shapes) >= TRAIN:
-        trains = np.lib.stride_tricks.sliding_window_view(shapes, TRAIN)
-        gaps = np.hypot(trains["x"] - trains["x"][:, :1], trains["z"] - trains["z"][:, :1])
-        reaches = gaps + trains["half_width"] + trains["half_depth"]
-        shapes["train_radius"][: len(trains)] = reaches.max(axis=1)
+def _measure_groups(shapes: Array) -> None:
+    """Give each shape the radius that holds it and the rest of its group."""
+    if len(shapes) >= GROUP:
+        groups = np.lib.stride_tricks.sliding_window_view(shapes, GROUP)
+        gaps = np.hypot(groups["x"] - groups["x"][:, :1], groups["z"] - groups["z"][:, :1])
+        reaches = gaps + groups["half_width"] + groups["half_depth"]
+        shapes["group_radius"][: len(groups)] = reaches.max(axis=1)
 
 
 @kernel
 def build_stage(
     _: None,
     rules: Table[Rules],
-    site: Table[Site],
+    level: Table[Level],
     tiles: Table[Tile],
     shapes: Table[Shape],
     bins: Array,
     tokens: Table[Token],
 ) -> int:
-    needed = build(rules[0], site[0], tiles, shapes, bins, tokens)
-    site[0].best_score = best_score(site[0], tiles, tokens)
+    needed = build(rules[0], level[0], tiles, shapes, bins, tokens)
+    level[0].best_score = best_score(level[0], tiles, tokens)
     return needed
 
 
 def _built(rules: Array, stage: Maze) -> tuple[Array, ...]:
     tiles, tokens = tile_table(stage), token_table(stage)
     loose = np.array([*_loose_shapes(stage)], Shape.dtype)
-    _measure_trains(loose)
+    _measure_groups(loose)
     start = stage.start.row * stage.columns + stage.start.column
-    site = record(Site, tokens=len(tokens), obstacles=len(loose), start=start)
+    level = record(Level, tokens=len(tokens), obstacles=len(loose), start=start)
     # A tile has at most 12 straight walls, and 4 curves with 2 posts each.
     shapes = np.zeros(len(loose) + 24 * len(tiles), Shape.dtype)
     shapes[: len(loose)] = loose
 
     def run(bins: Array) -> int:
-        return bind(build_stage, None, rules[None], site[None], tiles, shapes, bins, tokens)()
+        return bind(build_stage, None, rules[None], level[None], tiles, shapes, bins, tokens)()
 
     needed = run(np.zeros(0, np.int32))
     require_memory(4 * needed, "this stage's walls")
     run(bins := np.zeros(needed, np.int32))
-    return site, tiles, shapes[: int(site["shapes"])], bins, tokens
+    return level, tiles, shapes[: int(level["shapes"])], bins, tokens

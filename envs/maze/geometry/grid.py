@@ -1,4 +1,8 @@
-"""Between places, tiles and nodes, and what the floor is at a place."""
+"""The grid: directions, conversions between places, tiles and nodes, and the floor at a place.
+
+A node is a (row, column) in half tiles. A tile's quarters are numbered NW, NE, SW, SE. A set of
+sides is an integer with a bit for each direction.
+"""
 
 from typing import Any
 
@@ -7,7 +11,19 @@ import numpy as np
 from ....stages.maze.maze import TILE_M, Floor
 from ...core.jit import inline_kernel, separate_kernel
 from ...core.records import Table
-from ..state import EAST, NODE_M, NORTH, OPENING_M, SOUTH, WEST, Rules, Tile
+from ..state import (
+    COLUMN_STEP,
+    EAST,
+    NODE_M,
+    NONE,
+    NORTH,
+    OPENING_M,
+    ROW_STEP,
+    SOUTH,
+    WEST,
+    Rules,
+    Tile,
+)
 
 TILES_PER_M = 1 / TILE_M
 SEAM_M = 1e-9
@@ -15,8 +31,63 @@ SEAM_M = 1e-9
 
 @inline_kernel
 def unsigned(index: int) -> Any:
-    """As an index, this spares the test for counting from the end."""
+    """An index that cannot be negative, so that Numba need not test for counting from the end."""
     return np.uintp(index)
+
+
+@inline_kernel
+def turned_right(direction: int, quarter_turns: int) -> int:
+    return (direction + quarter_turns) & 3
+
+
+@inline_kernel
+def opposite(direction: int) -> int:
+    return direction ^ 2
+
+
+@inline_kernel
+def side(direction: int) -> int:
+    """The set that holds only this side."""
+    return 1 << direction
+
+
+@inline_kernel
+def has_side(sides: int, direction: int) -> bool:
+    return sides >> direction & 1 == 1
+
+
+@inline_kernel
+def neighbour(row: int, column: int, direction: int) -> tuple[int, int]:
+    return row + ROW_STEP[direction], column + COLUMN_STEP[direction]
+
+
+@inline_kernel
+def node_from(row: int, column: int, facing: int, ahead: int, right: int) -> tuple[int, int]:
+    """The node that lies so many steps ahead and to the right of another."""
+    down, across = ROW_STEP[facing], COLUMN_STEP[facing]
+    return row + ahead * down + right * across, column + ahead * across - right * down
+
+
+@inline_kernel
+def is_tile_centre(row: int, column: int) -> bool:
+    return row & column & 1 == 1
+
+
+@inline_kernel
+def quarter_at(rules: Rules, row: int, column: int) -> tuple[int, int]:
+    """The tile that lies south-east of a node, and which of its quarters touches the node there.
+
+    Beyond the grid, the tile is NONE.
+    """
+    if not (0 <= row < 2 * rules.rows and 0 <= column < 2 * rules.columns):
+        return NONE, 0
+    return (row >> 1) * rules.columns + (column >> 1), 2 * (row & 1) + (column & 1)
+
+
+@inline_kernel
+def quarter_offset(quarter: int) -> tuple[int, int]:
+    """A quarter's row and column within its tile: 0 or 1."""
+    return quarter >> 1, quarter & 1
 
 
 @inline_kernel
@@ -125,7 +196,11 @@ def rounded_corner(curve: int) -> tuple[int, int]:
 @inline_kernel
 def quarter_sides(rules: Rules, tiles: Table[Tile], row: int, column: int) -> int:
     """The straight walls that its own tile gives the quarter south-east of a node."""
-    if not (0 <= row < 2 * rules.rows and 0 <= column < 2 * rules.columns):
-        return 0
-    tile, quarter = tiles[(row >> 1) * rules.columns + (column >> 1)], 2 * (row & 1) + (column & 1)
+    tile, quarter = quarter_at(rules, row, column)
+    return 0 if tile == NONE else walls_of_quarter(tiles[tile], quarter)
+
+
+@inline_kernel
+def walls_of_quarter(tile: Tile, quarter: int) -> int:
+    """The set of a quarter's sides that have a straight wall, its own or the whole tile's."""
     return tile.quarter_walls[quarter] | (tile.walls & outer_sides(quarter))

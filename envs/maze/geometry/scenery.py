@@ -1,4 +1,4 @@
-"""From a maze's tiles to its shapes, sorted into a bin for each tile."""
+"""Turns a maze's tiles into shapes, and sorts the shapes into a bin for each tile."""
 
 from ....stages.maze.maze import WALL_HEIGHT_M
 from ...core.jit import inline_kernel, kernel
@@ -12,15 +12,15 @@ from ..state import (
     RADIUS_M,
     SOUTH,
     WEST,
-    Form,
+    Level,
     Rules,
     Shape,
-    Site,
+    ShapeKind,
     Surface,
     Tile,
     Token,
 )
-from .grid import column_at, node_place, quarter_sides, rounded_corner, row_at, tile_at
+from .grid import column_at, node_place, quarter_at, quarter_sides, rounded_corner, row_at, tile_at
 from .shapes import bounds_of
 
 #: A bin holds what comes this near its tile: all that a robot on the tile can touch in a tick.
@@ -30,11 +30,11 @@ FRONT_M = 0.003
 
 
 @inline_kernel
-def set_shape(shape: Shape, form: int, x: float, z: float, half_x: float, half_z: float) -> None:
+def set_shape(shape: Shape, kind: int, x: float, z: float, half_x: float, half_z: float) -> None:
     """Make a shape a piece of wall. An obstacle then changes what differs."""
     shape.x, shape.z, shape.half_width, shape.half_depth = x, z, half_x, half_z
     shape.axis_x, shape.axis_z, shape.height = 1.0, 0.0, WALL_HEIGHT_M
-    shape.form, shape.surface = form, Surface.WALL
+    shape.kind, shape.surface = kind, Surface.WALL
 
 
 @kernel
@@ -53,8 +53,10 @@ def arms_at(rules: Rules, tiles: Table[Tile], row: int, column: int) -> int:
 
 
 @kernel
-def add_straight_walls(rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape]) -> None:
-    """Walls in line become one box, which reaches half a thickness past its end nodes.
+def add_straight_walls(
+    rules: Rules, level: Level, tiles: Table[Tile], shapes: Table[Shape]
+) -> None:
+    """Add one box for each straight run of walls. It reaches half a thickness past its end nodes.
 
     An end that butts against another wall stops inside it, and so keeps out of the tiles behind.
     """
@@ -78,8 +80,8 @@ def add_straight_walls(rules: Rules, site: Site, tiles: Table[Tile], shapes: Tab
                     x, z = node_place(rules, row * (1 - down), column * down)
                     x, z = (x, z + start + half) if down else (x + start + half, z)
                     half_x, half_z = (HALF_WALL_M, half) if down else (half, HALF_WALL_M)
-                    set_shape(shapes[site.shapes], Form.WALL, x, z, half_x, half_z)
-                    site.shapes += 1
+                    set_shape(shapes[level.shapes], ShapeKind.WALL, x, z, half_x, half_z)
+                    level.shapes += 1
                     run = 0
 
 
@@ -95,56 +97,56 @@ def seal(rules: Rules, tiles: Table[Tile], row: int, column: int, down: int) -> 
 
 
 @kernel
-def add_curves(rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape]) -> None:
-    """An end that meets no straight wall gets a post."""
+def add_curves(rules: Rules, level: Level, tiles: Table[Tile], shapes: Table[Shape]) -> None:
+    """Add a shape for each curve, and a post at each end of it that meets no straight wall."""
     for row in range(2 * rules.rows):
         for column in range(2 * rules.columns):
-            tile = tiles[(row >> 1) * rules.columns + (column >> 1)]
-            curve = tile.curves[2 * (row & 1) + (column & 1)]
+            tile, quarter = quarter_at(rules, row, column)
+            curve = tiles[tile].curves[quarter]
             if not curve:
                 continue
             south, east = rounded_corner(curve)
-            shape = shapes[site.shapes]
+            shape = shapes[level.shapes]
             x, z = node_place(rules, row + 1 - south, column + 1 - east)
-            set_shape(shape, Form.CURVE, x, z, NODE_M, NODE_M)
+            set_shape(shape, ShapeKind.CURVE, x, z, NODE_M, NODE_M)
             shape.axis_x, shape.axis_z = 2 * east - 1, 2 * south - 1
-            site.shapes += 1
+            level.shapes += 1
             for end in range(2):
                 end_row, end_column = row + (south ^ end), column + (east ^ end ^ 1)
                 if not arms_at(rules, tiles, end_row, end_column):
                     x, z = node_place(rules, end_row, end_column)
-                    set_shape(shapes[site.shapes], Form.WALL, x, z, HALF_WALL_M, HALF_WALL_M)
-                    site.shapes += 1
+                    set_shape(shapes[level.shapes], ShapeKind.WALL, x, z, HALF_WALL_M, HALF_WALL_M)
+                    level.shapes += 1
 
 
 @kernel
 def fill_bins(
-    rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape], bins: Array
+    rules: Rules, level: Level, tiles: Table[Tile], shapes: Table[Shape], bins: Array
 ) -> int:
-    """Return the room that the bins need. If they have less, they are left unfilled."""
-    sweep(rules, site, tiles, shapes, bins[:0], BIN_MARGIN_M)
+    """Sort the shapes into bins, and return the room that takes. With less, they stay unfilled."""
+    sweep(rules, level, tiles, shapes, bins[:0], BIN_MARGIN_M)
     needed = 0
     for tile in tiles:
-        count = int(tile.end_bin)
+        count = tile.end_bin
         tile.first_bin = tile.end_bin = needed
         needed += count
     if needed <= len(bins):
-        sweep(rules, site, tiles, shapes, bins, 0.0)
+        sweep(rules, level, tiles, shapes, bins, 0.0)
         for tile in tiles:
             tile.end_on_tile = tile.end_bin
-        sweep(rules, site, tiles, shapes, bins, BIN_MARGIN_M)
+        sweep(rules, level, tiles, shapes, bins, BIN_MARGIN_M)
     return needed
 
 
 @kernel
 def sweep(
-    rules: Rules, site: Site, tiles: Table[Tile], shapes: Table[Shape], bins: Array, margin: float
+    rules: Rules, level: Level, tiles: Table[Tile], shapes: Table[Shape], bins: Array, margin: float
 ) -> None:
     """Add each shape to the bins of the tiles within a margin. With no bins, only count.
 
     A sweep with a margin comes after one without, and leaves out the tiles that that one did.
     """
-    for index in range(site.shapes):
+    for index in range(level.shapes):
         top, bottom, left, right = tiles_under(rules, shapes[index], margin)
         own = tiles_under(rules, shapes[index], 0.0)
         for row in range(top, bottom + 1):
@@ -165,8 +167,8 @@ def tiles_under(rules: Rules, shape: Shape, margin: float) -> tuple[int, int, in
 
 
 @kernel
-def file_tokens(rules: Rules, site: Site, tiles: Table[Tile], tokens: Table[Token]) -> None:
-    for index in range(site.tokens):
+def file_tokens(rules: Rules, level: Level, tiles: Table[Tile], tokens: Table[Token]) -> None:
+    for index in range(level.tokens):
         token = tokens[index]
         token.area = tiles[tile_at(rules, token.x, token.z)].area
         x, z = token.x + token.facing_x * FRONT_M, token.z + token.facing_z * FRONT_M
@@ -177,7 +179,7 @@ def file_tokens(rules: Rules, site: Site, tiles: Table[Tile], tokens: Table[Toke
 @kernel
 def build(
     rules: Rules,
-    site: Site,
+    level: Level,
     tiles: Table[Tile],
     shapes: Table[Shape],
     bins: Array,
@@ -186,8 +188,8 @@ def build(
     """Work out all that follows from the tiles, tokens and obstacles. Return as `fill_bins`."""
     for tile in tiles:
         tile.sealed, tile.end_bin, tile.first_token = 0, 0, NONE
-    site.shapes = site.obstacles
-    add_straight_walls(rules, site, tiles, shapes)
-    add_curves(rules, site, tiles, shapes)
-    file_tokens(rules, site, tiles, tokens)
-    return fill_bins(rules, site, tiles, shapes, bins)
+    level.shapes = level.obstacles
+    add_straight_walls(rules, level, tiles, shapes)
+    add_curves(rules, level, tiles, shapes)
+    file_tokens(rules, level, tiles, tokens)
+    return fill_bins(rules, level, tiles, shapes, bins)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...core.jit import inline_kernel
-from ..state import HALF_WALL_M, Form, Shape
+from ..state import HALF_WALL_M, Shape, ShapeKind
 
 ZERO = np.float32(0)
 NEVER = np.float32(1e9)
@@ -85,15 +85,15 @@ def along_axis(x: Any, z: Any, axis_x: Any, axis_z: Any) -> Any:
 def away_from(shape: Shape, x: float, z: float) -> tuple[float, float]:
     """The vector to a point from the nearest point of a shape. Inside, it is zero."""
     x, z = x - shape.x, z - shape.z
-    if shape.form == Form.WALL:
+    if shape.kind == ShapeKind.WALL:
         return beyond(x, shape.half_width), beyond(z, shape.half_depth)
-    if shape.form == Form.BOX:
+    if shape.kind == ShapeKind.BOX:
         x, z = along_axis(x, z, shape.axis_x, shape.axis_z)
         x, z = beyond(x, shape.half_width), beyond(z, shape.half_depth)
         return along_axis(x, z, shape.axis_x, -shape.axis_z)
     x = not_zero(x)  # at a curve's centre, any direction will do
     distance = math.sqrt(x * x + z * z)
-    if shape.form == Form.DISC:
+    if shape.kind == ShapeKind.DISC:
         gap = beyond(distance, shape.half_width)
     elif is_in_quadrant(x, z, shape.axis_x, shape.axis_z):
         gap = beyond(distance - shape.half_width, HALF_WALL_M)
@@ -111,10 +111,10 @@ def beyond(offset: float, half: float) -> float:
 def bounds_of(shape: Shape) -> tuple[float, float, float, float]:
     """The west, east, north and south of a box round a shape."""
     x, z, half_x, half_z = shape.x, shape.z, shape.half_width, shape.half_depth
-    if shape.form == Form.BOX:
+    if shape.kind == ShapeKind.BOX:
         cos, sin = abs(shape.axis_x), abs(shape.axis_z)
         half_x, half_z = half_x * cos + half_z * sin, half_x * sin + half_z * cos
-    elif shape.form == Form.CURVE:
+    elif shape.kind == ShapeKind.CURVE:
         half_x = half_z = (shape.half_width + HALF_WALL_M) / 2
         x, z = x + half_x * shape.axis_x, z + half_z * shape.axis_z
     return x - half_x, x + half_x, z - half_z, z + half_z

@@ -4,7 +4,7 @@ import math
 
 from ...core.jit import kernel
 from ...core.records import Array, Table
-from ..state import RADIUS_M, SHEAF, Sheaf
+from ..state import PACKET_RAYS, RADIUS_M, RayPacket
 from .artwork import RAY
 
 MOST_DRAWN = 16
@@ -15,7 +15,7 @@ def draw_beams(
     _: None,
     pixels: Array,
     board: tuple[int, int, int, int],
-    lidar: Table[Sheaf],
+    lidar: Table[RayPacket],
     beams: int,
     x: float,
     y: float,
@@ -24,13 +24,13 @@ def draw_beams(
     """Draw an even choice of them round (x, y), but none straight back over the path."""
     stride = -(-beams // MOST_DRAWN)
     for beam in range(stride // 2, beams, stride):
-        sheaf, at = lidar[beam // SHEAF], beam % SHEAF
-        is_steep = abs(sheaf.dz[at]) > abs(sheaf.dx[at])
-        main, side = (sheaf.dz[at], sheaf.dx[at]) if is_steep else (sheaf.dx[at], sheaf.dz[at])
+        rays, at = lidar[beam // PACKET_RAYS], beam % PACKET_RAYS
+        is_steep = abs(rays.dz[at]) > abs(rays.dx[at])
+        main, side = (rays.dz[at], rays.dx[at]) if is_steep else (rays.dx[at], rays.dz[at])
         main_0, side_0 = (y - 0.5, x - 0.5) if is_steep else (x - 0.5, y - 0.5)
-        if not sheaf.distance[at] > RADIUS_M:
+        if not rays.distance[at] > RADIUS_M:
             continue
-        rim, end = main_0 + main * scale * RADIUS_M, main_0 + main * scale * sheaf.distance[at]
+        rim, end = main_0 + main * scale * RADIUS_M, main_0 + main * scale * rays.distance[at]
         for along in range(math.ceil(min(rim, end)), math.ceil(max(rim, end))):
             aside = side_0 + (along - main_0) * side / main
             for across in (math.floor(aside), math.floor(aside) + 1):

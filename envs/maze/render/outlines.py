@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.records import Array
 from ...core.render.canvas import Canvas, Colour, Pen, Point, sprite
-from ..state import HALF_WALL_M, Form, Shape, Surface
+from ..state import HALF_WALL_M, Shape, ShapeKind, Surface
 
 ARC_STEPS = 12  # in a quarter turn
 OVERLAP = 0.02  # radians past each end of an arc, so that no seam shows
@@ -21,7 +21,7 @@ def outlines(shapes: Sequence[Shape]) -> Iterator[tuple[int, list[Point]]]:
     """Yield surfaces and corners. A free wall is stored side by side, and comes out whole."""
     ring: list[Point] = []
     for shape in shapes:
-        if shape.form != Form.BOX or shape.surface != Surface.WALL:
+        if shape.kind != ShapeKind.BOX or shape.surface != Surface.WALL:
             yield shape.surface, _corners(shape)
             continue
         ring = ring or [_on_box(shape, -1, 0)]
@@ -32,9 +32,9 @@ def outlines(shapes: Sequence[Shape]) -> Iterator[tuple[int, list[Point]]]:
 
 
 def _corners(shape: Shape) -> list[Point]:
-    if shape.form == Form.DISC:
+    if shape.kind == ShapeKind.DISC:
         return _arc(shape, shape.half_width, 4)
-    if shape.form == Form.CURVE:
+    if shape.kind == ShapeKind.CURVE:
         inner = _arc(shape, shape.half_width - HALF_WALL_M, 1, shape.axis_x, shape.axis_z)
         outer = _arc(shape, shape.half_width + HALF_WALL_M, 1, shape.axis_x, shape.axis_z)
         return outer + inner[::-1]

@@ -16,10 +16,10 @@ from ..state import (
     RADIUS_M,
     TICK_MS,
     Event,
-    Form,
     Game,
     Referee,
     Robot,
+    ShapeKind,
     Surface,
 )
 from . import artwork
@@ -77,7 +77,7 @@ class MazeRenderer:
     def draw(self, game: Game, steps: int) -> Canvas:
         game = game._replace(
             rules=plain(game.rules),
-            site=plain(game.site),
+            level=plain(game.level),
             robot=plain(game.robot),
             referee=plain(game.referee),
         )
@@ -91,17 +91,17 @@ class MazeRenderer:
         return self.canvas
 
     def _update_scenery(self, game: Game) -> None:
-        tiles, shapes = np.asarray(game.tiles), np.asarray(game.shapes)[: game.site.shapes]
-        source: tuple[Any, ...] = (game.site,)
+        tiles, shapes = np.asarray(game.tiles), np.asarray(game.shapes)[: game.level.shapes]
+        source: tuple[Any, ...] = (game.level,)
         if game.rules.is_generated:
-            things = tiles, shapes[: game.site.obstacles], np.asarray(game.tokens)
+            things = tiles, shapes[: game.level.obstacles], np.asarray(game.tokens)
             source += tuple(table.view(np.uint8).tobytes() for table in things)
         if source == self._source:
             return
         self._source, self._last = source, None
         rules, (left, top) = game.rules, self.board[:2]
         self._origin = left - rules.west * self.scale, top - rules.north * self.scale
-        row, column = divmod(game.site.start, rules.columns)
+        row, column = divmod(game.level.start, rules.columns)
         self.start = rules.west + (column + 0.5) * TILE_M, rules.north + (row + 0.5) * TILE_M
         self._scenery.surface.fill(BACKDROP)
         for index, (floor, colour) in enumerate(zip(tiles["floor"].tolist(), tiles["colour"])):
@@ -110,17 +110,17 @@ class MazeRenderer:
                 corner = left + column * self.tile_px, top + row * self.tile_px
                 self._scenery.stamp(_floor(floor, tuple(colour), self.tile_px), corner)
         self._paint_shapes(shapes)
-        for index in range(game.site.tokens):
+        for index in range(game.level.tokens):
             self._stamp_token(self._scenery, game, index, is_found=False)
 
     def _paint_shapes(self, shapes: Array) -> None:
         """Walls along the axes are fitted to whole pixels, which keeps them crisp."""
         polygons = [
             (COLOURS[surface], np.transpose(self.pixel(*np.transpose(corners))))
-            for surface, corners in outlines(plain(shapes[shapes["form"] != Form.WALL]))
+            for surface, corners in outlines(plain(shapes[shapes["kind"] != ShapeKind.WALL]))
         ]
         paint_polygons(self._scenery, polygons)
-        for wall in plain(shapes[shapes["form"] == Form.WALL]):
+        for wall in plain(shapes[shapes["kind"] == ShapeKind.WALL]):
             x, y = self.pixel(wall.x - wall.half_width, wall.z - wall.half_depth)
             width, depth = 2 * self.scale * wall.half_width, 2 * self.scale * wall.half_depth
             corner = math.floor(x + 0.499), math.floor(y + 0.499)
@@ -138,7 +138,7 @@ class MazeRenderer:
         last, self._last = self._last, (referee, robot)
         if last is None or referee.ticks < last[0].ticks:
             self._trail.pixels[:] = self._scenery.pixels
-            self._reported = np.zeros(game.site.tokens, bool)
+            self._reported = np.zeros(game.level.tokens, bool)
             return
         start, end = (last[1].x, last[1].z), (robot.x, robot.z)
         if referee.restarts == last[0].restarts and 0 < math.dist(start, end) <= LONGEST_STRIDE_M:
@@ -148,7 +148,7 @@ class MazeRenderer:
             self._trail.line(artwork.PATH, start, end, width)
 
     def _mark_finds(self, game: Game) -> None:
-        reported = np.asarray(game.sightings)["reported"][: game.site.tokens] != 0
+        reported = np.asarray(game.sightings)["reported"][: game.level.tokens] != 0
         for index in np.flatnonzero(reported != self._reported).tolist():
             self._stamp_token(self._trail, game, index, bool(reported[index]))
         self._reported = reported
@@ -170,7 +170,7 @@ class MazeRenderer:
     def _draw_captions(self, game: Game) -> None:
         canvas, referee = self.canvas, game.referee
         x = canvas.caption(f"score {round(referee.score, 2):g}", (MARGIN_PX, 8), 22)
-        canvas.caption(f"tokens {referee.identified} / {game.site.tokens}", (x + 14, 8), 22, MUTED)
+        canvas.caption(f"tokens {referee.identified} / {game.level.tokens}", (x + 14, 8), 22, MUTED)
         seconds = max(game.rules.duration_s - referee.game_ticks * TICK_MS // 1000, 0)
         # In two parts, since lettering that has been drawn before is far quicker.
         minutes = str(seconds // 60)

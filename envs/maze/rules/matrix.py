@@ -6,13 +6,15 @@ A cell holds its text as a number, a byte to a letter, with the last letter lowe
 import math
 
 from ....stages.maze.maze import TILE_M, Floor
-from ...core.jit import inline_kernel, separate_kernel
+from ...core.jit import inline_kernel, kernel, separate_kernel
 from ...core.records import Array, Table
-from ..geometry.grid import outer_sides, rounded_corner
+from ..geometry.grid import has_side, outer_sides, quarter_offset, rounded_corner, walls_of_quarter
 from ..state import EAST, LETTERS, NONE, NORTH, SOUTH, WEST, Rules, Tile, Token
 
 EMPTY, WALL, START, AREA_4, FIRST_LETTER = (ord(sign) for sign in "015*A")
 MOST_LETTERS = 4  # in a cell
+LETTER = 256  # the base of a cell's number
+FULL_CELL = LETTER ** (MOST_LETTERS - 1)  # from this number on, it has no room for another
 CELL_M = 0.024  # of the five across a tile
 
 
@@ -25,27 +27,30 @@ def mark(matrix: Array, row: int, column: int, sign: int) -> None:
 @separate_kernel
 def draw_quarter(matrix: Array, top: int, left: int, sides: int) -> None:
     for along in range(3):
-        if sides >> NORTH & 1:
+        if has_side(sides, NORTH):
             mark(matrix, top, left + along, WALL)
-        if sides >> SOUTH & 1:
+        if has_side(sides, SOUTH):
             mark(matrix, top + 2, left + along, WALL)
-        if sides >> WEST & 1:
+        if has_side(sides, WEST):
             mark(matrix, top + along, left, WALL)
-        if sides >> EAST & 1:
+        if has_side(sides, EAST):
             mark(matrix, top + along, left + 2, WALL)
 
 
 @inline_kernel
 def draw_tile(matrix: Array, tile: Tile, top: int, left: int) -> None:
+    """Draw a tile's 5 × 5 cells. A curve is its two straight walls, without their corner."""
     if tile.area == 4:
-        for cell in range(25):
-            matrix[top + cell // 5, left + cell % 5] = AREA_4
+        for row in range(top, top + 5):
+            for column in range(left, left + 5):
+                matrix[row, column] = AREA_4
         return
     for quarter in range(4):
-        sides = tile.quarter_walls[quarter] | (tile.walls & outer_sides(quarter))
-        draw_quarter(matrix, top + (quarter & 2), left + 2 * (quarter & 1), sides)
+        down, across = quarter_offset(quarter)
+        draw_quarter(matrix, top + 2 * down, left + 2 * across, walls_of_quarter(tile, quarter))
     for quarter in range(4):
-        row, column = top + (quarter & 2), left + 2 * (quarter & 1)
+        down, across = quarter_offset(quarter)
+        row, column = top + 2 * down, left + 2 * across
         if tile.curves[quarter]:
             south, east = rounded_corner(tile.curves[quarter])
             draw_quarter(matrix, row, column, outer_sides(2 * south + east))
@@ -53,7 +58,7 @@ def draw_tile(matrix: Array, tile: Tile, top: int, left: int) -> None:
         if tile.passage:
             matrix[row + 1, column + 1] = tile.passage
         elif tile.floor >= Floor.HOLE:
-            matrix[row + 1, column + 1] = EMPTY + tile.floor
+            matrix[row + 1, column + 1] = EMPTY + tile.floor  # its digit
 
 
 @separate_kernel
@@ -62,12 +67,13 @@ def draw_tiles(matrix: Array, rules: Rules, tiles: Table[Tile]) -> None:
         for column in range(matrix.shape[1]):
             matrix[row, column] = EMPTY
     for place in range(len(tiles)):
-        index = int(tiles[place].in_file)
+        index = tiles[place].in_file
         draw_tile(matrix, tiles[index], index // rules.columns * 4, index % rules.columns * 4)
 
 
 @inline_kernel
 def across_wall(offset: float) -> int:
+    """The cell at an offset in metres. A tile has five, and shares its last with the next."""
     return int(offset / CELL_M) - int(offset / TILE_M)
 
 
@@ -81,25 +87,26 @@ def from_middle(offset: float, threshold: float, cells: int) -> int:
 
 @separate_kernel
 def draw_token(matrix: Array, rules: Rules, token: Token, letter: int) -> None:
+    """Write a letter in the cell that the original gives a token, after any that are there."""
     x, z = token.x - rules.west, token.z - rules.north
     hundredths = round(abs(math.atan2(token.facing_x, token.facing_z)) * 100)
-    if hundredths == 157:
+    if hundredths == 157:  # of a radian: it faces east or west
         row, column = from_middle(z, 0.02, 1), across_wall(x)
-    elif hundredths in (0, 314):
+    elif hundredths == 0 or hundredths == 314:  # south or north
         row, column = across_wall(z), from_middle(x, 0.02, 1)
-    else:
+    else:  # it is on a curve
         row, column = from_middle(z, 0.03, 2), from_middle(x, 0.0, 1)
     row, column = min(max(row, 0), 4 * rules.rows), min(max(column, 0), 4 * rules.columns)
-    held = int(matrix[row, column])
+    held = matrix[row, column]
     if held < FIRST_LETTER:
         mark(matrix, row, column, letter)
-    elif held >> 8 * (MOST_LETTERS - 1) == 0:
-        matrix[row, column] = held << 8 | letter
+    elif held < FULL_CELL:
+        matrix[row, column] = held * LETTER + letter
 
 
 @inline_kernel
 def draw_answer(matrix: Array, rules: Rules, tiles: Table[Tile], tokens: Table[Token]) -> None:
-    """Tokens that share a cell are joined in the order of the table."""
+    """Draw the perfect map. Tokens that share a cell are joined in the order of the table."""
     draw_tiles(matrix, rules, tiles)
     for token in tokens:
         draw_token(matrix, rules, token, LETTERS[token.kind])
@@ -108,17 +115,25 @@ def draw_answer(matrix: Array, rules: Rules, tiles: Table[Tile], tokens: Table[T
 @inline_kernel
 def turned(matrix: Array, turns: int, row: int, column: int) -> int:
     """A cell of the matrix as it lies after some quarter turns."""
-    if turns & 1:
+    if turns == 1 or turns == 3:
         row, column = matrix.shape[0] - 1 - column, row
-    if turns & 2:
+    if turns == 2 or turns == 3:
         row, column = matrix.shape[0] - 1 - row, matrix.shape[1] - 1 - column
     return matrix[row, column]
 
 
 @inline_kernel
+def turned_shape(matrix: Array, turns: int) -> tuple[int, int]:
+    rows, columns = matrix.shape
+    return (columns, rows) if turns == 1 or turns == 3 else (rows, columns)
+
+
+@kernel
 def first_start(matrix: Array, turns: int) -> tuple[int, int]:
-    for row in range(matrix.shape[turns & 1]):
-        for column in range(matrix.shape[~turns & 1]):
+    """The first cell of the start tile, as the matrix lies after some quarter turns."""
+    rows, columns = turned_shape(matrix, turns)
+    for row in range(rows):
+        for column in range(columns):
             if turned(matrix, turns, row, column) == START:
                 return row, column
     return NONE, NONE
@@ -126,8 +141,10 @@ def first_start(matrix: Array, turns: int) -> tuple[int, int]:
 
 @inline_kernel
 def agrees(wanted: int, sent: int) -> bool:
-    has_two_letters = 1 << 8 <= wanted < 1 << 16
-    return sent == wanted or (has_two_letters and sent == (wanted & 255) << 8 | wanted >> 8)
+    """Whether two cells say the same. Two letters may come in either order."""
+    first, last = wanted // LETTER, wanted % LETTER
+    has_two_letters = 0 < first < LETTER
+    return sent == wanted or (has_two_letters and sent == last * LETTER + first)
 
 
 @separate_kernel
@@ -140,10 +157,10 @@ def correctness(answer: Array, submitted: Array, skips_area_4: bool) -> float:
         start_row, start_column = first_start(answer, turns)
         if sent_row == NONE or start_row == NONE:
             return -1.0
-        rows, columns = answer.shape[turns & 1], answer.shape[~turns & 1]
+        rows, columns = turned_shape(answer, turns)
         top, left = sent_row - start_row, sent_column - start_column
         if top < -height or top + rows > 2 * height or left < -width or left + columns > 2 * width:
-            continue
+            continue  # the answer reaches too far past the map
         right = counted = 0
         for row in range(rows):
             for column in range(columns):

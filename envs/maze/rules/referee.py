@@ -10,7 +10,7 @@ import numpy as np
 from ....stages.maze.maze import Floor
 from ...core.jit import inline_kernel, kernel, separate_kernel
 from ...core.records import Array, Table
-from ..geometry.grid import centre_of, floor_at
+from ..geometry.grid import centre_of, floor_at, has_side
 from ..state import (
     FIRST_HAZARD,
     KINDS,
@@ -19,15 +19,16 @@ from ..state import (
     NONE,
     NORTH,
     TICK_MS,
-    Entry,
     Event,
     Game,
+    Level,
+    LogEntry,
     Message,
     Referee,
     Robot,
+    Rules,
     Scenery,
     Sighting,
-    Site,
     Tile,
     Token,
 )
@@ -50,8 +51,8 @@ REACH_M = 0.09
 
 @inline_kernel
 def begin(game: Game) -> None:
-    """The robot faces the start tile's first open side."""
-    referee, robot, start = game.referee, game.robot, game.site.start
+    """Start the clock and the score, with the robot facing the start tile's first open side."""
+    referee, robot, start = game.referee, game.robot, game.level.start
     referee.ticks = referee.game_ticks = referee.stopped_ticks = 0
     referee.restarts = referee.identified = referee.entries = 0
     referee.score = referee.map_correctness = 0.0
@@ -62,7 +63,7 @@ def begin(game: Game) -> None:
     for tile in range(len(game.claimed)):
         game.claimed[tile] = False
     direction = NORTH
-    while game.tiles[start].walls >> direction & 1:
+    while has_side(game.tiles[start].walls, direction):
         direction += 1
     x, z = centre_of(game.rules, start)
     put(robot, x, z, direction % 4)
@@ -82,7 +83,7 @@ def tick(game: Game) -> None:
 
     floor, tile, is_falling = floor_at(rules, game.tiles, robot.x, robot.z)
     if floor == Floor.CHECKPOINT:
-        visit_checkpoint(game, tile)
+        visit_checkpoint(referee, game.log, game.claimed, tile, game.tiles[tile].area)
     if (floor == Floor.SWAMP) != referee.is_in_swamp:
         referee.is_in_swamp = not referee.is_in_swamp
         event = Event.SWAMP_ENTERED if referee.is_in_swamp else Event.SWAMP_LEFT
@@ -90,7 +91,7 @@ def tick(game: Game) -> None:
 
     message, referee.packet.message = referee.packet.message, Message.NONE
     if message == Message.REPORT:
-        judge_report(referee, game.log, robot, game.tokens[: game.site.tokens], game.sightings)
+        judge_report(referee, game.log, robot, game.tokens[: game.level.tokens], game.sightings)
     elif message == Message.GAME_INFORMATION:
         award(referee, game.log, Event.GAME_INFORMATION, 0.0)
     elif message == Message.EXIT:
@@ -98,16 +99,18 @@ def tick(game: Game) -> None:
         return
 
     if message == Message.LACK_OF_PROGRESS:
-        restart(game, Event.RESTART_ASKED)
-    elif is_falling or referee.stopped_ticks >= STALL_TICKS:
-        restart(game, Event.FELL if is_falling else Event.STALLED)
+        restart(referee, game.log, rules, robot, Event.RESTART_ASKED)
+    elif is_falling:
+        restart(referee, game.log, rules, robot, Event.FELL)
+    elif referee.stopped_ticks >= STALL_TICKS:
+        restart(referee, game.log, rules, robot, Event.STALLED)
     if referee.game_ticks * TICK_MS >= rules.duration_s * 1000:
         referee.is_over = True
         award(referee, game.log, Event.TIME_UP, 0.0)
 
 
 @separate_kernel
-def award(referee: Referee, log: Table[Entry], event: Event, points: float) -> None:
+def award(referee: Referee, log: Table[LogEntry], event: Event, points: float) -> None:
     """Log an event, and change the score by its points."""
     entry = log[referee.entries % LOG_ENTRIES]
     entry.event, entry.game_ticks, entry.points = event, referee.game_ticks, to_hundredths(points)
@@ -117,7 +120,11 @@ def award(referee: Referee, log: Table[Entry], event: Event, points: float) -> N
 
 @inline_kernel
 def to_hundredths(points: float) -> float:
-    """Python's `round(points, 2)`. Scaling by 100 can make a false tie, which its error undoes."""
+    """Round as Python's `round(points, 2)` does, which the original uses.
+
+    Multiplying by 100 may land exactly on a half that the true product misses. The product's
+    rounding error, found by Dekker's split, then says which way to go.
+    """
     scaled, spread = points * 100, points * (2**27 + 1)
     high = spread - (spread - points)  # few enough bits to be scaled exactly
     error = (high * 100 - scaled) + (points - high) * 100
@@ -126,23 +133,27 @@ def to_hundredths(points: float) -> float:
     return np.rint(scaled) / 100
 
 
-@inline_kernel
-def visit_checkpoint(game: Game, tile: int) -> None:
-    game.referee.restart = tile
-    if not game.claimed[tile]:
-        game.claimed[tile] = True
-        points = CHECKPOINT_POINTS * AREA_FACTOR[game.tiles[tile].area]
-        award(game.referee, game.log, Event.CHECKPOINT, points)
+@kernel
+def visit_checkpoint(
+    referee: Referee, log: Table[LogEntry], claimed: Array, tile: int, area: int
+) -> None:
+    """The robot will restart here. Only its first visit earns points."""
+    referee.restart = tile
+    if not claimed[tile]:
+        claimed[tile] = True
+        award(referee, log, Event.CHECKPOINT, CHECKPOINT_POINTS * AREA_FACTOR[area])
 
 
-@inline_kernel
-def restart(game: Game, cause: Event) -> None:
-    """A lack of progress."""
-    x, z = centre_of(game.rules, game.referee.restart)
-    put(game.robot, x, z, NORTH)
-    game.referee.stopped_ticks = 0
-    game.referee.restarts += 1
-    award(game.referee, game.log, cause, PENALTY)
+@kernel
+def restart(
+    referee: Referee, log: Table[LogEntry], rules: Rules, robot: Robot, cause: Event
+) -> None:
+    """A lack of progress costs points, and takes the robot back to its last checkpoint."""
+    x, z = centre_of(rules, referee.restart)
+    put(robot, x, z, NORTH)
+    referee.stopped_ticks = 0
+    referee.restarts += 1
+    award(referee, log, cause, PENALTY)
 
 
 @inline_kernel
@@ -164,12 +175,12 @@ def type_points(token: Token) -> int:
 @separate_kernel
 def judge_report(
     referee: Referee,
-    log: Table[Entry],
+    log: Table[LogEntry],
     robot: Robot,
     tokens: Table[Token],
     sightings: Table[Sighting],
 ) -> None:
-    """The packet's letter is in upper case."""
+    """Match a report, whose letter is in upper case, with the nearest token that it can mean."""
     if referee.stopped_ticks < REPORT_TICKS:
         award(referee, log, Event.REPORT_IGNORED, 0.0)
         return
@@ -199,7 +210,7 @@ def earns_exit_bonus(referee: Referee, floor: int) -> bool:
 
 
 @inline_kernel
-def leave(referee: Referee, log: Table[Entry], floor: int) -> None:
+def leave(referee: Referee, log: Table[LogEntry], floor: int) -> None:
     if earns_exit_bonus(referee, floor):
         referee.has_exit_bonus = True
         award(referee, log, Event.EXIT_BONUS, referee.score * EXIT_SHARE)
@@ -207,34 +218,42 @@ def leave(referee: Referee, log: Table[Entry], floor: int) -> None:
     award(referee, log, Event.EXITED, 0.0)
 
 
-@inline_kernel
-def score_map(game: Game, submitted: Array) -> None:
-    """`M`. With no map stored, `submitted` has no cells."""
-    referee, answer = game.referee, game.matrices[0]
+@kernel
+def score_map(
+    referee: Referee,
+    log: Table[LogEntry],
+    scenery: Scenery,
+    tokens: Table[Token],
+    answer: Array,
+    submitted: Array,
+) -> None:
+    """Judge the packet `M`. `answer` is scratch, and with no map sent, `submitted` has no cells."""
     if referee.has_scored_map:
         event = Event.MAP_REPEATED
     elif not submitted.size:
         event = Event.MAP_MISSING
     else:
-        draw_answer(answer, game.rules, game.tiles, game.tokens[: game.site.tokens])
-        share = correctness(answer, submitted, game.rules.skips_area_4)
-        referee.has_scored_map, referee.map_correctness = share >= 0, max(share, 0.0)
-        event = Event.MAP_SCORED if share >= 0 else Event.MAP_WITHOUT_START
-    award(referee, game.log, event, 0.0)
+        draw_answer(answer, scenery.rules, scenery.tiles, tokens)
+        share = correctness(answer, submitted, scenery.rules.skips_area_4)
+        if share < 0:
+            event = Event.MAP_WITHOUT_START
+        else:
+            event, referee.has_scored_map, referee.map_correctness = Event.MAP_SCORED, True, share
+    award(referee, log, event, 0.0)
 
 
 @inline_kernel
-def add_map_bonus(referee: Referee, log: Table[Entry]) -> None:
+def add_map_bonus(referee: Referee, log: Table[LogEntry]) -> None:
     award(referee, log, Event.MAP_BONUS, referee.score * referee.map_correctness)
 
 
 @kernel
-def best_score(site: Site, tiles: Table[Tile], tokens: Table[Token]) -> float:
-    """For every checkpoint and token, the exit and a perfect map."""
+def best_score(level: Level, tiles: Table[Tile], tokens: Table[Token]) -> float:
+    """The score for every checkpoint and token, the exit bonus and a perfect map."""
     score = 0.0
     for tile in tiles:
         if tile.floor == Floor.CHECKPOINT:
             score += CHECKPOINT_POINTS * AREA_FACTOR[tile.area]
-    for token in tokens[: site.tokens]:
+    for token in tokens[: level.tokens]:
         score += (token.worth + type_points(token)) * AREA_FACTOR[token.area]
-    return 2 * (score + (to_hundredths(score * EXIT_SHARE) if site.tokens else 0.0))
+    return 2 * (score + (to_hundredths(score * EXIT_SHARE) if level.tokens else 0.0))

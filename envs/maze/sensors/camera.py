@@ -180,9 +180,9 @@ def paint_token(
             opacity = 0.5 if sighting.reported and token.kind >= FIRST_HAZARD else 1.0
             if sighting.reported and token.kind < FIRST_HAZARD and ink == Ink.BLACK:
                 ink = Ink.GREY.value
-            for level in range(3):
-                behind = image[row, column, level] * (1 - opacity)
-                image[row, column, level] = behind + INKS[ink, level] * scale * opacity
+            for channel in range(3):
+                behind = image[row, column, channel] * (1 - opacity)
+                image[row, column, channel] = behind + INKS[ink, channel] * scale * opacity
 
 
 @inline_kernel

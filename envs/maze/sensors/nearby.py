@@ -1,70 +1,94 @@
-"""What the robot might see from where it is. Listing that keeps a step's cost local."""
+"""Lists the tiles, shapes and tokens near the robot, so that a step costs the same in any maze."""
 
 import math
 from typing import Any
 
 from ....stages.maze.maze import TILE_M
-from ...core.jit import inline_kernel, separate_kernel
+from ...core.jit import inline_kernel, kernel, separate_kernel
 from ...core.records import Array, Table
 from ..geometry.grid import tile_at, unsigned
-from ..state import EAST, NONE, NORTH, SOUTH, WEST, Game, Rules, Senses, Shape, Surface, Tile
-from .rig import SENSOR_HEIGHT_M
+from ..state import (
+    EAST,
+    NONE,
+    NORTH,
+    SOUTH,
+    WEST,
+    Outline,
+    Robot,
+    Rules,
+    Scenery,
+    Senses,
+    Shape,
+    Surface,
+    Tile,
+    Token,
+)
+from .rig import SENSOR_HEIGHT_M, TOKEN_RANGE_M
 
 #: The line of each sensor's ray passes within this of the robot's centre.
 OFF_CENTRE_M = 0.0105
 
 
 @inline_kernel
-def refresh(game: Game, token_range: float) -> None:
-    """List the shapes and tokens anew if the rays now pass through other tiles at the robot."""
-    rules, senses, x, z = game.rules, game.senses, game.robot.x, game.robot.z
+def has_changed_tiles(rules: Rules, senses: Senses, robot: Robot) -> bool:
+    """Note the tiles in which the robot's rays start. If they are new, the lists are stale."""
+    x, z = robot.x, robot.z
     first = tile_at(rules, x - OFF_CENTRE_M, z - OFF_CENTRE_M)
     last = tile_at(rules, x + OFF_CENTRE_M, z + OFF_CENTRE_M)
     if first == senses.first_tile and last == senses.last_tile:
-        return
+        return False
     senses.first_tile, senses.last_tile, senses.listed_x, senses.listed_z = first, last, x, z
-    count = find_tiles(rules, game.tiles, senses, game.near_tiles, game.is_near)
-    for index in game.near_tiles[:count]:
-        game.is_near[index] = False
-    list_tokens(game, game.near_tiles[:count], token_range)
-    list_shapes(game, game.near_tiles[:count])
+    return True
 
 
-@inline_kernel
-def list_tokens(game: Game, near_tiles: Array, token_range: float) -> None:
-    count = 0
+@kernel
+def list_tokens(
+    senses: Senses, near_tiles: Array, tiles: Table[Tile], tokens: Table[Token], near_tokens: Array
+) -> None:
+    """List the tokens on those tiles that may come within range before the robot leaves its own."""
+    senses.near_tokens = 0
     for tile in near_tiles:
-        index = game.tiles[tile].first_token
+        index = tiles[tile].first_token
         while index != NONE:
-            token, game.near_tokens[count] = game.tokens[index], index
-            away = max(abs(token.x - game.robot.x), abs(token.z - game.robot.z))
-            index, count = token.next, count + (away < token_range + TILE_M)
-    game.senses.near_tokens = count
+            token = tokens[index]
+            away = max(abs(token.x - senses.listed_x), abs(token.z - senses.listed_z))
+            if away < TOKEN_RANGE_M + TILE_M:
+                near_tokens[senses.near_tokens] = index
+                senses.near_tokens += 1
+            index = token.next
 
 
-@inline_kernel
-def list_shapes(game: Game, near_tiles: Array) -> None:
-    senses, count = game.senses, 0
+@kernel
+def list_shapes(
+    senses: Senses,
+    near_tiles: Array,
+    scenery: Scenery,
+    near_shapes: Array,
+    is_near: Array,
+    outlines: Table[Outline],
+) -> None:
+    """Copy the outline of each shape on those tiles that is as tall as the sensors: walls first."""
+    count = 0
     for index in near_tiles:
-        tile = game.tiles[index]
+        tile = scenery.tiles[index]
         for slot in range(tile.first_bin, tile.end_on_tile):
-            shape = game.near_shapes[unsigned(count)] = unsigned(game.bins[unsigned(slot)])
-            count += not game.is_near[shape]
-            game.is_near[shape] = True
+            shape = near_shapes[unsigned(count)] = unsigned(scenery.bins[unsigned(slot)])
+            count += not is_near[shape]  # a branch here would often be mispredicted
+            is_near[shape] = True
     listed, x, z = 0, senses.listed_x, senses.listed_z
     for surface in (Surface.WALL, Surface.OBSTACLE):
         senses.near_walls = listed
-        for index in game.near_shapes[:count]:
-            game.is_near[index], shape = False, game.shapes[index]
+        for index in near_shapes[:count]:
+            is_near[index], shape = False, scenery.shapes[index]
             if shape.surface == surface and shape.height >= SENSOR_HEIGHT_M:
-                copy_outline(game.outlines[unsigned(listed)], shape, x, z)
+                copy_outline(outlines[unsigned(listed)], shape, x, z)
                 listed += 1
     senses.near_shapes = listed
 
 
 @inline_kernel
 def copy_outline(outline: Any, shape: Shape, x: float, z: float) -> None:
-    outline.x, outline.z, outline.form = shape.x - x, shape.z - z, shape.form
+    outline.x, outline.z, outline.kind = shape.x - x, shape.z - z, shape.kind
     outline.half_width, outline.half_depth = shape.half_width, shape.half_depth
     outline.axis_x, outline.axis_z = shape.axis_x, shape.axis_z
 
@@ -111,4 +135,6 @@ def find_tiles(
             entered = onward
             if not entered and steps >= own_mains:
                 break
+    for index in near_tiles[:count]:
+        is_near[index] = False
     return count

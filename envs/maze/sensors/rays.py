@@ -8,7 +8,17 @@ from ...core.jit import inline_kernel, separate_kernel
 from ...core.records import Array
 from ..geometry.grid import centre_of, column_at, floor_at, row_at
 from ..geometry.shapes import along_axis, cross_box, cross_circle, least, meet_curve, most, not_zero
-from ..state import HALF_WALL_M, NONE, OPENING_M, PIT_DEPTH_M, TRAIN, Form, Scenery, Shape, Surface
+from ..state import (
+    GROUP,
+    HALF_WALL_M,
+    NONE,
+    OPENING_M,
+    PIT_DEPTH_M,
+    Scenery,
+    Shape,
+    ShapeKind,
+    Surface,
+)
 
 INFRARED_CAP = 0.8
 WALL_RED, OBSTACLE_RED, SWAMP_RED, RIM_RED, PIT_RED = 0.2, 0.45, 0.518, 0.05, 0.3
@@ -36,17 +46,11 @@ class Hit(NamedTuple):
 @separate_kernel
 def cast(scenery: Scenery, ray: Ray, reach: float) -> Hit:
     """Find the first surface within `reach`."""
-    rules = scenery.rules
     to_floor = ray.y / -ray.dy if ray.dy < 0 else math.inf
-    to_sky = (rules.tallest - ray.y) / ray.dy if ray.dy > 0 else math.inf
-    level = not_zero(math.sqrt(ray.dx * ray.dx + ray.dz * ray.dz))
-    per_level = 1 / level
-    dx, dz = not_zero(ray.dx) * per_level, not_zero(ray.dz) * per_level
-    run, shape = first_shape(
-        scenery, ray, dx, ray.dy * per_level, dz, min(reach, to_floor, to_sky) * level
-    )
+    to_sky = (scenery.rules.tallest - ray.y) / ray.dy if ray.dy > 0 else math.inf
+    distance, shape = first_shape(scenery, ray, min(reach, to_floor, to_sky))
     if shape != NONE:
-        return Hit(run * per_level, scenery.shapes[shape].surface, shape)
+        return Hit(distance, scenery.shapes[shape].surface, shape)
     if to_floor <= reach:
         distance, surface, tile = meet_ground(scenery, ray, to_floor)
         if distance <= reach:
@@ -55,23 +59,27 @@ def cast(scenery: Scenery, ray: Ray, reach: float) -> Hit:
 
 
 @inline_kernel
-def first_shape(
-    scenery: Scenery, ray: Ray, dx: float, slope: float, dz: float, run: float
-) -> tuple[float, int]:
-    """Walk from tile to tile. Lengths are measured over the floor, along (dx, dz)."""
+def first_shape(scenery: Scenery, ray: Ray, reach: float) -> tuple[float, int]:
+    """Find the distance to the first shape within `reach`, and that shape or NONE.
+
+    It walks from tile to tile. Meanwhile, lengths are measured over the floor, along (dx, dz).
+    """
     rules, found = scenery.rules, NONE
+    level = not_zero(math.sqrt(ray.dx * ray.dx + ray.dz * ray.dz))
+    per_level, run = 1 / level, reach * level
+    dx, slope, dz = not_zero(ray.dx) * per_level, ray.dy * per_level, not_zero(ray.dz) * per_level
     row, column = row_at(rules, ray.z), column_at(rules, ray.x)
     per_dx, per_dz = 1 / dx, 1 / dz
-    east, south = int(dx > 0), int(dz > 0)
+    east, south = (1 if dx > 0 else 0), (1 if dz > 0 else 0)
     last_column, last_row = east * (rules.columns - 1), south * (rules.rows - 1)
     while True:
         tile = scenery.tiles[row * rules.columns + column]
-        slot = int(tile.first_bin)
+        slot = tile.first_bin
         while slot < tile.end_on_tile:
             index = scenery.bins[slot]
             shape = scenery.shapes[index]
             x, z = shape.x - ray.x, shape.z - ray.z
-            if shape.form == Form.BOX:
+            if shape.kind == ShapeKind.BOX:
                 missed = boxes_missed(scenery.bins, slot, tile.end_on_tile, shape, x * dz - z * dx)
                 if missed:
                     slot += missed
@@ -90,7 +98,7 @@ def first_shape(
         to_column = math.inf if column == last_column else to_column
         to_row = math.inf if row == last_row else to_row
         if not min(to_column, to_row) < run:
-            return run, found
+            return run * per_level, found
         if to_column < to_row:
             column += 2 * east - 1
         else:
@@ -101,12 +109,12 @@ def first_shape(
 def boxes_missed(bins: Array, slot: int, end: int, box: Shape, aside: float) -> int:
     """How many shapes of a bin, from this box on, a line `aside` from its centre cannot meet.
 
-    A free wall is a long train of small boxes, and a ray passes wide of most.
+    A free wall is a long chain of small boxes, and a ray passes wide of most.
     """
-    last = slot + TRAIN - 1
-    if 0 < box.train_radius < abs(aside) and last < end and bins[last] == bins[slot] + TRAIN - 1:
-        return TRAIN
-    return int(abs(aside) > box.half_width + box.half_depth)
+    last = slot + GROUP - 1
+    if 0 < box.group_radius < abs(aside) and last < end and bins[last] == bins[slot] + GROUP - 1:
+        return GROUP
+    return 1 if abs(aside) > box.half_width + box.half_depth else 0
 
 
 @inline_kernel
@@ -114,10 +122,10 @@ def cross(
     shape: Shape, x: float, z: float, dx: float, dz: float, per_dx: float, per_dz: float
 ) -> tuple[float, float]:
     half_x, half_z = shape.half_width, shape.half_depth
-    if shape.form != Form.WALL:
-        if shape.form == Form.DISC:
+    if shape.kind != ShapeKind.WALL:
+        if shape.kind == ShapeKind.DISC:
             return cross_circle(x, z, half_x, dx, dz)
-        if shape.form == Form.CURVE:
+        if shape.kind == ShapeKind.CURVE:
             inner, outer = half_x - HALF_WALL_M, half_x + HALF_WALL_M
             meets = meet_curve(x, z, inner, outer, shape.axis_x, shape.axis_z, dx, dz)
             return meets, meets if meets < 1e6 else 0.0
@@ -167,5 +175,8 @@ def infrared(scenery: Scenery, ray: Ray) -> float:
 
 @inline_kernel
 def reading(distance: float, red: float) -> float:
-    """For a ray that was set back. The less red a surface has, the further it seems."""
+    """Turn the length of a ray that was set back into a reading.
+
+    The less red a surface has, the further it seems.
+    """
     return least(most(distance - SETBACK_M, 0.0) * (1 / (0.2 + 0.8 * red)), INFRARED_CAP)

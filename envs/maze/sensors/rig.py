@@ -36,5 +36,7 @@ CAMERA_HEIGHT_M = 0.028
 CAMERA_PLACES = _places((-10, -33), (0, -35), (10, -33))
 CAMERA_DIRECTIONS = _directions(-30, 0, 30)
 FIELD_OF_VIEW = 1.0  # radians across
-#: Of the angle from straight ahead to the edge of what the three cameras see together.
+#: How far from the robot's centre a token is seen. At this range it is three pixels wide.
+TOKEN_RANGE_M = 0.36
+#: The cosine of the angle from straight ahead to the edge of what the cameras see together.
 VIEW_COS = math.cos(math.radians(30) + FIELD_OF_VIEW / 2)

@@ -5,320 +5,381 @@ walls. It is *viewed* once that has happened within the cameras' view, and the m
 floor.
 """
 
-import math
 from enum import IntEnum
 
 import numpy as np
 
 from ....stages.maze.maze import Floor
-from ...core.jit import inline_kernel, separate_kernel
+from ...core import search
+from ...core.jit import inline_kernel, kernel
 from ...core.records import Array, Table
 from ..geometry.grid import (
     centre_node,
+    has_side,
+    is_tile_centre,
     is_within_border,
     nearest_direction,
     nearest_node,
+    neighbour,
+    node_from,
     node_place,
+    opposite,
+    quarter_at,
+    side,
+    turned_right,
     unsigned,
 )
 from ..rules.matrix import AREA_4, EMPTY, draw_tiles, draw_token
 from ..rules.motion import fits
 from ..state import (
+    CHANNELS,
     COLUMN_STEP,
+    DEPTH,
     NODE_M,
     NONE,
+    NORTH,
+    PACKET_RAYS,
     PATCH,
     ROW_STEP,
-    SHEAF,
-    Bearings,
-    Game,
+    SEARCH_TURNS,
+    MapNode,
     Mounts,
+    Navigation,
+    RayPacket,
     Robot,
     Rules,
     Scenery,
-    Sheaf,
-    Spot,
+    Sighting,
+    Token,
 )
 from .rig import VIEW_COS
 
 MARGIN = PATCH // 2  # nodes round the grid, so that a patch never leaves the map
 COVER_M = 0.48
 VIEW_M = 0.3
-SAMPLE_M = 0.04
-FAR = 30_000  # steps
+SAMPLE_M = 0.04  # between the points that are tried along a beam
+FAR = 30_000  # steps: no way is known
 MOST_VISITS = 7
 
+BLOCKED, UNSEEN, VISITS, GROUND = range(len(CHANNELS))
+PATCH_UNIT = 64  # what stands for 1 in a channel
+#: The channels `unseen`, by `Sight`, and `visits`, by their number.
+UNSEEN_LEVELS = np.array([PATCH_UNIT, PATCH_UNIT // 2, 0])
+VISIT_LEVELS = np.rint(np.sqrt(np.linspace(0, 1, MOST_VISITS + 1)) * PATCH_UNIT).astype(int)
 
-class Known(IntEnum):
+
+class Sight(IntEnum):
+    UNSEEN = 0
     COVERED = 1
     VIEWED = 2
-    BLOCKED = 4  # the robot does not fit here, or with SLOW, it would be on a hole's tile
-    SLOW = 8  # a swamp's centre
-    PRIZE = 16  # the centre of a checkpoint that has not been visited
-    VISIT = 32  # the unit of the count above the bits
 
 
-SEEN = Known.COVERED | Known.VIEWED
-HOLE = Known.BLOCKED | Known.SLOW
-PATCH_UNIT = 64
-
-
-def _patch_cell(known: int) -> tuple[float, ...]:
-    """The channels of a cell. A hole is both blocked and bad ground."""
-    unseen = 0 if known & (Known.VIEWED | Known.BLOCKED) else 0.5 if known & Known.COVERED else 1
-    visits = math.sqrt(known // Known.VISIT / MOST_VISITS)
-    ground = bool(known & Known.PRIZE) - bool(known & Known.SLOW)
-    return bool(known & Known.BLOCKED), unseen, visits, ground
-
-
-_CELLS = np.array([*map(_patch_cell, range((MOST_VISITS + 1) * Known.VISIT))])
-#: By what is known of a node: its four channels in 64ths, a byte each, to be copied as one word.
-PATCH_CELLS = np.rint(_CELLS * PATCH_UNIT).astype(np.int8).view(np.int32).ravel()
+class Ground(IntEnum):
+    BAD = -1  # a swamp's centre or, on a blocked node, a hole's tile
+    PLAIN = 0
+    NEW_CHECKPOINT = 1  # the centre of one that has not been visited
 
 
 @inline_kernel
-def spot_at(chart: Table[Spot], row: int, column: int) -> Spot:
-    return chart[unsigned(row + MARGIN), unsigned(column + MARGIN)]
+def node_at(robot_map: Table[MapNode], row: int, column: int) -> MapNode:
+    return robot_map[unsigned(row + MARGIN), unsigned(column + MARGIN)]
 
 
 @inline_kernel
-def is_walkable(spot: Spot) -> bool:
-    return spot.known & (Known.VIEWED.value | Known.BLOCKED.value) == Known.VIEWED
+def is_walkable(node: MapNode) -> bool:
+    return node.sight == Sight.VIEWED and not node.is_blocked
+
+
+@kernel
+def write_channels(node: MapNode) -> None:
+    """Work out how a node looks in the patch. Call it whenever the node has changed."""
+    channels = node.channels
+    channels[BLOCKED] = PATCH_UNIT if node.is_blocked else 0
+    channels[UNSEEN] = 0 if node.is_blocked else UNSEEN_LEVELS[node.sight]
+    channels[VISITS] = VISIT_LEVELS[node.visits]
+    channels[GROUND] = node.ground * PATCH_UNIT
+
+
+@kernel
+def clear_map(robot_map: Table[MapNode], navigation: Navigation, rules: Rules, start: int) -> None:
+    for row in range(-MARGIN, 2 * rules.rows + 1 + MARGIN):
+        for column in range(-MARGIN, 2 * rules.columns + 1 + MARGIN):
+            node = node_at(robot_map, row, column)
+            node.sight = node.new_sight = Sight.UNSEEN
+            node.is_blocked, node.ground = False, Ground.PLAIN
+            node.visits = node.exits = node.scanned = 0
+            node.steps_home, node.first_step = FAR, NONE
+            write_channels(node)
+    navigation.row, navigation.viewed, navigation.restart = NONE, 0, start
+    row, column = centre_node(rules, start)
+    node_at(robot_map, row, column).steps_home = 0
 
 
 @inline_kernel
-def wipe(game: Game) -> None:
-    for row in range(len(game.chart)):
-        for column in range(2 * (game.rules.columns + MARGIN) + 1):
-            spot = game.chart[row, column]
-            spot.known = spot.surveyed = spot.exits = 0
-            spot.steps_home, spot.first_step = FAR, NONE
-    game.bearings.row, game.bearings.viewed, game.bearings.restart = NONE, 0, game.site.start
-    row, column = centre_node(game.rules, game.site.start)
-    spot_at(game.chart, row, column).steps_home = 0
-
-
-@inline_kernel
-def update(game: Game, scenery: Scenery) -> None:
-    """Add what the sensors cover now, and take the robot's bearings.
+def update_map(
+    robot_map: Table[MapNode],
+    navigation: Navigation,
+    seen_nodes: Array,
+    queue: Array,
+    scenery: Scenery,
+    robot: Robot,
+    mounts: Table[Mounts],
+    lidar: Table[RayPacket],
+    claimed: Array,
+    restart: int,
+) -> None:
+    """Add what the sensors cover now, and bring what the robot reads from the map up to date.
 
     A step barely changes what they cover, so it is added once for each node and eighth of a turn.
     """
-    robot, bearings, chart = game.robot, game.bearings, game.chart
-    row, column = nearest_node(game.rules, robot.x, robot.z)
+    rules = scenery.rules
+    row, column = nearest_node(rules, robot.x, robot.z)
     facing = nearest_direction(robot.ahead_x, robot.ahead_z)
+    has_moved = row != navigation.row or column != navigation.column
+    has_changed, has_turned = has_moved, facing != navigation.facing
+    navigation.row, navigation.column, navigation.facing = row, column, facing
+
+    node, eighth = node_at(robot_map, row, column), eighth_faced(robot, facing)
+    if has_moved and node.visits < MOST_VISITS:
+        node.visits += 1
+        write_channels(node)
+    if not has_side(node.scanned, eighth):
+        follow_beams(robot_map, seen_nodes, rules, robot, mounts, lidar, node.scanned == 0)
+        node.scanned |= side(eighth)
+        if not search.is_empty(seen_nodes):
+            navigation.viewed += reveal(robot_map, seen_nodes, queue, scenery, claimed)
+            has_changed, navigation.steps_to_unseen = True, 0
+    if restart != navigation.restart:  # the robot has come to another checkpoint
+        navigation.restart, has_changed = restart, True
+        row, column = centre_node(rules, restart)
+        checkpoint = node_at(robot_map, row, column)
+        if checkpoint.ground == Ground.NEW_CHECKPOINT:
+            checkpoint.ground = Ground.PLAIN
+            write_channels(checkpoint)
+
+    if has_changed:
+        find_unseen(robot_map, queue, navigation)
+    if has_changed or has_turned:
+        read_map(robot_map, navigation)
+
+
+@inline_kernel
+def eighth_faced(robot: Robot, facing: int) -> int:
+    """Each direction has two eighths of a turn, one to either side of it."""
     is_to_the_left = robot.ahead_x * ROW_STEP[facing] > robot.ahead_z * COLUMN_STEP[facing]
-    eighth, spot = 1 << 2 * facing + int(is_to_the_left), spot_at(chart, row, column)
-    has_moved = row != bearings.row or column != bearings.column
-    has_news, has_turned = has_moved, facing != bearings.facing
-    bearings.row, bearings.column, bearings.facing = row, column, facing
-    if has_moved and spot.known < MOST_VISITS * Known.VISIT.value:
-        spot.known += Known.VISIT.value
-    if not spot.surveyed & eighth:
-        is_all_round = spot.surveyed == 0
-        count = survey(chart, game.queue, robot, game.mounts, game.lidar, game.rules, is_all_round)
-        spot.surveyed |= eighth
-        bearings.viewed += reveal(chart, game.queue, count, scenery, game.claimed)
-        if count:
-            has_news, bearings.steps_to_unseen = True, 0
-    if game.referee.restart != bearings.restart:
-        bearings.restart, has_news = game.referee.restart, True
-        row, column = centre_node(game.rules, bearings.restart)
-        spot_at(chart, row, column).known &= ~Known.PRIZE.value
-    if has_news:
-        find_unseen(chart, game.queue, bearings)
-    if has_news or has_turned:
-        take_bearings(chart, bearings)
+    return 2 * facing + (1 if is_to_the_left else 0)
 
 
-@separate_kernel
-def take_bearings(chart: Table[Spot], bearings: Bearings) -> None:
-    row, column, facing = bearings.row, bearings.column, bearings.facing
-    down, across = ROW_STEP[facing], COLUMN_STEP[facing]
-    is_blocked = spot_at(chart, row + down, column + across).known & Known.BLOCKED
-    is_open = spot_at(chart, row, column).exits >> facing & 1 == 1
-    bearings.is_way_ahead_open = is_open and not is_blocked
-    bearings.way_home, bearings.steps_home = way_home(chart, row, column, facing)
-    for top in range(PATCH):
-        first_row, first_column = row + (MARGIN - top) * down, column + (MARGIN - top) * across
+@kernel
+def read_map(robot_map: Table[MapNode], navigation: Navigation) -> None:
+    """Find out whether the way ahead is open and which way leads home, and copy the patch."""
+    row, column, facing = navigation.row, navigation.column, navigation.facing
+    next_row, next_column = neighbour(row, column, facing)
+    is_open = has_side(node_at(robot_map, row, column).exits, facing)
+    is_blocked = node_at(robot_map, next_row, next_column).is_blocked
+    navigation.is_way_ahead_open = is_open and not is_blocked
+    navigation.way_home, navigation.steps_home = way_home(robot_map, row, column, facing)
+    patch, at = navigation.patch, 0
+    for ahead in range(MARGIN, -MARGIN - 1, -1):
         for right in range(-MARGIN, MARGIN + 1):
-            known = spot_at(chart, first_row + right * across, first_column - right * down).known
-            bearings.patch[top * PATCH + MARGIN + right] = PATCH_CELLS[np.uint8(known)]
+            next_row, next_column = node_from(row, column, facing, ahead, right)
+            channels = node_at(robot_map, next_row, next_column).channels
+            for channel in range(DEPTH):
+                patch[unsigned(at + channel)] = channels[channel]
+            at += DEPTH
 
 
-@separate_kernel
-def survey(
-    chart: Table[Spot],
-    queue: Array,
+@kernel
+def follow_beams(
+    robot_map: Table[MapNode],
+    seen_nodes: Array,
+    rules: Rules,
     robot: Robot,
     mounts: Table[Mounts],
-    lidar: Table[Sheaf],
-    rules: Rules,
-    is_all_round: bool,
-) -> int:
-    """Queue the nodes that the beams newly cover or view, and return how many there are."""
-    count = 0
-    row_0 = (robot.z - rules.north) * (1 / NODE_M) + MARGIN + 0.5
-    column_0 = (robot.x - rules.west) * (1 / NODE_M) + MARGIN + 0.5
-    for index in range(rules.beams):
-        sheaf, beam = lidar[index // SHEAF], index % SHEAF
-        is_in_view = mounts[index // SHEAF].ahead[beam] >= VIEW_COS
-        if not (is_in_view or is_all_round):
+    lidar: Table[RayPacket],
+    is_first_visit: bool,
+) -> None:
+    """Queue the nodes that the lidar's beams newly cover or view, and set their `new_sight`.
+
+    After the first visit to a node, only the beams within the cameras' view can add anything.
+    """
+    search.clear(seen_nodes)
+    # In nodes. With the margin they stay positive, so that `int` rounds them down.
+    first_row = (robot.z - rules.north) * (1 / NODE_M) + MARGIN + 0.5
+    first_column = (robot.x - rules.west) * (1 / NODE_M) + MARGIN + 0.5
+    for beam in range(rules.beams):
+        packet, ray = beam // PACKET_RAYS, beam % PACKET_RAYS
+        is_in_view = mounts[packet].ahead[ray] >= VIEW_COS
+        if not (is_in_view or is_first_visit):
             continue
-        down, across = float(sheaf.dz[beam]) * (1 / NODE_M), float(sheaf.dx[beam]) * (1 / NODE_M)
-        end = min(float(sheaf.distance[beam]), COVER_M if is_all_round else VIEW_M)
-        for sample in range(1 if index else 0, int(end * (1 / SAMPLE_M)) + 2):
+        rays = lidar[packet]
+        down, across = float(rays.dz[ray]) * (1 / NODE_M), float(rays.dx[ray]) * (1 / NODE_M)
+        end = min(float(rays.distance[ray]), COVER_M if is_first_visit else VIEW_M)
+        first_sample = 1 if beam else 0  # all beams start at the same point
+        for sample in range(first_sample, int(end * (1 / SAMPLE_M)) + 2):
             along = min(sample * SAMPLE_M, end)
-            row, column = (
-                int(row_0 + down * along) - MARGIN,
-                int(column_0 + across * along) - MARGIN,
-            )
+            row = int(first_row + down * along) - MARGIN
+            column = int(first_column + across * along) - MARGIN
             if not is_within_border(rules, row, column):
                 break
-            spot = spot_at(chart, row, column)
-            wanted = SEEN if is_in_view and along <= VIEW_M else Known.COVERED.value
-            if wanted & ~spot.known:
-                if spot.first_step == NONE:
-                    queue[count, 0], queue[count, 1] = row, column
-                    count += 1
-                spot.first_step = max(spot.first_step, wanted)
-    return count
+            node = node_at(robot_map, row, column)
+            sight = Sight.VIEWED if is_in_view and along <= VIEW_M else Sight.COVERED
+            if sight > node.new_sight:
+                if node.new_sight == node.sight:
+                    search.push(seen_nodes, search.cell(row, column))
+                node.new_sight = sight
 
 
-@separate_kernel
-def reveal(chart: Table[Spot], queue: Array, count: int, scenery: Scenery, claimed: Array) -> int:
-    """Map the nodes that `survey` has queued, and return how many of them are newly viewed."""
+@kernel
+def reveal(
+    robot_map: Table[MapNode], seen_nodes: Array, queue: Array, scenery: Scenery, claimed: Array
+) -> int:
+    """Map the nodes that `follow_beams` has queued. Return how many of them are newly viewed."""
     viewed = 0
-    for slot in range(count):
-        row, column = int(queue[slot, 0]), int(queue[slot, 1])
-        spot = spot_at(chart, row, column)
-        news, spot.first_step = spot.first_step & ~spot.known, NONE
-        spot.known |= news
-        x, z = node_place(scenery.rules, row, column)
-        if news & Known.COVERED and not fits(scenery, x, z):
-            spot.known |= Known.BLOCKED.value
-        if not news & Known.VIEWED:
-            continue
-        viewed += 1
-        for direction in range(4):
-            spot.exits |= has_exit(chart, scenery, row, column, direction) << direction
-        if not spot.known & Known.BLOCKED:
-            spot.known |= ground_at(scenery, claimed, row, column)
-        if is_walkable(spot):
-            join(chart, queue[count:], row, column)
+    while not search.is_empty(seen_nodes):
+        row, column = search.row_and_column(search.pop(seen_nodes))
+        node = node_at(robot_map, row, column)
+        if node.sight == Sight.UNSEEN:
+            x, z = node_place(scenery.rules, row, column)
+            node.is_blocked = not fits(scenery, x, z)
+        node.sight = node.new_sight
+        if node.sight == Sight.VIEWED:
+            viewed += 1
+            for direction in range(4):
+                if has_exit(robot_map, scenery, row, column, direction):
+                    node.exits |= side(direction)
+            if not node.is_blocked:
+                note_ground(node, scenery, claimed, row, column)
+            if is_walkable(node):
+                shorten_ways_home(robot_map, queue, row, column)
+        write_channels(node)
     return viewed
 
 
 @inline_kernel
-def has_exit(chart: Table[Spot], scenery: Scenery, row: int, column: int, direction: int) -> bool:
-    """Whether the robot fits halfway to the next node. If that has been viewed, it knows."""
-    down, across = ROW_STEP[direction], COLUMN_STEP[direction]
-    beyond = spot_at(chart, row + down, column + across)
-    if beyond.known & Known.VIEWED:
-        return beyond.exits >> (direction ^ 2) & 1 == 1
-    halfway = row + down / 2, column + across / 2
-    x, z = node_place(scenery.rules, halfway[0], halfway[1])
-    return is_within_border(scenery.rules, halfway[0], halfway[1]) and fits(scenery, x, z)
+def has_exit(
+    robot_map: Table[MapNode], scenery: Scenery, row: int, column: int, direction: int
+) -> bool:
+    """Whether the robot fits halfway to the next node."""
+    next_row, next_column = neighbour(row, column, direction)
+    if not is_within_border(scenery.rules, next_row, next_column):
+        return False
+    beyond = node_at(robot_map, next_row, next_column)
+    if beyond.sight == Sight.VIEWED:  # it has been tried from that side
+        return has_side(beyond.exits, opposite(direction))
+    x, z = node_place(scenery.rules, (row + next_row) / 2, (column + next_column) / 2)
+    return fits(scenery, x, z)
 
 
-@inline_kernel
-def ground_at(scenery: Scenery, claimed: Array, row: int, column: int) -> int:
-    """A hole counts for every node of its tile. Other floors count for the centre."""
-    rules = scenery.rules
-    if not (0 < row < 2 * rules.rows and 0 < column < 2 * rules.columns):
-        return HOLE
-    for near in range(4):
-        tile = (row - (near >> 1) >> 1) * rules.columns + (column - (near & 1) >> 1)
-        floor = scenery.tiles[tile].floor
-        if floor == Floor.HOLE or floor == Floor.VOID:
-            return HOLE
-    if row & column & 1 and floor == Floor.SWAMP:
-        return Known.SLOW.value
-    if row & column & 1 and floor == Floor.CHECKPOINT and not claimed[tile]:
-        return Known.PRIZE.value
-    return 0
+@kernel
+def note_ground(node: MapNode, scenery: Scenery, claimed: Array, row: int, column: int) -> None:
+    """A hole or a void blocks every node that touches its tile. Other floors mark its centre."""
+    for top in range(row - 1, row + 1):
+        for left in range(column - 1, column + 1):
+            tile, _ = quarter_at(scenery.rules, top, left)
+            floor = Floor.VOID.value if tile == NONE else scenery.tiles[tile].floor
+            if floor == Floor.HOLE or floor == Floor.VOID:
+                node.is_blocked, node.ground = True, Ground.BAD
+                return
+    if is_tile_centre(row, column):
+        if floor == Floor.SWAMP:
+            node.ground = Ground.BAD
+        elif floor == Floor.CHECKPOINT and not claimed[tile]:
+            node.ground = Ground.NEW_CHECKPOINT
 
 
-@inline_kernel
-def way_home(chart: Table[Spot], row: int, column: int, facing: int) -> tuple[int, int]:
-    """The first direction of the shortest known way, and its length. Ahead wins a tie."""
-    spot = spot_at(chart, row, column)
-    way, steps = NONE, FAR if spot.steps_home else 0
-    for turn in (0, 1, 3, 2):
-        direction = (facing + turn) & 3
-        beyond = spot_at(chart, row + ROW_STEP[direction], column + COLUMN_STEP[direction])
-        if spot.exits >> direction & 1 and beyond.steps_home + 1 < steps:
+@kernel
+def way_home(robot_map: Table[MapNode], row: int, column: int, facing: int) -> tuple[int, int]:
+    """The first direction of the shortest known way home, and its length. Ahead wins a tie."""
+    node = node_at(robot_map, row, column)
+    if node.steps_home == 0:
+        return NONE, 0
+    way, steps = NONE, FAR
+    for turn in SEARCH_TURNS:
+        direction = turned_right(facing, turn)
+        next_row, next_column = neighbour(row, column, direction)
+        beyond = node_at(robot_map, next_row, next_column)
+        if has_side(node.exits, direction) and beyond.steps_home + 1 < steps:
             way, steps = direction, beyond.steps_home + 1
     return way, steps
 
 
-@inline_kernel
-def join(chart: Table[Spot], queue: Array, row: int, column: int) -> None:
+@kernel
+def shorten_ways_home(robot_map: Table[MapNode], queue: Array, row: int, column: int) -> None:
     """Give a newly walkable node its distance from home, and pass on any short cut through it."""
-    _, spot_at(chart, row, column).steps_home = way_home(chart, row, column, 0)
-    queue[0, 0], queue[0, 1] = row, column
-    done, count = 0, 1
-    while done < count:
-        row, column = queue[done, 0], queue[done, 1]
-        spot = spot_at(chart, row, column)
-        done += 1
+    _, node_at(robot_map, row, column).steps_home = way_home(robot_map, row, column, NORTH)
+    search.clear(queue)
+    search.push(queue, search.cell(row, column))
+    while not search.is_empty(queue):
+        row, column = search.row_and_column(search.pop(queue))
+        node = node_at(robot_map, row, column)
         for direction in range(4):
-            next_row, next_column = row + ROW_STEP[direction], column + COLUMN_STEP[direction]
-            beyond = spot_at(chart, next_row, next_column)
-            is_open = spot.exits >> direction & 1 and is_walkable(beyond)
-            if is_open and spot.steps_home + 1 < beyond.steps_home:
-                beyond.steps_home = spot.steps_home + 1
-                queue[count, 0], queue[count, 1] = next_row, next_column
-                count += 1
+            next_row, next_column = neighbour(row, column, direction)
+            beyond = node_at(robot_map, next_row, next_column)
+            is_open = has_side(node.exits, direction) and is_walkable(beyond)
+            if is_open and node.steps_home + 1 < beyond.steps_home:
+                beyond.steps_home = node.steps_home + 1
+                search.push(queue, search.cell(next_row, next_column))
 
 
-@separate_kernel
-def find_unseen(chart: Table[Spot], queue: Array, bearings: Bearings) -> None:
+@kernel
+def find_unseen(robot_map: Table[MapNode], queue: Array, navigation: Navigation) -> None:
     """Search over walkable nodes for the nearest that is neither viewed nor known to be blocked."""
-    is_joined_to_home = spot_at(chart, bearings.row, bearings.column).steps_home < FAR
-    if is_joined_to_home and bearings.steps_to_unseen == FAR:
+    start = node_at(robot_map, navigation.row, navigation.column)
+    is_joined_to_home = start.steps_home < FAR
+    if is_joined_to_home and navigation.steps_to_unseen == FAR:
         return  # the whole map was searched in vain, and has not changed since
-    bearings.way_to_unseen, bearings.steps_to_unseen = NONE, FAR if is_joined_to_home else 0
-    queue[0, 0], queue[0, 1] = bearings.row, bearings.column
-    spot_at(chart, bearings.row, bearings.column).first_step = bearings.facing
-    done, count, steps, end_of_ring = 0, 1, 1, 1
-    while done < count and bearings.way_to_unseen == NONE:
-        if done == end_of_ring:
-            steps, end_of_ring = steps + 1, count
-        row, column = queue[done, 0], queue[done, 1]
-        spot = spot_at(chart, row, column)
-        for turn in (0, 1, 3, 2):
-            direction = (bearings.facing + turn) & 3
-            next_row, next_column = row + ROW_STEP[direction], column + COLUMN_STEP[direction]
-            beyond = spot_at(chart, next_row, next_column)
-            is_open = spot.exits >> direction & 1 and not beyond.known & Known.BLOCKED
+    navigation.way_to_unseen, navigation.steps_to_unseen = NONE, FAR if is_joined_to_home else 0
+    start.first_step, start.steps_away = navigation.facing, 0
+    search.clear(queue)
+    search.push(queue, search.cell(navigation.row, navigation.column))
+    while not search.is_empty(queue) and navigation.way_to_unseen == NONE:
+        row, column = search.row_and_column(search.pop(queue))
+        node = node_at(robot_map, row, column)
+        for turn in SEARCH_TURNS:
+            direction = turned_right(navigation.facing, turn)
+            next_row, next_column = neighbour(row, column, direction)
+            beyond = node_at(robot_map, next_row, next_column)
+            is_open = has_side(node.exits, direction) and not beyond.is_blocked
             if is_open and beyond.first_step == NONE:
-                beyond.first_step = spot.first_step if done else direction
-                queue[count, 0], queue[count, 1] = next_row, next_column
-                count += 1
-                if not beyond.known & Known.VIEWED:
-                    bearings.way_to_unseen, bearings.steps_to_unseen = beyond.first_step, steps
+                beyond.first_step = node.first_step if node.steps_away else direction
+                beyond.steps_away = node.steps_away + 1
+                search.push(queue, search.cell(next_row, next_column))
+                if beyond.sight != Sight.VIEWED:
+                    navigation.way_to_unseen = beyond.first_step
+                    navigation.steps_to_unseen = beyond.steps_away
                     break
-        done += 1
-    for slot in range(count):
-        spot_at(chart, queue[slot, 0], queue[slot, 1]).first_step = NONE
+    for item in search.pushed(queue):
+        row, column = search.row_and_column(item)
+        node_at(robot_map, row, column).first_step = NONE
 
 
-@inline_kernel
-def draw_submission(game: Game, matrix: Array) -> None:
-    """Walls between covered nodes, the floors of viewed tiles, and tokens as they were reported."""
-    draw_tiles(matrix, game.rules, game.tiles)
+@kernel
+def draw_own_map(
+    matrix: Array,
+    scenery: Scenery,
+    robot_map: Table[MapNode],
+    tokens: Table[Token],
+    sightings: Table[Sighting],
+) -> None:
+    """Draw the matrix that is handed in. It has four cells to a tile, and so two to a node.
+
+    It shows the walls between covered nodes, the floors of viewed tiles, and the tokens as they
+    were reported.
+    """
+    draw_tiles(matrix, scenery.rules, scenery.tiles)
     for row in range(matrix.shape[0]):
         for column in range(matrix.shape[1]):
-            if row & column & 1:
-                wanted = Known.COVERED if matrix[row, column] == AREA_4 else Known.VIEWED
-                is_known = spot_at(game.chart, row >> 1 | 1, column >> 1 | 1).known & wanted.value
-            else:
-                first = spot_at(game.chart, row >> 1, column >> 1)
-                second = spot_at(game.chart, row + 1 >> 1, column + 1 >> 1)
-                is_known = first.known & second.known & Known.COVERED.value
+            if row % 2 == 1 and column % 2 == 1:  # the middle of a quarter shows the floor
+                centre = node_at(robot_map, row // 4 * 2 + 1, column // 4 * 2 + 1)
+                needed = Sight.COVERED if matrix[row, column] == AREA_4 else Sight.VIEWED
+                is_known = centre.sight >= needed
+            else:  # it lies on a node, or between two
+                first = node_at(robot_map, row // 2, column // 2)
+                second = node_at(robot_map, (row + 1) // 2, (column + 1) // 2)
+                is_known = first.sight != Sight.UNSEEN and second.sight != Sight.UNSEEN
             if not is_known:
                 matrix[row, column] = EMPTY
-    for index in range(game.site.tokens):
-        if game.sightings[index].reported:
-            draw_token(matrix, game.rules, game.tokens[index], game.sightings[index].reported)
+    for index in range(len(tokens)):
+        if sightings[index].reported:
+            draw_token(matrix, scenery.rules, tokens[index], sightings[index].reported)

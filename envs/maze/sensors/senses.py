@@ -3,40 +3,87 @@
 import math
 
 from ...core.jit import inline_kernel, separate_kernel
+from ...core.records import Array, Table
 from ..geometry.scenery import FRONT_M
 from ..rules.motion import in_world, on_robot
-from ..state import DISTANCE_SENSORS, Game, Robot, Scenery, Surface, Token
-from . import nearby, robot_map
+from ..state import (
+    DISTANCE_SENSORS,
+    NONE,
+    Game,
+    Mounts,
+    Outline,
+    RayPacket,
+    Robot,
+    Scenery,
+    Senses,
+    Sighting,
+    Token,
+)
+from . import nearby
 from .lidar import FIRST_SENSOR, aim, scan
-from .rays import OBSTACLE_RED, WALL_RED, Ray, cast, reading
-from .rig import CAMERA_DIRECTIONS, CAMERA_HEIGHT_M, CAMERA_PLACES, CAMERAS, FIELD_OF_VIEW, VIEW_COS
+from .rays import OBSTACLE_RED, WALL_RED, Ray, first_shape, reading
+from .rig import (
+    CAMERA_DIRECTIONS,
+    CAMERA_HEIGHT_M,
+    CAMERA_PLACES,
+    CAMERAS,
+    FIELD_OF_VIEW,
+    TOKEN_RANGE_M,
+    VIEW_COS,
+)
+from .robot_map import update_map
 
-#: From the robot's centre. At this range a token is three pixels wide.
-TOKEN_RANGE_M = 0.36
 HALF_VIEW_COS = math.cos(FIELD_OF_VIEW / 2)
 
 
 @separate_kernel
 def sense(game: Game) -> None:
-    scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
-    nearby.refresh(game, TOKEN_RANGE_M)
-    cast_level_rays(game)
-    look_for_tokens(game, scenery)
-    robot_map.update(game, scenery)
+    """Read the lidar, the distance sensors and the tokens in view, and update the robot's map."""
+    rules, robot, senses = game.rules, game.robot, game.senses
+    scenery = Scenery(rules, game.tiles, game.shapes, game.bins)
+    if nearby.has_changed_tiles(rules, senses, robot):
+        count = nearby.find_tiles(rules, game.tiles, senses, game.near_tiles, game.is_near)
+        tiles = game.near_tiles[:count]
+        nearby.list_tokens(senses, tiles, game.tiles, game.tokens, game.near_tokens)
+        nearby.list_shapes(senses, tiles, scenery, game.near_shapes, game.is_near, game.outlines)
+    cast_level_rays(game.lidar, game.mounts, robot, senses, game.outlines, rules.lidar_range)
+    near_tokens = game.near_tokens[: senses.near_tokens]
+    look_for_tokens(scenery, robot, near_tokens, game.tokens, game.sightings)
+    update_map(
+        game.robot_map,
+        game.navigation,
+        game.seen_nodes,
+        game.queue,
+        scenery,
+        robot,
+        game.mounts,
+        game.lidar,
+        game.claimed,
+        game.referee.restart,
+    )
 
 
 @inline_kernel
-def cast_level_rays(game: Game) -> None:
-    """Walls go first, so that a distance sensor can tell when an obstacle has stopped its ray."""
-    robot, senses, last = game.robot, game.senses, game.lidar[len(game.lidar) - 1]
-    reach = game.rules.lidar_range
-    for index in range(len(game.lidar)):
-        aim(game.lidar[index], game.mounts[index], robot, reach)
-        scan(game.lidar[index], robot, senses, game.outlines[: senses.near_walls], reach)
+def cast_level_rays(
+    lidar: Table[RayPacket],
+    mounts: Table[Mounts],
+    robot: Robot,
+    senses: Senses,
+    outlines: Table[Outline],
+    reach: float,
+) -> None:
+    """Cast the rays of the lidar and the distance sensors.
+
+    Walls go first, so that a distance sensor can tell when an obstacle has stopped its ray.
+    """
+    last = lidar[len(lidar) - 1]
+    for index in range(len(lidar)):
+        aim(lidar[index], mounts[index], robot, reach)
+        scan(lidar[index], robot, senses, outlines[: senses.near_walls], reach)
     for sensor in range(DISTANCE_SENSORS):
         senses.infrared[sensor] = last.distance[FIRST_SENSOR + sensor]
-    for sheaf in game.lidar:
-        scan(sheaf, robot, senses, game.outlines[senses.near_walls : senses.near_shapes], reach)
+    for rays in lidar:
+        scan(rays, robot, senses, outlines[senses.near_walls : senses.near_shapes], reach)
     for sensor in range(DISTANCE_SENSORS):
         distance = float(last.distance[FIRST_SENSOR + sensor])
         on_wall, on_obstacle = reading(distance, WALL_RED), reading(distance, OBSTACLE_RED)
@@ -44,19 +91,20 @@ def cast_level_rays(game: Game) -> None:
 
 
 @inline_kernel
-def look_for_tokens(game: Game, scenery: Scenery) -> None:
+def look_for_tokens(
+    scenery: Scenery, robot: Robot, near: Array, tokens: Table[Token], sightings: Table[Sighting]
+) -> None:
     """Note which of the tokens nearby are in view, and sort them by distance."""
-    robot, near = game.robot, game.near_tokens
-    for slot in range(game.senses.near_tokens):
+    for slot in range(len(near)):
         index = near[slot]
-        token, sighting = game.tokens[index], game.sightings[index]
+        token, sighting = tokens[index], sightings[index]
         x, z = token.x - robot.x, token.z - robot.z
         sighting.distance = math.sqrt(x * x + z * z)
         is_ahead = x * robot.ahead_x + z * robot.ahead_z > sighting.distance * VIEW_COS
-        is_wanted = is_ahead & (sighting.reported == 0) & (sighting.distance <= TOKEN_RANGE_M)
+        is_wanted = is_ahead and not sighting.reported and sighting.distance <= TOKEN_RANGE_M
         sighting.is_in_view = is_wanted and is_in_view(scenery, robot, token)
         sighting.is_seen |= sighting.is_in_view
-        while slot > 0 and game.sightings[near[slot - 1]].distance > sighting.distance:
+        while slot > 0 and sightings[near[slot - 1]].distance > sighting.distance:
             near[slot - 1], near[slot] = index, near[slot - 1]
             slot -= 1
 
@@ -79,6 +127,7 @@ def is_in_view(scenery: Scenery, robot: Robot, token: Token) -> bool:
         depth = ahead * CAMERA_DIRECTIONS[camera, 0] + left * CAMERA_DIRECTIONS[camera, 1]
         if depth > distance * HALF_VIEW_COS:
             ray = Ray(x, CAMERA_HEIGHT_M, z, dx / distance, 0.0, dz / distance)
-            if cast(scenery, ray, distance - FRONT_M).surface == Surface.NOTHING:
+            _, shape = first_shape(scenery, ray, distance - FRONT_M)
+            if shape == NONE:
                 return True
     return False

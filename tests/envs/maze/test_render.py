@@ -22,7 +22,7 @@ MAZE = """
 """
 
 
-class Film:
+class Recording:
     def __init__(self, text=MAZE, **options):
         stage = {"stage": parse_maze(text)} if text else {}
         self.env = gym.make("botyard/MazeTiles-v0", **stage, **options).unwrapped
@@ -59,16 +59,16 @@ def like(colour):
 
 
 def test_walls_and_obstacles_stand_where_the_maze_has_them():
-    film = Film()
-    assert film.at(0, -0.18) == film.at(0.18, -0.1) == artwork.WALL
-    assert film.at(0.03, 0.03) == like(artwork.OBSTACLE)
+    recording = Recording()
+    assert recording.at(0, -0.18) == recording.at(0.18, -0.1) == artwork.WALL
+    assert recording.at(0.03, 0.03) == like(artwork.OBSTACLE)
     # A yaw is anticlockwise, so the box runs from south-west to north-east.
-    assert film.at(-0.008, -0.012) == like(artwork.OBSTACLE)
-    assert film.at(-0.008, 0.012) == like(artwork.FLOOR)
+    assert recording.at(-0.008, -0.012) == like(artwork.OBSTACLE)
+    assert recording.at(-0.008, 0.012) == like(artwork.FLOOR)
 
 
 def test_a_curve_rounds_its_own_corner():
-    film = Film(r"""
+    recording = Recording(r"""
         grid: quarters
         areas: 3
         +---+---+---+---+
@@ -77,14 +77,16 @@ def test_a_curve_rounds_its_own_corner():
         |              /
         +---+---+---+   +
     """)
-    assert film.at(0.0424, -0.06 + 0.0424) == like(artwork.WALL)
-    assert film.at(0.0424, -0.06 - 0.0424) == film.at(0.055, -0.005) == like(artwork.FLOOR)
+    assert recording.at(0.0424, -0.06 + 0.0424) == like(artwork.WALL)
+    assert (
+        recording.at(0.0424, -0.06 - 0.0424) == recording.at(0.055, -0.005) == like(artwork.FLOOR)
+    )
 
 
 def test_every_floor_has_a_colour_of_its_own():
-    film = Film()
+    recording = Recording()
     tiles = [(x, z) for x in (-0.24, -0.12, 0, 0.12) for z in (-0.12, 0)]
-    colours = {tile: film.commonest(*tile) for tile in tiles}
+    colours = {tile: recording.commonest(*tile) for tile in tiles}
     assert colours[-0.24, 0] == colours[0, 0] == like(artwork.FLOOR)
     assert len(set(colours.values())) == len(tiles) - 1
     assert max(colours[0, -0.12]) < 12
@@ -92,21 +94,25 @@ def test_every_floor_has_a_colour_of_its_own():
 
 @pytest.mark.parametrize("far", [0.17, 9], ids=["small", "larger than the frame"])
 def test_a_free_wall_is_filled(far):
-    film = Film(MAZE + f"    wall: 0.07,0.05 0.07,-0.05 {far},0.05\n    wall: 0,0 0.1,0.1")
-    assert film.at(0.09, 0.02) == like(artwork.WALL)
-    assert film.at(0.15, -0.055) != like(artwork.WALL)
+    recording = Recording(
+        MAZE + f"    wall: 0.07,0.05 0.07,-0.05 {far},0.05\n    wall: 0,0 0.1,0.1"
+    )
+    assert recording.at(0.09, 0.02) == like(artwork.WALL)
+    assert recording.at(0.15, -0.055) != like(artwork.WALL)
 
 
 def test_curved_edges_are_smoothed():
-    film = Film()
-    reds = {film.at(0.03 + 0.01 * np.cos(a), 0.03 + 0.01 * np.sin(a))[0] for a in np.arange(40)}
+    recording = Recording()
+    reds = {
+        recording.at(0.03 + 0.01 * np.cos(a), 0.03 + 0.01 * np.sin(a))[0] for a in np.arange(40)
+    }
     assert sum(artwork.OBSTACLE[0] + 10 < red < artwork.FLOOR[0] - 10 for red in reds) > 3
 
 
 def test_rays_stop_at_walls():
-    film = Film("+---+---+---+\n| @     |   |\n+---+---+---+")
-    column = int(film.renderer.pixel(0, 0)[0])
-    red, _, blue = film.frame.astype(int).transpose(2, 0, 1)
+    recording = Recording("+---+---+---+\n| @     |   |\n+---+---+---+")
+    column = int(recording.renderer.pixel(0, 0)[0])
+    red, _, blue = recording.frame.astype(int).transpose(2, 0, 1)
     rays = ((red > 140) & (blue > red + 30)).any(axis=0)
     assert rays[column - 100 : column - 10].all()
     assert not rays[column : column + 100].any()
@@ -114,40 +120,40 @@ def test_rays_stop_at_walls():
 
 def test_the_path_follows_the_robot_and_not_a_restart():
     """It goes round three sides of a square, and falls on the fourth."""
-    film = Film("+---+---+\n| @     |\n+   +   +\n| x     |\n+---+---+")
+    recording = Recording("+---+---+\n| @     |\n+   +   +\n| x     |\n+---+---+")
     forward = [Move.FORWARD] * 2
-    film.play(*forward, Move.RIGHT, *forward, Move.RIGHT, *forward)
-    assert film.news() == ["fell -5"]
-    assert film.at(0, -0.03) == film.at(-0.03, 0) == like(artwork.PATH)
-    assert film.at(-0.075, -0.03)[0] < 100  # on the line from the hole's edge to the start
-    film.env.reset(seed=0)
-    film.draw()
-    assert film.at(0, -0.03) != like(artwork.PATH)
+    recording.play(*forward, Move.RIGHT, *forward, Move.RIGHT, *forward)
+    assert recording.news() == ["fell -5"]
+    assert recording.at(0, -0.03) == recording.at(-0.03, 0) == like(artwork.PATH)
+    assert recording.at(-0.075, -0.03)[0] < 100  # on the line from the hole's edge to the start
+    recording.env.reset(seed=0)
+    recording.draw()
+    assert recording.at(0, -0.03) != like(artwork.PATH)
 
 
 def test_a_found_token_turns_green_and_the_captions_say_so():
-    film = Film()
-    film.play(Move.FORWARD, Move.FORWARD)
-    assert (film.count(artwork.FOUND), film.news()) == (0, ["checkpoint +15"])
-    top = film.frame[:30]
-    film.play(Move.WAIT + Command.REPORT_H)
-    assert film.news() == ["right type +15", "token identified +7.5"]
-    assert film.count(artwork.FOUND) > 100
-    assert (top != film.frame[:30])[:, :250].any()  # the score
-    assert (top != film.frame[:30])[:, 400:].any()  # the clock
+    recording = Recording()
+    recording.play(Move.FORWARD, Move.FORWARD)
+    assert (recording.count(artwork.FOUND), recording.news()) == (0, ["checkpoint +15"])
+    top = recording.frame[:30]
+    recording.play(Move.WAIT + Command.REPORT_H)
+    assert recording.news() == ["right type +15", "token identified +7.5"]
+    assert recording.count(artwork.FOUND) > 100
+    assert (top != recording.frame[:30])[:, :250].any()  # the score
+    assert (top != recording.frame[:30])[:, 400:].any()  # the clock
 
 
 def test_a_new_maze_is_painted_afresh():
-    film = Film(None)
-    film.play(Move.FORWARD, Move.LEFT, Move.FORWARD)
-    film.env.reset(seed=1)
-    fresh = MazeRenderer(8, 8).draw(film.env.batch.game(), 0).pixels
-    assert np.array_equal(film.draw(), fresh)
+    recording = Recording(None)
+    recording.play(Move.FORWARD, Move.LEFT, Move.FORWARD)
+    recording.env.reset(seed=1)
+    fresh = MazeRenderer(8, 8).draw(recording.env.batch.game(), 0).pixels
+    assert np.array_equal(recording.draw(), fresh)
 
 
 @pytest.mark.parametrize(("width", "height"), [(2, 2), (7, 3), (2, 64), (64, 2), (64, 64)])
 def test_any_size_fits_a_frame_that_a_codec_takes(width, height):
-    film = Film(None, width=width, height=height, curves=False)
-    assert all(256 <= side <= 1000 and side % 2 == 0 for side in film.frame.shape[:2])
+    recording = Recording(None, width=width, height=height, curves=False)
+    assert all(256 <= side <= 1000 and side % 2 == 0 for side in recording.frame.shape[:2])
     east, south = 0.06 * width - 0.06, 0.06 * height - 0.06
-    assert film.at(east - 1e-3, south - 1e-3) == artwork.WALL
+    assert recording.at(east - 1e-3, south - 1e-3) == artwork.WALL

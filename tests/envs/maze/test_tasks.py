@@ -245,4 +245,4 @@ def test_a_robot_thrown_over_the_border_as_it_exits_stays_on_its_own_map():
     _, _, info = run(env, [8, 8, Command.EXIT])
     game = env.batch.game()
     assert (info["is_over"], game.robot.z) == (True, approx(-0.06 - 0.055 - 0.037))
-    assert (game.bearings.row, game.bearings.column) == (0, 1)
+    assert (game.navigation.row, game.navigation.column) == (0, 1)

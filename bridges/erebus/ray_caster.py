@@ -63,11 +63,14 @@ def take_picture(
         lamp,
     )
     scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
-    photograph(scenery, game.tokens[: game.site.tokens], game.sightings, camera, rgb, 1.0)
+    photograph(scenery, game.tokens[: game.level.tokens], game.sightings, camera, rgb, 1.0)
 
 
-class Optics:
-    """Everything is compiled at once, so that a controller's first reading is as quick as any."""
+class RayCaster:
+    """Takes the readings of the distance sensors, the lidar and the cameras.
+
+    Everything is compiled at once, so that a controller's first reading is as quick as any.
+    """
 
     def __init__(self, state: Game) -> None:
         self._state = state
@@ -81,13 +84,13 @@ class Optics:
         return self._infrared((self._scenery, pose, part.place, part.axes))
 
     def ranges(self, part: Part, pose: Pose, beams: Array, reach: float) -> Array:
-        """Along each beam, a direction in the robot's axes. Past `reach` it is infinite."""
+        """The range along each beam, a direction in the robot's axes; infinite past `reach`."""
         out, beams = np.empty(len(beams)), np.ascontiguousarray(beams)
         self._ranges((self._scenery, pose, part.place, beams, reach, out))
         return out
 
     def picture(self, part: Part, pose: Pose, fov: float) -> Array:
-        """By row, column, and blue, green, red and alpha."""
+        """A camera's image, by row, column, and blue, green, red and alpha."""
         image = np.full((part.height, part.width, 4), 255, np.uint8)
         mount = part.place, part.axes
         self._picture((self._state, pose, *mount, fov, part.has_lamp, image[..., 2::-1]))

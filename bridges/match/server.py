@@ -135,7 +135,7 @@ class MatchServer:
                     return await self._until(is_complete)
             for client, group in awaited:
                 if group.silent and client.group:
-                    client.link.drop(f"no action for {self.terms.timeout_s:g} s")
+                    client.link.drop(f"no action for {self.options.timeout_s:g} s")
                     self._unseat(client)
 
     async def _until(self, holds: Callable[[], bool]) -> None:

@@ -92,7 +92,7 @@ def _read_setting(line: Line, arrow: bool) -> bool:
 
 
 def _read_grid(rows: list[Line]) -> tuple[int, dict[str, list[Place]]]:
-    """Split a row into fields at spaces. In a row without any, each character is a field."""
+    """Read the grid. Spaces part the fields; in a row without any, each character is a field."""
     things: dict[str, list[Place]] = defaultdict(list)
     width = 0
     for row, line in enumerate(rows):

@@ -9,7 +9,14 @@ import numpy as np
 import pytest
 from numba.core import event
 
-from botyard.envs.core.jit import bind, inline_kernel, kernel, separate_kernel, wrapper_kernel
+from botyard.envs.core.jit import (
+    bind,
+    count_bits,
+    inline_kernel,
+    kernel,
+    separate_kernel,
+    wrapper_kernel,
+)
 
 
 class Pair(NamedTuple):
@@ -93,3 +100,8 @@ def test_a_terminal_sees_the_compiler_at_work(tmp_path):
     assert b"functions compiled" in os.read(ours, 4096)
     os.close(ours)
     os.close(theirs)
+
+
+def test_counting_bits():
+    compiled = numba.njit(lambda bits: count_bits(bits))
+    assert [compiled(bits) for bits in (0, 1, 0b1011, 2**50 - 1)] == [0, 1, 3, 50]

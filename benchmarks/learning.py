@@ -30,7 +30,7 @@ EPISODES = {
     "Rollerslam3v3-v0": 400,
     "Rollerslam-v0": 30,
 }
-# Their zero is a score of 0. In the arena, `scripted` itself scores less than that.
+# A score of 0 is their normalised 0. In the arena, `scripted` itself scores less than that.
 CAVES = ("NanoBot-v0", "WumpusTextbook-v0", "Wumpus-v0")
 CHALLENGES = ("SwarmStreet-v0", "Maze-v0", "Rollerslam-v0")
 FROM_SCRATCH = ("NanoBot-v0", "SwarmWander-v0", "RollerslamShoot-v0")
@@ -49,7 +49,7 @@ class Standing:
         self.floor = max(rest[len(policies) :], key=lambda each: each["mean"], default=None)
         self.zero = self.floor["mean"] if self.floor else 0.0
         self.lead = reports[1]["differences"][self.metric]
-        self.progress = [
+        self.normalised = [
             (r["mean"] - self.zero) / (self.scripted - self.zero) for r in self.results
         ]
         span = abs(self.scripted - self.zero)
@@ -69,17 +69,16 @@ def table(header: str, alignment: str, rows: list[list[str]]) -> str:
 
 
 def results(targets: dict[str, bool]) -> str:
-    rows, progress, winners = [], [], []
+    rows, normalised, winners = [], [], []
     for env_id, episodes in EPISODES.items():
         print(f"playing {env_id}", file=sys.stderr)
         standing = Standing(env_id, ["pretrained"])
-        (result,), (share,) = standing.results, standing.progress
+        (result,), (share,) = standing.results, standing.normalised
         is_better = standing.lead["ci95"][0] > 0
         lead = standing.estimate(standing.lead, "+")
-        levels = map(standing.number, (standing.zero, standing.scripted))
         rows.append(
             [
-                *(f"`{env_id}`", f"`{standing.metric}`", f"{episodes:,}", *levels),
+                *(f"`{env_id}`", f"`{standing.metric}`", f"{episodes:,}"),
                 *(standing.estimate(result), f"{share:.2f}", f"**{lead}**" if is_better else lead),
             ]
         )
@@ -87,15 +86,13 @@ def results(targets: dict[str, bool]) -> str:
             targets[f"{env_id} is clearly above 0"] = result["ci95"][0] > standing.floor["ci95"][1]
         else:
             targets[f"{env_id} reaches 0.5"] = share >= 0.5
-            progress.append(share)
+            normalised.append(share)
         if is_better and env_id != "SwarmAggregate-v0":
             winners.append(find_task(env_id).entry_point.rpartition(":")[0])
-    targets["six ids reach 0.9"] = sum(share >= 0.9 for share in progress) >= 6
+    targets["six ids reach 0.9"] = sum(share >= 0.9 for share in normalised) >= 6
     targets["three tasks of two worlds beat scripted"] = len(winners) >= 3 and len(set(winners)) > 1
-    header = (
-        "Id | Metric | Episodes | Zero | `scripted` | `pretrained` | Progress | Less `scripted`"
-    )
-    return table(header, "llrrrrrr", rows)
+    header = "Id | Metric | Episodes | `pretrained` | Normalised score | Less `scripted`"
+    return table(header, "llrrrr", rows)
 
 
 def origins(targets: dict[str, bool]) -> str:
@@ -119,17 +116,18 @@ def origins(targets: dict[str, bool]) -> str:
 
 
 def seeds(targets: dict[str, bool], kept: Path) -> str:
+    """Seed 0 is the pretrained policy, which `results` covers."""
     rows = []
     for env_id in FROM_SCRATCH:
         out = kept / env_id
-        command = ["train", env_id, "--out", out, "--seed", "0", "--seed", "1", "--seed", "2"]
+        command = ["train", env_id, "--out", out, "--seed", "1", "--seed", "2"]
         command += ["--resume"] * out.exists()
         subprocess.run([sys.executable, "-m", "botyard", *command], check=True, stdout=sys.stderr)
         standing = Standing(env_id, sorted(out.glob("seed-*")))
-        pairs = zip(standing.results, standing.progress)
+        pairs = zip(standing.results, standing.normalised)
         rows.append([f"`{env_id}`", *(f"{standing.estimate(r)} ({p:.2f})" for r, p in pairs)])
-        targets[f"three seeds reach 0.5 on {env_id}"] = min(standing.progress) >= 0.5
-    return table("From scratch | Seed 0 | Seed 1 | Seed 2", "lrrr", rows)
+        targets[f"seeds 1 and 2 reach 0.5 on {env_id}"] = min(standing.normalised) >= 0.5
+    return table("From scratch | Seed 1 | Seed 2", "lrr", rows)
 
 
 def rewrite(tables: list[str]) -> None:
@@ -147,7 +145,7 @@ def rewrite(tables: list[str]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="put the tables in the manual")
-    parser.add_argument("--train", action="store_true", help="also train three ids on three seeds")
+    parser.add_argument("--train", action="store_true", help="also train three ids on more seeds")
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="keep, and resume, those runs here"
     )

@@ -33,7 +33,11 @@ app.add_typer(match.app, name="match")
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    """A user's mistake is one line on stderr, and exit status 2."""
+    """Run a command and exit. A user's mistake is one line on stderr, and exit status 2.
+
+    Args:
+        arguments: The words after `botyard`. By default, those of the command line.
+    """
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     sys.path.append(str(Path.cwd()))  # for --policy module:callable
     if hasattr(sys.stdout, "reconfigure"):
@@ -56,7 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 @contextlib.contextmanager
 def _tidy_on_termination() -> Iterator[None]:
-    """A job scheduler's SIGTERM unwinds a command as Ctrl-C does, so that it cleans up."""
+    """Make a job scheduler's SIGTERM unwind a command as Ctrl-C does, so that it cleans up."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -8,14 +8,14 @@ import typer
 from ..errors import BotyardError, brief
 
 EnvId = Annotated[str, typer.Argument(metavar="ID", help="A task, such as NanoBot-v0.")]
-Seed = Annotated[int, typer.Option(help="Episode i is laid out from this seed + i.")]
+Seed = Annotated[int, typer.Option(help="Episode i is played with this seed + i.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="An option of the task. May be repeated."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
-Workers = Annotated[int | None, typer.Option(help="Spread the work over this many Ray processes.")]
+Workers = Annotated[int | None, typer.Option(help="Spread the work over this many processes.")]
 Address = Annotated[
     str | None, typer.Option(help="Join this Ray cluster: HOST:PORT, ray://HOST:PORT or auto.")
 ]
@@ -27,19 +27,19 @@ POLICY_HELP = (
 TEXT_OPTIONS = ("stage", "others", "opponents")
 # Arguments of the functions behind the commands, which a task's option must not replace.
 RESERVED = ("env_id", "id", "policy", "episodes", "seed", "num_envs", "autoreset", "render_mode")
-RESERVED_FOR_RAY = ("workers", "address")
+RESERVED_FOR_WORKERS = ("workers", "address")
 PYTHON_WORDS = {"True": True, "False": False, "None": None}
 
 
 def parse_settings(settings: list[str] | None) -> dict[str, Any]:
-    """A value is JSON where it can be read so, and text otherwise."""
+    """Turn each KEY=VALUE into an option. A value is read as JSON if it can be, or else is text."""
     options = {}
     for setting in settings or []:
         key, equals, text = setting.partition("=")
         key = key.strip()
         if not key or not equals:
             raise BotyardError(f"--set takes KEY=VALUE, not {brief(setting)}")
-        if key in RESERVED + RESERVED_FOR_RAY:
+        if key in RESERVED + RESERVED_FOR_WORKERS:
             raise BotyardError(f"{key} is not an option of a task, so --set does not take it")
         try:
             value = json.loads(text)

@@ -29,8 +29,8 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Evaluate policies on the same episodes, with 95% intervals."""
-    from ..training.cluster import connected
     from ..training.evaluation.evaluate import Evaluation, paired_reports
+    from ..training.workers import worker_pool
 
     options, policies = parse_settings(settings), policies or ["scripted"]
     pairings = _pairings(env_id, policies, options) if round_robin else [options]
@@ -42,9 +42,9 @@ def run(
             [Evaluation(env_id, policy, episodes, seed, None, pairing) for policy in policies]
             for pairing in pairings
         ]
-        stack.enter_context(connected(workers, address))
+        pool = stack.enter_context(worker_pool(workers, address))
         for evaluations in rounds:
-            for report in paired_reports(evaluations, workers, address):
+            for report in paired_reports(evaluations, pool):
                 reports.append(report)
                 if as_json:
                     print(json.dumps(report), file=output, flush=True)
@@ -53,12 +53,12 @@ def run(
 
 
 def _pairings(env_id: str, policies: list[str], options: dict[str, Any]) -> list[dict[str, Any]]:
-    from ..make import make_world
+    from ..make import Seating, make_world
 
     if "opponents" in options:
         raise BotyardError("--round-robin chooses the opponents; leave out --set opponents")
-    settings = ("others", "max_episode_steps")
-    world = make_world(env_id, **{name: options[name] for name in options if name not in settings})
+    _, task_options = Seating.split(options)
+    world = make_world(env_id, **task_options)
     if len({seat.side for seat in world.seats()}) < 2:
         raise BotyardError(f"--round-robin needs a game with two sides, and {env_id} has one")
     return [options | {"opponents": policy} for policy in policies]

@@ -14,7 +14,7 @@ AnySeed = Annotated[
 
 
 def chosen_seed(seed: int | None) -> int:
-    """A new seed is short enough to type again."""
+    """Check the given seed, or pick a new one that is short enough to type again."""
     from ..envs.core.rng import checked_seed
 
     return secrets.randbelow(10**9) if seed is None else checked_seed(seed)

@@ -8,7 +8,7 @@ from rich.table import Table
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Users' text is never read as markup, and no cell is cut short."""
+    """Print a table. Users' text is never read as markup, and no cell is cut short."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for name in header:
         table.add_column(name, overflow="fold")

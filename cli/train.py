@@ -32,30 +32,29 @@ def run(
     address: Address = None,
 ) -> None:
     """Train a policy with the task's recipe."""
-    from ..training.cluster import connected, spread
     from ..training.learner import runs
+    from ..training.workers import worker_pool
 
-    options, is_spread = parse_settings(settings), workers is not None or address is not None
+    options, has_workers = parse_settings(settings), workers is not None or address is not None
     asked = {"steps": steps, "imitate": imitate, "self_play": self_play or None}
     changes: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
     if imitate == "none":
         changes["imitate"] = None
     plans = [] if resume else [runs.plan(env_id, seed, options, changes) for seed in seeds or [0]]
     folders = runs.find_resumable(out, env_id, seeds or [], options, changes) if resume else []
-    with connected(workers, address):
+    with worker_pool(workers, address) as pool:
         folders = folders or runs.begin(out, plans)
         try:
-            if is_spread:
-                print(f"training on Ray; {out} shows the progress", file=sys.stderr)
+            if has_workers:
+                print(f"training on workers; {out} shows the progress", file=sys.stderr)
                 jobs = [folder.absolute() for folder in folders]
-                train = partial(runs.train_on_worker, env_id)
-                spread(train, jobs, workers=workers, address=address)
+                pool.map(partial(runs.train_on_worker, env_id), jobs)
             else:
                 _train_here(folders, find_task(env_id).main_metric)
         except KeyboardInterrupt:
             print("stopped; add --resume to go on from the last checkpoint", file=sys.stderr)
             raise
-    _check(env_id, folders)
+    _print_evaluation(env_id, folders)
 
 
 def _train_here(folders: list[Path], metric: str) -> None:
@@ -78,8 +77,8 @@ def _train_here(folders: list[Path], metric: str) -> None:
         print(f"{folder} is finished: {result['steps']:,} steps in {result['seconds']:.0f} s")
 
 
-def _check(env_id: str, folders: list[Path]) -> None:
-    """A first look, on episodes that training has not seen."""
+def _print_evaluation(env_id: str, folders: list[Path]) -> None:
+    """Print a quick evaluation of the runs, on episodes that training has not seen."""
     from ..policies.run_folder import read_run
     from ..training import compare
     from ..training.evaluation.setup import quick_episodes

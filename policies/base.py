@@ -23,7 +23,11 @@ class BatchedPolicy(ABC):
         return f"<policy {self.name}>"
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
-        """The memory to start with, for one observation per seed."""
+        """Return the memory to start with.
+
+        Args:
+            seeds: One seed for each observation that `predict` will be given.
+        """
         return ()
 
     def predict(
@@ -33,7 +37,16 @@ class BatchedPolicy(ABC):
         episode_start: Any = None,
         deterministic: bool = True,
     ) -> tuple[Any, Any]:
-        """Return the actions and the memory to pass next time. `state` is updated in place."""
+        """Return the actions, and the memory to pass next time.
+
+        Args:
+            observation: One observation, or an array of them with any leading axes.
+            state: The memory from `initial_state` or the last call, which is updated in place.
+                None starts afresh.
+            episode_start: True where an episode has just begun: one flag for all observations,
+                for each env, or for each observation.
+            deterministic: With False, a network samples its actions.
+        """
         obs, size = np.asarray(observation), self.observation_space.low.size
         if obs.dtype.kind not in "iufb" or obs.size == 0:
             raise BotyardError(
@@ -55,7 +68,7 @@ class BatchedPolicy(ABC):
 
 
 def per_observation(starts: Any, rows: int) -> Array:
-    """One flag may stand for all observations, or for all the seats of one env."""
+    """Repeat `episode_start` flags, given once or for each env, for each observation."""
     flags = np.asarray(starts)
     if flags.dtype.kind not in "iufb" or flags.size == 0 or rows % flags.size:
         raise BotyardError(f"episode_start must be {rows} flags, not {brief(starts)}")

@@ -23,7 +23,13 @@ PRETRAINED = Path(__file__).with_name("pretrained")  # a run folder for each id
 
 
 def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
-    """`seats` are those that it is meant to play, if that is known."""
+    """Load a policy, and check that it fits a world.
+
+    Args:
+        policy: A name, a run folder, an SB3 `.zip`, "module:callable", a function or an agent.
+        world: The world that it is to play in.
+        seats: The seats that it is to play, if they are known.
+    """
     if isinstance(policy, os.PathLike):
         return _stored(Path(policy), world)
     if not isinstance(policy, str):
@@ -49,7 +55,7 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
 
 
 def policy_names(task: Task) -> list[str]:
-    """Each wins over a folder of the same name."""
+    """List the names of a task's policies. Each wins over a folder of the same name."""
     names = ["random", "idle", *["scripted"] * bool(task.baselines), *task.baselines]
     return names + ["pretrained"] * (PRETRAINED / short_id(task.id)).is_dir()
 
@@ -92,7 +98,7 @@ def _trained(name: str, path: Path, world: World[Any]) -> Policy:
 
 
 def _users_own(name: str, found: Any, world: World[Any], seats: Sequence[int]) -> Policy:
-    """A `Baseline`, an object or a class with `predict`, or a function of one observation."""
+    """Wrap a `Baseline`, an object or class with `predict`, or a function of one observation."""
     if isinstance(found, type) and issubclass(found, Baseline):
         return _baseline(name, found, world, seats)
     if hasattr(found, "predict"):

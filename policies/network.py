@@ -18,15 +18,15 @@ from ..errors import BotyardError
 from .base import BatchedPolicy, per_observation
 from .features import make_extractor
 
-MASKED_LOGIT = -1e4  # added to the score of a choice that is ruled out
+MASKED_LOGIT = -1e4  # added to the logit of a choice that is ruled out
 STRIDE = 2  # of every convolution
 
 
 @dataclass(frozen=True)
 class PolicyConfig(Config):
-    """How a network meets the env."""
+    """How a network is connected to a task. `run.json` stores it as `wiring`."""
 
-    lens: str = option("plain", "What turns an observation into inputs.")
+    lens: str = option("plain", "The name of the feature extractor.")
     choices: tuple[tuple[int, ...], ...] | None = option(
         None, "For each part of a discrete action, the values that it picks from; None is all."
     )
@@ -72,8 +72,12 @@ class Network(NamedTuple):
 
 
 class ActionDecoder:
-    """What a network's outputs stand for: a score for each value of each discrete part that has
-    several, or the mean of each continuous part."""
+    """Turns a network's outputs into the env's actions.
+
+    A discrete action has a logit for each allowed value of each part that has several. A continuous
+    one has a mean for each part. A *pick* is what the network chose: for a discrete part, an index
+    into its allowed values.
+    """
 
     def __init__(self, space: ActionSpace, values: tuple[tuple[int, ...], ...] | None) -> None:
         self.space = space
@@ -97,13 +101,13 @@ class ActionDecoder:
             self._in_mask = np.concatenate([self._in_mask, *places])
 
     def mask_logits(self, mask: Array) -> Array:
-        """What a flat action mask adds to the outputs."""
+        """Return what to add to the logits, to rule out what a flat action mask forbids."""
         if not self.is_discrete:
             return np.zeros((len(mask), self.outputs), np.float32)
         return ~mask[:, self._in_mask] * np.float32(MASKED_LOGIT)
 
     def best(self, outputs: Array) -> Array:
-        """From outputs to picks: for each open part, the place of a value on the menu."""
+        """Return the likeliest picks."""
         if not self.is_discrete:
             return outputs
         parts = np.split(outputs, np.cumsum(self.sizes), axis=1)[:-1]
@@ -118,7 +122,7 @@ class ActionDecoder:
         return actions
 
     def picks(self, actions: Array) -> Array:
-        """The inverse of `actions`, with -1 for a value that is not on the menu."""
+        """The inverse of `actions`, with -1 for a value that is not allowed."""
         if not self.is_discrete:
             return actions
         matches = [actions[:, [part]] == self.values[part] for part in self.learned_parts]
@@ -126,8 +130,9 @@ class ActionDecoder:
 
 
 class NetworkPolicy(BatchedPolicy):
-    """Its memory is a random generator, the action that it holds, and for how much longer.
+    """A trained network as a policy.
 
+    Its memory is a random generator, the action that it holds, and for how much longer.
     Like a baseline, one with a temperature draws from that generator even if `deterministic`.
     """
 

@@ -89,7 +89,7 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
 
 @contextlib.contextmanager
 def stored_arrays(path: Path, what: str) -> Iterator[dict[str, Array]]:
-    """Whatever goes wrong in reading them, or in the block that takes them in, is one error."""
+    """Yield the arrays of an `.npz`. Damage found here or in the block is a `BotyardError`."""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_ARRAY_BYTES:

@@ -22,7 +22,7 @@ class ActionLimits(NamedTuple):
 
 @kernel
 def reset_nothing(memory: ActionLimits) -> None:
-    """Dice have no memory."""
+    """Random play remembers nothing between steps."""
 
 
 @kernel

@@ -1,7 +1,10 @@
 import os
+import signal
 
+import psutil
 import pytest
 from hypothesis import settings
+from programs import adopt_orphans, kill_children
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves run in parallel
@@ -11,6 +14,10 @@ import tug  # noqa: F401  # registers a world from outside the package
 from botyard.registry import TASKS
 
 WORLDS = ("wumpus", "swarm", "rollerslam", "maze")
+
+# A shell starts a background job with SIGINT ignored, and every child would inherit that.
+if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -23,6 +30,22 @@ def pytest_collection_modifyitems(items):
         name = item.nodeid.lower().replace("nanobot", "wumpus")
         if world := next((world for world in WORLDS if world in name), None):
             item.add_marker(pytest.mark.xdist_group(world))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_process_outlives_the_run():
+    adopt_orphans()
+    yield
+    kill_children()
+
+
+@pytest.fixture(autouse=True)
+def no_process_outlives_a_failed_test(request):
+    """Wider fixtures are set up before this one, so their processes are spared."""
+    children, failures = psutil.Process().children(), request.session.testsfailed
+    yield
+    if request.session.testsfailed > failures:
+        kill_children(spared=children)
 
 
 @pytest.fixture(params=list(TASKS))

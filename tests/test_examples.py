@@ -6,12 +6,6 @@ from driving import ROOT, python
 EXAMPLES = ROOT / "examples"
 # Each has its own tests, beside the code that it shows.
 TESTED_ELSEWHERE = ("quickstart", "new_behaviour", "erebus_")
-ON_A_PRIVATE_RAY = """
-import runpy, sys
-from botyard.training.cluster import connected
-with connected(2, None):
-    runpy.run_path(sys.argv.pop(1), run_name="__main__")
-"""
 
 
 def output_of(*arguments, cwd):
@@ -51,6 +45,6 @@ def test_plain_sb3(tmp_path):
 def test_rllib_multi_agent(tmp_path):
     pytest.importorskip("tree", reason="RLlib is not installed")
     pytest.importorskip("torch")
-    output = output_of("-c", ON_A_PRIVATE_RAY, EXAMPLES / "rllib_multi_agent.py", 1, cwd=tmp_path)
+    output = output_of("-m", "ray_guard", EXAMPLES / "rllib_multi_agent.py", 1, cwd=tmp_path)
     assert re.search(r"^0 .*'hunter'", output, re.M)
     assert "'wumpus'" in output

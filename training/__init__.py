@@ -16,7 +16,13 @@ def make_vec_env(
 ) -> "SeatVecEnv":
     """Make a Stable-Baselines3 `VecEnv` with a row for each seat on the learner's side.
 
-    With `others=`, a policy plays the learner's team-mates, and there is one row per env.
+    Args:
+        env_id: The task, such as "NanoBot-v0".
+        num_envs: How many copies of the task step together.
+        seed: At the first reset, env i is seeded with seed + i. None picks a fresh seed.
+        **options: The task's options, and `opponents`, `others`, `max_episode_steps`, `threads`
+            and `render_mode`. With `others`, a policy plays the learner's team-mates, and there
+            is one row per env.
     """
     import_extra("stable_baselines3", "train")
     from .vec_env import SeatVecEnv

@@ -11,11 +11,11 @@ from ..envs.core.records import Array
 from ..envs.core.render.window import Viewer, render_metadata
 from ..envs.core.rng import checked_seed, consecutive_seeds, fresh_seeds
 from ..errors import BotyardError
-from ..make import make_batch
+from ..make import Seating, make_world
 
 
 class BatchedVecEnv(VecEnv):
-    """What SB3 asks of a `VecEnv` whose rows are not envs of their own."""
+    """The base of a `VecEnv` whose rows belong to one batch, and are not envs of their own."""
 
     render_mode: str | None = None
 
@@ -37,7 +37,7 @@ class BatchedVecEnv(VecEnv):
 
 
 class SeatVecEnv(BatchedVecEnv):
-    """Row `env * seats + seat` is one seat.
+    """A `VecEnv` with a row for each seat: row `env * seats + seat`.
 
     A seat that leaves the game early gets reward 0 and `info["alive"] = False` until its env's
     episode ends. Only then is it done.
@@ -59,9 +59,10 @@ class SeatVecEnv(BatchedVecEnv):
     ) -> Self:
         if "autoreset" in options:
             raise BotyardError("a VecEnv always restarts within the step, so it has no autoreset")
-        if options.get("opponents") is None:
-            options["opponents"] = "scripted"
-        return cls(make_batch(env_id, num_envs, autoreset="same_step", **options), render_mode)
+        seating, options = Seating.split(options, opponents="scripted")
+        threads = options.pop("threads", 1)
+        batch = seating.batch(make_world(env_id, **options), num_envs, "same_step", threads)
+        return cls(batch, render_mode)
 
     def seed(self, seed: int | None = None) -> list[int]:
         """Seed env i with `seed + i` at the next reset."""

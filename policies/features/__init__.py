@@ -1,4 +1,4 @@
-"""Lenses: fixed functions from an observation to a network's inputs. They see nothing else."""
+"""Feature extractors: fixed functions from an observation alone to a network's inputs."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from .plain import FeatureExtractor
 
 __all__ = ["FeatureExtractor", "extractor_type", "make_extractor"]
 
-# A stored policy names its lens, so what a name computes never changes.
+# A stored policy names its extractor, as `lens`, so what a name computes never changes.
 EXTRACTORS = {
     "plain": "botyard.policies.features.plain:FeatureExtractor",
     "cave": "botyard.policies.features.cave:CaveFeatures",

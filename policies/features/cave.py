@@ -1,4 +1,4 @@
-"""The lens for the Wumpus world."""
+"""The feature extractor for the Wumpus world."""
 
 from ...envs.core.records import Array
 from ...envs.wumpus.state import Action
@@ -6,7 +6,7 @@ from .plain import FeatureExtractor
 
 
 class CaveFeatures(FeatureExtractor):
-    """The observation as it is, and a mask, since `predict` is not given the env's."""
+    """The scaled observation. It works out an action mask, since `predict` is given none."""
 
     required_fields = ("has_arrow", "at_gold", "at_home", "is_wumpus")
 

@@ -1,4 +1,4 @@
-"""The lens for the Jasmine swarm."""
+"""The feature extractor for the Jasmine swarm."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ LIGHT_GAIN = 8  # the bright lamp gives a quarter of full scale
 
 
 class InfraredFeatures(FeatureExtractor):
-    """Readings fall with the square of the distance, so their roots tell far things apart."""
+    """Roots of the readings, which fall with the square of the distance, and the robot's state."""
 
     required_fields = (
         "readings",

@@ -1,4 +1,4 @@
-"""The lenses for the rescue maze: one for its list of tokens, and one for its cameras."""
+"""The feature extractors for the rescue maze: one reads tokens, and one the cameras."""
 
 from typing import Any
 
@@ -59,6 +59,8 @@ class BodyFeatures(FeatureExtractor):
 
 
 class MazeFeatures(BodyFeatures):
+    """The body's features, and the first tokens of the observation's list."""
+
     required_fields = (*BODY, "tokens", "remembered", "in_reach")
 
     def inputs(self, obs: Array) -> Array:
@@ -75,7 +77,7 @@ class MazeFeatures(BodyFeatures):
 
 
 class CameraFeatures(BodyFeatures):
-    """Pictures of any size are sampled to one size."""
+    """The body's features, and the three pictures, which are resampled to one size."""
 
     required_fields = (*BODY, "pixels")
     image_shape = (3, 20, 32, 3)

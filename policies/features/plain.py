@@ -1,4 +1,4 @@
-"""The lens that fits every world."""
+"""The feature extractor that fits every world, and the base of the others."""
 
 from typing import Any, ClassVar
 
@@ -10,7 +10,7 @@ from ...envs.core.world import World
 
 
 class FeatureExtractor:
-    """Divides each value by its largest size. Both methods take a row per observation."""
+    """Scales each value by its bound. `inputs` and `mask` take a row per observation."""
 
     #: The fields of the observation that it reads by name.
     required_fields: ClassVar[tuple[str, ...]] = ()

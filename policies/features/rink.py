@@ -1,4 +1,4 @@
-"""The lens for Rollerslam."""
+"""The feature extractor for Rollerslam."""
 
 from typing import Any
 

@@ -4,10 +4,10 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
+from programs import is_alive, until
 
 import botyard
 from botyard.cli import main
@@ -62,15 +62,39 @@ def test_stopping_a_recording_keeps_the_old_file(name, how, tmp_path):
     needs_encoder(name)
     (tmp_path / name).write_bytes(b"old")
     process = start(f"{RECORD} 1000000 --out {name}", tmp_path)
-    while not any(path.stat().st_size for path in tmp_path.glob(".*")):
-        assert process.poll() is None
-        time.sleep(0.05)
+    until(lambda: process.poll() is not None or any(p.stat().st_size for p in tmp_path.glob(".*")))
+    assert process.poll() is None, process.communicate()[1]
     family = psutil.Process(process.pid).children(recursive=True)
     os.kill(process.pid, how)
     assert process.communicate(timeout=60)[1] == ""
     assert process.returncode == 128 + how
     assert contents(tmp_path) == {name: b"old"}
-    assert not any(child.is_running() for child in family)
+    until(lambda: not any(map(is_alive, family)), "ffmpeg to end")
+
+
+@pytest.mark.parametrize(
+    ("send", "how", "status"),
+    [
+        (os.killpg, signal.SIGINT, 130),  # a terminal signals the whole group
+        (os.kill, signal.SIGTERM, 143),
+        (os.kill, signal.SIGKILL, -9),
+    ],
+    ids=["ctrl-c", "terminated", "killed"],
+)
+def test_ending_an_evaluation_ends_its_busy_workers(send, how, status, tmp_path):
+    (tmp_path / "stuck.py").write_text(
+        "import os, time\ndef act(obs): open(f'{os.getpid()}.busy', 'w').close(); time.sleep(900)"
+    )
+    process = start("eval NanoBot-v0 --policy stuck:act --workers 2", tmp_path)
+    until(lambda: process.poll() is not None or len(list(tmp_path.glob("*.busy"))) == 2)
+    assert process.poll() is None, process.communicate()[1]
+    family = psutil.Process(process.pid).children(recursive=True)
+    assert {int(path.stem) for path in tmp_path.glob("*.busy")} <= {child.pid for child in family}
+    send(process.pid, how)
+    error = process.communicate(timeout=60)[1]
+    assert process.returncode == status
+    assert error == "" or how == signal.SIGKILL  # then Python reports the locks that it freed
+    until(lambda: not any(map(is_alive, family)), "the workers to end")
 
 
 def test_ctrl_c_while_converting_keeps_the_old_file(tmp_path, monkeypatch):

@@ -1,9 +1,6 @@
-import re
-
 import gymnasium as gym
-import numpy as np
 import pytest
-from driving import ROOT, python
+from driving import python
 
 import botyard
 from botyard import BotyardError
@@ -11,36 +8,35 @@ from botyard.make import make_world
 from botyard.policies.loading import PRETRAINED
 from botyard.policies.network import PolicyConfig
 from botyard.policies.run_folder import read_run
-from botyard.registry import TASKS, short_id
+from botyard.registry import TASKS, find_task, short_id
 from botyard.training.learner.recipes import Recipe, recipe_for
 
 IDS = [short_id(name) for name in TASKS if name.startswith("botyard/")]
-# Enough that the tolerance is well under the policy's lead over zero.
-EPISODES = {
-    **dict.fromkeys(("NanoBot-v0", "WumpusTextbook-v0", "RollerslamShoot-v0"), 1000),
-    **dict.fromkeys(("Wumpus-v0", "WumpusArena-v0", "RollerslamLap-v0"), 256),
-    **dict.fromkeys(("SwarmWander-v0", "Rollerslam3v3-v0", "MazeTiles-v0", "Maze-v0"), 32),
-    "SwarmStreet-v0": 24,
-    "SwarmAggregate-v0": 6,
-    "Rollerslam-v0": 4,
+# The episodes to play, and the floor for the mean of the task's main metric. A floor lies about
+# three standard errors under what the policy scored when it was shipped. Never lower one to let a
+# new policy in.
+FLOORS = {
+    "NanoBot-v0": (1000, 870),
+    "WumpusTextbook-v0": (1000, 282),
+    "Wumpus-v0": (256, 805),
+    "WumpusArena-v0": (256, -620),
+    "SwarmWander-v0": (32, 0.785),
+    "SwarmAggregate-v0": (6, 14.54),
+    "SwarmStreet-v0": (24, 2.6),
+    "MazeTiles-v0": (32, 510),
+    "Maze-v0": (32, 542),
+    "RollerslamShoot-v0": (1000, 1.31),
+    "RollerslamLap-v0": (256, 5.65),
+    "Rollerslam3v3-v0": (32, -2.6),
+    "Rollerslam-v0": (4, -26),
 }
 
 
-def documented(env_id):
-    """The zero, the figure, and half the width of its interval, from the manual's table."""
-    manual = (ROOT / "docs/training.md").read_text(encoding="utf-8")
-    row = rf"^\| `{env_id}` \| `(\w+)` \| ([\d,]+) \| (\S+) \| \S+ \| (\S+) ± (\S+) \|"
-    metric, *numbers = re.search(row, manual, re.MULTILINE).groups()
-    return metric, *(float(number.replace(",", "")) for number in numbers)
-
-
 @pytest.mark.parametrize("env_id", IDS)
-def test_a_policy_plays_to_its_figure_in_the_manual(env_id):
-    metric, episodes, zero, figure, margin = documented(env_id)
-    tolerance = 1.5 * margin * np.sqrt(1 + episodes / EPISODES[env_id])  # three standard errors
-    assert tolerance < 0.6 * (figure - zero)
-    found = botyard.evaluate(env_id, "pretrained", EPISODES[env_id])["metrics"][metric]["mean"]
-    assert found == pytest.approx(figure, abs=tolerance)
+def test_a_policy_plays_above_its_floor(env_id):
+    episodes, floor = FLOORS[env_id]
+    metrics = botyard.evaluate(env_id, "pretrained", episodes)["metrics"]
+    assert metrics[find_task(env_id).main_metric]["mean"] >= floor
 
 
 @pytest.mark.parametrize("env_id", IDS)

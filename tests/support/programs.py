@@ -1,5 +1,6 @@
 """Other people's programs, and our own commands, as processes under a test's control."""
 
+import ctypes
 import os
 import queue
 import shutil
@@ -8,11 +9,13 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+import psutil
 import pytest
 
 PATIENCE_S = 240  # a first run compiles, perhaps on a busy machine
+PR_SET_CHILD_SUBREAPER = 36
 
 
 def require(*names):
@@ -39,8 +42,43 @@ def until(condition, what="the condition"):
     return found
 
 
+def is_alive(process):
+    """Whether a psutil process still runs. One that has ended but is not yet reaped does not."""
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def adopt_orphans():
+    """On Linux, become the parent of any descendant whose own parent dies, so it can be found."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1), 0, 0, 0)
+
+
+def kill_children(spared=()):
+    """Kill this process's children and all below them, but for the trees of the spared ones."""
+    while doomed := [
+        process
+        for child in psutil.Process().children()
+        if child not in spared and is_alive(child)
+        for process in _tree(child)
+    ]:
+        for process in doomed:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        until(lambda doomed=doomed: not any(map(is_alive, doomed)), "killed processes to end")
+
+
+def _tree(process):
+    """A resource tracker is left out: Python needs it until exit, and it then ends by itself."""
+    with suppress(psutil.NoSuchProcess):
+        if "resource_tracker import main" not in " ".join(process.cmdline()):
+            return [process, *process.children(recursive=True)]
+    return []
+
+
 class Process:
-    """Its output, of both kinds, is read as lines."""
+    """A running program whose stdout and stderr are read as lines."""
 
     def __init__(self, *command, env=None):
         self.popen = subprocess.Popen(

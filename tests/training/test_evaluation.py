@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from driving import python
 
 import botyard
 from botyard import BotyardError
@@ -67,6 +68,22 @@ def test_intervals_match_the_t_table(count, t):
     result = estimate(values, is_share=False)
     half = t * values.std(ddof=1) / count**0.5
     assert result["ci95"][1] - result["mean"] == pytest.approx(half, rel=1e-3)
+
+
+@pytest.mark.parametrize("values", [[3.0], [3.0, 3.0]])
+def test_values_that_do_not_vary_have_an_interval_of_no_width(values):
+    assert estimate(np.array(values), is_share=False) == {"mean": 3, "ci95": [3, 3]}
+
+
+def test_a_share_has_wilsons_interval():
+    interval = estimate(np.repeat([1.0, 0.0], [81, 182]), is_share=True)["ci95"]
+    assert interval == pytest.approx([0.2553, 0.3662], abs=1e-4)
+
+
+def test_only_a_report_imports_scipys_statistics():
+    code = """import sys, botyard.training, gymnasium
+gymnasium.make("botyard/NanoBot-v0").reset(); print("scipy.stats" in sys.modules)"""
+    assert python("-c", code).stdout == "False\n"
 
 
 def test_a_share_of_none_still_has_an_upper_bound():

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ import pytest
 import botyard
 from botyard import BotyardError
 from botyard.cli import main
-from botyard.training import cluster
+from botyard.training import workers
 from botyard.training.evaluation import setup as setup
 from botyard.training.learner import runs
 from botyard.training.recording import gif as gif
@@ -246,6 +247,18 @@ def test_several_seeds_get_a_folder_each_and_resume_together(tmp_path, capsys):
         botyard.load_policy(tmp_path, ID)
 
 
+def test_workers_train_the_same_weights_as_one_process(tmp_path, capsys):
+    for name in ("here", "workers"):
+        runs.begin(tmp_path / name, [runs.plan(ID, seed, {}, SMALL) for seed in (0, 1)])
+    assert command(capsys, ID, "--out", tmp_path / "here", "--resume")[0] == 0
+    assert command(capsys, ID, "--out", tmp_path / "workers", "--resume", "--workers", 2)[0] == 0
+    for seed in ("seed-0", "seed-1"):
+        here, there = (
+            dict(np.load(tmp_path / n / seed / "policy.npz")) for n in ("here", "workers")
+        )
+        np.testing.assert_equal(here, there)
+
+
 def test_training_seeds_lie_far_from_each_other_and_from_evaluation():
     from botyard.training.learner.ppo import level_seed
 
@@ -304,15 +317,15 @@ def test_a_run_that_cannot_be_played_says_why(tmp_path):
 
 
 def test_a_worker_imports_the_module_of_the_id(run, tmp_path, capsys, monkeypatch):
-    def spread_to_a_new_process(function, jobs, **_):
+    def map_in_a_new_process(function, jobs):
         del sys.modules["own_tasks"]
         function(*jobs)
         sys.exit(0 if sys.modules.pop("own_tasks", None) else 1)
 
     (tmp_path / "own_tasks.py").touch()
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(cluster, "connected", lambda *_: contextlib.nullcontext())
-    monkeypatch.setattr(cluster, "spread", spread_to_a_new_process)
+    pool = SimpleNamespace(map=map_in_a_new_process)
+    monkeypatch.setattr(workers, "worker_pool", lambda *_: contextlib.nullcontext(pool))
     assert command(capsys, f"own_tasks:{ID}", "--out", run, "--resume", "--workers", 1)[0] == 0
 
 

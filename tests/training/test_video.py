@@ -49,3 +49,12 @@ def test_an_interrupted_recording_leaves_the_old_file_and_no_other(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write_video(interrupted(), tmp_path / "a.gif", 10, overwrite=True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_an_mp4_of_an_odd_size_is_padded_and_not_stretched(tmp_path):
+    ffmpeg = pytest.importorskip("imageio_ffmpeg")
+    write_video([np.full((41, 61, 3), 255, np.uint8)] * 3, tmp_path / "a.mp4", fps=31.25)
+    facts, *frames = ffmpeg.read_frames(str(tmp_path / "a.mp4"))
+    assert (facts["size"], facts["fps"], len(frames)) == ((62, 42), 31.25, 3)
+    picture = np.frombuffer(frames[0], np.uint8).reshape(42, 62, 3)
+    assert picture[:41, :61].min() > 200 > 50 > picture[41].max()

@@ -9,18 +9,20 @@ import numpy as np
 from ...envs.core.records import Array, require_memory, size_in_bytes
 from ...envs.core.rng import MAX_SEED, checked_seed
 from ...errors import BotyardError, brief, whole_number
-from ..cluster import connected, spread
+from ..workers import Pool, worker_pool
 from .setup import EvaluationSetup
 from .statistics import Estimate, estimate
 
 FEWEST_ROWS, MOST_ROWS = 16, 512
 WORLD_BYTES = 16 * 2**20  # for the rows played at once; a baseline's memory is some times this
-# Episodes are cut into about this many parts, with or without Ray. Equal cuts make even a
+# Episodes are cut into about this many parts, with or without workers. Equal cuts make even a
 # network's rounding the same.
 PARTS = 8
 
 
 class Report(TypedDict):
+    """What was played, and each metric's mean and 95% interval. It is plain JSON."""
+
     env: str
     policy: str
     episodes: int
@@ -42,12 +44,26 @@ def evaluate(
     address: str | None = None,
     **options: Any,
 ) -> Report:
-    """Play `episodes` whole episodes, number i from seed + i, and estimate each metric's mean.
+    """Play a policy for some episodes, and report each metric's mean and 95% interval.
 
-    `num_envs` is how many are played at once. `workers` spreads them over that many Ray processes,
-    here or on the cluster at `address`. None of the three changes the report.
+    Args:
+        env_id: The task, such as "NanoBot-v0".
+        policy: Anything that `load_policy` takes: a baseline's name, "pretrained", a run folder,
+            an SB3 model, or your own function or agent.
+        episodes: How many episodes to play. Each is played to its end.
+        seed: Episode i is played with seed + i.
+        num_envs: How many episodes are played at once, in one job. It does not change the report.
+        workers: Spread the jobs over this many processes: on this machine, or on the Ray that
+            the program has started. It does not change the report.
+        address: Run the jobs on this Ray cluster: HOST:PORT, ray://HOST:PORT or "auto".
+        **options: The task's options, and `others`, `opponents` and `max_episode_steps`.
+
+    Returns:
+        A dict whose `metrics` holds a `mean` and a `ci95` for each metric.
     """
-    return Evaluation(env_id, policy, episodes, seed, num_envs, options).run(workers, address)
+    evaluation = Evaluation(env_id, policy, episodes, seed, num_envs, options)
+    with worker_pool(workers, address) as pool:
+        return evaluation.run(pool)
 
 
 def compare(
@@ -61,22 +77,37 @@ def compare(
     address: str | None = None,
     **options: Any,
 ) -> list[Report]:
-    """Evaluate policies on the same episodes. Each report after the first has `differences`."""
+    """Evaluate policies on the same episodes. Each is compared with the first.
+
+    Args:
+        env_id: The task, such as "NanoBot-v0".
+        policies: A list of one or more policies, each as `evaluate` takes it.
+        episodes: How many episodes to play. Each is played to its end.
+        seed: Episode i is played with seed + i.
+        num_envs: How many episodes are played at once, in one job. It does not change the report.
+        workers: Spread the jobs over this many processes: on this machine, or on the Ray that
+            the program has started. It does not change the report.
+        address: Run the jobs on this Ray cluster: HOST:PORT, ray://HOST:PORT or "auto".
+        **options: The task's options, and `others`, `opponents` and `max_episode_steps`.
+
+    Returns:
+        A report for each policy. Each after the first has `differences`: its metrics less the
+        first policy's, episode by episode.
+    """
     if not isinstance(policies, list | tuple) or not policies:
         raise BotyardError(f"policies must be a list of one or more, not {brief(policies)}")
     evaluations = [
         Evaluation(env_id, policy, episodes, seed, num_envs, options) for policy in policies
     ]
-    with connected(workers, address):
-        return list(paired_reports(evaluations, workers, address))
+    with worker_pool(workers, address) as pool:
+        return list(paired_reports(evaluations, pool))
 
 
-def paired_reports(
-    evaluations: list["Evaluation"], workers: int | None, address: str | None
-) -> Iterator[Report]:
+def paired_reports(evaluations: list["Evaluation"], pool: Pool) -> Iterator[Report]:
+    """Run each evaluation, and yield its report with its differences from the first."""
     first = evaluations[0]
     for evaluation in evaluations:
-        report = evaluation.run(workers, address)
+        report = evaluation.run(pool)
         if evaluation is not first:
             report["differences"] = {
                 name: estimate(values - first.results[name], is_share=False)
@@ -108,17 +139,15 @@ class Evaluation:
         self._rows = whole_number("num_envs", num_envs, 1)
         self.results: dict[str, Array] = {}
 
-    def run(self, workers: int | None, address: str | None) -> Report:
-        """Every episode that starts is played out, so short ones are not favoured."""
+    def run(self, pool: Pool) -> Report:
+        """Play every episode to its end, so that short ones are not favoured, and report."""
         jobs = [
             (min(self._rows, self._episodes - first), (self._seed + first) & MAX_SEED)
             for first in range(0, self._episodes, self._rows)
         ]
-        # A table carries its stage and policies, so a worker needs none of this machine's files.
+        # A runner carries its stage and policies, so a worker needs none of this machine's files.
         runners = {rows: self._setup.runner(rows) for rows in {rows for rows, _ in jobs}}
-        parts = spread(
-            lambda job: runners[job[0]].play(job[1]), jobs, workers=workers, address=address
-        )
+        parts = pool.map(lambda job: runners[job[0]].play(job[1]), jobs)
         self.results = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         return self._report()
 

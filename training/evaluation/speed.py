@@ -8,8 +8,8 @@ import numpy as np
 
 from ...envs.core.engine.actions import bounds
 from ...envs.core.records import Array
-from ...errors import unknown, whole_number
-from ...make import make_batch, parallel_env
+from ...errors import unknown
+from ...make import Seating, make_batch, parallel_env
 from ...registry import find_task
 from .timer import BANK
 
@@ -27,10 +27,17 @@ class Workload(NamedTuple):
 def workload(
     api: str, env_id: str, num_envs: int, options: dict[str, Any], space: Any = None
 ) -> Workload:
-    """Resets and observations are part of every workload. `space` narrows the actions drawn."""
+    """Make a task ready to be timed through one API, resets and observations included.
+
+    Args:
+        api: One of `APIS`.
+        env_id: The task.
+        num_envs: The size of the batch, for "vector" and "batch".
+        options: The task's options.
+        space: Draw the actions from this narrower space, in place of the task's own.
+    """
     env_id = find_task(env_id).id
-    if options.get("max_episode_steps") not in (None, -1):  # Gymnasium's own check is an assert
-        whole_number("max_episode_steps", options["max_episode_steps"], 1)
+    Seating.split(options)  # checks max_episode_steps, which Gymnasium would only assert
     if api in ("single", "render"):
         mode = "rgb_array" if api == "render" else None
         return _single(gymnasium.make(env_id, render_mode=mode, **options), space)

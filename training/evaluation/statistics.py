@@ -1,13 +1,10 @@
 """95% confidence intervals for the mean of a metric."""
 
-import math
 from typing import TypedDict
 
 from ...envs.core.records import Array
 
-Z = 1.959964
-# Student's t at 97.5%, by degrees of freedom, where the expansion below is not yet exact.
-SMALL_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447}
+CONFIDENCE = 0.95
 
 
 class Estimate(TypedDict):
@@ -16,27 +13,22 @@ class Estimate(TypedDict):
 
 
 def estimate(values: Array, is_share: bool) -> Estimate:
-    """Wilson's interval for a share of episodes, and Student's for anything else."""
+    """Return the mean of some values, and its 95% interval.
+
+    Args:
+        values: One number for each episode.
+        is_share: Whether the values lie from 0 to 1. If each is 0 or 1, the interval is then
+            Wilson's. Any other is Student's.
+    """
+    from scipy import stats  # slow to import, and only a report needs it
+
     count, mean = len(values), float(values.mean())
     if is_share and set(values.tolist()) <= {0.0, 1.0}:
-        pull = Z**2 / count
-        centre = (mean + pull / 2) / (1 + pull)
-        half = math.sqrt(mean * (1 - mean) * pull + pull**2 / 4) / (1 + pull)
+        low, high = stats.binomtest(int(values.sum()), count).proportion_ci(CONFIDENCE, "wilson")
+    elif count > 1 and (error := values.std(ddof=1) / count**0.5) > 0:
+        low, high = stats.t.interval(CONFIDENCE, count - 1, loc=mean, scale=error)
     else:
-        centre = mean
-        half = _student(count - 1) * values.std(ddof=1) / math.sqrt(count) if count > 1 else 0.0
-    low, high = min(centre - half, mean), max(centre + half, mean)
+        low = high = mean
     if is_share:
         low, high = max(low, 0.0), min(high, 1.0)
     return {"mean": mean, "ci95": [float(low), float(high)]}
-
-
-def _student(freedom: int) -> float:
-    """The Cornish-Fisher expansion, which spares a dependency on SciPy."""
-    terms = (
-        (Z**3 + Z) / 4,
-        (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
-        (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
-    )
-    expanded = Z + sum(term / freedom**power for power, term in enumerate(terms, 1))
-    return SMALL_T.get(freedom, expanded)

@@ -20,7 +20,7 @@ FIRST_LOG_STD = -0.5
 
 
 class MultiCategorical:
-    """Independent choices. SB3's own class takes longer than the network, with its checks."""
+    """A categorical for each part of an action. SB3's own is slowed by its checks."""
 
     def __init__(self, logits: Tensor, sizes: Sequence[int]) -> None:
         # With the samples last, torch vectorises a softmax over few values.
@@ -34,7 +34,7 @@ class MultiCategorical:
         return torch.stack(picks, dim=1)
 
     def log_prob(self, picks: Tensor) -> Tensor:
-        """By part. A pick that is masked, or not on the menu, counts for nothing."""
+        """A categorical for each part of an action. SB3 has one, but its checks are slow."""
         places = picks.long().T
         found = torch.cat([p.gather(0, at.clamp(0)[None]) for p, at in zip(self.parts, places)])
         return (found * ((places >= 0) & (found > MASKED_LOGIT / 2))).T
@@ -45,7 +45,7 @@ class MultiCategorical:
 
 
 class ActorCritic(BasePolicy):
-    """Actor and critic share their hidden layers. Only the critic reads the hints."""
+    """Actor and critic share their hidden layers. Only the critic reads `critic_inputs`."""
 
     optimizer: Any
 
@@ -91,7 +91,7 @@ class ActorCritic(BasePolicy):
         return torch.cat([found, inputs[:, size:]], dim=1)
 
     def distribution_and_value(self, rows: Tensor) -> tuple[Any, Tensor]:
-        """Return the distribution of picks, and the value."""
+        """Run the network. It is not `forward`, which SB3 requires to sample an action."""
         features = self._convolve(rows[:, self.columns.inputs])
         for layer in self.hidden:
             features = layer(features).relu_()

@@ -14,7 +14,7 @@ from ...envs.core.engine.batch import Batch
 from ...envs.core.engine.players import Player, guest_world
 from ...envs.core.records import Array
 from ...errors import BotyardError
-from ...make import batch_of, make_world, seat_players, step_limit
+from ...make import Seating, make_world
 from ...policies import loading
 from ...policies.features import make_extractor
 from ...policies.network import ActionDecoder, Network, PolicyConfig
@@ -35,7 +35,7 @@ LOSSES = [
 
 
 def level_seed(seed: int, steps: int = 0) -> int:
-    """Hash a run's seed far above 2³², so runs share no layouts with each other or evaluation."""
+    """Hash a run's seed far above 2³², so runs share no levels with each other or evaluation."""
     return int.from_bytes(hashlib.sha256(f"botyard {seed} {steps}".encode()).digest()[:7]) + 2**62
 
 
@@ -56,9 +56,7 @@ class Learner(PPO):
         self.options, self.policy_config = options, policy_config
         self._done = 0  # the steps before this rollout
         self.pool: OpponentPool | None = None
-        self.training_env = training_env = self._make_training_env(
-            env_id, dict(options), policy_config
-        )
+        self.training_env = training_env = self._make_training_env(env_id, options, policy_config)
         self.columns = ["steps", *training_env.batches[0].metric_names, *LOSSES]
         rollout_steps = max(2, min(recipe.rollout_steps, recipe.steps // training_env.num_envs))
         self.samples = rollout_steps * training_env.num_envs
@@ -84,13 +82,12 @@ class Learner(PPO):
     def _make_training_env(
         self, env_id: str, options: dict[str, Any], policy_config: PolicyConfig
     ) -> TrainingEnv:
-        recipe, limit = self.recipe, options.pop("max_episode_steps", None)
-        others, opponents = options.pop("others", None), options.pop("opponents", None)
+        recipe = self.recipe
+        seating, options = Seating.split(options, opponents="scripted")
         world = make_world(env_id, **options)
-        own, _ = seat_players(world, others, opponents or "scripted")
+        own, _ = seating.assign(world)
         rows = max(1, recipe.seats // len(own) // (3 if recipe.self_play else 1))
-        settings = {"others": others, "max_episode_steps": limit}
-        batches = [batch_of(world, rows, opponents=opponents or "scripted", **settings)]
+        batches = [seating.batch(world, rows)]
         if recipe.self_play:
             sides = [seat.side for seat in world.seats()]
             ours = [seat for seat, side in enumerate(sides) if side == sides[world.learner]]
@@ -98,8 +95,8 @@ class Learner(PPO):
             if not theirs:
                 raise BotyardError(f"self-play needs two sides, and {world.task_id} has one")
             self.pool = _random_pool(world, policy_config)
-            batches.append(batch_of(world, rows, opponents=self.pool, **settings))
-            players, limit = [Player(self.pool, ours)], step_limit(env_id, limit)
+            batches.append(dataclasses.replace(seating, opponents=self.pool).batch(world, rows))
+            players, limit = [Player(self.pool, ours)], seating.step_limit(env_id)
             batches.append(
                 Batch(world, rows, seats=theirs, players=players, max_episode_steps=limit)
             )
@@ -119,7 +116,7 @@ class Learner(PPO):
             )
         else:
             training_env.teacher = None
-        if self._last_obs is None:  # a resumed run goes on with new layouts and new draws
+        if self._last_obs is None:  # a resumed run goes on with new levels and new draws
             training_env.start(level_seed(self.run_seed, self._done))
             self.set_random_seed(level_seed(self.run_seed, self._done) % 2**32)
         started = time.process_time()
@@ -157,14 +154,14 @@ class Learner(PPO):
             self.logger.record_mean("train/value_loss", error.item())
 
     def _rate(self) -> float:
-        """Each phase has its own rate, which falls in a straight line."""
+        """Return the learning rate. Imitation and PPO each have their own, which falls linearly."""
         recipe, first, last = self.recipe, self.imitation_steps, self.total_steps
         if self.is_imitating:
             return recipe.imitation_rate * max(1 - self._done / first, LAST_RATE)
         return recipe.learning_rate * max((last - self._done) / (last - first), LAST_RATE)
 
     def snapshot(self) -> dict[str, Array]:
-        """All that it has learnt, as plain arrays."""
+        """Return all that it has learnt, as plain arrays."""
         arrays = {name: tensor.detach().numpy() for name, tensor in self._tensors().items()}
         arrays["counters"] = np.array(
             [self.num_timesteps, self.seconds, self.training_env.env_seconds]
@@ -205,7 +202,7 @@ def _divisor_near(samples: int, about: int) -> int:
 
 
 def _random_pool(world: Any, policy_config: PolicyConfig) -> OpponentPool:
-    """A pool whose one member plays at random."""
+    """Make a pool whose one member plays at random."""
     decoder = ActionDecoder(world.action_form().space, policy_config.choices)
     blank = np.zeros((decoder.outputs, make_extractor(policy_config.lens, world).size), np.float32)
     network = Network([blank], [blank[:, 0]], blank[: 0 if decoder.is_discrete else None, 0])

@@ -170,7 +170,7 @@ RECIPES: dict[str, tuple[Recipe, PolicyConfig]] = {
 
 
 def recipe_for(world: World[Any]) -> tuple[Recipe, PolicyConfig]:
-    """The task's recipe, less what does not fit the forms and sizes that the user has chosen."""
+    """Return the task's recipe, less what does not fit the user's forms and sizes."""
     recipe, policy_config = RECIPES.get(short_id(world.task_id), (Recipe(), PolicyConfig()))
     if extractor_type("camera").fits(world):
         return CAMERAS

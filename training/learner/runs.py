@@ -119,7 +119,7 @@ def train(folder: Path, report: Report = lambda point: None) -> Result:
 
 
 def train_on_worker(env_id: str, folder: Path) -> Result:
-    """A worker knows a task of the user's own only once "module:id" has imported its module."""
+    """Train a run in another process, where "module:id" must first register a user's task."""
     find_task(env_id)
     return train(folder)
 
@@ -165,7 +165,7 @@ class Training:
         }
 
     def save(self) -> None:
-        """Each file is replaced whole, and the checkpoint alone is enough to make the others."""
+        """Bring the folder up to date. The checkpoint comes first: it can remake the others."""
         state = self.learner.snapshot()
         if not all(np.isfinite(array).all() for array in state.values()):
             raise BotyardError(f"training has diverged; {self.folder} keeps its last checkpoint")
@@ -188,7 +188,7 @@ def _learner(run: Run) -> Any:
 
 @contextlib.contextmanager
 def _one_thread() -> Iterator[None]:
-    """More gain little on such small networks, and a run would depend on their number."""
+    """Keep torch to one thread. More gain little, and a run would depend on their number."""
     torch = import_extra("torch", "train")
     threads = torch.get_num_threads()
     torch.set_num_threads(1)

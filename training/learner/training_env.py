@@ -1,4 +1,4 @@
-"""The env as the learner meets it: through its lens and menu, with a teacher and a curve."""
+"""The env that PPO trains on: features in, decoded actions out, and a teacher's labels."""
 
 import time
 from collections import deque
@@ -127,7 +127,7 @@ class TrainingEnv(BatchedVecEnv):
         return reward.ravel(), done.ravel(), infos
 
     def _record_episodes(self, batch: Batch) -> None:
-        """A row's first episode began in the middle, and the teacher's are not the learner's."""
+        """Keep ended episodes for the curve, but not a row's partial first one or the teacher's."""
         is_over = batch.episodes["steps"] == 0
         if batch.max_episode_steps:
             is_over &= batch.episodes["count"] > 2

@@ -18,30 +18,30 @@ def frames(setup: EvaluationSetup, seed: int, episodes: int, reasoning: bool) ->
         raise BotyardError(f"{runner.player} has no reasoning to show; a scripted baseline has")
     viewer = Viewer(runner.batch, "rgb_array")
 
-    def frame(thinkers: Array) -> Array:
+    def frame(acting: Array) -> Array:
         canvas = viewer.draw()
         if reasoning and explain:
-            for thought in _thoughts(explain, runner.player.memory, thinkers):
-                thought.draw(canvas, viewer.renderer())
+            for explanation in _explanations(explain, runner.player.memory, acting):
+                explanation.draw(canvas, viewer.renderer())
         return canvas.pixels.copy()
 
     for episode in range(episodes):
         runner.batch.reset((seed + episode) & MAX_SEED)
         while not runner.is_over:
             runner.decide()
-            thinkers = runner.batch.alive[0].copy()
-            yield frame(thinkers)
+            acting = runner.batch.alive[0].copy()
+            yield frame(acting)
             runner.batch.advance()
-        yield frame(thinkers)  # the outcome, under the last thoughts
+        yield frame(acting)  # the outcome, under the last explanations
 
 
-def _thoughts(
-    explain: Callable[[Any, int], Reasoning], memory: Any, thinkers: Array
+def _explanations(
+    explain: Callable[[Any, int], Reasoning], memory: Any, acting: Array
 ) -> Iterator[Reasoning]:
-    """Each seat's on the side. One that needs the whole frame is shown for the first seat only."""
-    for place, is_thinking in enumerate(thinkers):
-        thought = explain(memory, place)
-        if is_thinking:
-            yield thought
-        if not getattr(thought, "shares_frame", False):
+    """Yield each acting seat's reasoning, or only the first's if it needs the whole frame."""
+    for place, is_acting in enumerate(acting):
+        explanation = explain(memory, place)
+        if is_acting:
+            yield explanation
+        if not getattr(explanation, "shares_frame", False):
             return

@@ -13,6 +13,7 @@ SEED = 0
 
 
 def write_episode_gif(setup: EvaluationSetup, path: Path) -> None:
+    """Play an episode to learn its length, and then record it in about `MOST_FRAMES` frames."""
     runner = setup.runner(1)
     runner.play(SEED)
     stride = -(-int(runner.batch.episodes["steps"][0]) // MOST_FRAMES)

@@ -1,8 +1,6 @@
 """Writing frames to a file as they come, so that memory stays flat."""
 
 import contextlib
-import subprocess
-import tempfile
 from collections.abc import Iterable
 from itertools import chain, pairwise
 from pathlib import Path
@@ -15,11 +13,19 @@ from ...errors import import_extra, unknown
 from ...stages.files import new_file
 
 LAST_FRAME_MS = 1500  # a GIF rests on the outcome before it loops
+ENCODER_FAILED = "ffmpeg stopped before the last frame; is the disk full?"
 UNCHANGED = 255  # the transparent entry of a GIF frame's palette
 
 
 def write_video(frames: Iterable[Array], path: Path, fps: float, overwrite: bool = False) -> None:
-    """A `.png` keeps the last frame."""
+    """Write frames to a file, which appears only once it is whole.
+
+    Args:
+        frames: RGB pictures of one size.
+        path: A `.gif` or an `.mp4`, or a `.png`, which keeps only the last frame.
+        fps: Frames a second.
+        overwrite: Whether to replace a file that is already there.
+    """
     writers = {".gif": _write_gif, ".mp4": _write_mp4, ".png": _write_png}
     if path.suffix.lower() not in writers:
         raise unknown("suffix", path.suffix, writers)
@@ -81,27 +87,34 @@ def _quantize(pixels: Array) -> tuple[Array, Array]:
 
 
 def _write_mp4(frames: Iterable[Array], path: Path, fps: float) -> None:
-    """imageio-ffmpeg's own writer ignores a failure, and would leave half a film."""
-    ffmpeg = import_extra("imageio_ffmpeg", "video").get_ffmpeg_exe()
+    ffmpeg = import_extra("imageio_ffmpeg", "video")
     frames = iter(frames)
     first = next(frames)
     height, width, _ = first.shape
-    source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -"
-    target = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -c:v libx264 -pix_fmt yuv420p -crf 18"
-    # An absolute path cannot be taken for one of ffmpeg's flags or protocols.
-    command = [ffmpeg, "-y", "-v", "error", *source.split(), *target.split(), path.absolute()]
-    with tempfile.TemporaryFile() as log:
-        encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
-        assert encoder.stdin is not None
-        try:
-            with contextlib.suppress(BrokenPipeError), encoder.stdin as pipe:
-                for frame in chain([first], frames):
-                    pipe.write(frame.tobytes())
-            status = encoder.wait()
-        finally:
-            encoder.kill()
-            encoder.wait()
-        log.seek(0)
-        complaint = log.readline().decode(errors="replace").strip()
-    if status or complaint:
-        raise OSError(f"ffmpeg failed: {complaint or f'exit status {status}'}")
+    name = str(path.absolute())  # so that it cannot be taken for a flag or a protocol
+    writer = ffmpeg.write_frames(
+        name,
+        (width, height),
+        fps=float(fps),
+        codec="libx264",
+        quality=None,
+        macro_block_size=1,  # pad to an even size, where the default would stretch the picture
+        output_params=["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-crf", "18"],
+        ffmpeg_log_level="quiet",
+    )
+    sent = 0
+    with contextlib.closing(writer):
+        writer.send(None)  # starts ffmpeg
+        for frame in chain([first], frames):
+            try:
+                writer.send(frame.tobytes())
+            except OSError as error:
+                raise OSError(ENCODER_FAILED) from error
+            sent += 1
+    # The writer ignores ffmpeg's exit status, so only reading the file back shows that it is whole.
+    try:
+        stored, _ = ffmpeg.count_frames_and_secs(name)
+    except RuntimeError as error:
+        raise OSError(ENCODER_FAILED) from error
+    if stored != sent:
+        raise OSError(ENCODER_FAILED)

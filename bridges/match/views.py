@@ -5,8 +5,8 @@ from typing import Any
 from gymnasium import spaces
 
 from ...envs.core.records import plain
-from ...envs.rollerslam.calls import read_call
 from ...envs.rollerslam.geometry.rink import BASKET_WIDTH_M, GOAL_WIDTH_M
+from ...envs.rollerslam.rules.judge import read_call
 from ...envs.rollerslam.state import NOBODY, TEAMS, facing
 from .live_match import ClientSeats, Match
 from .protocol import Message, pair

@@ -5,7 +5,7 @@ from gymnasium import spaces
 from ..core.jit import inline_kernel
 from ..core.records import Array
 from ..core.world import ActionForm
-from .rules import is_allowed
+from .rules import is_heading, is_on_gold, may_leave
 from .state import Action, Game
 
 ACTIONS = len(Action)
@@ -19,8 +19,14 @@ def submit(game: Game, seat: int, action: Array) -> None:
 @inline_kernel
 def mask_actions(game: Game, seat: int, mask: Array) -> None:
     """Mask the actions that would be answered with `notAllowed`."""
-    for action in range(ACTIONS):
-        mask[action] = is_allowed(game.rules, game.players[seat], action)
+    player = game.players[seat]
+    if player.is_wumpus:
+        for action in range(ACTIONS):
+            mask[action] = is_heading(action)
+    else:
+        mask[Action.SHOOT.value] = player.has_arrow
+        mask[Action.PICK_UP_GOLD.value] = is_on_gold(player)
+        mask[Action.LEAVE.value] = may_leave(game.rules, player)
 
 
 def action_form() -> ActionForm:

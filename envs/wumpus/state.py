@@ -59,7 +59,6 @@ class Thing(IntEnum):
     CARCASS = 16
     RESERVED = 32  # while generating: put nothing more here
     REACHED = 64  # while generating: a safe path leads here
-    SEARCHED = 128  # while generating: the search for safe paths has looked here
 
 
 class Note(IntEnum):

@@ -166,21 +166,20 @@ def suits(things: int, unwanted: int, wanted: int) -> bool:
 def mark_reachable(cave: Cave, fields: Array, queue: Array, row: int, col: int) -> None:
     """Mark as `REACHED` every field that a path free of hazards joins to this one."""
     search.clear(queue)
-    queue_if_safe(fields, queue, row, col)
+    reach_if_safe(fields, queue, row, col)
     while not search.is_empty(queue):
         row, col = search.row_and_column(search.pop(queue))
-        fields[row, col] |= Thing.REACHED
         for heading in range(4):
             next_row, next_col = ahead(row, col, heading)
             if is_inside(cave, next_row, next_col):
-                queue_if_safe(fields, queue, next_row, next_col)
+                reach_if_safe(fields, queue, next_row, next_col)
 
 
 @kernel
-def queue_if_safe(fields: Array, queue: Array, row: int, col: int) -> None:
-    is_new_and_safe = not fields[row, col] & (Thing.SEARCHED | HAZARDS)
-    fields[row, col] |= Thing.SEARCHED
-    search.push_if(queue, search.cell(row, col), is_new_and_safe)
+def reach_if_safe(fields: Array, queue: Array, row: int, col: int) -> None:
+    if not fields[row, col] & (Thing.REACHED | HAZARDS):
+        fields[row, col] |= Thing.REACHED
+        search.push(queue, search.cell(row, col))
 
 
 @kernel

@@ -40,7 +40,8 @@ class Run(TypedDict):
     #: As the user gave them. `others` is among them if the policy played just one seat.
     options: dict[str, Any]
     forms: dict[str, Any]
-    policy_config: dict[str, Any]
+    #: The fields of a `PolicyConfig`.
+    wiring: dict[str, Any]
     recipe: dict[str, Any]
     #: Only a finished run has it.
     result: NotRequired[Result]

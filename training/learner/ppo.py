@@ -11,7 +11,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
 
 from ...envs.core.engine.batch import Batch
-from ...envs.core.engine.players import Player, guest_world
+from ...envs.core.engine.players import Player
 from ...envs.core.records import Array
 from ...errors import BotyardError
 from ...make import Seating, make_world
@@ -212,7 +212,7 @@ def _random_pool(world: Any, policy_config: PolicyConfig) -> OpponentPool:
 
 def _teacher(policy: str, world: Any, seats: list[int]) -> Player:
     teacher = Player(loading.load(policy, world, seats), seats)
-    theirs = guest_world(world, teacher)
+    theirs = world.with_forms(teacher.forms)
     same_observation = (
         theirs.observation_form().layout.space() == world.observation_form().layout.space()
     )

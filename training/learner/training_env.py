@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from ...envs.core.engine.actions import ActionValidator
 from ...envs.core.engine.batch import Batch
-from ...envs.core.engine.players import Player, guest_world
+from ...envs.core.engine.players import Player
 from ...envs.core.records import Array
 from ...policies.features import make_extractor
 from ...policies.network import ActionDecoder, PolicyConfig
@@ -48,7 +48,7 @@ class TrainingEnv(BatchedVecEnv):
         self.extractor = make_extractor(policy_config.lens, world)
         self.decoder = decoder = ActionDecoder(batches[0].action_space, policy_config.choices)
         self.teacher = teacher
-        self._teachers_form = (guest_world(world, teacher) if teacher else world).observation_form()
+        self._teachers_form = world.with_forms(teacher.forms if teacher else {}).observation_form()
         self._same_observation = self._teachers_form.layout.space() == batches[0].observation_space
         #: The share of the task's rows in which the teacher's actions are played.
         self.teacher_share = 0.0

@@ -12,7 +12,7 @@ from .registry import register
 if TYPE_CHECKING:
     from . import authoring, stages, training
     from .make import aec_env, load_policy, make_batch, parallel_env
-    from .training import evaluate
+    from .training import evaluate, precompile
 
 __version__ = "0.2.0"
 
@@ -24,6 +24,7 @@ __all__ = [
     "load_policy",
     "make_batch",
     "parallel_env",
+    "precompile",
     "register",
     "stages",
     "training",
@@ -34,7 +35,7 @@ def __getattr__(name: str) -> Any:
     if name in ("authoring", "stages", "training"):
         return importlib.import_module(f".{name}", __name__)
     if name in __all__:
-        home = ".training" if name == "evaluate" else ".make"
+        home = ".training" if name in ("evaluate", "precompile") else ".make"
         return getattr(importlib.import_module(home, __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

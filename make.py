@@ -53,11 +53,28 @@ class Seating:
 
     def step_limit(self, env_id: str) -> int | None:
         """The steps after which an episode is truncated, or None if it never is."""
-        return step_limit(env_id, self.max_episode_steps)
+        if self.max_episode_steps is None:
+            return find_task(env_id).max_episode_steps
+        return None if self.max_episode_steps == -1 else self.max_episode_steps
 
     def assign(self, world: World[Any]) -> tuple[list[int], list[Player]]:
         """Return the caller's seats, and the players of the rest."""
-        return seat_players(world, self.others, self.opponents)
+        others, opponents = self.others, self.opponents
+        sides = [seat.side for seat in world.seats()]
+        own = [seat for seat, side in enumerate(sides) if side == sides[world.learner]]
+        mates = [seat for seat in own if seat != world.learner]
+        rivals = [seat for seat, side in enumerate(sides) if side != sides[world.learner]]
+        groups = [(others, mates), (opponents, rivals)]
+        if isinstance(others, str) and others == opponents:  # one call a step then serves both
+            groups = [(others, mates + rivals)]
+        players = []
+        for policy, seats in groups:
+            if policy is not None and seats:
+                players.append(Player(loading.load(policy, world, seats), seats))
+            elif policy not in (None, "scripted"):
+                loading.load(policy, world)  # it has no seat, but a mistake in it is still one
+        taken = {seat for player in players for seat in player.seats.tolist()}
+        return [seat for seat in range(len(sides)) if seat not in taken], players
 
     def batch(
         self, world: World[Any], rows: int = 1, autoreset: Any = "same_step", threads: int = 1
@@ -75,54 +92,6 @@ class Seating:
         )
 
 
-def seat_players(world: World[Any], others: Any, opponents: Any) -> tuple[list[int], list[Player]]:
-    """Give the learner's team-mates and opponents to policies. Return the seats that are left."""
-    sides = [seat.side for seat in world.seats()]
-    own = [seat for seat, side in enumerate(sides) if side == sides[world.learner]]
-    mates = [seat for seat in own if seat != world.learner]
-    rivals = [seat for seat, side in enumerate(sides) if side != sides[world.learner]]
-    groups = [(others, mates), (opponents, rivals)]
-    if isinstance(others, str) and others == opponents:  # one call a step then serves both
-        groups = [(others, mates + rivals)]
-    players = []
-    for policy, seats in groups:
-        if policy is not None and seats:
-            players.append(Player(loading.load(policy, world, seats), seats))
-        elif policy not in (None, "scripted"):
-            loading.load(policy, world)  # it has no seat, but a mistake in it is still one
-    taken = {seat for player in players for seat in player.seats.tolist()}
-    return [seat for seat in range(len(sides)) if seat not in taken], players
-
-
-def step_limit(env_id: str, max_episode_steps: int | None) -> int | None:
-    """As in `gym.make`: None is the task's own limit, and -1 is no limit."""
-    if max_episode_steps is None:
-        return find_task(env_id).max_episode_steps
-    return None if max_episode_steps == -1 else max_episode_steps
-
-
-def batch_of(
-    world: World[Any],
-    num_envs: int = 1,
-    *,
-    others: Any = None,
-    opponents: Any = None,
-    max_episode_steps: int | None = None,
-    autoreset: Any = "same_step",
-    threads: int = 1,
-) -> Batch:
-    seats, players = seat_players(world, others, opponents)
-    return Batch(
-        world,
-        num_envs,
-        seats=seats,
-        players=players,
-        max_episode_steps=step_limit(world.task_id, max_episode_steps),
-        autoreset=autoreset,
-        threads=threads,
-    )
-
-
 def make_batch(
     env_id: str,
     num_envs: int = 1,
@@ -136,24 +105,24 @@ def make_batch(
 ) -> Batch:
     """Make `num_envs` copies of a task that step together and reuse their arrays.
 
-    The caller plays every seat that `others` and `opponents` do not give to a policy.
-    `autoreset` is "same_step", "next_step" or "disabled".
+    Args:
+        env_id: A task's id, with or without "botyard/".
+        num_envs: The number of copies.
+        others: The policy of the learner's team-mates. With None, the caller plays them.
+        opponents: The policy of the other side. With None, the caller plays it.
+        max_episode_steps: None is the task's own limit, and -1 is no limit.
+        autoreset: When a finished copy starts again: "same_step", "next_step" or "disabled".
+        threads: How many threads share the copies.
+        **options: The options of the task's world.
     """
-    return batch_of(
-        make_world(env_id, **options),
-        num_envs,
-        others=others,
-        opponents=opponents,
-        max_episode_steps=max_episode_steps,
-        autoreset=autoreset,
-        threads=threads,
-    )
+    seating = Seating(others, opponents, max_episode_steps)
+    return seating.batch(make_world(env_id, **options), num_envs, autoreset, threads)
 
 
 def single_env(env_id: str, *, render_mode: str | None = None, **options: Any) -> SingleEnv:
     """The entry point of `gym.make`."""
-    options = _one_seat(options) | {"max_episode_steps": -1}
-    return SingleEnv(_adapter_batch(env_id, 1, Autoreset.DISABLED, options), render_mode)
+    options |= {"max_episode_steps": -1}
+    return SingleEnv(_batch(env_id, 1, Autoreset.DISABLED, options, "scripted"), render_mode)
 
 
 # `gym.make` reads this to offer "rgb_array_list" and its kin. Each env then checks its own modes.
@@ -171,25 +140,40 @@ def vector_env(
     """The entry point of `gym.make_vec`."""
     mode = parse_autoreset(autoreset_mode)
     in_batch = Autoreset.DISABLED if mode == Autoreset.SAME_STEP else mode
-    batch = _adapter_batch(env_id, num_envs, in_batch, _one_seat(options))
+    batch = _batch(env_id, num_envs, in_batch, options, "scripted")
     return NativeVectorEnv(batch, AutoresetMode[mode.name], render_mode)
 
 
 def parallel_env(env_id: str, *, render_mode: str | None = None, **options: Any) -> ParallelEnv:
-    """Make a PettingZoo env in which all agents act at once."""
+    """Make a PettingZoo env in which all agents act at once.
+
+    Args:
+        env_id: A task's id, with or without "botyard/".
+        render_mode: "rgb_array", "human" or, where the world has it, "ansi".
+        **options: The options of the task's world, and `others`, `opponents` and
+            `max_episode_steps` (or `max_cycles`) as in `make_batch`.
+    """
     return ParallelEnv(_pettingzoo_batch(env_id, options), render_mode)
 
 
 def aec_env(env_id: str, *, render_mode: str | None = None, **options: Any) -> AECEnv:
-    """Make a PettingZoo env in which agents act in turns."""
+    """Make a PettingZoo env in which agents act in turns.
+
+    Args:
+        env_id: A task's id, with or without "botyard/".
+        render_mode: "rgb_array", "human" or, where the world has it, "ansi".
+        **options: As for `parallel_env`.
+    """
     return AECEnv(_pettingzoo_batch(env_id, options), render_mode)
 
 
 def load_policy(policy: Any, env: Any) -> Policy:
-    """Load a policy for an env of any of our APIs, wrapped or not, or for an id.
+    """Load a policy, to be called through Stable-Baselines3's `predict`.
 
-    `policy` is "random", "idle", "scripted", a baseline's name, "pretrained", a run folder, an SB3
-    `.zip` or "module:callable".
+    Args:
+        policy: "random", "idle", "scripted", a baseline's name, "pretrained", a run folder, an SB3
+            `.zip` or "module:callable".
+        env: An id, or an env of any of our APIs, wrapped or not.
     """
     if isinstance(env, str):
         return loading.load(policy, make_world(env))
@@ -197,20 +181,18 @@ def load_policy(policy: Any, env: Any) -> Policy:
     return loading.load(policy, batch_in(singles[0]).world)
 
 
-def _one_seat(options: dict[str, Any]) -> dict[str, Any]:
-    unset = (name for name in ("others", "opponents") if options.get(name) is None)
-    return options | dict.fromkeys(unset, "scripted")
-
-
 def _pettingzoo_batch(env_id: str, options: dict[str, Any]) -> Batch:
     if "max_cycles" in options:  # PettingZoo's name for it
         if "max_episode_steps" in options:
             raise BotyardError("max_cycles and max_episode_steps are the same; leave one out")
         options["max_episode_steps"] = options.pop("max_cycles")
-    return _adapter_batch(env_id, 1, Autoreset.DISABLED, options)
+    return _batch(env_id, 1, Autoreset.DISABLED, options, None)
 
 
-def _adapter_batch(env_id: str, rows: int, autoreset: Autoreset, options: dict[str, Any]) -> Batch:
-    names = ("others", "opponents", "max_episode_steps", "threads")
-    settings = {name: options.pop(name) for name in names if name in options}
-    return batch_of(make_world(env_id, **options), rows, autoreset=autoreset, **settings)
+def _batch(
+    env_id: str, rows: int, autoreset: Autoreset, options: dict[str, Any], stand_in: str | None
+) -> Batch:
+    """`stand_in` plays the other seats, where the options name no policy for them."""
+    seating, options = Seating.split(options, others=stand_in, opponents=stand_in)
+    threads = options.pop("threads", 1)
+    return seating.batch(make_world(env_id, **options), rows, autoreset, threads)

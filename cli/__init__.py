@@ -12,7 +12,7 @@ from typing import NoReturn
 import typer
 
 from ..errors import BotyardError
-from . import bench, erebus, evaluate, listing, match, play, record, ros, stage, train
+from . import bench, compile, erebus, evaluate, listing, match, play, record, ros, stage, train
 
 app = typer.Typer(
     help="Fast, faithful robot worlds for Gymnasium and PettingZoo.",
@@ -26,6 +26,7 @@ app.command("train")(train.run)
 app.command("record")(record.run)
 app.command("play")(play.run)
 app.command("bench")(bench.run)
+app.command("compile")(compile.run)
 app.add_typer(stage.app, name="stage")
 app.add_typer(erebus.app, name="erebus")
 app.add_typer(ros.app, name="ros")

@@ -43,8 +43,11 @@ def is_within(values: Array, low: Array, high: Array) -> bool:
 
 
 class CompiledPolicy(BatchedPolicy):
-    """Its memory is a tuple of arrays: the random generators, whether each row is new, and the
-    baseline's own."""
+    """A scripted baseline as a policy.
+
+    Its state is a tuple of arrays: the random generators, whether each row is new, and the
+    baseline's own memory.
+    """
 
     def __init__(self, name: str, baseline: Baseline, forms: Mapping[str, Any]) -> None:
         super().__init__(name, baseline.world, forms)
@@ -60,6 +63,11 @@ class CompiledPolicy(BatchedPolicy):
         return vars(self) | {"_loop": None}
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
+        """Return a fresh state that fixes the policy's random choices.
+
+        Args:
+            seeds: One for each observation that `predict` will get.
+        """
         seeds = checked_seeds(seeds)
         require_memory(size_in_bytes(self._blueprint, len(seeds)), f"the policy {self.name}")
         rngs = np.zeros(len(seeds), Rng.dtype)
@@ -67,7 +75,12 @@ class CompiledPolicy(BatchedPolicy):
         return (rngs, np.ones(len(seeds), bool), *allocate(self._blueprint, len(seeds)))
 
     def explain(self, state: Any, index: int = 0) -> Reasoning:
-        """Say what the seat at `index` was thinking when `predict` returned `state`."""
+        """Say what a seat was thinking.
+
+        Args:
+            state: What `predict` returned.
+            index: Which of its observations was that seat's.
+        """
         rows = len(state[0]) if isinstance(state, tuple) and state else 0
         memories = self._memories(state, rows)
         reasoning = self.baseline.explain(

@@ -11,7 +11,7 @@ from ..envs.core.world import World
 
 @kernel_set
 class Behaviour(NamedTuple):
-    """`memory` is one row of the arrays that `Baseline.blueprint` declares."""
+    """A baseline's kernels. `memory` is one row of what `Baseline.blueprint` declares."""
 
     #: (memory): a new episode begins.
     forget: Kernel
@@ -30,7 +30,11 @@ class Reasoning(Protocol):
 
 
 class Baseline(ABC):
-    """It may read the world's options, as a player knows the rules, but never a level."""
+    """A scripted player. It knows the world's options, as a player knows the rules, but no state.
+
+    Args:
+        world: The world that it plays, in the forms that it needs.
+    """
 
     behaviour: Behaviour
     #: The forms that it needs, where they are not the world's defaults.
@@ -52,4 +56,9 @@ class Baseline(ABC):
         return nullcontext()
 
     def explain(self, memory: Any) -> Reasoning | None:
+        """Return what it is thinking, or None if it has nothing to show.
+
+        Args:
+            memory: One seat's memory.
+        """
         return None

@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 from ..errors import import_extra
+from .compiling import precompile
 from .evaluation.evaluate import compare, evaluate
 
 if TYPE_CHECKING:
     from .vec_env import SeatVecEnv
 
-__all__ = ["compare", "evaluate", "make_vec_env"]
+__all__ = ["compare", "evaluate", "make_vec_env", "precompile"]
 
 
 def make_vec_env(

@@ -15,7 +15,14 @@ from .records import Array
 
 @dataclass(frozen=True)
 class Field:
-    """One part of an observation. The bounds broadcast to its shape."""
+    """One part of an observation.
+
+    Args:
+        meaning: What it holds, for the docs.
+        shape: Its shape. By default it is one number.
+        low: Its lowest value, which broadcasts to the shape.
+        high: Its highest value, likewise.
+    """
 
     meaning: str
     shape: tuple[int, ...] = ()
@@ -24,7 +31,12 @@ class Field:
 
 
 class Layout(Mapping[str, slice]):
-    """Maps each field's name to its slice of the observation."""
+    """Maps each field's name to its slice of the observation.
+
+    Args:
+        dtype: The type of the whole observation.
+        **fields: Its parts, in order.
+    """
 
     def __init__(self, dtype: DTypeLike, **fields: Field) -> None:
         self.dtype: np.dtype[Any] = np.dtype(dtype)
@@ -50,6 +62,7 @@ class Layout(Mapping[str, slice]):
         return starts(*(part.start for part in self.values()))
 
     def space(self) -> spaces.Box:
+        """Return the flat box that the fields' bounds make."""
         low, high = np.empty((2, self.size), self.dtype)
         for name, field in self.fields.items():
             low[self[name]] = np.broadcast_to(field.low, field.shape).ravel()
@@ -57,7 +70,11 @@ class Layout(Mapping[str, slice]):
         return spaces.Box(low, high, dtype=self.dtype.type)
 
     def unpack(self, observation: Array) -> dict[str, Array]:
-        """Split observations into views of their fields, each in its own shape."""
+        """Split observations into views of their fields, each in its own shape.
+
+        Args:
+            observation: One observation, or an array of them with any leading axes.
+        """
         leading = observation.shape[:-1]
         return {
             name: observation[..., self[name]].reshape((*leading, *field.shape))

@@ -25,7 +25,14 @@ KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number", s
 
 
 def option(default: Any, meaning: str, low: float = -math.inf, high: float = math.inf) -> Any:
-    """Declare a field of a config. The bounds apply where its value is a number."""
+    """Declare a field of a config.
+
+    Args:
+        default: Its value unless a task or a user sets it.
+        meaning: What it does, for the docs.
+        low: The lowest number allowed.
+        high: The highest number allowed.
+    """
     return dataclasses.field(default=default, metadata={"meaning": meaning, "span": (low, high)})
 
 
@@ -46,7 +53,12 @@ class Config:
 
     @classmethod
     def parse(cls, defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Self:
-        """Lay a user's options over a task's."""
+        """Lay a user's options over a task's.
+
+        Args:
+            defaults: The task's options.
+            given: The user's, which win.
+        """
         names = [field.name for field in dataclasses.fields(cls)]
         for name in given:
             if name in GENERAL_OPTIONS:
@@ -64,6 +76,7 @@ class Config:
         return config
 
     def forms(self) -> dict[str, Any]:
+        """Return the options that choose how a seat observes and acts."""
         return {name: getattr(self, name) for name in self.FORMS if hasattr(self, name)}
 
 

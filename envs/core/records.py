@@ -70,23 +70,41 @@ class Blueprint:
 
 
 def per_row(kind: type[Record] | DTypeLike, *shape: int) -> Any:
-    """Declare zeroed data that each row has a copy of."""
+    """Declare zeroed data that each row has a copy of.
+
+    Args:
+        kind: A `Record` class or a NumPy type.
+        *shape: The shape of one row's data. By default it is one item.
+    """
     dtype: Any = kind.dtype if isinstance(kind, type) and issubclass(kind, Record) else kind
     return Blueprint(np.dtype(dtype), shape)
 
 
 def preset(value: Array) -> Any:
-    """Declare data that each row has a copy of, starting as `value`."""
+    """Declare data that each row has a copy of, starting as `value`.
+
+    Args:
+        value: One row's data.
+    """
     return Blueprint(value.dtype, value.shape, value)
 
 
 def shared(value: Array) -> Any:
-    """Declare data that all rows read and none writes."""
+    """Declare data that all rows read and none writes.
+
+    Args:
+        value: The data, which is stored once.
+    """
     return Blueprint(value.dtype, value.shape, value, is_shared=True)
 
 
 def record(kind: type[Record], **fields: Any) -> Array:
-    """Make one record. Fields that are left out are zero."""
+    """Make one record.
+
+    Args:
+        kind: Its class.
+        **fields: Its values. Fields that are left out are zero.
+    """
     value = np.zeros((), kind.dtype)
     for name, field in fields.items():
         value[name] = field

@@ -17,6 +17,8 @@ GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Rng(Record):
+    """A random generator. Kernels are handed one, and draw from it with the functions here."""
+
     state: UInt64
 
 
@@ -35,20 +37,33 @@ def seed_stream(rng: Rng, seed: np.uint64, stream: int) -> None:
 
 @kernel
 def uniform(rng: Rng) -> float:
-    """Draw from [0, 1)."""
+    """Draw from [0, 1).
+
+    Args:
+        rng: The generator to draw with.
+    """
     rng.state = np.add(rng.state, GOLDEN_RATIO)
     return float(scramble(rng.state) >> np.uint64(11)) * 2.0**-53
 
 
 @kernel
 def below(rng: Rng, limit: int) -> int:
-    """Draw from 0, 1, ..., limit - 1."""
+    """Draw from 0, 1, ..., limit - 1.
+
+    Args:
+        rng: The generator to draw with.
+        limit: How many values there are.
+    """
     return int(uniform(rng) * limit)
 
 
 @kernel
 def normal(rng: Rng) -> float:
-    """Draw from the standard normal distribution, by Box and Muller's transform."""
+    """Draw from the standard normal distribution, by Box and Muller's transform.
+
+    Args:
+        rng: The generator to draw with.
+    """
     return math.sqrt(-2 * math.log(1 - uniform(rng))) * math.cos(math.tau * uniform(rng))
 
 

@@ -38,7 +38,7 @@ def no_mask(game: Any, seat: int, mask: Array) -> None:
 class Kernels(NamedTuple):
     """The rules. `game` is one row of the arrays that `World.blueprint` declares."""
 
-    #: (game, rng): lay out a new episode, whatever the row held before.
+    #: (game, rng): begin a new episode, whatever the row held before.
     reset: Kernel
     #: (game, rng): carry out the seats' actions or, in a turn-based world, close the round.
     step: Kernel
@@ -54,6 +54,13 @@ class Kernels(NamedTuple):
 
 @dataclass(frozen=True)
 class ObservationForm:
+    """One way for a seat to observe.
+
+    Args:
+        layout: Names the parts of the observation, and gives their bounds.
+        observe: The kernel that writes it.
+    """
+
     layout: Layout
     #: (game, seat, observation): write all of the observation, and change nothing else.
     observe: Kernel
@@ -61,16 +68,31 @@ class ObservationForm:
 
 @dataclass(frozen=True)
 class ActionForm:
+    """One way for a seat to act.
+
+    Args:
+        space: The actions allowed.
+        submit: The kernel that stores one.
+        idle: The action that does least.
+        mask: The kernel that says which actions make sense.
+    """
+
     space: ActionSpace
     #: (game, seat, action): store a checked action, a flat array of floats, for the next step.
     submit: Kernel
-    #: The action that does least.
     idle: ArrayLike
     #: (game, seat, mask): write which actions make sense. The mask starts as all ones.
     mask: Kernel = no_mask
 
 
 class Seat(NamedTuple):
+    """A place in the game for one agent.
+
+    Args:
+        group: The kind of agent, such as "hunter".
+        side: Its team.
+    """
+
     #: The agent is named `<group>_<number within the group>`.
     group: str
     #: Seats on the learner's side are its `others`, and the rest its `opponents`.
@@ -83,7 +105,12 @@ class Renderer(Protocol):
 
 
 class World(ABC, Generic[Options]):
-    """One task with its options settled. It holds no state: a batch does."""
+    """One task with its options settled. It holds no state: a simulation does.
+
+    Args:
+        task_id: The id that it was made for.
+        config: Its options, already checked.
+    """
 
     config_type: type[Options]
     kernels: Kernels
@@ -112,17 +139,23 @@ class World(ABC, Generic[Options]):
         """
 
     @abstractmethod
-    def observation_form(self) -> ObservationForm: ...
+    def observation_form(self) -> ObservationForm:
+        """Return the observation that the options choose."""
 
     @abstractmethod
-    def action_form(self) -> ActionForm: ...
+    def action_form(self) -> ActionForm:
+        """Return the actions that the options choose."""
 
     @abstractmethod
     def renderer(self) -> Renderer:
         """Make a renderer. Import it here, so that pygame loads only when something is drawn."""
 
     def text(self, game: Any) -> str:
-        """Print one row, for a world that lists the render mode "ansi"."""
+        """Print one row, for a world that lists the render mode "ansi".
+
+        Args:
+            game: One row of the state.
+        """
         raise NotImplementedError
 
     def overview_form(self) -> ObservationForm | None:
@@ -130,6 +163,7 @@ class World(ABC, Generic[Options]):
         return None
 
     def agent_names(self) -> list[str]:
+        """Name the agent of each seat."""
         counts: dict[str, int] = {}
         names = []
         for seat in self.seats():
@@ -138,7 +172,11 @@ class World(ABC, Generic[Options]):
         return names
 
     def with_forms(self, forms: Mapping[str, Any]) -> Self:
-        """The same world, observed and played in other forms."""
+        """Return the same world, observed and played in other forms.
+
+        Args:
+            forms: New values for some of the options in `Config.FORMS`.
+        """
         for name in forms.keys() - self.config.forms().keys():
             raise unknown("form", name, self.config.forms())
         world = copy.copy(self)

@@ -82,12 +82,12 @@ class NamedSeats(Adapter):
         return {agent: values[self._places[agent]] for agent in self.agents}
 
     def _infos(self) -> dict[str, dict[str, Any]]:
-        seats = self.batch.first_row
+        seats = self._seats
         return {agent: seats[self._places[agent]].info() for agent in self.agents}
 
     def _write_action(self, agent: str, action: Any) -> None:
         try:
-            self.batch.validator(place=self._places[agent]).write(action)
+            self._seats[self._places[agent]].actions.write(action)
         except BotyardError as error:
             raise BotyardError(f"{agent}: {error}") from None
 

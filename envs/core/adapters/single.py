@@ -24,16 +24,15 @@ class SingleEnv(Adapter, gymnasium.Env[Array, Any]):
         gymnasium.Env.reset(self, seed=None if seed is None else checked_seed(seed))
         obs = self.batch.reset(seed)[0, 0].copy()
         self._show_if_watched()
-        return obs, self.batch.first_row[0].info()
+        return obs, self._seats[0].info()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        batch = self.batch
-        batch.lone_validator.write(action)
+        batch, seat = self.batch, self._seats[0]
+        seat.actions.write(action)
         batch.advance()
         if self.render_mode:
             self._show_if_watched()
-        obs, info = batch.first_row[0]
-        return obs.copy(), batch.reward.item(), batch.terminated.item(), False, info()
+        return seat.obs.copy(), batch.reward.item(), batch.terminated.item(), False, seat.info()
 
     def action_masks(self) -> Array:
         """The flat mask that sb3-contrib's `MaskablePPO` asks for."""

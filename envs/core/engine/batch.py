@@ -10,7 +10,6 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from ....errors import BotyardError, brief, unknown, whole_number
-from ..adapters.seat_view import seat_view
 from ..jit import Kernel, compile_for
 from ..records import Array, allocate, per_row, record, require_memory, shared, size_in_bytes
 from ..world import ObservationForm, World
@@ -37,8 +36,17 @@ NO_LIMIT = sys.maxsize
 class Batch:
     """Steps `num_envs` rows at once, in place.
 
-    Every array is (num_envs, num_seats, ...) and is overwritten by the next call. `seats` are the
-    caller's, and `players` fill the rest.
+    It adds rewards, ends, autoreset and other seats' policies to a simulation. Every array is
+    (num_envs, num_seats, ...), and is overwritten by the next call.
+
+    Args:
+        world: The task, with its options settled.
+        num_envs: The number of rows.
+        seats: The seats that the caller plays. By default, all.
+        players: The policies of the other seats.
+        max_episode_steps: The steps after which an episode is truncated, or None for never.
+        autoreset: "same_step", "next_step" or "disabled".
+        threads: How many threads share the rows.
     """
 
     def __init__(
@@ -68,7 +76,9 @@ class Batch:
 
         state, buffers = world.blueprint(), self._blueprint(parse_autoreset(autoreset))
         theirs = [seat_blueprint(world.with_forms(p.forms), len(p.seats)) for p in players]
-        needed = size_in_bytes((*state, *buffers, buffers.final_obs, *chain(*theirs)), num_envs)
+        needed = size_in_bytes(
+            (*state, *buffers, buffers.final_obs, *chain(*theirs)), self.num_envs
+        )
         require_memory(needed, f"a batch of {self.num_envs:,} envs")
         self.simulation = Simulation(world, self.num_envs)
         self._state = self.simulation.state
@@ -118,10 +128,6 @@ class Batch:
         self.metrics: dict[str, Array] = {name: buffers.metrics[name] for name in self.metric_names}
         self.metric_table: Array = buffers.metrics[..., None].view(float)
         self.has_mask_info = isinstance(self.action_space, Discrete)
-        self.first_row = [
-            seat_view(obs, self.metric_names, metrics, mask if self.has_mask_info else None)
-            for obs, metrics, mask in zip(self._obs[0], self.metric_table[0], self.action_mask[0])
-        ]
         self._command = buffers.control["command"]
         self._validators: dict[tuple[Any, ...], ActionValidator] = {}
         self._games: dict[int, Any] = {}
@@ -143,21 +149,27 @@ class Batch:
     def reset(self, seed: Any = None, mask: Any = None) -> Array:
         """Start a new episode in every row, or in those that `mask` picks.
 
-        One seed gives row i the seed + i; a list gives each row its own. A row with none goes on
-        to the next episode of the seed that it has.
+        Args:
+            seed: One seed gives row i the seed + i, and a list gives each row its own. A row with
+                none goes on to the next episode of the seed that it has.
+            mask: A boolean for each row.
         """
         self.simulation.prepare_reset(seed, mask)
         self._run_once(Command.RESET)
         return self._obs
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array]:
-        """Return the observations, rewards, and terminated and truncated flags of every seat."""
+        """Return the observations, rewards, and terminated and truncated flags of every seat.
+
+        Args:
+            actions: An array of shape (num_envs, num_seats, *action_space.shape).
+        """
         self.validator(self.num_envs, self.num_seats).write(actions)
         self.advance()
         return self._obs, self.reward, self.terminated, self.truncated
 
     def validator(self, *leading: int, place: int | None = None) -> ActionValidator:
-        """The way in for actions of this leading shape; with `place`, for one seat of row 0."""
+        """Return the writer of actions of this leading shape; with `place`, for a seat of row 0."""
         key = (leading, place)
         if key not in self._validators:
             self.require_reset()
@@ -166,11 +178,6 @@ class Batch:
                 self.action_space, actions, leading, self._threads
             )
         return self._validators[key]
-
-    @cached_property
-    def lone_validator(self) -> ActionValidator:
-        """The validator for the one seat of a batch of one, without the cost of looking it up."""
-        return self.validator()
 
     def advance(self) -> None:
         """Play a round, or the rest of one, with the actions that a validator has written."""
@@ -223,6 +230,7 @@ class Batch:
         self.simulation.is_started = True
 
     def close(self) -> None:
+        """Stop the batch's threads."""
         self._threads.close()
 
     def _saved_arrays(self) -> list[Array]:
@@ -284,13 +292,11 @@ class Batch:
         transient = (
             "_loop",
             "_run",
-            "lone_validator",
             "_policy_seats",
             "_validators",
             "_games",
             "_command",
             "metrics",
-            "first_row",
             "metric_table",
         )
         return {name: value for name, value in vars(self).items() if name not in transient}

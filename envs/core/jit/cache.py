@@ -21,6 +21,7 @@ import numba
 import numpy as np
 
 CODE_SETTINGS = ("BOUNDSCHECK", "OPT", "CPU_NAME", "CPU_FEATURES")
+LONGEST_COMPILE_S = 120
 LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 
 
@@ -38,12 +39,27 @@ def on_disk(dispatcher: Any, loop: Any, kernels: Any, argument_types: Any) -> It
     if not _enable(dispatcher):
         yield
         return
-    yield
+    folder = Path(dispatcher.stats.cache_path)
+    with (
+        contextlib.nullcontext() if any(folder.glob(f"*{name}*.nbc")) else _turn_at(folder / family)
+    ):
+        yield
     if dispatcher.stats.cache_misses:
-        for path in Path(dispatcher.stats.cache_path).glob(f"*{family}_*"):
+        for path in folder.glob(f"*{family}_*"):
             if name not in path.name:  # compiled from sources that have since changed
                 with contextlib.suppress(OSError):
                     path.unlink()
+
+
+@contextlib.contextmanager
+def _turn_at(loop: Path) -> Iterator[None]:
+    """Wait while another process compiles this loop, and then find it in the cache."""
+    import filelock
+
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):  # it has stalled, or the disk is full: go on alone
+            stack.enter_context(filelock.FileLock(f"{loop}.lock", timeout=LONGEST_COMPILE_S))
+        yield
 
 
 def fingerprint(*roots: Any) -> str:

@@ -93,7 +93,12 @@ def _width(word: str, size: int) -> int:
 
 
 class Canvas:
-    """An RGB picture. `pixels` and `surface` are the same memory."""
+    """An RGB picture. `pixels` and `surface` are the same memory.
+
+    Args:
+        width: In pixels.
+        height: In pixels.
+    """
 
     def __init__(self, width: int, height: int) -> None:
         self.width, self.height = width, height
@@ -102,16 +107,42 @@ class Canvas:
         self.surface.fill(BACKDROP)
 
     def fill(self, colour: Colour, corner: Point, size: Point) -> None:
+        """Fill a rectangle.
+
+        Args:
+            colour: Red, green and blue, from 0 to 255.
+            corner: The top left corner, as x and y in pixels.
+            size: Its width and height.
+        """
         self.surface.fill(colour, (corner, size))
 
     def stamp(self, image: Sprite, corner: Point) -> None:
+        """Draw a sprite.
+
+        Args:
+            image: A pygame surface with premultiplied alpha.
+            corner: The top left corner, as x and y in pixels.
+        """
         self.surface.blit(image, corner, special_flags=pygame.BLEND_PREMULTIPLIED)
 
     def path(self, colour: Colour, points: Sequence[Point]) -> None:
-        """Paths, lines and dots are anti-aliased, at any angle and between pixels."""
+        """Draw a thin, smooth line through some points.
+
+        Args:
+            colour: Red, green and blue, from 0 to 255.
+            points: Two or more, as x and y in pixels.
+        """
         pygame.draw.aalines(self.surface, colour, False, points)
 
     def line(self, colour: Colour, start: Point, end: Point, width: float = 1) -> None:
+        """Draw a smooth, straight line.
+
+        Args:
+            colour: Red, green and blue, from 0 to 255.
+            start: One end, as x and y in pixels.
+            end: The other.
+            width: In pixels.
+        """
         length = math.dist(start, end)
         if width <= 1 or length == 0:
             self.path(colour, [start, end])
@@ -125,10 +156,24 @@ class Canvas:
             pygame.draw.polygon(self.surface, colour, [(round(x), round(y)) for x, y in outline])
 
     def dot(self, colour: Colour, centre: Point, radius: float) -> None:
+        """Draw a smooth disc.
+
+        Args:
+            colour: Red, green and blue, from 0 to 255.
+            centre: As x and y in pixels.
+            radius: In pixels.
+        """
         pygame.draw.aacircle(self.surface, colour, (round(centre[0]), round(centre[1])), radius)
 
     def write(self, text: str, corner: Point, size: int = 20, colour: Colour = TEXT) -> float:
-        """Write a line, and return the x at which it ends. Words are cached one by one."""
+        """Write a line, and return the x at which it ends. Words are cached one by one.
+
+        Args:
+            text: One line.
+            corner: The top left corner, as x and y in pixels.
+            size: The font's size in pixels.
+            colour: Red, green and blue, from 0 to 255.
+        """
         x, y = corner
         for word in text.split(" "):
             if word:
@@ -139,9 +184,24 @@ class Canvas:
         return x
 
     def caption(self, text: str, corner: Point, size: int = 20, colour: Colour = TEXT) -> float:
-        """Like `write`, for text on the backdrop. It is opaque, and so several times faster."""
+        """Like `write`, for text on the backdrop. It is opaque, and so several times faster.
+
+        Args:
+            text: One line.
+            corner: The top left corner, as x and y in pixels.
+            size: The font's size in pixels.
+            colour: Red, green and blue, from 0 to 255.
+        """
         return self.surface.blit(_captioned(text, size, colour), corner).right
 
     def label(self, text: str, centre: Point, size: int = 20, colour: Colour = TEXT) -> None:
+        """Write a line, centred on a point.
+
+        Args:
+            text: One line.
+            centre: As x and y in pixels.
+            size: The font's size in pixels.
+            colour: Red, green and blue, from 0 to 255.
+        """
         image = _lettering(text, size, colour)
         self.stamp(image, image.get_rect(center=centre).topleft)

@@ -20,7 +20,7 @@ from botyard.envs.core.engine.batch import Batch
 from botyard.envs.core.engine.players import Player
 from botyard.envs.rollerslam.calls import judge_calls
 from botyard.errors import BotyardError
-from botyard.make import make_world, step_limit
+from botyard.make import Seating, make_world
 from botyard.policies.loading import load
 
 NOTHING, UP_RINK, DOWN_RINK = [0, 0, 0, 0], [1, 0, 7, 0], [1, 8, 7, 0]
@@ -42,7 +42,7 @@ def in_process(env_id, options, seed, blue, red):
     learner = Player(load("scripted", world), [0])
     groups = [(blue, range(1, blues)), (red, range(blues, seats))]
     players = [Player(load(policy, world), places) for policy, places in groups if places]
-    limit = step_limit(env_id, None)
+    limit = Seating().step_limit(env_id)
     batch = Batch(world, seats=[0], players=players, autoreset=False, max_episode_steps=limit)
     batch.reset(seed)
     while not batch.episodes["is_over"][0]:

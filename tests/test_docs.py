@@ -5,6 +5,9 @@ import pytest
 from driving import ROOT, python
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+WORLDS = sorted(path.parent.name for path in ROOT.glob("envs/*/__init__.py"))
+WORLDS.remove("core")
+HEADINGS = ["The job", "Actions", "Observations", "Reward", "Ending", "Options", "Baselines"]
 
 
 def code_blocks(page):
@@ -14,6 +17,13 @@ def code_blocks(page):
 def test_the_reference_matches_the_code():
     generator = runpy.run_path(str(ROOT / "scripts" / "reference.py"))
     assert generator["PAGE"].read_text(encoding="utf-8") == generator["page"]()
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_a_worlds_page_opens_with_a_picture_and_the_common_headings(world):
+    text = (ROOT / "docs" / f"{world}.md").read_text(encoding="utf-8")
+    assert re.search(r"!\[|<img ", text.partition("\n## ")[0])
+    assert re.findall(r"^## (.*)", text, re.M)[: len(HEADINGS)] == HEADINGS
 
 
 def test_the_readmes_example_is_the_quickstart():

@@ -1,6 +1,5 @@
 """Reading files as people save them, and writing files whole or not at all."""
 
-import codecs
 import contextlib
 import json
 import os
@@ -10,22 +9,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import chardet
+
 from ..errors import BotyardError
 
 MAX_BYTES = 32 * 10**6
 MAX_DEPTH = 64
-# UTF-32's mark begins with UTF-16's, so it comes first.
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 JSON_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]')
 
 
 def read_text(path: Path) -> str:
-    """Decode any encoding that editors save, and make every line end in a plain newline."""
+    """Read a text file in any of `ENCODINGS`, and make every line end in a plain newline."""
     try:
         if not path.is_file():
             raise BotyardError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
@@ -35,25 +30,17 @@ def read_text(path: Path) -> str:
         raise BotyardError(f"{path}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise BotyardError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
+    # By default chardet reads only the start of a file.
+    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
+    if encoding is None:
+        raise BotyardError(f"{path}: not a text file; save it as UTF-8")
     try:
-        text = _decode(data)
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        raise BotyardError(f"{path}: damaged {error.encoding} text at byte {error.start}") from None
+        raise BotyardError(f"{path}: damaged {encoding} text at byte {error.start}") from None
     if "\0" in text:
-        raise BotyardError(f"{path}: not a text file")
+        raise BotyardError(f"{path}: not a text file; save it as UTF-8")
     return re.sub(r"\r*\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    if data[:2].count(0) == 1:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def parse_json(text: str, source: str) -> Any:

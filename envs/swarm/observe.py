@@ -1,5 +1,7 @@
 """What a robot observes, and the view for central critics. Every value is scaled to at most 1."""
 
+import numpy as np
+
 from ..core.jit import inline_kernel, kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
@@ -15,6 +17,8 @@ from .state import (
 
 WORD_BITS = 4
 PAYLOAD_BITS = 16
+# Row n holds the four bits of n. Copying a row is faster than converting each bit to a float.
+FOUR_BITS = np.array([[(n >> bit) & 1 for bit in range(4)] for n in range(16)], np.float32)
 
 
 def robot_layout(bits: int) -> Layout:
@@ -42,8 +46,10 @@ AT = robot_layout(WORD_BITS).starts()
 @inline_kernel
 def write_bits(target: Array, start: int, bits: int, number: int) -> None:
     """Write a number's lowest bits as zeros and ones, lowest first."""
-    for bit in range(bits):
-        target[start + bit] = (number >> bit) & 1
+    for first in range(0, bits, 4):
+        four = FOUR_BITS[(number >> first) & 0xF]
+        for bit in range(min(4, bits - first)):
+            target[start + first + bit] = four[bit]
 
 
 @inline_kernel

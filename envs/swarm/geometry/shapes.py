@@ -97,7 +97,7 @@ def ray_to_wall(ray: Ray, wall: Wall) -> float:
     enters_x, leaves_x = span_between(ray.x, ray.dx, wall.left - SEAM_MM, wall.right + SEAM_MM)
     enters_y, leaves_y = span_between(ray.y, ray.dy, wall.bottom - SEAM_MM, wall.top + SEAM_MM)
     enters = max(enters_x, enters_y)
-    return enters if 0 <= enters <= min(leaves_x, leaves_y) else math.inf
+    return enters if (enters >= 0) & (enters <= min(leaves_x, leaves_y)) else math.inf
 
 
 @kernel

@@ -12,7 +12,7 @@ ROUNDING_MM = 1e-13  # driving parallel to a surface can close in on it by this 
 CONTACT_MM = 0.5
 
 
-@kernel
+@inline_kernel
 def drive(game: Game) -> None:
     """Turn every robot, and then drive it as far as it can go.
 

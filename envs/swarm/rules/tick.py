@@ -1,6 +1,6 @@
 """One tick of any task: the robots move, and then look and listen from where they have come to."""
 
-from ...core.jit import inline_kernel, kernel
+from ...core.jit import inline_kernel, wrapper_kernel
 from ...core.rng import Rng
 from ..geometry.bins import find_neighbours
 from ..sensors.messages import clear_messages, listen
@@ -9,14 +9,14 @@ from ..state import MESSAGE_MM, Game
 from .motion import drive
 
 
-@kernel
+@wrapper_kernel
 def tick(game: Game, rng: Rng) -> None:
     game.counters.ticks += 1
     drive(game)
     sense(game, rng)
 
 
-@kernel
+@inline_kernel
 def sense(game: Game, rng: Rng) -> None:
     """Give every robot its readings and its messages."""
     for seat in range(len(game.robots)):

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from gymnasium import spaces
 
-from ..core.jit import inline_kernel, kernel
+from ..core.jit import kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array, Table
 from ..core.world import ActionForm
@@ -90,7 +90,7 @@ def continuous_layout(commands: int) -> Layout:
 AT = continuous_layout(len(Command)).starts()
 
 
-@inline_kernel
+@kernel
 def submit_discrete(game: Game, seat: int, action: Array) -> None:
     """Store an action as an order. One kernel serves both tasks, so they share a compiled loop."""
     order = game.order
@@ -104,7 +104,7 @@ def submit_discrete(game: Game, seat: int, action: Array) -> None:
         order.ticks, order.command = STEP_TICKS, int(action[AT.command])
 
 
-@inline_kernel
+@kernel
 def submit_continuous(game: Game, seat: int, action: Array) -> None:
     order, highest = game.order, 0.0
     order.left, order.right = action[AT.left], action[AT.right]
@@ -114,7 +114,7 @@ def submit_continuous(game: Game, seat: int, action: Array) -> None:
             order.command, highest = part - AT.command + 1, action[part]
 
 
-@inline_kernel
+@kernel
 def place_in_cm(robot: Robot) -> tuple[int, int]:
     return round(robot.x * 100), round(robot.z * 100)
 
@@ -132,20 +132,20 @@ def kind_in_reach(
     return NONE
 
 
-@inline_kernel
+@kernel
 def can_exit(rules: Rules, tiles: Table[Tile], robot: Robot, referee: Referee) -> bool:
     """Whether `E` would earn the exit bonus now."""
     floor, _, _ = floor_at(rules, tiles, robot.x, robot.z)
     return earns_exit_bonus(referee, floor)
 
 
-@inline_kernel
+@kernel
 def first_command(rules: Rules) -> int:
     """Where the commands begin in a mask."""
     return Move.WAIT.value if rules.is_on_grid else 2 * WHEEL_CHOICES
 
 
-@inline_kernel
+@kernel
 def mask_moves_and_exit(mask: Array, rules: Rules, is_way_open: bool, earns_bonus: bool) -> None:
     if rules.is_on_grid:
         mask[Move.FORWARD.value] = is_way_open
@@ -153,7 +153,7 @@ def mask_moves_and_exit(mask: Array, rules: Rules, is_way_open: bool, earns_bonu
     mask[first_command(rules) + Command.EXIT.value] = rules.is_raw or earns_bonus
 
 
-@inline_kernel
+@kernel
 def mask_by_tokens(game: Game, seat: int, mask: Array) -> None:
     """Allow only a report that the referee would hear, and that would match a seen token."""
     rules, robot, referee = game.rules, game.robot, game.referee
@@ -166,7 +166,7 @@ def mask_by_tokens(game: Game, seat: int, mask: Array) -> None:
         mask[first_command(rules) + Command.REPORT_H.value + kind] = is_heard and kind == in_reach
 
 
-@inline_kernel
+@kernel
 def mask_for_cameras(game: Game, seat: int, mask: Array) -> None:
     """Leave all reports allowed, since reading the tokens is then the learner's job."""
     earns_bonus = can_exit(game.rules, game.tiles, game.robot, game.referee)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...stages.maze.maze import MAX_TILES, TILE_M, Floor
-from ..core.jit import inline_kernel, separate_kernel
+from ..core.jit import kernel, wrapper_kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array, Table
 from .actions import can_exit, kind_in_reach
@@ -129,18 +129,18 @@ AT = sensors_layout(MazeConfig()).starts()
 PIXELS_AT = camera_layout(MazeConfig()).starts().pixels
 
 
-@inline_kernel
+@kernel
 def write_vector(obs: Array, start: int, robot: Robot, x: float, z: float) -> None:
     obs[start], obs[start + 1] = on_robot(robot, x, z)
 
 
-@inline_kernel
+@kernel
 def write_direction(obs: Array, start: int, robot: Robot, x: float, z: float) -> None:
     per_length = 1 / max(math.sqrt(x * x + z * z), 1e-9)
     write_vector(obs, start, robot, x * per_length, z * per_length)
 
 
-@inline_kernel
+@wrapper_kernel
 def observe_body(game: Game, obs: Array) -> None:
     rules, robot, referee = game.rules, game.robot, game.referee
     for sensor in range(DISTANCE_SENSORS):
@@ -164,7 +164,7 @@ def observe_body(game: Game, obs: Array) -> None:
     write_vector(obs, AT.home, robot, home_x - robot.x, home_z - robot.z)
 
 
-@inline_kernel
+@kernel
 def observe_map(obs: Array, rules: Rules, robot: Robot, navigation: Navigation) -> None:
     x, z = node_place(rules, navigation.row, navigation.column)
     x, z = x - robot.x, z - robot.z
@@ -181,7 +181,7 @@ def observe_map(obs: Array, rules: Rules, robot: Robot, navigation: Navigation) 
         obs[AT.patch + at] = np.float32(channels[at]) * np.float32(1 / PATCH_UNIT)
 
 
-@inline_kernel
+@kernel
 def write_way(
     obs: Array, start: int, robot: Robot, node_x: float, node_z: float, way: int, steps: int
 ) -> None:
@@ -193,7 +193,7 @@ def write_way(
         obs[start + 2] = min(steps * NODE_M, FAR_M)
 
 
-@inline_kernel
+@kernel
 def observe_lidar(obs: Array, lidar: Table[RayPacket], beams: int) -> None:
     for index in range(len(lidar)):
         distances, part = lidar[index].distance, obs[len(obs) - beams + index * PACKET_RAYS :]
@@ -201,7 +201,7 @@ def observe_lidar(obs: Array, lidar: Table[RayPacket], beams: int) -> None:
             part[beam] = distances[beam]
 
 
-@inline_kernel
+@kernel
 def observe_tokens(
     obs: Array, robot: Robot, near_tokens: Array, tokens: Table[Token], sightings: Table[Sighting]
 ) -> None:
@@ -227,7 +227,7 @@ def observe_tokens(
         obs[AT.in_reach + kind] = 1
 
 
-@separate_kernel
+@kernel
 def observe_sensors(game: Game, seat: int, obs: Array) -> None:
     observe_body(game, obs)
     observe_map(obs, game.rules, game.robot, game.navigation)
@@ -236,7 +236,7 @@ def observe_sensors(game: Game, seat: int, obs: Array) -> None:
     observe_lidar(obs, game.lidar, game.rules.beams)
 
 
-@separate_kernel
+@kernel
 def observe_cameras(game: Game, seat: int, obs: Array) -> None:
     observe_body(game, obs)
     observe_map(obs, game.rules, game.robot, game.navigation)

@@ -1,6 +1,6 @@
 """The two tasks: how an action becomes the referee's ticks and packets, and what it earns."""
 
-from ..core.jit import inline_kernel, kernel, separate_kernel
+from ..core.jit import kernel
 from ..core.records import Record
 from ..core.rng import Rng
 from .actions import Command, can_exit, place_in_cm
@@ -39,7 +39,7 @@ class Metrics(Record):
     lack_of_progress: int
 
 
-@separate_kernel
+@kernel
 def reset(game: Game, rng: Rng) -> None:
     """Generate a level, unless there is a stage, and begin a game on it."""
     rules, level, tiles = game.rules, game.level, game.tiles
@@ -55,7 +55,7 @@ def reset(game: Game, rng: Rng) -> None:
     sense(game)
 
 
-@inline_kernel
+@kernel
 def step(game: Game, rng: Rng) -> None:
     """Play the ticks of the waiting order. A lack of progress or the game's end cuts them short."""
     rules, order, robot, referee = game.rules, game.order, game.robot, game.referee
@@ -115,7 +115,7 @@ def schedule_command(order: Order, scenery: Scenery, robot: Robot, referee: Refe
     return order.ticks - 1
 
 
-@inline_kernel
+@kernel
 def write_packet(packet: Packet, command: int, robot: Robot) -> None:
     if command == Command.EXIT:
         packet.message = Message.EXIT
@@ -126,17 +126,17 @@ def write_packet(packet: Packet, command: int, robot: Robot) -> None:
         packet.x_cm, packet.z_cm = place_in_cm(robot)
 
 
-@inline_kernel
+@kernel
 def in_game(game: Game, seat: int) -> bool:
     return not game.referee.is_over
 
 
-@inline_kernel
+@kernel
 def points(game: Game, seat: int) -> float:
     return game.referee.score + game.navigation.viewed * game.rules.points_per_node
 
 
-@inline_kernel
+@kernel
 def measure(game: Game, seat: int, metrics: Metrics) -> None:
     referee, level = game.referee, game.level
     metrics.score = referee.score

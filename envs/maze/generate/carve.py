@@ -8,7 +8,7 @@ import numpy as np
 
 from ....stages.maze.maze import PASSAGE_COLOURS, PLAIN_COLOUR, Curve, Floor
 from ...core import search
-from ...core.jit import inline_kernel, kernel
+from ...core.jit import kernel, wrapper_kernel
 from ...core.records import Array, Table
 from ...core.rng import Rng, below, uniform
 from ..geometry.grid import (
@@ -41,7 +41,7 @@ GROWTHS_PER_TILE = 6
 CURVE_CHANCE = 0.75
 
 
-@kernel
+@wrapper_kernel
 def carve(rules: Rules, tiles: Table[Tile], plan: Plan, queue: Array, rng: Rng) -> None:
     divide_into_areas(rules, tiles, rng)
     wall_areas_in(rules, tiles, plan)
@@ -71,7 +71,7 @@ def area_at(rules: Rules, tiles: Table[Tile], row: int, column: int) -> int:
     return 0 if tile == NONE else tiles[tile].area
 
 
-@inline_kernel
+@kernel
 def erase(node: PlanNode) -> None:
     node.arms = 0
     node.is_wall = node.is_floating = node.is_closed = node.is_reserved = node.has_token = False
@@ -258,7 +258,7 @@ def copy_walls(rules: Rules, tiles: Table[Tile], plan: Plan) -> None:
             tile.quarter_walls[quarter] &= ~(tile.walls & outer_sides(quarter))
 
 
-@inline_kernel
+@kernel
 def walls_round_quarter(plan: Plan, top: int, left: int) -> int:
     """The set of sides with a straight wall, for the quarter south-east of a node."""
     north_west, south_east, sides = plan[top, left].arms, plan[top + 1, left + 1].arms, 0

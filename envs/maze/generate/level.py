@@ -7,7 +7,7 @@ keeps to the nodes can reach every token and checkpoint.
 import math
 
 from ....stages.maze.maze import Floor
-from ...core.jit import inline_kernel, kernel
+from ...core.jit import kernel, wrapper_kernel
 from ...core.records import Array, Table
 from ...core.rng import Rng, below, uniform
 from ..geometry.grid import (
@@ -43,7 +43,7 @@ VICTIM_WORTH, HAZARD_WORTH, FLOATING_FACTOR = 5, 10, 3
 FACE_M = NODE_M - HALF_WALL_M  # from a free node to the wall beside it
 
 
-@kernel
+@wrapper_kernel
 def generate(
     rules: Rules,
     level: Level,
@@ -91,7 +91,7 @@ def try_to_close(rules: Rules, plan: Plan, row: int, column: int, reach: int) ->
     return True
 
 
-@inline_kernel
+@kernel
 def is_unused(node: PlanNode) -> bool:
     return not (node.is_wall or node.is_closed or node.is_reserved)
 
@@ -138,7 +138,7 @@ def lay_floors(rules: Rules, level: Level, tiles: Table[Tile], plan: Plan, rng: 
                 break
 
 
-@inline_kernel
+@kernel
 def has_curve(tile: Tile) -> bool:
     return tile.curves[0] + tile.curves[1] + tile.curves[2] + tile.curves[3] > 0
 

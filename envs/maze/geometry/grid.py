@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ....stages.maze.maze import TILE_M, Floor
-from ...core.jit import inline_kernel, separate_kernel
+from ...core.jit import inline_kernel, kernel, separate_kernel
 from ...core.records import Table
 from ..state import (
     COLUMN_STEP,
@@ -29,51 +29,51 @@ TILES_PER_M = 1 / TILE_M
 SEAM_M = 1e-9
 
 
-@inline_kernel
+@kernel
 def unsigned(index: int) -> Any:
     """An index that cannot be negative, so that Numba need not test for counting from the end."""
     return np.uintp(index)
 
 
-@inline_kernel
+@kernel
 def turned_right(direction: int, quarter_turns: int) -> int:
     return (direction + quarter_turns) & 3
 
 
-@inline_kernel
+@kernel
 def opposite(direction: int) -> int:
     return direction ^ 2
 
 
-@inline_kernel
+@kernel
 def side(direction: int) -> int:
     """The set that holds only this side."""
     return 1 << direction
 
 
-@inline_kernel
+@kernel
 def has_side(sides: int, direction: int) -> bool:
     return sides >> direction & 1 == 1
 
 
-@inline_kernel
+@kernel
 def neighbour(row: int, column: int, direction: int) -> tuple[int, int]:
     return row + ROW_STEP[direction], column + COLUMN_STEP[direction]
 
 
-@inline_kernel
+@kernel
 def node_from(row: int, column: int, facing: int, ahead: int, right: int) -> tuple[int, int]:
     """The node that lies so many steps ahead and to the right of another."""
     down, across = ROW_STEP[facing], COLUMN_STEP[facing]
     return row + ahead * down + right * across, column + ahead * across - right * down
 
 
-@inline_kernel
+@kernel
 def is_tile_centre(row: int, column: int) -> bool:
     return row & column & 1 == 1
 
 
-@inline_kernel
+@kernel
 def quarter_at(rules: Rules, row: int, column: int) -> tuple[int, int]:
     """The tile that lies south-east of a node, and which of its quarters touches the node there.
 
@@ -84,34 +84,34 @@ def quarter_at(rules: Rules, row: int, column: int) -> tuple[int, int]:
     return (row >> 1) * rules.columns + (column >> 1), 2 * (row & 1) + (column & 1)
 
 
-@inline_kernel
+@kernel
 def quarter_offset(quarter: int) -> tuple[int, int]:
     """A quarter's row and column within its tile: 0 or 1."""
     return quarter >> 1, quarter & 1
 
 
-@inline_kernel
+@kernel
 def column_at(rules: Rules, x: float) -> int:
     """Beyond the grid, the nearest column."""
     return min(max(int((x - rules.west) * TILES_PER_M), 0), rules.columns - 1)
 
 
-@inline_kernel
+@kernel
 def row_at(rules: Rules, z: float) -> int:
     return min(max(int((z - rules.north) * TILES_PER_M), 0), rules.rows - 1)
 
 
-@inline_kernel
+@kernel
 def tile_at(rules: Rules, x: float, z: float) -> int:
     return row_at(rules, z) * rules.columns + column_at(rules, x)
 
 
-@inline_kernel
+@kernel
 def node_place(rules: Rules, row: float, column: float) -> tuple[float, float]:
     return rules.west + column * NODE_M, rules.north + row * NODE_M
 
 
-@inline_kernel
+@kernel
 def nearest_node(rules: Rules, x: float, z: float) -> tuple[int, int]:
     """Beyond the grid, a node of its border."""
     row, column = (
@@ -121,24 +121,24 @@ def nearest_node(rules: Rules, x: float, z: float) -> tuple[int, int]:
     return min(max(row, 0), 2 * rules.rows), min(max(column, 0), 2 * rules.columns)
 
 
-@inline_kernel
+@kernel
 def is_within_border(rules: Rules, row: float, column: float) -> bool:
     """Whether a place, measured in nodes, is within the border or on it."""
     return 0 <= row <= 2 * rules.rows and 0 <= column <= 2 * rules.columns
 
 
-@inline_kernel
+@kernel
 def centre_node(rules: Rules, tile: int) -> tuple[int, int]:
     return 2 * (tile // rules.columns) + 1, 2 * (tile % rules.columns) + 1
 
 
-@inline_kernel
+@kernel
 def centre_of(rules: Rules, tile: int) -> tuple[float, float]:
     row, column = centre_node(rules, tile)
     return node_place(rules, row, column)
 
 
-@inline_kernel
+@kernel
 def nearest_direction(x: float, z: float) -> int:
     if abs(x) > abs(z):
         return EAST if x > 0 else WEST
@@ -181,26 +181,26 @@ def floor_at_brink(
     return Floor.VOID.value, 0, True
 
 
-@inline_kernel
+@kernel
 def outer_sides(quarter: int) -> int:
     """The two sides that a quarter (NW, NE, SW, SE) shares with its tile."""
     return 1 << (SOUTH if quarter >> 1 else NORTH) | 1 << (EAST if quarter & 1 else WEST)
 
 
-@inline_kernel
+@kernel
 def rounded_corner(curve: int) -> tuple[int, int]:
     """The corner that a `Curve` rounds off, as a row and a column within its quarter: 0 or 1."""
     return (curve >> 1) & 1, 1 if curve <= 2 else 0
 
 
-@inline_kernel
+@kernel
 def quarter_sides(rules: Rules, tiles: Table[Tile], row: int, column: int) -> int:
     """The straight walls that its own tile gives the quarter south-east of a node."""
     tile, quarter = quarter_at(rules, row, column)
     return 0 if tile == NONE else walls_of_quarter(tiles[tile], quarter)
 
 
-@inline_kernel
+@kernel
 def walls_of_quarter(tile: Tile, quarter: int) -> int:
     """The set of a quarter's sides that have a straight wall, its own or the whole tile's."""
     return tile.quarter_walls[quarter] | (tile.walls & outer_sides(quarter))

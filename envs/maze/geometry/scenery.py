@@ -1,7 +1,7 @@
 """Turns a maze's tiles into shapes, and sorts the shapes into a bin for each tile."""
 
 from ....stages.maze.maze import WALL_HEIGHT_M
-from ...core.jit import inline_kernel, kernel
+from ...core.jit import kernel, wrapper_kernel
 from ...core.records import Array, Table
 from ..state import (
     EAST,
@@ -29,7 +29,7 @@ BIN_MARGIN_M = RADIUS_M + 0.003
 FRONT_M = 0.003
 
 
-@inline_kernel
+@kernel
 def set_shape(shape: Shape, kind: int, x: float, z: float, half_x: float, half_z: float) -> None:
     """Make a shape a piece of wall. An obstacle then changes what differs."""
     shape.x, shape.z, shape.half_width, shape.half_depth = x, z, half_x, half_z
@@ -85,7 +85,7 @@ def add_straight_walls(
                     run = 0
 
 
-@inline_kernel
+@kernel
 def seal(rules: Rules, tiles: Table[Tile], row: int, column: int, down: int) -> None:
     """Note a whole wall on the west (`down` is 1) or north of a tile, and for its neighbour."""
     own, other = (WEST, EAST) if down else (NORTH, SOUTH)
@@ -159,7 +159,7 @@ def sweep(
                 tile.end_bin += 1
 
 
-@inline_kernel
+@kernel
 def tiles_under(rules: Rules, shape: Shape, margin: float) -> tuple[int, int, int, int]:
     west, east, north, south = bounds_of(shape)
     rows = row_at(rules, north - margin), row_at(rules, south + margin)
@@ -176,7 +176,7 @@ def file_tokens(rules: Rules, level: Level, tiles: Table[Tile], tokens: Table[To
         token.next, tile.first_token = tile.first_token, index
 
 
-@kernel
+@wrapper_kernel
 def build(
     rules: Rules,
     level: Level,

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.jit import inline_kernel
+from ...core.jit import inline_kernel, kernel
 from ..state import HALF_WALL_M, Shape, ShapeKind
 
 ZERO = np.float32(0)
@@ -17,24 +17,24 @@ NEVER = np.float32(1e9)
 TINY = np.float32(1e-12)
 
 
-@inline_kernel
+@kernel
 def least(a: Any, b: Any) -> Any:
     """Unlike `min`, this takes no care of NaN, and is one instruction."""
     return a if a < b else b
 
 
-@inline_kernel
+@kernel
 def most(a: Any, b: Any) -> Any:
     return a if a > b else b
 
 
-@inline_kernel
+@kernel
 def not_zero(part: Any) -> Any:
     """Let a direction's part be divided by."""
     return part if abs(part) > TINY else TINY
 
 
-@inline_kernel
+@kernel
 def cross_box(x: Any, z: Any, half_x: Any, half_z: Any, per_dx: Any, per_dz: Any) -> Any:
     """Where a line enters a box and where it leaves. If it misses, it leaves first."""
     middle_x, middle_z = x * per_dx, z * per_dz
@@ -43,7 +43,7 @@ def cross_box(x: Any, z: Any, half_x: Any, half_z: Any, per_dx: Any, per_dz: Any
     return enters, least(middle_x + spread_x, middle_z + spread_z)
 
 
-@inline_kernel
+@kernel
 def cross_circle(x: Any, z: Any, radius: Any, dx: Any, dz: Any) -> Any:
     """Like `cross_box`, for a direction of length 1."""
     along, aside = x * dx + z * dz, x * dz - z * dx
@@ -70,12 +70,12 @@ def meet_curve(
     )
 
 
-@inline_kernel
+@kernel
 def is_in_quadrant(x: Any, z: Any, sign_x: Any, sign_z: Any) -> Any:
     return (x * sign_x >= ZERO) & (z * sign_z >= ZERO)
 
 
-@inline_kernel
+@kernel
 def along_axis(x: Any, z: Any, axis_x: Any, axis_z: Any) -> Any:
     """A vector in the frame whose x is the axis."""
     return x * axis_x + z * axis_z, z * axis_x - x * axis_z
@@ -102,12 +102,12 @@ def away_from(shape: Shape, x: float, z: float) -> tuple[float, float]:
     return x * gap / distance, z * gap / distance
 
 
-@inline_kernel
+@kernel
 def beyond(offset: float, half: float) -> float:
     return offset - least(most(offset, -half), half)
 
 
-@inline_kernel
+@kernel
 def bounds_of(shape: Shape) -> tuple[float, float, float, float]:
     """The west, east, north and south of a box round a shape."""
     x, z, half_x, half_z = shape.x, shape.z, shape.half_width, shape.half_depth

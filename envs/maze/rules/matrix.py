@@ -6,7 +6,7 @@ A cell holds its text as a number, a byte to a letter, with the last letter lowe
 import math
 
 from ....stages.maze.maze import TILE_M, Floor
-from ...core.jit import inline_kernel, kernel, separate_kernel
+from ...core.jit import kernel, wrapper_kernel
 from ...core.records import Array, Table
 from ..geometry.grid import has_side, outer_sides, quarter_offset, rounded_corner, walls_of_quarter
 from ..state import EAST, LETTERS, NONE, NORTH, SOUTH, WEST, Rules, Tile, Token
@@ -18,13 +18,13 @@ FULL_CELL = LETTER ** (MOST_LETTERS - 1)  # from this number on, it has no room 
 CELL_M = 0.024  # of the five across a tile
 
 
-@inline_kernel
+@kernel
 def mark(matrix: Array, row: int, column: int, sign: int) -> None:
     if matrix[row, column] != AREA_4:
         matrix[row, column] = sign
 
 
-@separate_kernel
+@kernel
 def draw_quarter(matrix: Array, top: int, left: int, sides: int) -> None:
     for along in range(3):
         if has_side(sides, NORTH):
@@ -37,7 +37,7 @@ def draw_quarter(matrix: Array, top: int, left: int, sides: int) -> None:
             mark(matrix, top + along, left + 2, WALL)
 
 
-@inline_kernel
+@kernel
 def draw_tile(matrix: Array, tile: Tile, top: int, left: int) -> None:
     """Draw a tile's 5 × 5 cells. A curve is its two straight walls, without their corner."""
     if tile.area == 4:
@@ -61,7 +61,7 @@ def draw_tile(matrix: Array, tile: Tile, top: int, left: int) -> None:
             matrix[row + 1, column + 1] = EMPTY + tile.floor  # its digit
 
 
-@separate_kernel
+@kernel
 def draw_tiles(matrix: Array, rules: Rules, tiles: Table[Tile]) -> None:
     for row in range(matrix.shape[0]):
         for column in range(matrix.shape[1]):
@@ -71,13 +71,13 @@ def draw_tiles(matrix: Array, rules: Rules, tiles: Table[Tile]) -> None:
         draw_tile(matrix, tiles[index], index // rules.columns * 4, index % rules.columns * 4)
 
 
-@inline_kernel
+@kernel
 def across_wall(offset: float) -> int:
     """The cell at an offset in metres. A tile has five, and shares its last with the next."""
     return int(offset / CELL_M) - int(offset / TILE_M)
 
 
-@inline_kernel
+@kernel
 def from_middle(offset: float, threshold: float, cells: int) -> int:
     """The tile's middle cell, moved by `cells` if the offset is further than this from it."""
     tile = int(offset / TILE_M)
@@ -85,7 +85,7 @@ def from_middle(offset: float, threshold: float, cells: int) -> int:
     return 4 * tile + 2 + (cells if aside > threshold else -cells if aside < -threshold else 0)
 
 
-@separate_kernel
+@kernel
 def draw_token(matrix: Array, rules: Rules, token: Token, letter: int) -> None:
     """Write a letter in the cell that the original gives a token, after any that are there."""
     x, z = token.x - rules.west, token.z - rules.north
@@ -104,7 +104,7 @@ def draw_token(matrix: Array, rules: Rules, token: Token, letter: int) -> None:
         matrix[row, column] = held * LETTER + letter
 
 
-@inline_kernel
+@wrapper_kernel
 def draw_answer(matrix: Array, rules: Rules, tiles: Table[Tile], tokens: Table[Token]) -> None:
     """Draw the perfect map. Tokens that share a cell are joined in the order of the table."""
     draw_tiles(matrix, rules, tiles)
@@ -112,7 +112,7 @@ def draw_answer(matrix: Array, rules: Rules, tiles: Table[Tile], tokens: Table[T
         draw_token(matrix, rules, token, LETTERS[token.kind])
 
 
-@inline_kernel
+@kernel
 def turned(matrix: Array, turns: int, row: int, column: int) -> int:
     """A cell of the matrix as it lies after some quarter turns."""
     if turns == 1 or turns == 3:
@@ -122,7 +122,7 @@ def turned(matrix: Array, turns: int, row: int, column: int) -> int:
     return matrix[row, column]
 
 
-@inline_kernel
+@kernel
 def turned_shape(matrix: Array, turns: int) -> tuple[int, int]:
     rows, columns = matrix.shape
     return (columns, rows) if turns == 1 or turns == 3 else (rows, columns)
@@ -139,7 +139,7 @@ def first_start(matrix: Array, turns: int) -> tuple[int, int]:
     return NONE, NONE
 
 
-@inline_kernel
+@kernel
 def agrees(wanted: int, sent: int) -> bool:
     """Whether two cells say the same. Two letters may come in either order."""
     first, last = wanted // LETTER, wanted % LETTER
@@ -147,7 +147,7 @@ def agrees(wanted: int, sent: int) -> bool:
     return sent == wanted or (has_two_letters and sent == last * LETTER + first)
 
 
-@separate_kernel
+@kernel
 def correctness(answer: Array, submitted: Array, skips_area_4: bool) -> float:
     """The share of cells that agree in the best rotation, or -1 if either map has no start."""
     height, width = submitted.shape

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ...core.jit import inline_kernel, separate_kernel
+from ...core.jit import kernel, wrapper_kernel
 from ..geometry.grid import column_at, node_place, row_at, tile_at, unsigned
 from ..geometry.scenery import BIN_MARGIN_M
 from ..geometry.shapes import away_from
@@ -13,7 +13,7 @@ TOUCHING = (RADIUS_M - 1e-9) ** 2
 PUSHES = 4  # rounds of them, before the robot counts as wedged
 
 
-@inline_kernel
+@kernel
 def drive(robot: Robot, speed: float, turn_rate: float) -> None:
     """Set the speed ahead, in m/s and at most 0.18, and the turn to the left, in rad/s."""
     half_turn = turn_rate * TICK_S / 2
@@ -22,37 +22,37 @@ def drive(robot: Robot, speed: float, turn_rate: float) -> None:
     robot.stride = speed * TICK_S * (robot.half_turn_sin / half_turn if half_turn else 1.0)
 
 
-@inline_kernel
+@kernel
 def set_wheels(robot: Robot, left: float, right: float, radius: float, spacing: float) -> None:
     """Set the wheels' speeds, in rad/s."""
     drive(robot, radius * (left + right) / 2, radius * (right - left) / spacing)
 
 
-@inline_kernel
+@kernel
 def put(robot: Robot, x: float, z: float, direction: int) -> None:
     robot.x, robot.z = x, z
     robot.ahead_x, robot.ahead_z = COLUMN_STEP[direction], ROW_STEP[direction]
     robot.speed_x = robot.speed_z = robot.slack = 0.0
 
 
-@inline_kernel
+@kernel
 def turned_left(x: Any, z: Any, cos: Any, sin: Any) -> tuple[Any, Any]:
     return x * cos + z * sin, z * cos - x * sin
 
 
-@inline_kernel
+@kernel
 def in_world(robot: Robot, ahead: float, left: float) -> tuple[float, float]:
     """A vector in the robot's frame, as (x, z)."""
     return turned_left(robot.ahead_x, robot.ahead_z, ahead, left)
 
 
-@inline_kernel
+@kernel
 def on_robot(robot: Robot, x: float, z: float) -> tuple[float, float]:
     """A vector of the world, as (ahead, left)."""
     return x * robot.ahead_x + z * robot.ahead_z, x * robot.ahead_z - z * robot.ahead_x
 
 
-@inline_kernel
+@wrapper_kernel
 def move(robot: Robot, scenery: Scenery) -> None:
     """Drive for one tick."""
     cos, sin = robot.half_turn_cos, robot.half_turn_sin
@@ -69,12 +69,12 @@ def move(robot: Robot, scenery: Scenery) -> None:
     robot.x, robot.z = x, z
 
 
-@inline_kernel
+@kernel
 def shape_in(scenery: Scenery, slot: int) -> Shape:
     return scenery.shapes[unsigned(scenery.bins[unsigned(slot)])]
 
 
-@inline_kernel
+@kernel
 def slide(robot: Robot, scenery: Scenery, x: float, z: float) -> tuple[float, float]:
     """Push a place out of all that the robot would overlap there. A wedged robot stays put."""
     rules = scenery.rules
@@ -100,7 +100,7 @@ def slide(robot: Robot, scenery: Scenery, x: float, z: float) -> tuple[float, fl
     return robot.x, robot.z
 
 
-@separate_kernel
+@kernel
 def rub(
     robot: Robot, scenery: Scenery, x: float, z: float, push_x: float, push_z: float
 ) -> tuple[float, float]:
@@ -112,7 +112,7 @@ def rub(
     return slide(robot, scenery, x - lost * along_x, z - lost * along_z)
 
 
-@separate_kernel
+@kernel
 def fits(scenery: Scenery, x: float, z: float) -> bool:
     """Whether the robot could stand here without overlapping anything."""
     tile = scenery.tiles[tile_at(scenery.rules, x, z)]

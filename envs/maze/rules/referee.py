@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from ....stages.maze.maze import Floor
-from ...core.jit import inline_kernel, kernel, separate_kernel
+from ...core.jit import kernel, wrapper_kernel
 from ...core.records import Array, Table
 from ..geometry.grid import centre_of, floor_at, has_side
 from ..state import (
@@ -49,7 +49,7 @@ STALL_TICKS = math.ceil(20_000 / TICK_MS)
 REACH_M = 0.09
 
 
-@inline_kernel
+@kernel
 def begin(game: Game) -> None:
     """Start the clock and the score, with the robot facing the start tile's first open side."""
     referee, robot, start = game.referee, game.robot, game.level.start
@@ -71,7 +71,7 @@ def begin(game: Game) -> None:
     robot.is_blocked = False
 
 
-@inline_kernel
+@wrapper_kernel
 def tick(game: Game) -> None:
     """Move the robot for 16 ms, and then judge its place and the packet that is waiting."""
     rules, referee, robot = game.rules, game.referee, game.robot
@@ -109,7 +109,7 @@ def tick(game: Game) -> None:
         award(referee, game.log, Event.TIME_UP, 0.0)
 
 
-@separate_kernel
+@kernel
 def award(referee: Referee, log: Table[LogEntry], event: Event, points: float) -> None:
     """Log an event, and change the score by its points."""
     entry = log[referee.entries % LOG_ENTRIES]
@@ -118,7 +118,7 @@ def award(referee: Referee, log: Table[LogEntry], event: Event, points: float) -
     referee.entries += 1
 
 
-@inline_kernel
+@kernel
 def to_hundredths(points: float) -> float:
     """Round as Python's `round(points, 2)` does, which the original uses.
 
@@ -156,7 +156,7 @@ def restart(
     award(referee, log, cause, PENALTY)
 
 
-@inline_kernel
+@kernel
 def match_distance(token: Token, robot: Robot, x_cm: int, z_cm: int) -> float:
     """How far a token is from a reported place. It is infinite if the report cannot mean it."""
     x, z = robot.x - token.x, robot.z - token.z
@@ -167,12 +167,12 @@ def match_distance(token: Token, robot: Robot, x_cm: int, z_cm: int) -> float:
     return distance if distance <= REACH_M else math.inf
 
 
-@inline_kernel
+@kernel
 def type_points(token: Token) -> int:
     return HAZARD_TYPE_POINTS if token.kind >= FIRST_HAZARD else VICTIM_TYPE_POINTS
 
 
-@separate_kernel
+@kernel
 def judge_report(
     referee: Referee,
     log: Table[LogEntry],
@@ -204,12 +204,12 @@ def judge_report(
     award(referee, log, Event.IDENTIFIED, token.worth * AREA_FACTOR[token.area])
 
 
-@inline_kernel
+@kernel
 def earns_exit_bonus(referee: Referee, floor: int) -> bool:
     return floor == Floor.START and referee.identified > 0
 
 
-@inline_kernel
+@kernel
 def leave(referee: Referee, log: Table[LogEntry], floor: int) -> None:
     if earns_exit_bonus(referee, floor):
         referee.has_exit_bonus = True
@@ -218,7 +218,7 @@ def leave(referee: Referee, log: Table[LogEntry], floor: int) -> None:
     award(referee, log, Event.EXITED, 0.0)
 
 
-@kernel
+@wrapper_kernel
 def score_map(
     referee: Referee,
     log: Table[LogEntry],
@@ -242,7 +242,7 @@ def score_map(
     award(referee, log, event, 0.0)
 
 
-@inline_kernel
+@kernel
 def add_map_bonus(referee: Referee, log: Table[LogEntry]) -> None:
     award(referee, log, Event.MAP_BONUS, referee.score * referee.map_correctness)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....stages.maze.maze import PLAIN_COLOUR, WALL_HEIGHT_M, Floor
-from ...core.jit import inline_kernel, kernel
+from ...core.jit import kernel
 from ...core.records import Array, Table
 from ..geometry.scenery import FRONT_M
 from ..geometry.shapes import away_from, not_zero
@@ -90,7 +90,7 @@ def photograph(
         paint_token(scenery, tokens[index], sightings[index], camera, image, pitch, scale)
 
 
-@inline_kernel
+@kernel
 def pixel_ray(camera: Camera, image: Array, pitch: float, row: int, column: int) -> Ray:
     left, up = ((image.shape[1] - 1) / 2 - column) * pitch, ((image.shape[0] - 1) / 2 - row) * pitch
     per_length = 1 / math.sqrt(1 + left * left + up * up)
@@ -100,7 +100,7 @@ def pixel_ray(camera: Camera, image: Array, pitch: float, row: int, column: int)
     return Ray(camera.origin[0], camera.origin[1], camera.origin[2], dx, dy, dz)
 
 
-@inline_kernel
+@kernel
 def colour_of(scenery: Scenery, ray: Ray, hit: Hit, has_lamp: bool) -> Vector:
     paint, red, green, blue = hit.surface, 1.0, 1.0, 1.0
     if hit.surface == Surface.WALL or hit.surface == Surface.OBSTACLE:
@@ -123,7 +123,7 @@ def colour_of(scenery: Scenery, ray: Ray, hit: Hit, has_lamp: bool) -> Vector:
     return min(lit[0] * red, 255.0), min(lit[1] * green, 255.0), min(lit[2] * blue, 255.0)
 
 
-@inline_kernel
+@kernel
 def floor_paint(tile: Tile) -> int:
     if tile.floor == Floor.SWAMP:
         return Paint.SWAMP.value
@@ -135,12 +135,12 @@ def floor_paint(tile: Tile) -> int:
     return Paint.PLAIN.value
 
 
-@inline_kernel
+@kernel
 def dot(vector: Vector, x: float, y: float, z: float) -> float:
     return vector[0] * x + vector[1] * y + vector[2] * z
 
 
-@inline_kernel
+@kernel
 def pixel_span(aside: float, depth: float, pitch: float, pixels: int) -> tuple[int, int]:
     """The rows, or the columns, that a token may cover. `aside` is to the left, or upwards."""
     nearest, furthest = max(depth - TOKEN_RADIUS_M, 1e-6), depth + TOKEN_RADIUS_M
@@ -150,7 +150,7 @@ def pixel_span(aside: float, depth: float, pitch: float, pixels: int) -> tuple[i
     return max(math.ceil(first), 0), min(math.floor(last) + 1, pixels)
 
 
-@inline_kernel
+@kernel
 def paint_token(
     scenery: Scenery,
     token: Token,
@@ -185,7 +185,7 @@ def paint_token(
                 image[row, column, channel] = behind + INKS[ink, channel] * scale * opacity
 
 
-@inline_kernel
+@kernel
 def ink_at(token: Token, right: float, up: float) -> int:
     """At a place in the token's plane, as seen from in front."""
     cos, sin = math.cos(token.roll), math.sin(token.roll)

@@ -7,7 +7,7 @@ tried against each of them with vector instructions.
 
 import numpy as np
 
-from ...core.jit import inline_kernel, separate_kernel
+from ...core.jit import kernel
 from ...core.records import Array, Table
 from ..geometry.shapes import (
     NEVER,
@@ -52,7 +52,7 @@ def mounts(beams: int) -> Array:
     return table
 
 
-@separate_kernel
+@kernel
 def aim(rays: RayPacket, mounts: Mounts, robot: Robot, reach: float) -> None:
     ahead_x, ahead_z = np.float32(robot.ahead_x), np.float32(robot.ahead_z)
     for ray in range(PACKET_RAYS):
@@ -63,7 +63,7 @@ def aim(rays: RayPacket, mounts: Mounts, robot: Robot, reach: float) -> None:
         rays.per_dx[ray], rays.per_dz[ray], rays.distance[ray] = ONE / dx, ONE / dz, reach
 
 
-@separate_kernel
+@kernel
 def scan(
     rays: RayPacket, robot: Robot, senses: Senses, outlines: Table[Outline], reach: float
 ) -> None:
@@ -84,14 +84,14 @@ def scan(
             scan_box(rays, x, z, half_x, half_z, shape)
 
 
-@inline_kernel
+@kernel
 def shorten(rays: RayPacket, ray: int, enters: Float32, leaves: Float32) -> None:
     """The `abs` changes nothing, but without it LLVM picks a masked store, which is slow."""
     enters = most(enters, ZERO)
     rays.distance[ray] = abs(least(enters if enters <= leaves else NEVER, rays.distance[ray]))
 
 
-@inline_kernel
+@kernel
 def scan_wall(rays: RayPacket, x: Float32, z: Float32, half_x: Float32, half_z: Float32) -> None:
     for ray in range(PACKET_RAYS):
         to_x, to_z, per_dx, per_dz = x - rays.x[ray], z - rays.z[ray], rays.per_dx, rays.per_dz
@@ -99,7 +99,7 @@ def scan_wall(rays: RayPacket, x: Float32, z: Float32, half_x: Float32, half_z: 
         shorten(rays, ray, enters, leaves)
 
 
-@inline_kernel
+@kernel
 def scan_box(
     rays: RayPacket, x: Float32, z: Float32, half_x: Float32, half_z: Float32, shape: Outline
 ) -> None:
@@ -112,7 +112,7 @@ def scan_box(
         shorten(rays, ray, enters, leaves)
 
 
-@inline_kernel
+@kernel
 def scan_disc(rays: RayPacket, x: Float32, z: Float32, radius: Float32) -> None:
     for ray in range(PACKET_RAYS):
         to_x, to_z = x - rays.x[ray], z - rays.z[ray]
@@ -120,7 +120,7 @@ def scan_disc(rays: RayPacket, x: Float32, z: Float32, radius: Float32) -> None:
         shorten(rays, ray, enters, leaves)
 
 
-@inline_kernel
+@kernel
 def scan_curve(rays: RayPacket, x: Float32, z: Float32, radius: Float32, shape: Outline) -> None:
     inner, outer = radius - np.float32(HALF_WALL_M), radius + np.float32(HALF_WALL_M)
     sign_x, sign_z = shape.axis_x, shape.axis_z

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ....stages.maze.maze import TILE_M
-from ...core.jit import inline_kernel, kernel, separate_kernel
+from ...core.jit import kernel
 from ...core.records import Array, Table
 from ..geometry.grid import tile_at, unsigned
 from ..state import (
@@ -29,7 +29,7 @@ from .rig import SENSOR_HEIGHT_M, TOKEN_RANGE_M
 OFF_CENTRE_M = 0.0105
 
 
-@inline_kernel
+@kernel
 def has_changed_tiles(rules: Rules, senses: Senses, robot: Robot) -> bool:
     """Note the tiles in which the robot's rays start. If they are new, the lists are stale."""
     x, z = robot.x, robot.z
@@ -86,14 +86,14 @@ def list_shapes(
     senses.near_shapes = listed
 
 
-@inline_kernel
+@kernel
 def copy_outline(outline: Any, shape: Shape, x: float, z: float) -> None:
     outline.x, outline.z, outline.kind = shape.x - x, shape.z - z, shape.kind
     outline.half_width, outline.half_depth = shape.half_width, shape.half_depth
     outline.axis_x, outline.axis_z = shape.axis_x, shape.axis_z
 
 
-@separate_kernel
+@kernel
 def find_tiles(
     rules: Rules, tiles: Table[Tile], senses: Senses, near_tiles: Array, is_near: Array
 ) -> int:

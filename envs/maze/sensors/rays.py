@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ....stages.maze.maze import TILE_M, Floor
-from ...core.jit import inline_kernel, separate_kernel
+from ...core.jit import kernel
 from ...core.records import Array
 from ..geometry.grid import centre_of, column_at, floor_at, row_at
 from ..geometry.shapes import along_axis, cross_box, cross_circle, least, meet_curve, most, not_zero
@@ -43,7 +43,7 @@ class Hit(NamedTuple):
     which: int  # the shape, for a wall or an obstacle, and else the tile
 
 
-@separate_kernel
+@kernel
 def cast(scenery: Scenery, ray: Ray, reach: float) -> Hit:
     """Find the first surface within `reach`."""
     to_floor = ray.y / -ray.dy if ray.dy < 0 else math.inf
@@ -58,7 +58,7 @@ def cast(scenery: Scenery, ray: Ray, reach: float) -> Hit:
     return Hit(math.inf, Surface.NOTHING.value, NONE)
 
 
-@inline_kernel
+@kernel
 def first_shape(scenery: Scenery, ray: Ray, reach: float) -> tuple[float, int]:
     """Find the distance to the first shape within `reach`, and that shape or NONE.
 
@@ -105,7 +105,7 @@ def first_shape(scenery: Scenery, ray: Ray, reach: float) -> tuple[float, int]:
             row += 2 * south - 1
 
 
-@inline_kernel
+@kernel
 def boxes_missed(bins: Array, slot: int, end: int, box: Shape, aside: float) -> int:
     """How many shapes of a bin, from this box on, a line `aside` from its centre cannot meet.
 
@@ -117,7 +117,7 @@ def boxes_missed(bins: Array, slot: int, end: int, box: Shape, aside: float) -> 
     return 1 if abs(aside) > box.half_width + box.half_depth else 0
 
 
-@inline_kernel
+@kernel
 def cross(
     shape: Shape, x: float, z: float, dx: float, dz: float, per_dx: float, per_dz: float
 ) -> tuple[float, float]:
@@ -135,7 +135,7 @@ def cross(
     return cross_box(x, z, half_x, half_z, per_dx, per_dz)
 
 
-@inline_kernel
+@kernel
 def meet_ground(scenery: Scenery, ray: Ray, to_floor: float) -> tuple[float, int, int]:
     x, z = ray.x + ray.dx * to_floor, ray.z + ray.dz * to_floor
     floor, tile, is_open = floor_at(scenery.rules, scenery.tiles, x, z)
@@ -153,7 +153,7 @@ def meet_ground(scenery: Scenery, ray: Ray, to_floor: float) -> tuple[float, int
     return to_bottom, Surface.PIT.value, tile
 
 
-@inline_kernel
+@kernel
 def red_level(scenery: Scenery, hit: Hit) -> float:
     if hit.surface == Surface.FLOOR:
         tile = scenery.tiles[hit.which]
@@ -165,7 +165,7 @@ def red_level(scenery: Scenery, hit: Hit) -> float:
     return RIM_RED if hit.surface == Surface.RIM else PIT_RED
 
 
-@inline_kernel
+@kernel
 def infrared(scenery: Scenery, ray: Ray) -> float:
     """What a distance sensor reads."""
     x, y, z = ray.x - ray.dx * SETBACK_M, ray.y - ray.dy * SETBACK_M, ray.z - ray.dz * SETBACK_M
@@ -173,7 +173,7 @@ def infrared(scenery: Scenery, ray: Ray) -> float:
     return reading(hit.distance, red_level(scenery, hit))
 
 
-@inline_kernel
+@kernel
 def reading(distance: float, red: float) -> float:
     """Turn the length of a ray that was set back into a reading.
 

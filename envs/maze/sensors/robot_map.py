@@ -11,7 +11,7 @@ import numpy as np
 
 from ....stages.maze.maze import Floor
 from ...core import search
-from ...core.jit import inline_kernel, kernel
+from ...core.jit import kernel, wrapper_kernel
 from ...core.records import Array, Table
 from ..geometry.grid import (
     centre_node,
@@ -80,12 +80,12 @@ class Ground(IntEnum):
     NEW_CHECKPOINT = 1  # the centre of one that has not been visited
 
 
-@inline_kernel
+@kernel
 def node_at(robot_map: Table[MapNode], row: int, column: int) -> MapNode:
     return robot_map[unsigned(row + MARGIN), unsigned(column + MARGIN)]
 
 
-@inline_kernel
+@kernel
 def is_walkable(node: MapNode) -> bool:
     return node.sight == Sight.VIEWED and not node.is_blocked
 
@@ -115,7 +115,7 @@ def clear_map(robot_map: Table[MapNode], navigation: Navigation, rules: Rules, s
     node_at(robot_map, row, column).steps_home = 0
 
 
-@inline_kernel
+@wrapper_kernel
 def update_map(
     robot_map: Table[MapNode],
     navigation: Navigation,
@@ -163,7 +163,7 @@ def update_map(
         read_map(robot_map, navigation)
 
 
-@inline_kernel
+@kernel
 def eighth_faced(robot: Robot, facing: int) -> int:
     """Each direction has two eighths of a turn, one to either side of it."""
     is_to_the_left = robot.ahead_x * ROW_STEP[facing] > robot.ahead_z * COLUMN_STEP[facing]
@@ -256,7 +256,7 @@ def reveal(
     return viewed
 
 
-@inline_kernel
+@kernel
 def has_exit(
     robot_map: Table[MapNode], scenery: Scenery, row: int, column: int, direction: int
 ) -> bool:

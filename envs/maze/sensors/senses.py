@@ -2,7 +2,7 @@
 
 import math
 
-from ...core.jit import inline_kernel, separate_kernel
+from ...core.jit import kernel, wrapper_kernel
 from ...core.records import Array, Table
 from ..geometry.scenery import FRONT_M
 from ..rules.motion import in_world, on_robot
@@ -36,7 +36,7 @@ from .robot_map import update_map
 HALF_VIEW_COS = math.cos(FIELD_OF_VIEW / 2)
 
 
-@separate_kernel
+@kernel
 def sense(game: Game) -> None:
     """Read the lidar, the distance sensors and the tokens in view, and update the robot's map."""
     rules, robot, senses = game.rules, game.robot, game.senses
@@ -63,7 +63,7 @@ def sense(game: Game) -> None:
     )
 
 
-@inline_kernel
+@kernel
 def cast_level_rays(
     lidar: Table[RayPacket],
     mounts: Table[Mounts],
@@ -90,7 +90,7 @@ def cast_level_rays(
         senses.infrared[sensor] = on_obstacle if distance < senses.infrared[sensor] else on_wall
 
 
-@inline_kernel
+@kernel
 def look_for_tokens(
     scenery: Scenery, robot: Robot, near: Array, tokens: Table[Token], sightings: Table[Sighting]
 ) -> None:
@@ -109,7 +109,7 @@ def look_for_tokens(
             slot -= 1
 
 
-@inline_kernel
+@wrapper_kernel
 def is_in_view(scenery: Scenery, robot: Robot, token: Token) -> bool:
     """Whether a camera faces the token's front, with nothing in between."""
     for camera in range(CAMERAS):

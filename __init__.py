@@ -11,7 +11,7 @@ from .registry import register
 
 if TYPE_CHECKING:
     from . import authoring, stages, training
-    from .make import aec_env, load_policy, make_batch, parallel_env
+    from .make import aec_env, level_stage, load_policy, make_batch, parallel_env
     from .training import evaluate, precompile
 
 __version__ = "0.2.0"
@@ -21,6 +21,7 @@ __all__ = [
     "aec_env",
     "authoring",
     "evaluate",
+    "level_stage",
     "load_policy",
     "make_batch",
     "parallel_env",

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from .envs.core.jit import inline_kernel, kernel
-from .envs.core.layout import Field, Layout
+from .envs.core.layout import DictLayout, Field, ImageLayout, Layout
 from .envs.core.options import Config, option
 from .envs.core.records import Array, Record, per_row, preset, record, shared
 from .envs.core.rng import Rng, below, normal, uniform
@@ -20,7 +20,9 @@ __all__ = [
     "Behaviour",
     "Canvas",
     "Config",
+    "DictLayout",
     "Field",
+    "ImageLayout",
     "Kernels",
     "Layout",
     "ObservationForm",

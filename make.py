@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any, Self
 
 from gymnasium.vector import AutoresetMode
@@ -9,8 +10,9 @@ from gymnasium.vector import AutoresetMode
 from .envs.core.adapters.multiagent import AECEnv, ParallelEnv
 from .envs.core.adapters.single import SingleEnv
 from .envs.core.adapters.vector import NativeVectorEnv
-from .envs.core.engine.batch import NO_LIMIT, Batch, batch_in, parse_autoreset
-from .envs.core.engine.loops import Autoreset
+from .envs.core.building import build_world
+from .envs.core.engine.batch import NO_LIMIT, Batch, batch_in
+from .envs.core.engine.buffers import Autoreset, parse_autoreset
 from .envs.core.engine.players import Player, Policy
 from .envs.core.world import World
 from .errors import BotyardError, brief, whole_number
@@ -23,7 +25,7 @@ def make_world(env_id: str, **options: Any) -> World[Any]:
     world_type = load_entry_point(task.entry_point)
     if not (isinstance(world_type, type) and issubclass(world_type, World)):
         raise BotyardError(f"the entry point of {task.id} is {brief(world_type)}, not a World")
-    return world_type(task.id, world_type.config_type.parse(task.options, options))
+    return build_world(world_type, task.id, task.options, options)
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ class Seating:
             max_episode_steps=self.step_limit(world.task_id),
             autoreset=autoreset,
             threads=threads,
+            load_expert=partial(loading.load, "scripted"),
         )
 
 
@@ -137,7 +140,8 @@ def vector_env(
     render_mode: str | None = None,
     **options: Any,
 ) -> NativeVectorEnv:
-    """The entry point of `gym.make_vec`."""
+    """The entry point of `gym.make_vec`, which passes no limit only if its spec has none."""
+    options = {"max_episode_steps": -1} | options
     mode = parse_autoreset(autoreset_mode)
     in_batch = Autoreset.DISABLED if mode == Autoreset.SAME_STEP else mode
     batch = _batch(env_id, num_envs, in_batch, options, "scripted")
@@ -165,6 +169,19 @@ def aec_env(env_id: str, *, render_mode: str | None = None, **options: Any) -> A
         **options: As for `parallel_env`.
     """
     return AECEnv(_pettingzoo_batch(env_id, options), render_mode)
+
+
+def level_stage(env_id: str, level: int, **options: Any) -> Any:
+    """Return a generated level as a stage, which `stage=` and `stages.write_stage` take.
+
+    Args:
+        env_id: A task's id, with or without "botyard/".
+        level: Its number, as in `info["level"]`.
+        **options: The options of the task's world.
+    """
+    batch = make_batch(env_id, **options)
+    batch.reset(level=level)
+    return batch.simulation.world_of(0).level_stage(batch.game())
 
 
 def load_policy(policy: Any, env: Any) -> Policy:

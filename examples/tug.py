@@ -138,6 +138,10 @@ class TugWorld(World):
             return ActionForm(spaces.Box(-1, 1, (1,)), pull_exactly, [0])
         return ActionForm(spaces.MultiDiscrete([2, 3]), pull_by_hands, [0, 0])
 
+    def convert_actions(self, actions, obs, source):
+        """The baseline pulls by hands. This lets `expert_action` answer in the continuous form."""
+        return actions.sum(axis=1, keepdims=True) / 3
+
     def renderer(self):
         return RopeRenderer()
 

@@ -16,8 +16,9 @@ class BatchedPolicy(ABC):
         self.name = name
         self.forms = dict(forms)
         world = world.with_forms(forms)
-        self.observation_space = world.observation_form().layout.space()
-        self.action_space = world.action_form().space
+        self.layout = world.observation_form().layout
+        self.observation_space = self.layout.space()
+        self.action_space = world.action_form_in_use().space
 
     def __repr__(self) -> str:
         return f"<policy {self.name}>"
@@ -47,7 +48,7 @@ class BatchedPolicy(ABC):
                 for each env, or for each observation.
             deterministic: With False, a network samples its actions.
         """
-        obs, size = np.asarray(observation), self.observation_space.low.size
+        obs, size = self.layout.flatten(observation), self.layout.size
         if obs.dtype.kind not in "iufb" or obs.size == 0:
             raise BotyardError(
                 f"an observation must be an array of numbers, not {brief(observation)}"

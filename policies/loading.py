@@ -69,6 +69,8 @@ def _baseline(name: str, kind: Any, world: World[Any], seats: Sequence[int]) -> 
             )
     fields = dataclasses.fields(world.config)
     forms = {f.name: f.default for f in fields if f.name in world.config.FORMS} | dict(kind.forms)
+    if world.config.is_flat:
+        forms.setdefault("actions", None)
     return CompiledPolicy(name, kind(world.with_forms(forms)), forms)
 
 

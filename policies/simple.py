@@ -44,7 +44,7 @@ class Random(Baseline):
 
     def __init__(self, world: World[Any]) -> None:
         super().__init__(world)
-        self._space = world.action_form().space
+        self._space = world.action_form_in_use().space
         sample = sample_continuous if isinstance(self._space, spaces.Box) else sample_discrete
         self.behaviour = Behaviour(reset_nothing, sample)
 
@@ -55,7 +55,9 @@ class Random(Baseline):
 class IdlePolicy(BatchedPolicy):
     def __init__(self, world: World[Any]) -> None:
         super().__init__("idle", world, world.config.forms())
-        self._action = np.array(world.action_form().idle, self.action_space.dtype).reshape(1, -1)
+        self._action = np.array(world.action_form_in_use().idle, self.action_space.dtype).reshape(
+            1, -1
+        )
 
     def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
         return self._action.repeat(len(obs), axis=0), state
@@ -72,7 +74,7 @@ class FunctionPolicy(BatchedPolicy):
         return np.array([self._call(row) for row in obs.copy()]), state
 
     def _call(self, obs: Array) -> Array:
-        result = self._function(obs)
+        result = self._function(self.layout.present(obs))
         action = np.asarray(result)
         if action.dtype.kind not in "iufb" or action.shape != self.action_space.shape:
             raise BotyardError(

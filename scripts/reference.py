@@ -64,7 +64,7 @@ def section(tasks: list[Task]) -> Iterator[str]:
             code(short_id(task.id)),
             str(len(world.seats())),
             str(task.max_episode_steps or "its clock"),
-            code(world.action_form().space),
+            code(world.action_form_in_use().space),
             code(*world.metrics.dtype.names),
             code(*task.baselines),
         ]

@@ -56,3 +56,13 @@ def kind_of(stage: Any) -> StageKind[Any]:
         if isinstance(stage, kind.stage_type):
             return kind
     raise BotyardError(f"{brief(stage)} is not a stage")
+
+
+def is_bundled(stage: object) -> bool:
+    return any(stage in kind.bundled() for kind in KINDS)
+
+
+def is_stage_file(path: Path) -> bool:
+    """Whether a file in a folder of stages is one, by its suffix. Hidden files are not."""
+    has_suffix = any(path.suffix.lower() in kind.formats for kind in KINDS)
+    return has_suffix and not path.name.startswith(".") and path.is_file()

@@ -1,12 +1,16 @@
 """A Stable-Baselines3 `VecEnv` over a batch."""
 
 import time
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
+from gymnasium.spaces import Box
 from stable_baselines3.common.vec_env import VecEnv
 
+from ..envs.core.adapters.rows import BY_ROW, call_rows, set_rows
 from ..envs.core.engine.batch import Batch
+from ..envs.core.layout import Layout, map_parts
 from ..envs.core.records import Array
 from ..envs.core.render.window import Viewer, render_metadata
 from ..envs.core.rng import checked_seed, consecutive_seeds, fresh_seeds
@@ -41,6 +45,9 @@ class SeatVecEnv(BatchedVecEnv):
 
     A seat that leaves the game early gets reward 0 and `info["alive"] = False` until its env's
     episode ends. Only then is it done.
+
+    Flat observations are float32 here, whatever the world's type. SB3 stores observations in their
+    space's type, so it would round what `VecNormalize` makes of whole numbers.
     """
 
     def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
@@ -49,8 +56,10 @@ class SeatVecEnv(BatchedVecEnv):
         self._viewer = Viewer(batch, render_mode)
         self._next_seed: int | None = None
         self._started_at = time.time()
-        rows = batch.num_envs * batch.num_seats
-        super().__init__(rows, batch.observation_space, batch.action_space)
+        space = batch.observation_space
+        if type(batch.layout) is Layout:
+            space = Box(space.low.astype(np.float32), space.high.astype(np.float32))
+        super().__init__(batch.num_envs * batch.num_seats, space, batch.action_space)
         self.metadata = render_metadata(batch.world)
 
     @classmethod
@@ -70,27 +79,50 @@ class SeatVecEnv(BatchedVecEnv):
         seeds = consecutive_seeds(self._next_seed, self.batch.num_envs)
         return seeds.repeat(self.batch.num_seats).tolist()
 
-    def reset(self) -> Array:
-        seed, self._next_seed = self._next_seed, None
-        obs = self._by_row(self.batch.reset(seed)).copy()
-        self.reset_infos = self._infos()
-        return obs
+    def reset(self) -> Any:
+        batch, seed = self.batch, self._next_seed
+        with batch.lock:
+            self._reset_with_options(seed)
+            self._next_seed, self.reset_infos = None, self._infos()
+            return self._observations(batch.obs)
+
+    def _reset_with_options(self, seed: int | None) -> None:
+        """SB3's `set_options` leaves a dict for each row's next reset."""
+        batch = self.batch
+        given = [dict(options) for options in self._options[:: batch.num_seats]]
+        levels = [options.pop("level", None) for options in given]
+        for text, options in {repr(options): options for options in given if options}.items():
+            batch.set_options([repr(other) == text for other in given], **options)
+        batch.reset(seed, level=levels)
+        self._reset_options()
 
     def step_async(self, actions: Array) -> None:
-        self.batch.validator(self.num_envs).write(actions)
+        with self.batch.lock:
+            self.batch.validator(self.num_envs).write(actions)
 
-    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+    def step_wait(self) -> tuple[Any, Array, Array, list[dict[str, Any]]]:
         batch = self.batch
-        batch.advance()
+        with batch.lock:
+            batch.advance()
         dones = (batch.terminated | batch.truncated).all(axis=1).repeat(batch.num_seats)
         infos = self._infos()
         for row in np.flatnonzero(dones).tolist():
-            info = infos[row]
-            info["terminal_observation"] = self._by_row(batch.final_obs)[row].copy()
+            info, (game, seat) = infos[row], divmod(row, batch.num_seats)
+            final = map_parts(itemgetter((game, seat)), batch.final_obs)
+            info["terminal_observation"] = map_parts(self._copy, final)
             info["TimeLimit.truncated"] = info["alive"]
             seconds = round(time.time() - self._started_at, 6)
             info["episode"] = {"r": info["return"], "l": int(info["length"]), "t": seconds}
-        return self._by_row(batch.obs).copy(), batch.reward.astype(np.float32).ravel(), dones, infos
+        return self._observations(batch.obs), batch.reward.astype(np.float32).ravel(), dones, infos
+
+    def expert_action(self) -> Array:
+        """Return what the scripted baseline would do now. Call it first right after a reset."""
+        actions = self.batch.expert_action()
+        return actions.reshape(self.num_envs, *actions.shape[2:])
+
+    def state(self) -> Array:
+        """Return the global view of each row's game, for central critics."""
+        return self.batch.state().repeat(self.batch.num_seats, axis=0)
 
     def action_masks(self) -> Array:
         return self._by_row(self.batch.action_mask).astype(bool)
@@ -108,15 +140,35 @@ class SeatVecEnv(BatchedVecEnv):
         self.batch.close()
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
-        if method_name != "action_masks":
-            return super().env_method(method_name)
-        masks = self.action_masks()
-        return [masks[row] for row in self._get_indices(indices)]
+        return call_rows(self, method_name, list(self._get_indices(indices)), *args, **kwargs)
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        rows = list(self._get_indices(indices))
+        if attr_name in (*BY_ROW, "set_options"):
+            return [getattr(self, attr_name)] * len(rows)
+        return call_rows(self, attr_name, rows)
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        """Set an option from the next episode on. The seats of one game share their options."""
+        rows, seats = set(self._get_indices(indices)), self.batch.num_seats
+        games = sorted({row // seats for row in rows})
+        if len(rows) != len(games) * seats:
+            raise BotyardError(
+                f"each game has {seats} rows, so indices must name all or none of them"
+            )
+        set_rows(self.batch, attr_name, value, games)
+
+    def _observations(self, obs: Any) -> Any:
+        return map_parts(lambda part: self._copy(part).reshape(-1, *part.shape[2:]), obs)
+
+    def _copy(self, part: Array) -> Array:
+        return part.astype(np.float32 if type(self.batch.layout) is Layout else part.dtype)
 
     def _by_row(self, array: Array) -> Array:
         return array.reshape(self.num_envs, -1)
 
     def _infos(self) -> list[dict[str, Any]]:
-        names = (*self.batch.metrics, "alive")
-        columns = (*self.batch.metrics.values(), ~self.batch.terminated)
+        names = (*self.batch.metrics, "level", "alive")
+        levels = self.batch.levels.repeat(self.batch.num_seats)
+        columns = (*self.batch.metrics.values(), levels, ~self.batch.terminated)
         return [dict(zip(names, row)) for row in zip(*(c.ravel().tolist() for c in columns))]

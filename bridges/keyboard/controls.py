@@ -88,7 +88,7 @@ class GenericControls(Controls):
 
     def __init__(self, world: World[Any]) -> None:
         super().__init__(world)
-        form = world.action_form()
+        form = world.action_form_in_use()
         self._space, self._part = form.space, 0
         self._low, self._high = bounds(form.space)
         self._values = np.array(form.idle, float).ravel()

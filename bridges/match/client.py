@@ -126,18 +126,17 @@ class PolicyRunner:
     def __init__(self, world: World[Any], policy: Any, seats: list[int], seed: int | None) -> None:
         self._player = Player(policy, seats)
         world = world.with_forms(self._player.forms)
-        layout, space = world.observation_form().layout, world.action_form().space
+        layout, space = world.observation_form().layout, world.action_form_in_use().space
         self.obs = np.zeros((len(seats), layout.size), layout.dtype)
         self._actions = np.zeros((len(seats), bounds(space).shape[1]))
         self._validator = ActionValidator(space, self._actions, (len(seats),))
         self._episode = np.zeros(1, Episode.dtype)
-        self._episode["seed"] = fresh_seeds(1) if seed is None else checked_seed(seed)
-        self._episode["count"] = 1
+        self._episode["policy_seed"] = fresh_seeds(1) if seed is None else checked_seed(seed)
 
     def decide(self) -> Iterator[Message]:
         """Choose this cycle's actions, and yield the fields of an `act` for each seat."""
         player = self._player
-        player.write(self._validator, player.decide(self.obs, self._episode))
+        player.write(self._validator, player.decide(self.obs[None], self._episode))
         self._episode["steps"] += 1
         for place, action in enumerate(self._actions.tolist()):
             goal, target = intent_of(player.policy, player.memory, place)

@@ -37,7 +37,7 @@ class Agent:
         self._validator = ActionValidator(self._group.action_form.space, self._group.actions, (1,))
         # The simulator resets and steps the real game, so the policy is told of it here.
         self._episodes = simulation.episodes
-        self._episodes["seed"], self._episodes["count"] = seed, 1
+        self._episodes["policy_seed"] = seed
         self._game = simulation.game()
         self._game.cave.height = self._game.cave.width = size
         self._body = self._game.players[self._seat]

@@ -2,10 +2,11 @@
 
 import dataclasses
 import difflib
+import functools
 import math
 import numbers
 import types
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Literal, Self, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -15,6 +16,7 @@ from ...errors import BotyardError, brief, unknown
 # Read by the adapters and not by a world; listed so that a misspelling gets the right hint.
 GENERAL_OPTIONS = {
     **dict.fromkeys(("max_episode_steps", "others", "opponents"), "an env"),
+    **dict.fromkeys(("num_levels", "start_level", "ranges", "action_repeat"), "an env"),
     "render_mode": "gym.make and its kin",
     "autoreset_mode": "gym.make_vec",
     "autoreset": "make_batch",
@@ -44,12 +46,52 @@ class Config:
     FORMS: ClassVar[tuple[str, ...]] = ("observation", "actions")
     #: Options that decide others, so that giving both is a mistake.
     OVERRIDES: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    #: With `actions="flat"` this is set, and `actions` itself has its default.
+    is_flat: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
-        hints = get_type_hints(type(self))
-        for field in dataclasses.fields(self):
-            value = _checked(field, hints[field.name], getattr(self, field.name))
-            object.__setattr__(self, field.name, value)
+        for name in self.names():
+            object.__setattr__(self, name, self.checked(name, getattr(self, name)))
+
+    @classmethod
+    def names(cls) -> list[str]:
+        """List the options."""
+        return list(_declarations(cls))
+
+    @classmethod
+    def checked(cls, name: str, value: Any) -> Any:
+        """Return a value as an option holds it, or refuse it.
+
+        Args:
+            name: The option.
+            value: What it is to be set to.
+        """
+        return _checked(*_declarations(cls)[name], value)
+
+    @classmethod
+    def number_type(cls, name: str) -> type | None:
+        """Return `int` or `float` for an option that is such a number, and otherwise None.
+
+        Args:
+            name: The option.
+        """
+        kinds = set(_alternatives(_declarations(cls)[name][1])) - {types.NoneType}
+        return kinds.pop() if kinds in ({int}, {float}) else None
+
+    def changed(self, **changes: Any) -> Self:
+        """Return a copy with some options changed.
+
+        Args:
+            **changes: The new values. `actions` may always be "flat", or None for its default.
+        """
+        is_flat = changes.get("actions", "flat" if self.is_flat else None) == "flat"
+        if changes.get("actions", "") in ("flat", None):
+            del changes["actions"]
+            if hasattr(self, "actions"):
+                changes["actions"] = _declarations(type(self))["actions"][0].default
+        config = dataclasses.replace(self, **changes)
+        object.__setattr__(config, "is_flat", is_flat)
+        return config
 
     @classmethod
     def parse(cls, defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Self:
@@ -59,16 +101,20 @@ class Config:
             defaults: The task's options.
             given: The user's, which win.
         """
-        names = [field.name for field in dataclasses.fields(cls)]
+        names, options = cls.names(), {**defaults, **given}
         for name in given:
             if name in GENERAL_OPTIONS:
                 raise BotyardError(
                     f"{name} is an option of {GENERAL_OPTIONS[name]}, not of this call"
                 )
-            if name not in names:
+            if name not in names and (name, given[name]) != ("actions", "flat"):
                 misspelt = difflib.get_close_matches(name, GENERAL_OPTIONS, cutoff=0.75)
                 raise unknown("option", name, [*names, *misspelt])
-        config = cls(**{**defaults, **given})
+        is_flat = isinstance(options.get("actions"), str) and options["actions"] == "flat"
+        if is_flat:
+            del options["actions"]
+        config = cls(**options)
+        object.__setattr__(config, "is_flat", is_flat)
         for winner, losers in cls.OVERRIDES.items():
             for loser in losers:
                 if _is_set(given.get(winner)) and _is_set(given.get(loser)):
@@ -77,7 +123,16 @@ class Config:
 
     def forms(self) -> dict[str, Any]:
         """Return the options that choose how a seat observes and acts."""
-        return {name: getattr(self, name) for name in self.FORMS if hasattr(self, name)}
+        forms = {name: getattr(self, name) for name in self.FORMS if hasattr(self, name)}
+        return forms | {"actions": "flat"} if self.is_flat else forms
+
+
+def _read_declarations(config: Any) -> dict[str, tuple[dataclasses.Field[Any], Any]]:
+    hints = get_type_hints(config)
+    return {field.name: (field, hints[field.name]) for field in dataclasses.fields(config)}
+
+
+_declarations: Callable[[Any], dict[str, tuple[Any, Any]]] = functools.cache(_read_declarations)
 
 
 def _is_set(value: Any) -> bool:
@@ -95,6 +150,7 @@ def _checked(field: dataclasses.Field[Any], hint: Any, value: Any) -> Any:
         if _fits(kind, value, low, high):
             return float(value) if kind is float else _frozen(value)
     allowed = " or ".join(_describe(kind, low, high) for kind in _alternatives(hint))
+    allowed += {"actions": " or 'flat'", "reward": " or weights on the metrics"}.get(field.name, "")
     if isinstance(value, int | float) and LARGEST < abs(value) < math.inf and low <= value <= high:
         allowed += ", below 2**63 in size"
     raise BotyardError(f"{field.name} must be {allowed}, not {brief(value)}")

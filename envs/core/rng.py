@@ -36,6 +36,22 @@ def seed_stream(rng: Rng, seed: np.uint64, stream: int) -> None:
 
 
 @kernel
+def unscramble(word: np.uint64) -> np.uint64:
+    word ^= (word >> np.uint64(31)) ^ (word >> np.uint64(62))
+    word = np.multiply(word, np.uint64(0x319642B2D24D8EC3))
+    word ^= (word >> np.uint64(27)) ^ (word >> np.uint64(54))
+    word = np.multiply(word, np.uint64(0x96DE1B173F119089))
+    return word ^ (word >> np.uint64(30)) ^ (word >> np.uint64(60))
+
+
+@kernel
+def seed_of_stream(seed: np.uint64, stream: int) -> np.uint64:
+    """Return the seed whose first stream is this one. For stream 0 it is the seed itself."""
+    mixed = scramble(np.add(seed, GOLDEN_RATIO)) ^ np.uint64(stream)
+    return np.subtract(unscramble(mixed), GOLDEN_RATIO)
+
+
+@kernel
 def uniform(rng: Rng) -> float:
     """Draw from [0, 1).
 
@@ -87,4 +103,5 @@ def checked_seeds(seeds: Any) -> Array:
 
 
 def fresh_seeds(count: int) -> Array:
-    return np.random.SeedSequence().generate_state(count, np.uint64)
+    """Return consecutive seeds that begin at random, so that the first one replays them all."""
+    return consecutive_seeds(np.random.SeedSequence().generate_state(1, np.uint64)[0], count)

@@ -1,16 +1,19 @@
 """What a world gives the engine. Nothing here knows of any one world, or of any adapter."""
 
 import copy
-import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
+import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from ...errors import unknown
+from ...errors import BotyardError, unknown
+from . import flat
+from .controls import Controls
 from .jit import Kernel, kernel, kernel_set
 from .layout import Layout
 from .options import Config
@@ -75,6 +78,8 @@ class ActionForm:
         submit: The kernel that stores one.
         idle: The action that does least.
         mask: The kernel that says which actions make sense.
+        flat: The actions that `actions="flat"` chooses from.
+        flat_mask: The kernel that says which of those make sense.
     """
 
     space: ActionSpace
@@ -83,6 +88,10 @@ class ActionForm:
     idle: ArrayLike
     #: (game, seat, mask): write which actions make sense. The mask starts as all ones.
     mask: Kernel = no_mask
+    #: The actions, one to a row, that `actions="flat"` chooses from. By default, all of them.
+    flat: ArrayLike | None = None
+    #: Like `mask`, with a flag for each row of `flat`.
+    flat_mask: Kernel = no_mask
 
 
 class Seat(NamedTuple):
@@ -123,6 +132,13 @@ class World(ABC, Generic[Options]):
     render_modes: ClassVar[tuple[str, ...]] = ("human", "rgb_array")
     render_fps: float = 10
 
+    # `building.build_world` sets these.
+    controls = Controls()
+    #: The worlds that ranges or a list of stages draw from. Without those, there are none.
+    variants: "tuple[World[Any], ...]" = ()
+    task_options: Mapping[str, Any] = MappingProxyType({})
+    given_options: Mapping[str, Any] = MappingProxyType({})
+
     def __init__(self, task_id: str, config: Options) -> None:
         self.task_id = task_id
         self.config = config
@@ -162,6 +178,54 @@ class World(ABC, Generic[Options]):
         """The view for central critics. Without one, they get all observations side by side."""
         return None
 
+    def level_stage(self, game: Any) -> Any:
+        """Return a level that has just been reset as a stage, in a world that has stages.
+
+        Args:
+            game: One row of the state.
+        """
+        raise BotyardError(f"{self.task_id} has no stages")
+
+    def options_enclosing(self, variants: Sequence[Self]) -> Mapping[str, Any] | None:
+        """Return the options of a generated level with room for each of some stages, if any.
+
+        Args:
+            variants: This world, and one for each of the other stages.
+        """
+        return None
+
+    def convert_actions(self, actions: Array, obs: Array, source: Self) -> Array:
+        """Return a baseline's actions in this world's `action_form`, for `expert_action`.
+
+        Args:
+            actions: One for each row of `obs`, in the action form of `source`.
+            obs: What the baseline observed, in the observation form of `source`.
+            source: This world, in the baseline's forms.
+        """
+        raise BotyardError(
+            f"the baseline of {self.task_id} plays in the forms {source.config.forms()}, and its "
+            f"actions cannot be turned into those of {self.config.forms()}"
+        )
+
+    def flat_actions(self) -> Array | None:
+        """Return the rows that flat actions choose from, or None where there is no such table."""
+        form = self.action_form()
+        if not self.config.is_flat or (
+            form.flat is None and isinstance(form.space, spaces.Discrete)
+        ):
+            return None
+        table = flat.every_action(form.space) if form.flat is None else np.array(form.flat, float)
+        return table.reshape(len(table), -1)
+
+    def action_form_in_use(self) -> ActionForm:
+        """Return `action_form`, made into one `Discrete` if the options say `actions="flat"`."""
+        form, table = self.action_form(), self.flat_actions()
+        if table is None:
+            return form
+        submit = flat.submit_from(tuple(map(tuple, table.tolist())), form.submit)
+        idle = flat.nearest_rows(table, np.array(form.idle, float))[0]
+        return ActionForm(spaces.Discrete(len(table)), submit, idle, form.flat_mask)
+
     def agent_names(self) -> list[str]:
         """Name the agent of each seat."""
         counts: dict[str, int] = {}
@@ -178,7 +242,8 @@ class World(ABC, Generic[Options]):
             forms: New values for some of the options in `Config.FORMS`.
         """
         for name in forms.keys() - self.config.forms().keys():
-            raise unknown("form", name, self.config.forms())
+            if (name, forms[name]) not in (("actions", "flat"), ("actions", None)):
+                raise unknown("form", name, self.config.forms())
         world = copy.copy(self)
-        world.config = dataclasses.replace(self.config, **forms)
+        world.config = self.config.changed(**forms)
         return world

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
 from ...errors import BotyardError, brief
@@ -62,8 +62,8 @@ class SwarmConfig(Config):
         config = super().parse(defaults, given)
         if "robots" in given:
             return config
-        return replace(
-            config, robots=max(config.robots, sum(role_counts(config.register_behaviors)))
+        return config.changed(
+            robots=max(config.robots, sum(role_counts(config.register_behaviors)))
         )
 
     def roles(self) -> list[int]:

@@ -1,10 +1,14 @@
 """The Wumpus world, as the engine sees it."""
 
-from ...stages.wumpus import CAVES
+from collections.abc import Sequence
+from typing import Any, Self
+
+from ...stages.wumpus import CAVES, Cave
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
 from . import actions, observe, rules, tasks
 from .config import WumpusConfig
 from .generate import prepare
+from .generate.export import cave_of
 from .generate.level import new_game
 from .render.text import cave_text
 from .state import Game
@@ -67,6 +71,15 @@ class WumpusWorld(World[WumpusConfig]):
     def overview_form(self) -> ObservationForm:
         layout = observe.overview_layout(*self.shape, len(self.seats()))
         return ObservationForm(layout, observe.observe_everything)
+
+    def level_stage(self, game: Game) -> Cave:
+        return cave_of(game)
+
+    def options_enclosing(self, variants: Sequence[Self]) -> dict[str, Any]:
+        hazards = {
+            name: max(int(v.rules[name]) for v in variants) for name in ("traps", "wumpuses")
+        }
+        return {"size": max(max(variant.shape) for variant in variants), **hazards}
 
     def renderer(self) -> Renderer:
         from .render.picture import CaveRenderer

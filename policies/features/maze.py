@@ -29,8 +29,8 @@ class BodyFeatures(FeatureExtractor):
 
     def __init__(self, world: World[Any]) -> None:
         super().__init__(world)
-        self._is_on_grid = not world.action_form().space.shape
-        self._has_choices = world.action_form().space.dtype.kind != "f"
+        self._is_on_grid = not world.action_form_in_use().space.shape
+        self._has_choices = world.action_form_in_use().space.dtype.kind != "f"
         self._commands = Move.WAIT if self._is_on_grid else 2 * WHEEL_CHOICES
 
     def _body(self, seen: dict[str, Array]) -> list[Array]:

@@ -22,7 +22,7 @@ class FeatureExtractor:
         space = self.layout.space()
         largest = np.maximum(np.abs(space.low.astype(np.float32)), space.high, dtype=np.float32)
         self._scale = 1 / np.where(np.isfinite(largest) & (largest > 0), largest, np.float32(1))
-        self._choices = mask_size(world.action_form().space)
+        self._choices = mask_size(world.action_form_in_use().space)
 
     @classmethod
     def fits(cls, world: World[Any]) -> bool:

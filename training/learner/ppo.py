@@ -203,7 +203,7 @@ def _divisor_near(samples: int, about: int) -> int:
 
 def _random_pool(world: Any, policy_config: PolicyConfig) -> OpponentPool:
     """Make a pool whose one member plays at random."""
-    decoder = ActionDecoder(world.action_form().space, policy_config.choices)
+    decoder = ActionDecoder(world.action_form_in_use().space, policy_config.choices)
     blank = np.zeros((decoder.outputs, make_extractor(policy_config.lens, world).size), np.float32)
     network = Network([blank], [blank[:, 0]], blank[: 0 if decoder.is_discrete else None, 0])
     sampled = dataclasses.replace(policy_config, temperature=1.0)
@@ -216,7 +216,7 @@ def _teacher(policy: str, world: Any, seats: list[int]) -> Player:
     same_observation = (
         theirs.observation_form().layout.space() == world.observation_form().layout.space()
     )
-    if theirs.action_form().space != world.action_form().space or not (
+    if theirs.action_form_in_use().space != world.action_form_in_use().space or not (
         same_observation or seats == [0]
     ):
         forms = ", ".join(f"{name}={value!r}" for name, value in theirs.config.forms().items())

@@ -54,7 +54,7 @@ class TrainingEnv(BatchedVecEnv):
         self.teacher_share = 0.0
         self.env_seconds = 0.0
         self.episodes: deque[Array] = deque(maxlen=CURVE_WINDOW)
-        self._idle = np.ravel(world.action_form().idle)
+        self._idle = np.ravel(world.action_form_in_use().idle)
         self._teacher_actions = np.zeros((batches[0].reward.size, len(self._idle)))
         self._teacher_validator = ActionValidator(
             decoder.space, self._teacher_actions, (len(self._teacher_actions),)

@@ -3,7 +3,6 @@
 import copy
 import pickle
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +23,12 @@ TURN_TAKING = (
 )
 
 
+def _own_copy(space: Any) -> Any:
+    if isinstance(space, spaces.Dict):
+        return spaces.Dict({name: copy.copy(part) for name, part in space.items()})
+    return copy.copy(space)
+
+
 class NamedSeats(Adapter):
     """What the two APIs share."""
 
@@ -34,7 +39,7 @@ class NamedSeats(Adapter):
         self.agents: list[str] = []
         self._places = {agent: place for place, agent in enumerate(batch.agents)}
         # A space holds a random generator, so each agent has its own. The bounds are shared.
-        self.observation_spaces = {a: copy.copy(batch.observation_space) for a in batch.agents}
+        self.observation_spaces = {a: _own_copy(batch.observation_space) for a in batch.agents}
         self.action_spaces = {agent: copy.copy(batch.action_space) for agent in batch.agents}
 
     @property
@@ -49,7 +54,7 @@ class NamedSeats(Adapter):
     def max_cycles(self, steps: int | None) -> None:
         self.batch.max_episode_steps = steps
 
-    def observation_space(self, agent: str) -> spaces.Box:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
@@ -58,20 +63,21 @@ class NamedSeats(Adapter):
     def action_masks(self) -> dict[str, Array]:
         return {a: self.batch.action_mask[0, self._places[a]].astype(bool) for a in self.agents}
 
-    @cached_property
-    def state_space(self) -> spaces.Box:
-        if form := self.batch.world.overview_form():
-            return form.layout.space()
-        one, seats = self.batch.observation_space, self.batch.num_seats
-        return spaces.Box(
-            np.tile(one.low, seats), np.tile(one.high, seats), dtype=one.low.dtype.type
-        )
+    def expert_action(self) -> dict[str, Any]:
+        """Return what the scripted baseline would do now. Call it first right after a reset."""
+        return self._by_agent(self.batch.expert_action()[0])
 
-    def state(self) -> Array:
-        """The global view, for central critics."""
-        self.batch.require_reset()
-        form = self.batch.world.overview_form()
-        return self.batch.obs.flatten() if form is None else self.batch.look(form)[0, 0]
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy finishes its episode as the original does, and then plays levels of its own.
+
+        SuperSuit makes a vector env by copying one env, which has usually been seeded.
+        """
+        vars(self).update(state)
+        self.batch.simulation.reseed()
+
+    def _observations(self) -> dict[str, Any]:
+        flat, present = self.batch.flat_obs[0].copy(), self.layout.present
+        return {agent: present(flat[self._places[agent]]) for agent in self.agents}
 
     def _playing(self) -> list[str]:
         if self.batch.episodes["is_over"][0]:
@@ -96,18 +102,19 @@ class ParallelEnv(NamedSeats, pettingzoo.ParallelEnv):
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Array], dict[str, Any]]:
-        self.batch.reset(seed)
+        self._reset_batch(seed, options)
         self.agents = self._playing()
         self._show_if_watched()
-        return self._by_agent(self.batch.obs[0].copy()), self._infos()
+        return self._observations(), self._infos()
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         batch = self.batch
         batch.require_reset()
-        self._write_actions(actions)
-        batch.advance()
+        with batch.lock:
+            self._write_actions(actions)
+            batch.advance()
         result = (
-            self._by_agent(batch.obs[0].copy()),
+            self._observations(),
             self._by_agent(batch.reward[0].tolist()),
             self._by_agent(batch.terminated[0].tolist()),
             self._by_agent(batch.truncated[0].tolist()),
@@ -154,16 +161,25 @@ class AECEnv(NamedSeats, pettingzoo.AECEnv):
     _cumulative_rewards: dict[str, float]
     _given: dict[str, Array]  # this round's actions so far
 
+    def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
+        super().__init__(batch, render_mode)
+        if self._has_turns and batch.world.controls.action_repeat > 1:
+            raise BotyardError("agents that act in turns cannot repeat actions; use parallel_env")
+
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self.batch.reset(seed)
+        self._reset_batch(seed, options)
         self._begin()
         self._show_if_watched()
 
-    def observe(self, agent: str) -> Array:
+    def observe(self, agent: str) -> Any:
         self.batch.require_reset()
-        return self.batch.obs[0, self._places[agent]].copy()
+        return self.layout.present(self._seats[self._places[agent]].obs.copy())
 
     def step(self, action: Any) -> None:
+        with self.batch.lock:
+            self._take(action)
+
+    def _take(self, action: Any) -> None:
         self._require_agents()
         agent, batch = self.agent_selection, self.batch
         if self.terminations[agent] or self.truncations[agent]:

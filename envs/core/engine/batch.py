@@ -1,6 +1,7 @@
 """A batch: many independent copies of a world. Every other API is a view of one."""
 
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import chain
@@ -9,28 +10,25 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from ....errors import BotyardError, brief, unknown, whole_number
+from ....errors import BotyardError, brief, whole_number
+from ..controls import ENGINE_METRICS
 from ..jit import Kernel, compile_for
-from ..records import Array, allocate, per_row, record, require_memory, shared, size_in_bytes
+from ..layout import Field, Layout
+from ..records import Array, allocate, require_memory, size_in_bytes
 from ..world import ObservationForm, World
-from . import snapshot
-from .actions import ActionValidator, bounds, mask_size
-from .loops import (
-    Account,
-    Autoreset,
-    Buffers,
-    Command,
-    Control,
-    LoopKernels,
-    advance,
-    any_seat,
-    only_seat,
-)
-from .players import Player, PolicySeats
-from .simulation import Episode, Simulation, seat_blueprint, visit_seats
+from . import settings, snapshot
+from .actions import ActionValidator
+from .buffers import Command, buffers_blueprint, parse_autoreset
+from .expert import Expert
+from .loops import LoopKernels, advance, any_seat, only_seat
+from .overview import Overview
+from .players import Player, Policy, PolicySeats
+from .simulation import Simulation, seat_blueprint, visit_seats
 from .threads import ThreadPool
 
 NO_LIMIT = sys.maxsize
+#: What is bound to the simulation's state, and is made again when that is replaced or copied.
+BOUND = ("_loop", "_run", "_policy_seats", "_overview", "_kind", "_games")
 
 
 class Batch:
@@ -47,6 +45,7 @@ class Batch:
         max_episode_steps: The steps after which an episode is truncated, or None for never.
         autoreset: "same_step", "next_step" or "disabled".
         threads: How many threads share the rows.
+        load_expert: Given a world and some seats, returns the policy behind `expert_action`.
     """
 
     def __init__(
@@ -59,6 +58,7 @@ class Batch:
         max_episode_steps: int | None = None,
         autoreset: Any = "same_step",
         threads: int = 1,
+        load_expert: Callable[[World[Any], Sequence[int]], Policy] | None = None,
     ) -> None:
         names = world.agent_names()
         self.world = world
@@ -68,73 +68,51 @@ class Batch:
         self.agents = [names[seat] for seat in self.seats]
         self.layout = world.observation_form().layout
         self.observation_space = self.layout.space()
-        self.action_space = world.action_form().space
-        self.metric_names = ("return", "length", *(world.metrics.dtype.names or ()))
+        self.action_space = world.action_form_in_use().space
+        self.metric_names = (*ENGINE_METRICS, *(world.metrics.dtype.names or ()))
         self._threads = ThreadPool(min(whole_number("threads", threads, 1, 1024), self.num_envs))
         self._players = players
         self._last_seat = len(names) - 1
 
-        state, buffers = world.blueprint(), self._blueprint(parse_autoreset(autoreset))
+        self._repeat = world.controls.action_repeat
+        self._load_expert = load_expert
+        self._expert: Expert | None = None
+        #: The options of each row's next episode.
+        self._settings = [world]
+
+        buffers = buffers_blueprint(world, self.seats, parse_autoreset(autoreset))
         theirs = [seat_blueprint(world.with_forms(p.forms), len(p.seats)) for p in players]
-        needed = size_in_bytes(
-            (*state, *buffers, buffers.final_obs, *chain(*theirs)), self.num_envs
-        )
-        require_memory(needed, f"a batch of {self.num_envs:,} envs")
+        arrays = (*world.blueprint(), *buffers, buffers.final_obs, *chain(*theirs))
+        require_memory(size_in_bytes(arrays, self.num_envs), f"a batch of {self.num_envs:,} envs")
         self.simulation = Simulation(world, self.num_envs)
-        self._state = self.simulation.state
-        self._buffers: Any = allocate(buffers, self.num_envs)._replace(
-            episode=self.simulation.episodes
-        )
-        self._obs: Array = np.zeros_like(self._buffers.final_obs)
-        self._varying = [name for name, item in state._asdict().items() if not item.is_shared]
+        self._settings *= self.num_envs
+        self._buffers: Any = allocate(buffers, self.num_envs)
+        self.flat_obs: Array = np.zeros_like(self._buffers.final_obs)
         self._buffers.action_mask[:] = 1
-        self._kind = self._describe_kind()
+        self._buffers.weights[:] = settings.weights_of(world)
         self._name_views()
         self.max_episode_steps = max_episode_steps
 
-    def _blueprint(self, autoreset: Autoreset) -> Any:
-        seats, scale = self.num_seats, self.world.points_per_reward
-        control = record(
-            Control,
-            command=Command.STEP,
-            autoreset=autoreset,
-            last_seat=self._last_seat,
-            points_per_reward=scale,
-        )
-        return Buffers(
-            control=shared(control),
-            seats=shared(np.array(self.seats, np.int64)),
-            episode=per_row(Episode),
-            accounts=per_row(Account, seats),
-            actions=per_row(float, seats, bounds(self.action_space).shape[1]),
-            final_obs=per_row(self.layout.dtype, seats, self.layout.size),
-            action_mask=per_row(np.int8, seats, mask_size(self.action_space)),
-            reward=per_row(float, seats),
-            terminated=per_row(bool, seats),
-            truncated=per_row(bool, seats),
-            alive=per_row(bool, seats),
-            metrics=per_row(np.dtype([(name, float) for name in self.metric_names]), seats),
-        )
-
     def _name_views(self) -> None:
         buffers = self._buffers
-        self.final_obs: Array = buffers.final_obs
+        self.metric_table: Array = buffers.metrics[..., None].view(float)
+        self.episodes: Array = self.simulation.episodes
+        self._buffers = buffers._replace(episode=self.episodes, metric_table=self.metric_table)
+        self.obs: Any = self.layout.present(self.flat_obs)
+        self.final_obs: Any = self.layout.present(buffers.final_obs)
         self.reward: Array = buffers.reward
         self.terminated: Array = buffers.terminated
         self.truncated: Array = buffers.truncated
         self.alive: Array = buffers.alive
         self.action_mask: Array = buffers.action_mask
-        self.episodes: Array = buffers.episode
         self.metrics: dict[str, Array] = {name: buffers.metrics[name] for name in self.metric_names}
-        self.metric_table: Array = buffers.metrics[..., None].view(float)
+        #: The level of each row. Like `metrics`, it is the finished one on the step that ends it.
+        self.levels: Array = self.episodes["reported_level"]
         self.has_mask_info = isinstance(self.action_space, Discrete)
+        #: Kernels trust the state and the actions, so only one thread at a time may reach them.
+        self.lock = threading.RLock()
         self._command = buffers.control["command"]
         self._validators: dict[tuple[Any, ...], ActionValidator] = {}
-        self._games: dict[int, Any] = {}
-
-    @property
-    def obs(self) -> Array:
-        return self._obs
 
     @property
     def max_episode_steps(self) -> int | None:
@@ -146,27 +124,103 @@ class Batch:
         limit = NO_LIMIT if steps is None else whole_number("max_episode_steps", steps, 1, NO_LIMIT)
         self._buffers.control["step_limit"] = limit
 
-    def reset(self, seed: Any = None, mask: Any = None) -> Array:
+    def reset(self, seed: Any = None, mask: Any = None, level: Any = None) -> Any:
         """Start a new episode in every row, or in those that `mask` picks.
 
         Args:
             seed: One seed gives row i the seed + i, and a list gives each row its own. A row with
                 none goes on to the next episode of the seed that it has.
             mask: A boolean for each row.
+            level: The level to play in every row, or a list with one for each.
         """
-        self.simulation.prepare_reset(seed, mask)
-        self._run_once(Command.RESET)
-        return self._obs
+        with self.lock:
+            self.simulation.plan_reset(seed, mask, level)()
+            self._run_once(Command.RESET)
+            if self._expert:
+                self._expert.note_reset(self.episodes["is_due"])
+            return self.obs
 
-    def step(self, actions: Any) -> tuple[Array, Array, Array, Array]:
+    def step(self, actions: Any) -> tuple[Any, Array, Array, Array]:
         """Return the observations, rewards, and terminated and truncated flags of every seat.
 
         Args:
             actions: An array of shape (num_envs, num_seats, *action_space.shape).
         """
-        self.validator(self.num_envs, self.num_seats).write(actions)
-        self.advance()
-        return self._obs, self.reward, self.terminated, self.truncated
+        with self.lock:
+            self.validator(self.num_envs, self.num_seats).write(actions)
+            self.advance()
+            return self.obs, self.reward, self.terminated, self.truncated
+
+    def set_options(self, rows: Any = None, /, **options: Any) -> None:
+        """Change options or ranges, from each row's next episode on.
+
+        Args:
+            rows: The indices of some rows, or a mask. By default, all.
+            **options: The world's options, `ranges`, `num_levels`, `start_level`, or weights as
+                `reward`. Whatever would change the seats or outgrow the spaces is refused.
+        """
+        with self.lock:
+            chosen = settings.chosen_rows(rows, self.num_envs)
+            forms = [player.forms for player in self._players]
+            forms += [self._expert.player.forms] if self._expert else []
+            changed = {
+                world: settings.changed_world(world, options, self.world, forms)
+                for world in dict.fromkeys(self._settings[row] for row in np.flatnonzero(chosen))
+                if not settings.is_unchanged(world, options)
+            }
+            for old, new in changed.items():
+                self._switch(new, chosen & [world is old for world in self._settings], options)
+
+    def option(self, name: str, row: int = 0) -> Any:
+        """Return the value of an option for a row's next episode."""
+        return settings.option_value(self._settings[row], name)
+
+    def _switch(self, world: World[Any], rows: Array, changes: Any) -> None:
+        self.simulation.switch(world, rows, same_variants=changes.keys() <= {*settings.LEVELS})
+        self._settings = [world if chosen else old for chosen, old in zip(rows, self._settings)]
+        self._buffers.weights[rows, 1] = settings.weights_of(world)
+        self._buffers.control["is_weighted"] |= world.controls.weights is not None
+        for name in BOUND:
+            vars(self).pop(name, None)
+
+    def expert_action(self) -> Array:
+        """Return what the scripted baseline would do now, as `step` takes it.
+
+        Call it first right after a reset. From then on the baseline watches every step.
+        """
+        with self.lock:
+            self.require_reset()
+            if self._load_expert is None:
+                raise BotyardError("this batch was made without an expert")
+            # A baseline knows the options as a player knows the rules, so it is told of new ones.
+            world = self._settings[0]
+            is_fresh = not self.episodes["steps"].any() and len(set(self._settings)) == 1
+            if self._expert is None or (is_fresh and self._expert.world is not world):
+                world = world if is_fresh else self.world
+                policy = self._load_expert(world, self.seats)
+                self._expert = Expert(world, policy, self.seats, self.episodes)
+            actions = self._expert.in_form_of(self.simulation).astype(self.action_space.dtype)
+            return actions.reshape(self.num_envs, self.num_seats, *(self.action_space.shape or ()))
+
+    @cached_property
+    def state_layout(self) -> Layout:
+        """Names the parts of `state()`."""
+        if form := self.world.overview_form():
+            return form.layout
+        one = self.layout.flat_space()
+        shape = (self.num_seats, self.layout.size)
+        return Layout(one.dtype, observations=Field("Each seat's.", shape, one.low, one.high))
+
+    @cached_property
+    def state_space(self) -> Any:
+        """The space of one row's `state()`."""
+        return self.state_layout.space()
+
+    def state(self) -> Array:
+        """Return the global view of every row, for central critics. The next call overwrites it."""
+        with self.lock:
+            self.require_reset()
+            return self._overview()
 
     def validator(self, *leading: int, place: int | None = None) -> ActionValidator:
         """Return the writer of actions of this leading shape; with `place`, for a seat of row 0."""
@@ -181,25 +235,47 @@ class Batch:
 
     def advance(self) -> None:
         """Play a round, or the rest of one, with the actions that a validator has written."""
+        if self._expert:
+            self._expert.watch(self.simulation)
         if self._players:
             self._move_players()
-        self._run()
+        if self._repeat == 1:
+            self._run()
+        else:
+            self._run_repeatedly()
+
+    def _run_repeatedly(self) -> None:
+        """The caller's actions are repeated. The other seats still choose anew in each round."""
+        control = self._buffers.control
+        try:
+            for done in range(self._repeat):
+                control["is_repeat"], control["has_more"] = done > 0, done < self._repeat - 1
+                if done > 0:
+                    self._move_players()
+                self._run()
+        finally:
+            control["is_repeat"] = control["has_more"] = False
 
     def advance_turn(self, place: int) -> None:
         """Play the round up to and including one of the caller's seats."""
+        if self._expert and self.episodes["next_seat"][0] == 0:
+            self._expert.decide(self.simulation)
         self._move_players()
         self._buffers.control["last_seat"] = self.seats[place]
         self._run_once(Command.TURN)
         self._buffers.control["last_seat"] = self._last_seat
 
-    def renew_obs(self, fill: bool = False) -> None:
+    def renew_obs(self) -> None:
         """Move on to a new `obs`, so that the old one can be given away without a copy.
 
-        Unless `fill` is set, it is garbage until the next step.
+        It is garbage until the next step, or `refresh_obs`.
         """
-        self._obs = np.empty_like(self._obs)
+        self.flat_obs = np.empty_like(self.flat_obs)
+        self.obs = self.layout.present(self.flat_obs)
         self._run = self._bind()
-        if fill and self.simulation.is_started:
+
+    def refresh_obs(self) -> None:
+        if self.simulation.is_started:
             self._run_once(Command.SHOW)
 
     def require_reset(self) -> None:
@@ -208,9 +284,10 @@ class Batch:
     def game(self, row: int = 0) -> Any:
         """One row of the live state, as the world's kernels see it."""
         self.require_reset()
-        if row not in self._games:
-            self._games[row] = self.simulation.game(row)
-        return self._games[row]
+        key = row, self.simulation.world_of(row)
+        if key not in self._games:
+            self._games[key] = self.simulation.game(row)
+        return self._games[key]
 
     def look(self, form: ObservationForm) -> Array:
         """Observe the first seat of every row in another form."""
@@ -218,46 +295,84 @@ class Batch:
         self.simulation.bind(visit_seats, form.observe, np.zeros(1, np.int64), obs)()
         return obs
 
-    def get_state(self) -> snapshot.Snapshot:
-        self.require_reset()
-        memories = [player.memory for player in self._players]
-        return snapshot.take(self._saved_arrays(), memories, self._kind)
+    def get_state(self, row: int | None = None) -> snapshot.Snapshot:
+        """Return a snapshot of all that decides how the batch goes on.
 
-    def set_state(self, state: snapshot.Snapshot) -> None:
-        memories = snapshot.restore(state, self._saved_arrays(), self._kind)
-        for player, memory in zip(self._players, memories, strict=True):
-            player.memory = memory
-        self.simulation.is_started = True
+        Args:
+            row: Save only this row.
+        """
+        with self.lock:
+            self.require_reset()
+            row = None if row is None else whole_number("row", row, 0, self.num_envs - 1)
+            return snapshot.take(self._saved_arrays(), self._players, self._expert, self._kind, row)
+
+    def set_state(self, state: snapshot.Snapshot, rows: Any = None) -> None:
+        """Go back to a snapshot.
+
+        Args:
+            state: What `get_state` returned, for a batch with the same id and options.
+            rows: For a snapshot of one row: the indices of the rows to copy it into, or a mask.
+        """
+        with self.lock:
+            if rows is not None and not (rows := settings.chosen_rows(rows, self.num_envs)).all():
+                self.require_reset()
+            arrays = self._saved_arrays()
+            self._expert = snapshot.restore(state, arrays, self._players, self._kind, rows)
+            self.simulation.is_started = self.simulation.is_seeded = True
+            self.refresh_obs()
 
     def close(self) -> None:
         """Stop the batch's threads."""
         self._threads.close()
 
     def _saved_arrays(self) -> list[Array]:
-        unsaved = ("control", "seats", "actions")
+        """Observations and masks follow from these, and are written anew after `set_state`."""
+        unsaved = ("control", "seats", "actions", "action_mask", "metric_table")
         own = [array for name, array in self._buffers._asdict().items() if name not in unsaved]
-        return [getattr(self._state, name) for name in self._varying] + [self._obs, *own]
+        return self.simulation.arrays(is_shared=False) + own
 
-    def _describe_kind(self) -> int:
-        """Equal for two batches whose states can be exchanged."""
-        fixed = (a for name, a in self._state._asdict().items() if name not in self._varying)
-        shapes = [(array.shape, array.dtype.names) for array in self._saved_arrays()]
-        players = [(p.seats, str(p)) for p in self._players]
-        outline = repr((self.world.task_id, shapes, self.seats, players)).encode()
+    @cached_property
+    def _kind(self) -> int:
+        """Equal for two batches whose rows can be exchanged."""
+        shapes = [(array.shape[1:], array.dtype.names) for array in self._saved_arrays()]
+        players = [(player.seats, str(player)) for player in self._players]
+        is_weighted = bool(self._buffers.control["is_weighted"][0])
+        outline = repr((self.world.task_id, shapes, self.seats, players, is_weighted)).encode()
+        fixed = self.simulation.arrays(is_shared=True)
         return snapshot.checksum(outline, *(array.tobytes() for array in fixed))
 
     @cached_property
+    def _games(self) -> dict[tuple[int, World[Any]], Any]:
+        return {}
+
+    @cached_property
+    def _overview(self) -> Callable[[], Array]:
+        if form := self.world.overview_form():
+            return Overview(self.simulation, form)
+        group = self.simulation.seat_group(self.seats)
+
+        def side_by_side() -> Array:
+            group.observe()
+            return group.obs.reshape(self.num_envs, -1)
+
+        return side_by_side
+
+    @cached_property
     def _loop(self) -> Kernel:
-        observation, actions = self.world.observation_form(), self.world.action_form()
-        # Where a world has several seats, a variant for one gains too little to be worth compiling.
-        last = only_seat if self._last_seat == 0 else any_seat
+        observation, actions = self.world.observation_form(), self.world.action_form_in_use()
         kernels = LoopKernels(
-            self.world.kernels, observation.observe, actions.submit, actions.mask, last
+            world=self.world.kernels,
+            reset=self.simulation.reset_kernels,
+            observe=observation.observe,
+            submit=actions.submit,
+            mask=actions.mask,
+            # In a world with several seats, a loop for just one gains too little to compile.
+            last_seat=only_seat if self._last_seat == 0 else any_seat,
         )
         return compile_for(advance, kernels, self._arguments(0, 0))
 
     def _arguments(self, first: int, stop: int) -> tuple[Any, ...]:
-        return self._state, self._buffers, (self._obs, first, stop)
+        return self.simulation.state, self._buffers, (self.flat_obs, first, stop)
 
     @cached_property
     def _run(self) -> Callable[[], object]:
@@ -289,16 +404,7 @@ class Batch:
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out compiled code. Views are made again, as copying parts them."""
-        transient = (
-            "_loop",
-            "_run",
-            "_policy_seats",
-            "_validators",
-            "_games",
-            "_command",
-            "metrics",
-            "metric_table",
-        )
+        transient = (*BOUND, "lock", "_validators", "_command", "metrics", "obs", "final_obs")
         return {name: value for name, value in vars(self).items() if name not in transient}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -313,14 +419,3 @@ def batch_in(env: Any, world: type = World, kind: str = "botyard") -> Batch:
     if not (isinstance(batch, Batch) and isinstance(batch.world, world)):
         raise BotyardError(f"env must be a {kind} env or batch, not {brief(env)}")
     return batch
-
-
-def parse_autoreset(mode: Any) -> Autoreset:
-    """Read a mode as we name it, as Gymnasium names it, or as a flag."""
-    if isinstance(mode, bool):
-        return Autoreset.SAME_STEP if mode else Autoreset.DISABLED
-    spelt = str(getattr(mode, "name", mode)).replace("_", "").lower()
-    for choice in Autoreset:
-        if spelt == choice.name.replace("_", "").lower():
-            return choice
-    raise unknown("autoreset mode", mode, [choice.name.lower() for choice in Autoreset])

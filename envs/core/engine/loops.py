@@ -1,60 +1,13 @@
 """The compiled loops that take a range of a batch's rows through a world's kernels."""
 
 import sys
-from enum import IntEnum
 from typing import Any, NamedTuple
 
 from ..jit import Kernel, kernel, kernel_set, row_of, wrapper_kernel
-from ..records import Array, Record, Table
+from ..records import Array
 from ..world import Kernels
-from .simulation import Episode, begin_episode, play_round
-
-
-class Command(IntEnum):
-    RESET = 0  # restart the rows that are marked as over
-    STEP = 1  # play a whole round, or what is left of one
-    TURN = 2  # play the round up to one seat
-    SHOW = 3  # only write the observations
-
-
-class Autoreset(IntEnum):
-    SAME_STEP = 0
-    NEXT_STEP = 1
-    DISABLED = 2  # a finished row stays as it ended
-
-
-class Control(Record):
-    """What to do. Passing it as a record is cheaper than passing its fields."""
-
-    command: int
-    autoreset: int
-    step_limit: int
-    last_seat: int  # for TURN
-    points_per_reward: float
-
-
-class Account(Record):
-    """What the rewards of one seat are worked out from."""
-
-    points: float
-    opening_points: float
-
-
-class Buffers(NamedTuple):
-    """One row of the engine's own arrays. After the first three, each is by the caller's seats."""
-
-    control: Control
-    seats: Array
-    episode: Episode
-    accounts: Table[Account]
-    actions: Array
-    final_obs: Array
-    action_mask: Array
-    reward: Array
-    terminated: Array
-    truncated: Array
-    alive: Array
-    metrics: Array
+from .buffers import Autoreset, Buffers, Command, Control
+from .simulation import ResetKernels, begin_episode, play_round
 
 
 @kernel_set
@@ -62,6 +15,7 @@ class LoopKernels(NamedTuple):
     """The kernels that a loop is bound to."""
 
     world: Kernels
+    reset: ResetKernels
     observe: Kernel
     submit: Kernel
     mask: Kernel
@@ -98,7 +52,7 @@ def advance(kernels: LoopKernels, state: Any, own: Any, job: tuple[Array, int, i
     """
     obs, first, stop = job
     for row in range(max(first, 0), stop):
-        game, buffers = row_of(state, row), row_of(own, row)
+        buffers = row_of(own, row)
         control, episode = buffers.control, buffers.episode
         if control.command == Command.RESET:
             if not episode.is_due:
@@ -106,13 +60,18 @@ def advance(kernels: LoopKernels, state: Any, own: Any, job: tuple[Array, int, i
             restarts = True
         elif control.command == Command.SHOW:
             restarts = False
+        elif control.is_repeat and (episode.is_over or episode.steps == 0):
+            continue  # its episode has ended, or begun, earlier in this step
         elif episode.is_over:
             restarts = control.autoreset == Autoreset.NEXT_STEP
             for place in range(count_places(kernels, buffers)):
                 buffers.reward[place] = 0.0
         else:
+            game = row_of(state, row)
             play(kernels, game, buffers)
             settle(kernels, game, buffers)
+            if control.has_more and not episode.is_over:
+                continue
             restarts = episode.is_over and control.autoreset == Autoreset.SAME_STEP
             if restarts:
                 show(kernels, game, buffers, buffers.final_obs)
@@ -120,13 +79,16 @@ def advance(kernels: LoopKernels, state: Any, own: Any, job: tuple[Array, int, i
             keeps_outcome = control.command != Command.RESET and (
                 control.autoreset == Autoreset.SAME_STEP
             )
-            restart(kernels, game, buffers, keeps_outcome)
-        show(kernels, game, buffers, obs[row])
+            begin_episode(kernels.reset, state, row, episode)
+            open_accounts(kernels, row_of(state, row), buffers, keeps_outcome)
+        show(kernels, row_of(state, row), buffers, obs[row])
 
 
 @wrapper_kernel
 def play(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
     control, episode = buffers.control, buffers.episode
+    if control.is_weighted and episode.steps == 0:
+        open_weighted_accounts(kernels, game, buffers)
     for place in range(count_places(kernels, buffers)):
         kernels.submit(game, as_seat(kernels, buffers.seats[place]), buffers.actions[place])
     last_seat, closes = as_seat(kernels, control.last_seat), control.command != Command.TURN
@@ -143,22 +105,53 @@ def settle(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
         seat, reward, plays = as_seat(kernels, buffers.seats[place]), 0.0, buffers.alive[place]
         account, metrics = buffers.accounts[place], buffers.metrics[place]
         if plays:
+            metrics["length"] = episode.steps
+            kernels.world.measure(game, seat, metrics)
             points = kernels.world.points(game, seat)
+            if control.is_weighted:
+                points = weighted(points, control, buffers.weights[0], buffers.metric_table[place])
             reward = (points - account.points) / control.points_per_reward
             account.points = points
             metrics["return"] = (points - account.opening_points) / control.points_per_reward
-            metrics["length"] = episode.steps
-            kernels.world.measure(game, seat, metrics)
             plays = kernels.world.in_game(game, seat)
+        if control.is_repeat:
+            reward += buffers.reward[place]
         buffers.reward[place], buffers.alive[place] = reward, plays
         buffers.terminated[place], buffers.truncated[place] = not plays, is_out_of_time
         anyone_plays |= plays
     episode.is_over = is_out_of_time or not anyone_plays
+    episode.reported_level = episode.level
+
+
+@kernel
+def weighted(points: float, control: Control, weights: Array, metrics: Array) -> float:
+    """Weigh a seat's metrics, in points. The first, its return, stands for the world's points."""
+    total = 0.0
+    for index in range(1, len(weights)):
+        if weights[index]:
+            total += weights[index] * metrics[index]
+    return weights[0] * points + total * control.points_per_reward
 
 
 @wrapper_kernel
-def restart(kernels: LoopKernels, game: Any, buffers: Buffers, keeps_outcome: bool) -> None:
-    begin_episode(kernels.world, game, buffers.episode)
+def open_weighted_accounts(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
+    """This waits for the first step: until then, the metrics may be the last episode's."""
+    weights = buffers.weights
+    for place in range(count_places(kernels, buffers)):
+        seat, account = as_seat(kernels, buffers.seats[place]), buffers.accounts[place]
+        buffers.metrics[place]["length"] = 0.0
+        kernels.world.measure(game, seat, buffers.metrics[place])
+        points = weighted(account.points, buffers.control, weights[0], buffers.metric_table[place])
+        account.points = account.opening_points = points
+
+
+@wrapper_kernel
+def open_accounts(kernels: LoopKernels, game: Any, buffers: Buffers, keeps_outcome: bool) -> None:
+    if buffers.control.is_weighted:
+        for index in range(buffers.weights.shape[1]):
+            buffers.weights[0, index] = buffers.weights[1, index]
+    if not keeps_outcome:
+        buffers.episode.reported_level = buffers.episode.level
     for place in range(count_places(kernels, buffers)):
         seat = as_seat(kernels, buffers.seats[place])
         account, metrics = buffers.accounts[place], buffers.metrics[place]

@@ -6,12 +6,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from ....errors import BotyardError, brief
+from ..layout import map_parts
 from ..records import Array
 from .actions import ActionValidator
 from .simulation import Simulation
 
-# Odd constants that spread a row's seed over its episodes and seats.
-EPISODE_STRIDE = np.uint64(0xD1342543DE82EF95)
+# An odd constant that spreads an episode's seed over its seats.
 SEAT_STRIDE = np.uint64(0xA0761D6478BD642F)
 
 
@@ -41,13 +41,13 @@ class Player:
         self.forms: Mapping[str, Any] = getattr(policy, "forms", {})
         self.memory: Any = None
 
-    def decide(self, obs: Array, episodes: Any) -> Any:
-        """Map observations, (rows, seats, size), to actions, (rows × seats, ...)."""
+    def decide(self, obs: Any, episodes: Any) -> Any:
+        """Map observations, (rows, seats, ...), to actions, (rows × seats, ...)."""
         starts = (episodes["steps"] == 0).repeat(len(self.seats))
         if hasattr(self.policy, "initial_state") and (self.memory is None or starts.any()):
             self._reseed(self.policy.initial_state, episodes, starts)
         result = self.policy.predict(
-            obs.reshape(len(starts), -1),
+            map_parts(lambda part: part.reshape(len(starts), *part.shape[2:]), obs),
             state=self.memory,
             episode_start=starts,
             deterministic=True,
@@ -70,7 +70,7 @@ class Player:
 
     def _reseed(self, initial_state: Any, episodes: Any, starts: Array) -> None:
         """Seeds follow from the row's seed, episode and seat alone, whatever the batch size."""
-        by_row = episodes["seed"] + (episodes["count"] - 1).astype(np.uint64) * EPISODE_STRIDE
+        by_row = episodes["policy_seed"]
         seeds = (by_row[:, None] + self.seats.astype(np.uint64) * SEAT_STRIDE).ravel()
         if self.memory is None or starts.all():
             self.memory = initial_state(seeds)
@@ -101,7 +101,7 @@ class PolicySeats:
         player, is_bound = self._player, self._bound_memory is self._player.memory
         if self._carry_on and is_bound and np.count_nonzero(episodes["steps"]) == len(episodes):
             return self._carry_on()
-        actions = player.decide(self._group.obs, episodes)
+        actions = player.decide(self._group.layout.present(self._group.obs), episodes)
         if self._bound_memory is not player.memory and hasattr(player.policy, "bind_predict"):
             obs = self._group.obs.reshape(-1, self._group.obs.shape[-1])
             self._carry_on = player.policy.bind_predict(obs, player.memory)

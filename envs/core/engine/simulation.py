@@ -10,12 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ....errors import BotyardError, brief
-from ..jit import Kernel, bind, row_of, uncompiled, wrapper_kernel
-from ..records import Array, Record, Table, UInt64, allocate, per_row
-from ..rng import Rng, checked_seed, consecutive_seeds, fresh_seeds, seed_stream
+from ....errors import BotyardError, brief, whole_number
+from ..building import require_fit
+from ..jit import Kernel, MixedState, bind, kernel, kernel_set, row_of, uncompiled, wrapper_kernel
+from ..records import Array, Int32, Record, Table, UInt64, allocate, per_row
+from ..rng import MAX_SEED, Rng, consecutive_seeds, fresh_seeds, seed_of_stream, seed_stream
 from ..world import Kernels, World
 from .actions import bounds
+from .variants import enter_variant, keep_variant, mixed_state, row_bytes
+
+# An odd constant that spreads a row's seed over its episodes.
+EPISODE_STRIDE = np.uint64(0xD1342543DE82EF95)
 
 
 class Episode(Record):
@@ -26,18 +31,55 @@ class Episode(Record):
     count: int  # episodes begun since the row was seeded
     steps: int  # rounds begun in this one
     next_seat: int  # above 0 only in the middle of a round
+    level: UInt64
+    reported_level: UInt64  # kept by the batch: the level that the metrics are of
+    policy_seed: UInt64  # for the policies in its seats
+    # What the episodes to come are drawn from:
+    start_level: UInt64
+    num_levels: UInt64  # 0 is all
+    chosen_level: UInt64
+    first_variant: Int32
+    num_variants: Int32
+    has_chosen_level: bool  # the next episode is `chosen_level`
     is_over: bool  # kept by the batch
     is_due: bool  # the next reset restarts this row
 
 
-@wrapper_kernel
-def begin_episode(world: Kernels, game: Any, episode: Episode) -> None:
-    """Each episode has a random stream of its own, so no level depends on how earlier ones went."""
-    seed_stream(episode.rng, episode.seed, episode.count)
+@kernel_set
+class ResetKernels(NamedTuple):
+    reset: Kernel
+    #: (state, row, variant): `keep_variant` or `enter_variant`.
+    enter: Kernel
+
+
+@kernel
+def draw_level(episode: Episode) -> None:
+    """Each episode has a random stream of its own, so no level depends on how earlier ones went.
+
+    A level is named by the seed whose first episode has that stream.
+    """
+    if episode.has_chosen_level:
+        episode.level = episode.policy_seed = episode.chosen_level
+        episode.has_chosen_level = False
+    else:
+        episode.level = seed_of_stream(episode.seed, episode.count)
+        spread = np.multiply(np.uint64(episode.count), EPISODE_STRIDE)
+        episode.policy_seed = np.add(episode.seed, spread)
+        if episode.num_levels:
+            offset = np.subtract(episode.level, episode.start_level) % episode.num_levels
+            episode.level = episode.start_level + offset
+    seed_stream(episode.rng, episode.level, 0)
     episode.count += 1
     episode.steps = episode.next_seat = 0
     episode.is_over = False
-    world.reset(game, episode.rng)
+
+
+@wrapper_kernel
+def begin_episode(kernels: ResetKernels, state: Any, row: int, episode: Episode) -> None:
+    draw_level(episode)
+    drawn = np.int64(episode.level % np.uint64(episode.num_variants))
+    kernels.enter(state, row, episode.first_variant + drawn)
+    kernels.reset(row_of(state, row), episode.rng)
 
 
 @wrapper_kernel
@@ -56,10 +98,10 @@ def play_round(world: Kernels, game: Any, episode: Episode, last_seat: int, clos
 
 
 @wrapper_kernel
-def reset_rows(world: Kernels, state: Any, episodes: Table[Episode], due: Array) -> None:
+def reset_rows(kernels: ResetKernels, state: Any, episodes: Table[Episode], due: Array) -> None:
     for row in range(len(episodes)):
         if due[row]:
-            begin_episode(world, row_of(state, row), episodes[row])
+            begin_episode(kernels, state, row, episodes[row])
 
 
 @wrapper_kernel
@@ -97,32 +139,105 @@ class Simulation:
 
     def __init__(self, world: World[Any], rows: int = 1, *, compiled: bool = True) -> None:
         self.world, self.rows, self._is_compiled = world, rows, compiled
-        #: The arrays that `World.blueprint` declares, each with a leading axis of rows.
-        self.state: Any = allocate(world.blueprint(), rows)
+        #: The worlds that rows play. There are several only with ranges, stages or new options.
+        self.variants = list(world.variants or [world])
+        #: The arrays that `World.blueprint` declares, each with a leading axis of rows. With
+        #: several variants it is a `MixedState`, and `game` gives a row's arrays.
+        self.state: Any = (
+            mixed_state(self.variants, rows)
+            if world.variants
+            else allocate(world.blueprint(), rows)
+        )
         self.episodes: Any = np.zeros(rows, Episode.dtype)
         self.episodes["seed"] = fresh_seeds(rows)
-        self.is_started = False
+        self.is_started = self.is_seeded = False
+        self._fitting({})
+        self._draw_from(world, np.ones(rows, bool), 0)
 
-    def reset(self, seed: Any = None, mask: Any = None) -> None:
+    @property
+    def reset_kernels(self) -> ResetKernels:
+        enter = enter_variant if isinstance(self.state, MixedState) else keep_variant
+        return ResetKernels(self.world.kernels.reset, enter)
+
+    def arrays(self, is_shared: bool) -> list[Array]:
+        """The arrays of the state that rows only read, or those with a part for each row."""
+        state = self.state
+        if isinstance(state, MixedState):
+            return [state.constants, state.places] if is_shared else [state.blocks, state.variants]
+        return [a for a, item in zip(state, self.world.blueprint()) if item.is_shared == is_shared]
+
+    def world_of(self, row: int) -> World[Any]:
+        """The variant that a row is playing."""
+        return self.variants[self.state.variants[row] if isinstance(self.state, MixedState) else 0]
+
+    def switch(self, world: World[Any], rows: Array, same_variants: bool) -> None:
+        """Have some rows draw their next episodes from another world, which must fit this one.
+
+        This replaces `state`, unless only the levels change: `same_variants` says so.
+        """
+        episodes, old = self.episodes, self.state
+        if same_variants:
+            return self._draw_levels_from(world, rows)
+        is_mixed = isinstance(old, MixedState)
+        playing = old.variants if is_mixed else np.zeros(self.rows, int)
+        pools = np.unique(episodes[["first_variant", "num_variants"]][~rows]).tolist()
+        kept = sorted({*playing.tolist(), *(i for at, n in pools for i in range(at, at + n))})
+        variants = [self.variants[index] for index in kept] + list(world.variants or [world])
+        state = mixed_state(variants, self.rows)
+        blocks = old.blocks if is_mixed else row_bytes(old, self.world.blueprint())
+        width = min(blocks.shape[1], state.blocks.shape[1])
+        state.blocks[:, :width] = blocks[:, :width]
+        state.variants[:] = np.searchsorted(kept, playing)
+        episodes["first_variant"] = np.searchsorted(kept, episodes["first_variant"])
+        self.state, self.variants = state, variants
+        vars(self).pop("_step", None)
+        self._draw_from(world, rows, len(kept))
+
+    def _draw_from(self, world: World[Any], rows: Array, first_variant: int) -> None:
+        self.episodes["first_variant"][rows] = first_variant
+        self.episodes["num_variants"][rows] = len(world.variants) or 1
+        self._draw_levels_from(world, rows)
+
+    def _draw_levels_from(self, world: World[Any], rows: Array) -> None:
+        start, count = world.controls.start_level, world.controls.num_levels
+        self.episodes["start_level"][rows] = start
+        self.episodes["num_levels"][rows] = count or -start % 2**64
+
+    def reseed(self, seed: int | None = None) -> None:
+        """Seed row i with `seed + i`, or afresh, from its next episode on."""
+        self.is_seeded = seed is not None
+        seeds = fresh_seeds(self.rows) if seed is None else consecutive_seeds(seed, self.rows)
+        self.episodes["seed"], self.episodes["count"] = seeds, 0
+
+    def reset(self, seed: Any = None, mask: Any = None, level: Any = None) -> None:
         """Start a new episode in every row, or in those that `mask` picks.
 
         Args:
             seed: One seed gives row i the seed + i, and a list gives each row its own. A row with
                 none goes on to the next episode of the seed that it has.
             mask: A boolean for each row.
+            level: The level to play in every row, or a list with one for each.
         """
-        self.prepare_reset(seed, mask)
-        self.bind(reset_rows, self.world.kernels, self.episodes, self.episodes["is_due"].copy())()
+        self.plan_reset(seed, mask, level)()
+        self.bind(reset_rows, self.reset_kernels, self.episodes, self.episodes["is_due"].copy())()
 
-    def prepare_reset(self, seed: Any, mask: Any) -> None:
-        """Check a reset's arguments, then seed its rows and mark them as due."""
+    def plan_reset(self, seed: Any, mask: Any, level: Any) -> Callable[[], None]:
+        """Check a reset's arguments. Return what seeds its rows, and marks them as due."""
         due = np.ones(self.rows, bool) if mask is None else self._checked_mask(mask)
-        if seed is not None:
-            seeds, is_given = self._checked_seeds(seed)
-            self.episodes["seed"][due & is_given] = seeds[due & is_given]
-            self.episodes["count"][due & is_given] = 0
-        self.episodes["is_due"] = due
-        self.is_started = True
+        seeds = None if seed is None else self._per_row("seed", seed, consecutive=True)
+        levels = None if level is None else self._per_row("level", level, consecutive=False)
+
+        def mark() -> None:
+            episodes = self.episodes
+            if seeds is not None and (rows := due & seeds[1]).any():
+                episodes["seed"][rows], episodes["count"][rows] = seeds[0][rows], 0
+                self.is_seeded = True
+            if levels is not None:
+                episodes["chosen_level"], episodes["has_chosen_level"] = levels[0], due & levels[1]
+            episodes["is_due"] = due
+            self.is_started = True
+
+        return mark
 
     def step(self) -> None:
         """Play a round of every row, with the actions that have been submitted."""
@@ -142,7 +257,14 @@ class Simulation:
         self, seats: Sequence[int], forms: Mapping[str, Any] | None = None
     ) -> "SeatGroup":
         """Observe and act for some seats, in the world's own forms or in others."""
-        return SeatGroup(self, seats, self.world.with_forms(forms or {}))
+        return SeatGroup(self, seats, self._fitting(forms or {}))
+
+    def _fitting(self, forms: Mapping[str, Any]) -> World[Any]:
+        """Return the world in some forms, once it is sure that every variant fits them."""
+        world = self.world.with_forms(forms)
+        for variant in self.variants if isinstance(self.state, MixedState) else ():
+            require_fit(variant.with_forms(world.config.forms()), world, "a range or a stage")
+        return world
 
     def bind(self, loop: Kernel, kernels: Any, *arguments: Any) -> Callable[[], Any]:
         """Return a function that runs `loop(kernels, state, *arguments)`."""
@@ -162,6 +284,12 @@ class Simulation:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_step"}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Copies that nobody has seeded finish their episodes alike, and then part ways."""
+        vars(self).update(state)
+        if not self.is_seeded:
+            self.reseed()
+
     def _checked_mask(self, mask: Any) -> Array:
         due = np.asarray(mask)
         if due.dtype != bool or due.shape != (self.rows,):
@@ -170,13 +298,16 @@ class Simulation:
             self.require_reset()
         return due
 
-    def _checked_seeds(self, seed: Any) -> tuple[Array, Array]:
-        if not isinstance(seed, list | tuple | range) and np.ndim(seed) == 0:
-            return consecutive_seeds(seed, self.rows), np.ones(self.rows, bool)
-        if len(seed) != self.rows:
-            raise BotyardError(f"got {len(seed)} seeds for {self.rows} envs")
-        seeds = [0 if item is None else checked_seed(item) for item in seed]
-        return np.array(seeds, np.uint64), np.array([item is not None for item in seed])
+    def _per_row(self, name: str, given: Any, consecutive: bool) -> tuple[Array, Array]:
+        """Return a seed or a level for each row, and which rows have been given one."""
+        if not isinstance(given, list | tuple | range) and np.ndim(given) == 0:
+            first = np.uint64(whole_number(name, given, 0, MAX_SEED))
+            steps = np.arange(self.rows, dtype=np.uint64) * np.uint64(consecutive)
+            return first + steps, np.ones(self.rows, bool)
+        if len(given) != self.rows:
+            raise BotyardError(f"got {len(given)} {name}s for {self.rows} envs")
+        values = [0 if item is None else whole_number(name, item, 0, MAX_SEED) for item in given]
+        return np.array(values, np.uint64), np.array([item is not None for item in given])
 
 
 class SeatBuffers(NamedTuple):
@@ -185,7 +316,10 @@ class SeatBuffers(NamedTuple):
 
 
 def seat_blueprint(world: World[Any], seats: int) -> Any:
-    layout, parts = world.observation_form().layout, bounds(world.action_form().space).shape[1]
+    layout, parts = (
+        world.observation_form().layout,
+        bounds(world.action_form_in_use().space).shape[1],
+    )
     return SeatBuffers(per_row(layout.dtype, seats, layout.size), per_row(float, seats, parts))
 
 
@@ -197,8 +331,8 @@ class SeatGroup:
     """
 
     def __init__(self, simulation: Simulation, seats: Sequence[int], world: World[Any]) -> None:
-        observation, self.action_form = world.observation_form(), world.action_form()
-        self.layout = observation.layout
+        observation, self.action_form = world.observation_form(), world.action_form_in_use()
+        self.layout, self.state = observation.layout, simulation.state
         self.obs, self.actions = allocate(seat_blueprint(world, len(seats)), simulation.rows)
         places = np.array(seats, np.int64)
         self.observe = simulation.bind(visit_seats, observation.observe, places, self.obs)

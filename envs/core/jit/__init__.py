@@ -7,10 +7,12 @@ counts. Array expressions and `a[:] = b` allocate: write the loop instead.
 
 from .binding import bind, compile_for, uncompiled
 from .decorators import Kernel, inline_kernel, kernel, kernel_set, separate_kernel, wrapper_kernel
-from .intrinsics import count_bits, lowest_bit, row_of
+from .intrinsics import count_bits, lowest_bit
+from .rows import MixedState, row_of
 
 __all__ = [
     "Kernel",
+    "MixedState",
     "bind",
     "compile_for",
     "count_bits",

@@ -11,8 +11,8 @@ from numba.core import event
 
 from . import cache
 from .decorators import OPTIONS, Kernel
-from .intrinsics import with_attributes
 from .progress import CompileProgress
+from .rows import with_attributes
 
 
 def bind(loop: Kernel, kernels: Any, *arguments: Any) -> Callable[[], Any]:

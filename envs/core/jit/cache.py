@@ -31,7 +31,7 @@ def on_disk(dispatcher: Any, loop: Any, kernels: Any, argument_types: Any) -> It
     settings = [getattr(numba.config, name) for name in CODE_SETTINGS]
     # Reading a cache imports the modules of its named tuples, and a script is `__main__` only
     # when it is run. Under the other name, it would be imported a second time.
-    homes = [getattr(kind, "instance_class", tuple).__module__ for kind in argument_types]
+    homes = list(_homes(argument_types))
     names = re.sub(r" at 0x\w+", "", repr((kernels, argument_types, homes, settings)))
     family = f"{loop.__name__}_{_digest([names])}"
     name = f"{family}_{fingerprint(loop, kernels)}"
@@ -49,6 +49,14 @@ def on_disk(dispatcher: Any, loop: Any, kernels: Any, argument_types: Any) -> It
             if name not in path.name:  # compiled from sources that have since changed
                 with contextlib.suppress(OSError):
                     path.unlink()
+
+
+def _homes(kind: Any) -> Iterator[str]:
+    """Yield the module of each named tuple in a Numba type."""
+    if hasattr(kind, "instance_class"):
+        yield kind.instance_class.__module__
+    for part in getattr(kind, "types", ()):
+        yield from _homes(part)
 
 
 @contextlib.contextmanager

@@ -21,7 +21,7 @@ class Viewer:
         if mode is not None and mode not in batch.world.render_modes:
             raise unknown("render_mode", mode, batch.world.render_modes)
         self._batch, self._mode = batch, mode
-        self._renderers: dict[int, Renderer] = {}
+        self._renderers: dict[int, tuple[World[Any], Renderer]] = {}
         self._window: Any = None
         self._clock: Any = None
 
@@ -30,19 +30,21 @@ class Viewer:
 
     def renderer(self, row: int = 0) -> Renderer:
         """Each row has its own, because a renderer keeps that row's scenery."""
-        if row not in self._renderers:
-            self._renderers[row] = self._batch.world.renderer()
-        return self._renderers[row]
+        world = self._batch.simulation.world_of(row)
+        if row not in self._renderers or self._renderers[row][0] is not world:
+            self._renderers[row] = world, world.renderer()
+        return self._renderers[row][1]
 
     def draw(self, row: int = 0) -> "Canvas":
-        game = self._batch.game(row)
-        return self.renderer(row).draw(game, int(self._batch.episodes["steps"][row]))
+        with self._batch.lock:
+            game = self._batch.game(row)
+            return self.renderer(row).draw(game, int(self._batch.episodes["steps"][row]))
 
     def render(self, row: int = 0) -> Any:
         if self._mode == "rgb_array":
             return self.draw(row).pixels.copy()
         if self._mode == "ansi":
-            return self._batch.world.text(self._batch.game(row))
+            return self._batch.simulation.world_of(row).text(self._batch.game(row))
         if self._mode == "human" and row == 0:
             self._show(self.draw())
         return None

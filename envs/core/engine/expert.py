@@ -1,0 +1,75 @@
+"""A baseline that watches the caller's seats, and says what it would do in their place."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from ....errors import BotyardError
+from ..flat import nearest_rows
+from ..records import Array
+from ..world import World
+from .players import Player, Policy
+from .simulation import Simulation
+
+
+class Expert:
+    """It has observations of its own form. For its memory's sake it must see every step."""
+
+    def __init__(
+        self, world: World[Any], policy: Policy, seats: Sequence[int], episodes: Any
+    ) -> None:
+        if episodes["steps"].any():
+            raise BotyardError(
+                "call expert_action() for the first time right after reset(): "
+                "the baseline has to see its episodes from their start"
+            )
+        self.world, self.player = world, Player(policy, seats)
+        #: Its choice for the step to come, once it has made one.
+        self.actions: Array | None = None
+        self._group: Any = None
+        self._is_due: Array | None = None
+
+    def decide(self, simulation: Simulation) -> Array:
+        """Return (rows × seats, ...) actions in the baseline's own form."""
+        if self._group is None or self._group.state is not simulation.state:
+            self._group = simulation.seat_group(self.player.seats.tolist(), self.player.forms)
+        self._group.observe()
+        obs = self._group.layout.present(self._group.obs)
+        if self.actions is None:
+            self.actions = np.array(self.player.decide(obs, simulation.episodes))
+        elif self._is_due is not None:
+            is_new, before = (
+                self._is_due.repeat(len(self.player.seats)),
+                deepcopy(self.player.memory),
+            )
+            self.actions[is_new] = self.player.decide(obs, simulation.episodes)[is_new]
+            for part, earlier in zip(self.player.memory, before):
+                part[~is_new] = earlier[~is_new]
+        self._is_due = None
+        return self.actions
+
+    def watch(self, simulation: Simulation) -> None:
+        """See the position that is about to be left, if it has not been asked about."""
+        self.decide(simulation)
+        self.actions = None
+
+    def note_reset(self, rows: Array) -> None:
+        """Forget the choices for some rows. The others must not be made a second time."""
+        if self.actions is not None:
+            self._is_due = rows.copy() if self._is_due is None else self._is_due | rows
+
+    def in_form_of(self, simulation: Simulation) -> Array:
+        """Return its choice in the action form of the simulation's own world."""
+        actions, world = self.decide(simulation).copy(), simulation.world
+        source, form = world.with_forms(self.player.forms), world.action_form()
+        theirs = source.action_form()
+        if (theirs.space, theirs.submit) != (form.space, form.submit):
+            obs = self._group.obs.reshape(len(actions), -1)
+            actions = world.convert_actions(actions, obs, source)
+        table = world.flat_actions()
+        return actions if table is None else nearest_rows(table, actions)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_group": None}

@@ -1,0 +1,78 @@
+"""The options of each row of a batch, which may change while it runs."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ....errors import BotyardError, brief
+from ..building import rebuilt, require_fit
+from ..controls import ENGINE_METRICS
+from ..options import GENERAL_OPTIONS
+from ..records import Array
+from ..world import World
+
+#: These change neither the state nor the rules.
+LEVELS = ("start_level", "num_levels")
+FIXED = (GENERAL_OPTIONS.keys() - {*LEVELS, "ranges"}) | {"max_cycles"}
+
+
+def option_names(world: World[Any]) -> list[str]:
+    """List what `set_options` can be asked to change."""
+    return list(dict.fromkeys((*world.config.names(), *LEVELS, "ranges", "reward", "stage")))
+
+
+def option_value(world: World[Any], name: str) -> Any:
+    controls = world.controls
+    if name in (*LEVELS, "action_repeat", "ranges"):
+        return getattr(controls, name)
+    if name == "reward" and controls.weights is not None:
+        return controls.weights
+    if name == "stage" and controls.stages:
+        return controls.stages
+    return world.config.forms().get(name, getattr(world.config, name, None))
+
+
+def changed_world(
+    current: World[Any], changes: Mapping[str, Any], first: World[Any], forms: Sequence[Any]
+) -> World[Any]:
+    """Return `current` with some options changed, or refuse what the env's `first` cannot hold.
+
+    `forms` are those of the policies in other seats.
+    """
+    what = ", ".join(f"{name}={brief(value)}" for name, value in changes.items())
+    for name in changes.keys() & FIXED:
+        raise BotyardError(f"{name} is fixed when an env is made, and cannot be set later")
+    world = rebuilt(current, changes)
+    for chosen in [{}, *forms]:
+        room = first.with_forms(chosen)
+        for variant in world.variants or [world]:
+            require_fit(variant.with_forms(chosen) if chosen else variant, room, what)
+    return world
+
+
+def is_unchanged(world: World[Any], changes: Mapping[str, Any]) -> bool:
+    given = world.given_options
+    return not world.controls.ranges.keys() & changes.keys() and all(
+        name in given and type(given[name]) is type(value) and np.all(given[name] == value)
+        for name, value in changes.items()
+    )
+
+
+def weights_of(world: World[Any]) -> list[float]:
+    """Return a weight for each metric. The world's own reward is all of its return."""
+    weights = world.controls.weights or {"return": 1.0}
+    names = (*ENGINE_METRICS, *(world.metrics.dtype.names or ()))
+    return [weights.get(name, 0.0) for name in names]
+
+
+def chosen_rows(rows: Sequence[int] | Array | int | None, count: int) -> Array:
+    """Turn indices, a mask, or None for all, into a mask."""
+    mask = np.zeros(count, bool)
+    given = np.asarray(range(count) if rows is None else rows)
+    is_mask = given.dtype == bool and given.shape == (count,)
+    is_indices = given.dtype.kind in "iu" and np.all((-count <= given) & (given < count))
+    if not (is_mask or is_indices):
+        raise BotyardError(f"rows must be from 0 to {count - 1}, or a mask, not {brief(rows)}")
+    mask[given] = True
+    return mask

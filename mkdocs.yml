@@ -42,6 +42,7 @@ nav:
   - Home: index.md
   - Using it:
       - api.md
+      - controls.md
       - evaluation.md
       - training.md
   - Reference:

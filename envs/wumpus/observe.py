@@ -7,11 +7,10 @@ from ..core.layout import Field, Layout
 from ..core.records import Array
 from .geometry.grid import turned
 from .rules import is_home, is_on_gold
-from .sensors.window import SIDE, copy_window, mark
+from .sensors.window import SIDE, copy_window, mark, senses_hunter
 from .state import Game, Note, Percept, Player, Thing
 
 PERCEPTS = max(Percept) + 1
-SMELL = 2  # a wumpus senses hunters this many moves away
 OVERVIEW_PLANES = (Thing.TRAP, Thing.WUMPUS, Thing.GOLD, Thing.HUNTER)
 
 
@@ -96,11 +95,10 @@ def observe_memory(game: Game, seat: int, obs: Array) -> None:
 
 @kernel
 def sense_hunters(game: Game, wumpus: Player, window: Array) -> None:
-    """Mark the hunters near a wumpus. It always faces up, so its window is not turned."""
+    """Mark the hunters near a wumpus."""
     for hunter in game.players[: game.rules.hunters]:
-        down, across = hunter.row - wumpus.row, hunter.col - wumpus.col
-        if hunter.is_playing and abs(down) + abs(across) <= SMELL:
-            mark(window, down, across, Note.HUNTER)
+        if senses_hunter(wumpus, hunter):
+            mark(window, hunter.row - wumpus.row, hunter.col - wumpus.col, Note.HUNTER)
 
 
 @kernel

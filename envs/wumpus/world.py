@@ -11,6 +11,7 @@ from .generate import prepare
 from .generate.export import cave_of
 from .generate.level import new_game
 from .render.text import cave_text
+from .sensors import pixels
 from .state import Game
 
 
@@ -63,6 +64,8 @@ class WumpusWorld(World[WumpusConfig]):
     def observation_form(self) -> ObservationForm:
         if self.config.observation == "percepts":
             return ObservationForm(observe.percepts_layout(*self.shape), observe.observe_percepts)
+        if self.config.observation == "pixels":
+            return ObservationForm(pixels.LAYOUT, pixels.observe_pixels)
         return ObservationForm(observe.memory_layout(*self.shape), observe.observe_memory)
 
     def action_form(self) -> ActionForm:

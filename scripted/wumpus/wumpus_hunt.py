@@ -6,8 +6,8 @@ from ...envs.core.jit import kernel
 from ...envs.core.records import Array, Int32, Record
 from ...envs.core.rng import Rng, below, uniform
 from ...envs.wumpus.geometry.grid import LEFT, ahead, turned
-from ...envs.wumpus.observe import AT, SMELL
-from ...envs.wumpus.sensors.window import is_marked
+from ...envs.wumpus.observe import AT
+from ...envs.wumpus.sensors.window import SMELL, is_marked
 from ...envs.wumpus.state import Heading, Note, Percept
 
 VEER_CHANCE = 0.25

@@ -10,9 +10,10 @@ from ...core.jit import inline_kernel, kernel
 from ...core.records import Array
 from ..geometry.grid import RIGHT, turned
 from ..geometry.padded import cell_of, stride
-from ..state import SIGHT, Game, Note
+from ..state import SIGHT, Game, Note, Player
 
 SIDE = 2 * SIGHT + 1
+SMELL = 2  # a wumpus senses hunters this many moves away
 
 # For each byte of notes, the word that holds its eight flags as eight bytes.
 UNPACKED = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
@@ -28,6 +29,13 @@ def copy_window(game: Game, seat: int, window: Array) -> None:
         for col in range(SIDE):
             # An unsigned index spares Numba's test for a negative one.
             words[row * SIDE + col] = UNPACKED[notes[np.uint64(leftmost + col * right)]]
+
+
+@kernel
+def senses_hunter(player: Player, hunter: Player) -> bool:
+    """Only a wumpus senses hunters. It always faces up, so its window is not turned."""
+    moves = abs(hunter.row - player.row) + abs(hunter.col - player.col)
+    return player.is_wumpus and player.is_playing and hunter.is_playing and moves <= SMELL
 
 
 @kernel

@@ -44,6 +44,7 @@ nav:
       - api.md
       - controls.md
       - evaluation.md
+      - suite.md
       - training.md
   - Reference:
       - reference.md

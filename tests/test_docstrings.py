@@ -53,7 +53,7 @@ def arguments_of(value):
 
 def described(value):
     """The names under `Args:`. A class may also use `Attributes:`, or `#:` above a field."""
-    texts, kinds, names = [value.__doc__], {"parameters", "other parameters"}, set()
+    texts, kinds, names = [inspect.getdoc(value)], {"parameters", "other parameters"}, set()
     if inspect.isclass(value):
         texts.append(value.__init__.__doc__)
         kinds.add("attributes")
@@ -76,9 +76,9 @@ CALLABLES = {
 @pytest.mark.parametrize("name", CALLABLES)
 def test_it_has_a_docstring_that_describes_every_argument(name):
     value = CALLABLES[name]
-    assert value.__doc__
+    assert value.__doc__ if inspect.isclass(value) else inspect.getdoc(value)  # or its base's
     # Python makes up a docstring for a dataclass or a named tuple, from its signature.
-    assert not value.__doc__.startswith(f"{value.__name__}(")
+    assert not inspect.getdoc(value).startswith(f"{value.__name__}(")
     assert arguments_of(value) - described(value) == set()
 
 

@@ -38,7 +38,8 @@ def test_a_batch_may_take_the_memory_that_is_available_and_no_more(monkeypatch):
         monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=size))
 
     batch = botyard.make_batch("Rollerslam-v0", 1000)
-    size = sum(array.nbytes for array in (*batch._state, *batch._buffers, batch.obs))
+    buffers = batch._buffers[:-1]  # the last is a view of another
+    size = sum(array.nbytes for array in (*batch.simulation.state, *buffers, batch.obs))
     available(size)
     assert botyard.make_batch("Rollerslam-v0", 1000).num_envs == 1000
     available(size - 1)

@@ -41,9 +41,7 @@ class Session:
         self.batch = seating.batch(world, autoreset=False)
         self._viewer, self._metric = Viewer(self.batch, None), find_task(env_id).main_metric
         self._begin()
-        self.batch.step(
-            [[world.action_form_in_use().idle]]
-        )  # compile the other seats' policies now
+        self.batch.step([[world.action_form().idle]])  # compile the other seats' policies now
         self._begin()
 
     @property

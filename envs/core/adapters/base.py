@@ -142,10 +142,10 @@ class Adapter:
 def _meant_for(world: World[Any], options: Mapping[str, Any]) -> dict[str, Any]:
     """Pick ours from a reset's options, and refuse what looks like a misspelling of one.
 
-    Wrappers and PettingZoo's own tests put other keys there, which are not ours to judge.
+    Wrappers put other keys there, which are not ours to judge. PettingZoo's tests put "options".
     """
     ours = [*settings.option_names(world), *settings.FIXED, "level"]
-    for name in options.keys() - ours:
+    for name in options.keys() - {*ours, "options"}:
         if difflib.get_close_matches(str(name).lower(), ours, cutoff=0.7):
             raise unknown("option of reset", name, [*settings.option_names(world), "level"])
     return {name: value for name, value in options.items() if name in ours and name != "level"}

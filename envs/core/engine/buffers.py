@@ -70,7 +70,7 @@ class Buffers(NamedTuple):
 
 
 def buffers_blueprint(world: World[Any], seats: Sequence[int], autoreset: Autoreset) -> Any:
-    """`episode` and `metric_table` are left empty: a batch puts other arrays in their place."""
+    """A batch puts its simulation's `episode` in this one's place, and a view in `metric_table`."""
     layout, space = world.observation_form().layout, world.action_form_in_use().space
     count, metrics = len(seats), (*ENGINE_METRICS, *(world.metrics.dtype.names or ()))
     control = record(
@@ -84,7 +84,7 @@ def buffers_blueprint(world: World[Any], seats: Sequence[int], autoreset: Autore
     return Buffers(
         control=shared(control),
         seats=shared(np.array(seats, np.int64)),
-        episode=per_row(Episode, 0),
+        episode=per_row(Episode),
         weights=per_row(float, 2, len(metrics)),
         accounts=per_row(Account, count),
         actions=per_row(float, count, bounds(space).shape[1]),

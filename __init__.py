@@ -4,15 +4,17 @@ Importing the package registers its ids. Numba, pygame and torch load only when 
 """
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
 from .errors import BotyardError
 from .registry import register
 
 if TYPE_CHECKING:
-    from . import authoring, stages, training
+    from . import authoring, maze, rollerslam, stages, swarm, training, wumpus
+    from .classroom.grading import grade
     from .make import aec_env, level_stage, load_policy, make_batch, parallel_env
-    from .training import evaluate, precompile
+    from .training import evaluate, precompile, record
 
 __version__ = "0.2.0"
 
@@ -21,25 +23,39 @@ __all__ = [
     "aec_env",
     "authoring",
     "evaluate",
+    "grade",
     "level_stage",
     "load_policy",
     "make_batch",
+    "maze",
     "parallel_env",
     "precompile",
+    "record",
     "register",
+    "rollerslam",
     "stages",
+    "swarm",
     "training",
+    "wumpus",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("authoring", "stages", "training"):
+    if name in ("authoring", "maze", "rollerslam", "stages", "swarm", "training", "wumpus"):
         return importlib.import_module(f".{name}", __name__)
+    if name == "grade":
+        return importlib.import_module(".classroom.grading", __name__).grade
     if name in __all__:
-        home = ".training" if name in ("evaluate", "precompile") else ".make"
+        home = ".training" if name in ("evaluate", "precompile", "record") else ".make"
         return getattr(importlib.import_module(home, __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
+
+
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    from .classroom.jupyter import add_displays as _add_displays
+
+    _add_displays(_shell)

@@ -12,7 +12,20 @@ from typing import NoReturn
 import typer
 
 from ..errors import BotyardError
-from . import bench, compile, erebus, evaluate, listing, match, play, record, ros, stage, train
+from . import (
+    bench,
+    compile,
+    erebus,
+    evaluate,
+    grade,
+    listing,
+    match,
+    play,
+    record,
+    ros,
+    stage,
+    train,
+)
 
 app = typer.Typer(
     help="Fast, faithful robot worlds for Gymnasium and PettingZoo.",
@@ -24,6 +37,7 @@ app.command("list")(listing.run)
 app.command("eval")(evaluate.run)
 app.command("train")(train.run)
 app.command("record")(record.run)
+app.command("grade")(grade.run)
 app.command("play")(play.run)
 app.command("bench")(bench.run)
 app.command("compile")(compile.run)

@@ -20,7 +20,8 @@ Address = Annotated[
     str | None, typer.Option(help="Join this Ray cluster: HOST:PORT, ray://HOST:PORT or auto.")
 ]
 POLICY_HELP = (
-    "random, idle, scripted, a baseline, pretrained, a run folder, an SB3 .zip or module:callable."
+    "random, idle, scripted, a baseline, pretrained, a run folder, an SB3 .zip, a .py file "
+    "or module:callable."
 )
 
 # These name files and policies, so a value such as 2026 is still text.
@@ -31,7 +32,7 @@ RESERVED_FOR_WORKERS = ("workers", "address")
 PYTHON_WORDS = {"True": True, "False": False, "None": None}
 
 
-def parse_settings(settings: list[str] | None) -> dict[str, Any]:
+def parse_settings(settings: list[str] | None, reserved: tuple[str, ...] = ()) -> dict[str, Any]:
     """Turn each KEY=VALUE into an option. A value is read as JSON if it can be, or else is text."""
     options = {}
     for setting in settings or []:
@@ -39,7 +40,7 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
         key = key.strip()
         if not key or not equals:
             raise BotyardError(f"--set takes KEY=VALUE, not {brief(setting)}")
-        if key in RESERVED + RESERVED_FOR_WORKERS:
+        if key in RESERVED + RESERVED_FOR_WORKERS + reserved:
             raise BotyardError(f"{key} is not an option of a task, so --set does not take it")
         try:
             value = json.loads(text)

@@ -5,13 +5,15 @@ from typing import Annotated
 
 import typer
 
-from ..errors import whole_number
 from .arguments import POLICY_HELP, EnvId, Overwrite, Seed, Settings, parse_settings
 
 
 def run(
     env_id: EnvId,
-    out: Annotated[Path, typer.Option(help="A .gif or .mp4, or a .png of the last frame.")],
+    out: Annotated[
+        Path,
+        typer.Option(help="An .html replay page, a .gif, an .mp4, or a .png of the last frame."),
+    ],
     policy: Annotated[str, typer.Option(help=POLICY_HELP)] = "scripted",
     episodes: Annotated[int, typer.Option(help="Episodes, one after another.")] = 1,
     seed: Seed = 0,
@@ -22,12 +24,10 @@ def run(
     overwrite: Overwrite = False,
 ) -> None:
     """Record a policy at play."""
-    from ..envs.core.rng import checked_seed
-    from ..training.evaluation.setup import EvaluationSetup
-    from ..training.recording.frames import frames
-    from ..training.recording.video import write_video
+    from ..training.recording.record import record
 
-    setup = EvaluationSetup(env_id, policy, parse_settings(settings))
-    pictures = frames(setup, checked_seed(seed), whole_number("episodes", episodes, 1), reasoning)
-    write_video(pictures, out, setup.world.render_fps, overwrite)
+    options = parse_settings(settings, ("out", "reasoning", "overwrite"))
+    record(
+        env_id, policy, episodes, seed, out=out, reasoning=reasoning, overwrite=overwrite, **options
+    )
     print(f"wrote {out}")

@@ -18,6 +18,7 @@ from .network import NetworkPolicy, PolicyConfig
 from .run_folder import WEIGHTS_FILE, read_network, read_run
 from .sb3 import SavedModel
 from .simple import FunctionPolicy, IdlePolicy, Random
+from .source_file import agent_in, is_source_file
 
 PRETRAINED = Path(__file__).with_name("pretrained")  # a run folder for each id
 
@@ -30,6 +31,9 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
         world: The world that it is to play in.
         seats: The seats that it is to play, if they are known.
     """
+    if isinstance(policy, str | os.PathLike) and is_source_file(policy):
+        path = Path(os.path.expanduser(policy))  # noqa: PTH111
+        return _users_own(path.name, agent_in(path), world, seats)
     if isinstance(policy, os.PathLike):
         return _stored(Path(policy), world)
     if not isinstance(policy, str):
@@ -79,7 +83,11 @@ def _stored(path: Path, world: World[Any]) -> Policy:
     if path.suffix.lower() == ".zip" and not os.path.isdir(path):  # noqa: PTH112
         return SavedModel(path, world)
     if not os.path.isdir(path):  # noqa: PTH112  # Path's own raises for a name that is too long
-        problem = "not a run folder or a .zip" if os.path.lexists(path) else "no such run folder"
+        problem = (
+            "not a run folder or a .zip, nor a .py file"
+            if os.path.lexists(path)
+            else "no such run folder"
+        )
         raise BotyardError(f"{path}: {problem}")
     return _trained(str(path), path, world)
 

@@ -82,13 +82,13 @@ def new_file(path: Path, overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` only if the block succeeds."""
     scratch = path.parent / f".{secrets.token_hex(6)}.partial{path.suffix}"
     try:
-        _require_room(path, overwrite)
+        require_room(path, overwrite)
         path.parent.mkdir(parents=True, exist_ok=True)
         scratch.touch(exist_ok=False)
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
-        _require_room(path, overwrite)  # the block may have taken a long time
+        require_room(path, overwrite)  # the block may have taken a long time
         scratch.replace(path)
     except OSError as error:
         raise BotyardError(f"cannot write {path}: {error.strerror or error}") from None
@@ -97,8 +97,9 @@ def new_file(path: Path, overwrite: bool = False) -> Iterator[Path]:
             scratch.unlink()
 
 
-def _require_room(path: Path, overwrite: bool) -> None:
-    if path.is_dir():
+def require_room(path: Path, overwrite: bool) -> None:
+    """Refuse a path that `new_file` would refuse, before any work is done."""
+    if os.path.isdir(path):  # noqa: PTH112  # Path's own raises for a name that is too long
         raise BotyardError(f"{path} is a folder; name a file")
     if os.path.lexists(path) and not overwrite:
         raise BotyardError(f"{path} already exists; choose another name, or ask to overwrite it")

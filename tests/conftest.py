@@ -3,6 +3,7 @@ import signal
 
 import psutil
 import pytest
+from browser import browser  # noqa: F401  # a fixture
 from hypothesis import settings
 from programs import adopt_orphans, kill_children
 

@@ -15,10 +15,11 @@ LAYERS = [
     {"registry"},
     {"stages"},
     {"envs"},
-    {"scripted"},
+    {"scripted", "wumpus", "swarm", "maze", "rollerslam"},
     {"policies", "authoring"},
     {"make"},
     {"training", "bridges"},
+    {"classroom"},
     {"cli"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}

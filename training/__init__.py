@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 from ..errors import import_extra
 from .compiling import precompile
 from .evaluation.evaluate import compare, evaluate
+from .recording.record import record
 
 if TYPE_CHECKING:
     from .vec_env import SeatVecEnv
 
-__all__ = ["compare", "evaluate", "make_vec_env", "precompile"]
+__all__ = ["compare", "evaluate", "make_vec_env", "precompile", "record"]
 
 
 def make_vec_env(

@@ -1,6 +1,6 @@
 """The explorer's map and goal, in words and as a picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -39,7 +39,7 @@ class ExplorerReasoning:
     #: Seen, and not yet reported.
     tokens: tuple[complex, ...]
     #: The `Ground` of each node, with the start in the middle.
-    ground: Array
+    ground: Array = field(repr=False)
 
     @classmethod
     def read(cls, memory: Memory) -> Self:

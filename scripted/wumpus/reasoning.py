@@ -1,6 +1,6 @@
 """NanoBot's beliefs and plans, in plain Python and in words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from ...envs.wumpus.geometry.grid import LEFT, RIGHT, turned
@@ -26,7 +26,7 @@ REASONS = {
 class CaveReasoning:
     """What `explain` returns for a cave. A place is (row, column)."""
 
-    beliefs: dict[Place, FieldBelief]
+    beliefs: dict[Place, FieldBelief] = field(repr=False)
     #: "explore", "shoot", "gamble", "go home", "wait", or "think" while it has none.
     goal: str
     target: Place | None

@@ -69,11 +69,12 @@ class EpisodeRunner:
     def is_over(self) -> bool:
         return bool(self.batch.episodes["is_over"].all())
 
-    def decide(self) -> None:
-        """Write the policy's actions into the batch, ready for `batch.advance()`."""
+    def decide(self) -> Any:
+        """Write the policy's actions into the batch, for `batch.advance()`, and return them."""
         batch = self.batch
         actions = self.player.decide(batch.obs, batch.episodes)
         self.player.write(batch.validator(batch.num_envs * batch.num_seats), actions)
+        return actions
 
     def play(self, seed: int) -> dict[str, Any]:
         """Return each metric for each row, as the mean over the side's seats."""

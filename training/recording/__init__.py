@@ -1,1 +1,1 @@
-"""Frames, GIFs and videos of a policy at play."""
+"""Frames, GIFs, videos and replay pages of a policy at play."""

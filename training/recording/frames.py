@@ -1,7 +1,11 @@
-"""The frames of a policy at play."""
+"""A policy at play, moment by moment, and the frame of each moment."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+import contextlib
+import random
+from collections.abc import Generator, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ...envs.core.records import Array
 from ...envs.core.render.window import Viewer
@@ -11,37 +15,82 @@ from ...scripted.baseline import Reasoning
 from ..evaluation.setup import EvaluationSetup
 
 
-def frames(setup: EvaluationSetup, seed: int, episodes: int, reasoning: bool) -> Iterator[Array]:
-    """Yield a frame before each step and one after the last. Episode i is from seed + i."""
-    runner, explain = setup.runner(1), getattr(setup.policy, "explain", None)
-    if reasoning and explain is None:
-        raise BotyardError(f"{runner.player} has no reasoning to show; a scripted baseline has")
-    viewer = Viewer(runner.batch, "rgb_array")
+class Moment(NamedTuple):
+    """A game just before a step, or after its last."""
 
-    def frame(acting: Array) -> Array:
-        canvas = viewer.draw()
-        if reasoning and explain:
-            for explanation in _explanations(explain, runner.player.memory, acting):
-                explanation.draw(canvas, viewer.renderer())
+    seed: int
+    #: For each of the policy's seats, whether it was in the game when it last chose.
+    acting: Array
+    #: What each seat has chosen, or None once the episode is over.
+    actions: Array | None
+
+
+class Playback:
+    """Plays one episode at a time, and draws it. With `reasoning`, it draws that too."""
+
+    def __init__(self, setup: EvaluationSetup, reasoning: bool) -> None:
+        self.runner = setup.runner(1)
+        self._explain: Any = getattr(setup.policy, "explain", None)
+        if reasoning and self._explain is None:
+            raise BotyardError(
+                f"{self.runner.player} has no reasoning to show; a scripted baseline has"
+            )
+        self._draws_reasoning = reasoning
+        self._viewer = Viewer(self.runner.batch, "rgb_array")
+
+    def moments(self, seed: int, episodes: int) -> Generator[Moment, None, None]:
+        """Episode i is from seed + i. The game waits at each moment until the next is asked for."""
+        runner, batch = self.runner, self.runner.batch
+        for episode_seed in episode_seeds(seed, episodes):
+            with seeded_randomness(episode_seed):
+                batch.reset(episode_seed)
+                while not runner.is_over:
+                    actions = np.array(runner.decide())
+                    acting = batch.alive[0].copy()
+                    yield Moment(episode_seed, acting, actions)
+                    batch.advance()
+                yield Moment(episode_seed, acting, None)  # the outcome, under the last reasoning
+
+    def frame(self, moment: Moment) -> Array:
+        canvas = self._viewer.draw()
+        for place, is_acting in enumerate(moment.acting if self._draws_reasoning else ()):
+            explanation = self._explain(self.runner.player.memory, place)
+            if is_acting:
+                explanation.draw(canvas, self._viewer.renderer())
+            if not getattr(explanation, "shares_frame", False):
+                break
         return canvas.pixels.copy()
 
-    for episode in range(episodes):
-        runner.batch.reset((seed + episode) & MAX_SEED)
-        while not runner.is_over:
-            runner.decide()
-            acting = runner.batch.alive[0].copy()
-            yield frame(acting)
-            runner.batch.advance()
-        yield frame(acting)  # the outcome, under the last explanations
+    def explanations(self, moment: Moment) -> dict[int, Reasoning]:
+        """Return each acting seat's reasoning, by its place. Most policies have none."""
+        if self._explain is None:
+            return {}
+        places, memory = np.flatnonzero(moment.acting).tolist(), self.runner.player.memory
+        try:
+            return {place: self._explain(memory, place) for place in places}
+        except BotyardError:  # which is how a baseline says that it has none
+            return {}
 
 
-def _explanations(
-    explain: Callable[[Any, int], Reasoning], memory: Any, acting: Array
-) -> Iterator[Reasoning]:
-    """Yield each acting seat's reasoning, or only the first's if it needs the whole frame."""
-    for place, is_acting in enumerate(acting):
-        explanation = explain(memory, place)
-        if is_acting:
-            yield explanation
-        if not getattr(explanation, "shares_frame", False):
-            return
+def frames(setup: EvaluationSetup, seed: int, episodes: int, reasoning: bool) -> Iterator[Array]:
+    """Yield a frame before each step and one after the last. Episode i is from seed + i."""
+    playback = Playback(setup, reasoning)
+    with contextlib.closing(playback.moments(seed, episodes)) as moments:
+        yield from map(playback.frame, moments)
+
+
+def episode_seeds(seed: int, episodes: int) -> Iterator[int]:
+    return ((seed + episode) & MAX_SEED for episode in range(episodes))
+
+
+@contextlib.contextmanager
+def seeded_randomness(seed: int) -> Iterator[None]:
+    """Seed Python's and NumPy's global generators, so that an agent that uses them repeats."""
+    pythons, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed % 2**32)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)  # noqa: NPY002

@@ -1,0 +1,1 @@
+"""Grading a class's agents, and showing botyard's objects in notebooks."""

@@ -1,0 +1,105 @@
+"""A class's grades: as plain data, as a table, and as a CSV file."""
+
+import csv
+from pathlib import Path
+from typing import Any, TypedDict
+
+from ..registry import short_id
+from ..training.evaluation.statistics import Estimate
+
+SEEDS_SHOWN = 5
+FORMULA_MARKS = ("=", "+", "-", "@")
+
+
+class Failure(TypedDict):
+    seed: int
+    reason: str
+    #: The command that records this episode.
+    replay: str
+
+
+class Grade(TypedDict):
+    name: str
+    #: The task's main metric over all episodes, or None if none was finished.
+    score: Estimate | None
+    finished: int
+    passed: int
+    #: The first error, crash or broken limit.
+    problem: str | None
+    failures: list[Failure]
+
+
+class Gradebook(TypedDict):
+    env: str
+    episodes: int
+    seed: int
+    options: dict[str, Any]
+    metric: str
+    grades: list[Grade]
+
+
+def title_of(result: Any) -> str:
+    """Say what a report or a gradebook is of."""
+    task, count = short_id(result["env"]), result["episodes"]
+    return f"{task}: {count:,} episode{'s' * (count > 1)} from seed {result['seed']}"
+
+
+def with_interval(estimate: Estimate, sign: str = "") -> str:
+    low, high = estimate["ci95"]
+    form = f"{sign}z.{3 if max(abs(low), abs(high)) < 10 else 1}f"
+    return f"{estimate['mean']:{form}} [{low:{form}}, {high:{form}}]"
+
+
+def table_of(book: Gradebook) -> list[list[str]]:
+    """Return a header, and a row for each submission."""
+    rows = [["submission", f"{book['metric']} [95%]", "passed", "failed seeds", "problem"]]
+    for grade in book["grades"]:
+        seeds = [str(failure["seed"]) for failure in grade["failures"]]
+        if len(seeds) > SEEDS_SHOWN:
+            seeds[SEEDS_SHOWN:] = [f"and {len(seeds) - SEEDS_SHOWN} more"]
+        score = with_interval(grade["score"]) if grade["score"] else "none"
+        passed = f"{grade['passed']}/{book['episodes']}"
+        rows.append([grade["name"], score, passed, " ".join(seeds), grade["problem"] or ""])
+    return [[*map(printable, row)] for row in rows]
+
+
+def first_replays(book: Gradebook) -> list[str]:
+    """For each submission that failed, replay its problem, or else its first failure."""
+    return [
+        printable(min(grade["failures"], key=lambda f: f["reason"] != grade["problem"])["replay"])
+        for grade in book["grades"]
+        if grade["failures"]
+    ]
+
+
+def write_csv(book: Gradebook, path: Path) -> None:
+    """The file begins with a byte-order mark, without which Excel misreads names with accents."""
+    header = ["submission", book["metric"], "ci95_low", "ci95_high", "episodes", "finished"]
+    header += ["passed", "problem", "failed_seeds", "replay"]
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(header)
+        for grade in book["grades"]:
+            score, failures = grade["score"], grade["failures"]
+            writer.writerow(
+                [
+                    _as_text(grade["name"]),
+                    *([score["mean"], *score["ci95"]] if score else [""] * 3),
+                    book["episodes"],
+                    grade["finished"],
+                    grade["passed"],
+                    _as_text(grade["problem"] or ""),
+                    " ".join(str(failure["seed"]) for failure in failures),
+                    "\n".join(printable(failure["replay"]) for failure in failures),
+                ]
+            )
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which a terminal would obey."""
+    return "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in text)
+
+
+def _as_text(text: str) -> str:
+    """A spreadsheet takes a cell for a formula by its first mark, unless an apostrophe leads."""
+    return "'" * text.lstrip().startswith(FORMULA_MARKS) + printable(text)

@@ -1,0 +1,124 @@
+"""Running submissions side by side, each in its own process and within its limits."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import cloudpickle
+import psutil
+
+from ..errors import BotyardError
+from ..training.workers.processes import THREAD_LIMITS
+from . import marking
+from .marking import JOB_FILE, RESULTS_FILE, Assignment
+
+POLL_S = 0.05
+
+
+class Limits(NamedTuple):
+    seconds: float
+    megabytes: int
+
+
+class Outcome(NamedTuple):
+    """Each seed is in one of the two."""
+
+    metrics: dict[int, dict[str, float]]
+    errors: dict[int, str]
+
+
+def play_all(
+    assignment: Assignment, policies: Sequence[str], limits: Limits, workers: int
+) -> list[Outcome]:
+    """Return each policy's outcome. No process outlives the call."""
+    waiting = list(enumerate(policies))
+    running: dict[int, SubmissionProcess] = {}
+    outcomes: dict[int, Outcome] = {}
+    with tempfile.TemporaryDirectory(prefix="botyard-grade-") as scratch:
+        try:
+            while waiting or running:
+                while waiting and len(running) < workers:
+                    index, policy = waiting.pop(0)
+                    folder = Path(scratch, str(index))
+                    running[index] = SubmissionProcess(assignment, policy, folder)
+                time.sleep(POLL_S)
+                for index, process in list(running.items()):
+                    if reason := process.reason_to_stop(limits):
+                        running.pop(index).end()
+                        outcomes[index] = process.outcome(reason)
+        finally:
+            for process in running.values():
+                process.end()
+    return [outcomes[index] for index in range(len(policies))]
+
+
+class SubmissionProcess:
+    def __init__(self, assignment: Assignment, policy: str, folder: Path) -> None:
+        self._seeds, self._results = assignment.seeds, folder / RESULTS_FILE
+        self._started: float | None = None
+        self._family: set[psutil.Process] = set()
+        folder.mkdir()
+        (folder / JOB_FILE).write_bytes(cloudpickle.dumps((assignment, policy)))
+        variables = dict.fromkeys(THREAD_LIMITS, "1") | {"PYTHONDONTWRITEBYTECODE": "1"}
+        self._process = psutil.Popen(
+            [sys.executable, "-P", "-m", marking.__name__, folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            env=variables | os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            start_new_session=True,
+        )
+
+    def reason_to_stop(self, limits: Limits) -> str | None:
+        """Return what to say of an episode that is cut short now, or None if it may play on."""
+        status = self._process.poll()
+        if self._started is None and self._results.exists():
+            self._started = time.monotonic()
+        if self._started is None:
+            if status is not None:
+                raise BotyardError(f"a process for grading failed to start, with status {status}")
+            return None
+        if status is not None:
+            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            return f"its process ended ({cause})"
+        if time.monotonic() - self._started > limits.seconds:
+            return f"ran out of time ({limits.seconds:g} s)"
+        if self._bytes_in_use() > limits.megabytes * 10**6:
+            return f"ran out of memory ({limits.megabytes} MB)"
+        return None
+
+    def end(self) -> None:
+        """Kill the process, and all that it has started."""
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        for process in (self._process, *self._family):
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        self._process.stdin.close()
+        self._process.wait()
+
+    def outcome(self, reason: str) -> Outcome:
+        *whole_lines, _ = self._results.read_text(encoding="utf-8").split("\n")
+        results = dict(map(json.loads, whole_lines))
+        for place, seed in enumerate([seed for seed in self._seeds if seed not in results]):
+            results[seed] = "not reached" if place else reason
+        return Outcome(
+            {seed: result for seed, result in results.items() if not isinstance(result, str)},
+            {seed: result for seed, result in results.items() if isinstance(result, str)},
+        )
+
+    def _bytes_in_use(self) -> int:
+        """It also notes the descendants: once their parent has died, nothing leads to them."""
+        with contextlib.suppress(psutil.Error):
+            family = [self._process, *self._process.children(recursive=True)]
+            self._family.update(family)
+            return sum(process.memory_info().rss for process in family)
+        return 0

@@ -8,11 +8,15 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 
 from . import cache
 from .decorators import OPTIONS, Kernel
 from .progress import CompileProgress
 from .rows import with_attributes
+from .sources import Sources
+
+_compiled: dict[tuple[Any, ...], tuple[Kernel, Sources]] = {}
 
 
 def bind(loop: Kernel, kernels: Any, *arguments: Any) -> Callable[[], Any]:
@@ -27,7 +31,13 @@ def compile_for(loop: Kernel, kernels: Any, example: tuple[Any, ...]) -> Kernel:
     """
     if numba.config.DISABLE_JIT:
         return uncompiled(loop, kernels)
-    return _compile(loop, kernels, numba.typeof(example))
+    key = (loop, kernels, numba.typeof(example))
+    if key not in _compiled or _compiled[key][1].has_users_code_changed():
+        with global_compiler_lock:
+            sources = Sources(loop, kernels)
+            sources.forget_outdated_code()
+        _compiled[key] = _compile(*key, sources.fingerprint), sources
+    return _compiled[key][0]
 
 
 def uncompiled(loop: Kernel, kernels: Any) -> Kernel:
@@ -35,8 +45,7 @@ def uncompiled(loop: Kernel, kernels: Any) -> Kernel:
     return lambda arguments: loop(kernels, *map(with_attributes, arguments))
 
 
-@functools.cache
-def _compile(loop: Kernel, kernels: Any, argument_types: Any) -> Kernel:
+def _compile(loop: Kernel, kernels: Any, argument_types: Any, fingerprint: str) -> Kernel:
     def bound(arguments: Any) -> Any:
         return loop(kernels, *arguments)
 
@@ -47,13 +56,18 @@ def _compile(loop: Kernel, kernels: Any, argument_types: Any) -> Kernel:
     entry = bound_to_three if len(argument_types) == 3 else bound
     dispatcher = numba.njit(nogil=True, **OPTIONS)(entry)
     with (
-        cache.on_disk(dispatcher, loop, kernels, argument_types),
+        cache.on_disk(dispatcher, loop, kernels, argument_types, fingerprint),
         event.install_listener("numba:compile", CompileProgress()),
         _collector_paused(),
     ):
         try:
             return dispatcher.compile((argument_types,))
         except OSError:  # a full disk: the loop was compiled, and only saving it failed
+            return dispatcher.compile((argument_types,))
+        except Exception:  # damaged files can fail to unpickle in any way
+            if dispatcher.stats.cache_misses:  # they were read, so the fault is in the kernels
+                raise
+            cache.discard(dispatcher)
             return dispatcher.compile((argument_types,))
 
 

@@ -6,35 +6,33 @@ hash of all the code and constants that it can reach.
 """
 
 import contextlib
-import enum
-import hashlib
 import os
 import re
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
-import numpy as np
+
+from .sources import digest
 
 CODE_SETTINGS = ("BOUNDSCHECK", "OPT", "CPU_NAME", "CPU_FEATURES")
 LONGEST_COMPILE_S = 120
-LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 
 
 @contextlib.contextmanager
-def on_disk(dispatcher: Any, loop: Any, kernels: Any, argument_types: Any) -> Iterator[None]:
+def on_disk(
+    dispatcher: Any, loop: Any, kernels: Any, argument_types: Any, fingerprint: str
+) -> Iterator[None]:
     """Cache what `dispatcher` compiles inside the block, if any folder can be written."""
     settings = [getattr(numba.config, name) for name in CODE_SETTINGS]
     # Reading a cache imports the modules of its named tuples, and a script is `__main__` only
     # when it is run. Under the other name, it would be imported a second time.
     homes = list(_homes(argument_types))
     names = re.sub(r" at 0x\w+", "", repr((kernels, argument_types, homes, settings)))
-    family = f"{loop.__name__}_{_digest([names])}"
-    name = f"{family}_{fingerprint(loop, kernels)}"
+    family = f"{loop.__name__}_{digest([names])}"
+    name = f"{family}_{fingerprint}"
     dispatcher.py_func.__qualname__ = name
     if not _enable(dispatcher):
         yield
@@ -49,6 +47,12 @@ def on_disk(dispatcher: Any, loop: Any, kernels: Any, argument_types: Any) -> It
             if name not in path.name:  # compiled from sources that have since changed
                 with contextlib.suppress(OSError):
                     path.unlink()
+
+
+def discard(dispatcher: Any) -> None:
+    """Delete a loop's files, which could not be read."""
+    for path in Path(dispatcher.stats.cache_path).glob(f"*{dispatcher.py_func.__qualname__}*"):
+        path.unlink(missing_ok=True)
 
 
 def _homes(kind: Any) -> Iterator[str]:
@@ -68,63 +72,6 @@ def _turn_at(loop: Path) -> Iterator[None]:
         with contextlib.suppress(OSError):  # it has stalled, or the disk is full: go on alone
             stack.enter_context(filelock.FileLock(f"{loop}.lock", timeout=LONGEST_COMPILE_S))
         yield
-
-
-def fingerprint(*roots: Any) -> str:
-    """Hash the code of some kernels, with every kernel and constant that they use."""
-    compiler = [
-        path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))
-    ]
-    return _digest([*compiler, *_describe(roots, set())])
-
-
-def _digest(parts: list[str]) -> str:
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
-
-
-def _describe(value: Any, seen: set[FunctionType]) -> Iterator[str]:
-    value = getattr(value, "py_func", value)
-    if isinstance(value, FunctionType) and value.__module__.partition(".")[0] not in LIBRARIES:
-        yield value.__qualname__
-        if value not in seen:
-            seen.add(value)
-            cells = [cell.cell_contents for cell in value.__closure__ or ()]
-            used = _look_up(_names_in(value.__code__), value.__globals__)
-            yield from _describe((value.__code__, value.__defaults__, *cells, *used), seen)
-    elif isinstance(value, CodeType):
-        yield from (value.co_code.hex(), *value.co_names)
-        yield from _describe(value.co_consts, seen)
-    elif isinstance(value, tuple):
-        yield f"{getattr(value, '_fields', len(value))}"
-        for item in value:
-            yield from _describe(item, seen)
-    elif isinstance(value, np.ndarray):
-        yield f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
-    elif isinstance(value, enum.EnumType):
-        yield repr(dict(value.__members__))
-    elif callable(value):
-        yield f"{getattr(value, '__name__', type(value))}{getattr(value, '_fields', '')}"
-    else:
-        yield repr(value)
-
-
-def _names_in(code: CodeType) -> list[str]:
-    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
-    return [*code.co_names, *(name for constant in inner for name in _names_in(constant))]
-
-
-def _look_up(names: list[str], namespace: dict[str, Any]) -> list[Any]:
-    """Find the globals behind some names, also those spelt `module.name`."""
-    found, namespaces = [], [namespace]
-    for space in namespaces:
-        for value in (space[name] for name in names if name in space):
-            if not isinstance(value, ModuleType):
-                found.append(value)
-            elif value.__name__.partition(".")[0] not in LIBRARIES and not any(
-                vars(value) is known for known in namespaces
-            ):
-                namespaces.append(vars(value))
-    return found
 
 
 def _enable(dispatcher: Any) -> bool:

@@ -4,13 +4,16 @@ Numba optimises each kernel together with all that it calls, and does so again f
 compile time grows with the depth of the calls times the size of what lies below them.
 """
 
+import ast
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
 from numba.core import types
 from numba.core.registry import cpu_target
-from numba.extending import register_jitable, typeof_impl
+from numba.extending import overload, register_jitable, typeof_impl
+
+from .checks import CHECKED_OPTIONS, definition_of, is_users, with_checks
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
@@ -21,13 +24,28 @@ OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 INNER_OPTIONS = OPTIONS | {"no_cpython_wrapper": True}
 
 
+def _register(function: Function, **options: Any) -> Function:
+    options = INNER_OPTIONS | options | (CHECKED_OPTIONS if is_users(function) else {})
+    definition = definition_of(function) if is_users(function) else None
+    if definition is None:
+        return register_jitable(**options)(function)
+    vars(function)["checked_source"] = ast.dump(definition)  # for the cache's fingerprint
+    overload(function, jit_options=options, strict=False)(
+        lambda *_, **__: with_checks(function, definition)
+    )
+    return function
+
+
 def kernel(function: Function) -> Function:
     """Let compiled loops call a function. It still runs as plain Python too.
+
+    In a kernel of yours, an index out of range, a division by zero and an endless loop are errors
+    that name their line.
 
     Args:
         function: Works on numbers, records, arrays and tuples of them, and allocates nothing.
     """
-    return register_jitable(**INNER_OPTIONS)(function)
+    return _register(function)
 
 
 def inline_kernel(function: Function) -> Function:
@@ -38,12 +56,12 @@ def inline_kernel(function: Function) -> Function:
     """
     if numba.config.BOUNDSCHECK:  # inlined into loops, its checks can keep LLVM busy for minutes
         return kernel(function)
-    return register_jitable(forceinline=True, **INNER_OPTIONS)(function)
+    return _register(function, forceinline=True)
 
 
 def separate_kernel(function: Function) -> Function:
     """Make a large kernel that no caller forces inline. LLVM is far slower on one huge function."""
-    return register_jitable(forceinline=False, **INNER_OPTIONS)(function)
+    return _register(function, forceinline=False)
 
 
 def wrapper_kernel(function: Function) -> Function:

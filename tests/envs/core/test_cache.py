@@ -1,10 +1,16 @@
 """The disk cache, tried on a small loop whose kernels lie in three files."""
 
+import re
 import subprocess
 import sys
 
+import numba
 import pytest
 from driving import python
+
+from botyard import BotyardError
+from botyard.envs.core.jit import bind
+from botyard.envs.core.jit.sources import Sources
 
 FILES = {
     "numbers_file.py": "OFFSET = 1\n",
@@ -85,3 +91,67 @@ def test_a_worlds_loops_and_baseline_come_from_the_cache_the_second_time():
     python("-c", code)
     result = python("-c", code)
     assert (result.stdout, result.stderr) == ("1\n", "")
+
+
+def test_a_constant_that_is_set_in_python_is_played_and_leaves_the_cache_true(project):
+    code = "import numbers_file, outer; outer.run(); numbers_file.OFFSET = 5; outer.run()"
+    assert run(project, "-B", "-c", code)[0].split() == ["21", "25"]
+    (project / "numbers_file.py").write_text("OFFSET = 5\n")
+    assert run(project) == ("25", False)
+
+
+HELPER = """
+import numba
+from numba.extending import overload
+from botyard.envs.core.jit import inline_kernel, kernel
+OFFSET = 1
+"""
+BODY = "def inner(value):\n    return 2 * value + OFFSET\n"
+HELPERS = {
+    "kernel": f"@kernel\n{BODY}",
+    "njit": f"@numba.njit\n{BODY}",
+    "njit with types": f"@numba.njit('i8(i8)')\n{BODY}",
+    "vectorize": f"@numba.vectorize\n{BODY}",
+    "overload": "def inner(x): ...\noverload(inner)(lambda x: lambda x: 2 * x + OFFSET)",
+}
+
+
+def module_of(text, name="wave"):
+    namespace = {"__name__": name, "__file__": f"/home/{name}.py"}
+    exec(f"{HELPER}{text}\n@kernel\ndef loop(_, value):\n    return inner(value)", namespace)
+    return namespace
+
+
+@pytest.mark.parametrize("helper", HELPERS.values(), ids=HELPERS)
+def test_an_edit_to_any_helper_is_noticed_even_in_a_file_named_like_one_of_pythons(helper):
+    texts = helper, helper, helper.replace("2 *", "3 *")
+    first, again, edited = (Sources(module_of(text)["loop"]).fingerprint for text in texts)
+    assert first == again != edited
+
+
+@pytest.mark.parametrize("kind", HELPERS)
+def test_a_helper_follows_its_constant_or_is_refused(kind):
+    module = module_of(HELPERS[kind], re.sub(r"\W", "_", kind))
+    assert bind(module["loop"], 0, 10)() == 21
+    module["OFFSET"] = 2
+    if kind == "vectorize":
+        with pytest.raises(BotyardError, match="inner reads a value that has changed"):
+            bind(module["loop"], 0, 10)
+    else:
+        assert bind(module["loop"], 0, 10)() == 22
+
+
+def test_another_decorator_is_another_fingerprint():
+    modules = (module_of(f"@{decorator}\n{BODY}") for decorator in ("kernel", "inline_kernel"))
+    assert len({Sources(module["loop"]).fingerprint for module in modules}) == 2
+
+
+@pytest.mark.parametrize(("suffix", "kept"), [("nbi", 0), ("nbc", 0), ("nbc", 300)])
+def test_a_damaged_cache_file_costs_a_recompile(suffix, kept, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    bind(module_of(HELPERS["kernel"])["loop"], 0, 10)
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[:kept])
+    assert bind(module_of(HELPERS["kernel"])["loop"], 0, 10)() == 21
+    assert file.stat().st_size > kept

@@ -132,7 +132,10 @@ class Canvas:
             colour: Red, green and blue, from 0 to 255.
             points: Two or more, as x and y in pixels.
         """
-        pygame.draw.aalines(self.surface, colour, False, points)
+        if len(points) == 2:  # `aalines` would read a third, and shade the ends by chance
+            pygame.draw.aaline(self.surface, colour, points[0], points[1])
+        else:
+            pygame.draw.aalines(self.surface, colour, False, points)
 
     def line(self, colour: Colour, start: Point, end: Point, width: float = 1) -> None:
         """Draw a smooth, straight line.

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import itertools
 import json
-import os
+import shlex
 import statistics
 import sys
 from collections.abc import Iterator
@@ -15,7 +15,6 @@ import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from ..errors import BotyardError, unknown, whole_number
 from .arguments import AsJson, Overwrite
 from .tables import print_table
 
@@ -33,52 +32,47 @@ COLUMNS = {
     "game_seconds": ".1f",
     "wall_seconds": ".2f",
 }
+CONTROLLER_HELP = "A Python script, a C++ source or a folder of them, or a built program."
 WORLD_HELP = "A .wbt or text file, a bundled name, a folder, or generated:N. May be repeated."
 
 
 @app.command()
 def run(
-    controller: Annotated[Path, typer.Argument(metavar="CONTROLLER.py", help="The script.")],
+    controller: Annotated[Path, typer.Argument(help=CONTROLLER_HELP)],
     world: Annotated[list[str], typer.Option(help=WORLD_HELP)],
     robot: Annotated[Path | None, typer.Option(help="A custom robot's JSON file.")] = None,
     rules: Annotated[int, typer.Option(help="The release of Erebus: 25 or 23.")] = 25,
     python: Annotated[
-        str | None, typer.Option(help="An interpreter that has your libraries, and botyard.")
+        str | None, typer.Option(help="A Python, from 3.9 up, that has your libraries.")
     ] = None,
     video: Annotated[Path | None, typer.Option(help="A .mp4, .gif or .png of each game.")] = None,
     workers: Annotated[
         int | None, typer.Option(help="Games at once; one a core if not given.")
     ] = None,
-    seed: Annotated[int, typer.Option(help="The seed of the first generated world.")] = 0,
+    seed: Annotated[
+        int, typer.Option(help="The seed of the first generated world, and of noise.")
+    ] = 0,
     timeout: Annotated[float, typer.Option(help="Seconds allowed between two steps.")] = 20.0,
     as_json: AsJson = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Play a team's Python controller, unchanged, without Webots."""
-    from ..bridges.erebus.report import RULES, Job
-    from ..bridges.erebus.robots import default_robot, read_robot
-    from ..bridges.erebus.runner import Runner, find_worlds
+    """Play a team's Python or C++ controller, unchanged, without Webots."""
+    from ..bridges.erebus.play import count_workers, plan_games
+    from ..bridges.erebus.runner import Runner
 
-    if not os.path.isfile(controller):  # noqa: PTH113  # never raises
-        raise BotyardError(f"{controller}: no such file")
-    if rules not in RULES:
-        raise unknown("rules", rules, map(str, RULES))
-    design = read_robot(robot, rules) if robot else default_robot()
-    worlds = find_worlds(world, whole_number("--seed", seed, 0, 2**63))
-    games = [Job(controller.absolute(), *each, design, rules, bool(video)) for each in worlds]
+    workers = count_workers(workers)
+    games = plan_games(controller, world, robot, rules, python, seed)
+    games = [dataclasses.replace(game, recorded=bool(video)) for game in games]
     videos = _video_paths(video, games, overwrite) if video else []
-    workers = (
-        (os.cpu_count() or 1) if workers is None else whole_number("--workers", workers, 1, 1024)
-    )
     many = len(games) > 1
-    runner = Runner(python or sys.executable, timeout, lambda job: _printers(job, many, as_json))
+    runner = Runner(timeout, lambda job: _printers(job, many, as_json))
     results: list[Result] = []
     with (
         contextlib.closing(runner.play_all(games, workers)) as played,
         _progress(many) as progress,
     ):
         task = progress.add_task("games", total=len(games))
-        for index, (result, moves) in enumerate(played):
+        for index, (result, moves, *_) in enumerate(played):
             results.append(result)
             _report(result, many, as_json)
             if videos:
@@ -88,6 +82,16 @@ def run(
         _summarise(controller, results)
     if any(result.failed for result in results):
         raise typer.Exit(1)
+
+
+@app.command()
+def flags(
+    include: Annotated[bool, typer.Option("--include", help="Only the headers' folder.")] = False,
+) -> None:
+    """Print the compiler flags with which a Makefile or CMake builds a controller for botyard."""
+    from ..bridges.erebus.cpp.build import INCLUDE, cpp_flags
+
+    print(INCLUDE if include else shlex.join(cpp_flags()))
 
 
 def _progress(wanted: bool) -> Progress:

@@ -20,6 +20,8 @@ class Wheel:
     def __init__(self) -> None:
         self.target, self.velocity, self.acceleration = 0.0, MAX_SPEED, math.inf
         self.angle = self.speed = 0.0
+        #: Set while the motor is driven by a torque, and not to a target.
+        self.torque: float | None = None
         self.set_gains(10.0, 0.0, 0.0)
 
     def set_gains(self, p: float, i: float, d: float) -> None:
@@ -27,10 +29,10 @@ class Wheel:
 
     def turn(self, multiplier: float) -> float:
         """Turn for a tick, and return the speed."""
-        if self.target == math.inf:
+        if self.torque is not None:
+            speed = self.torque and math.copysign(MAX_SPEED, self.torque) * multiplier
+        elif math.isinf(self.target):
             speed = self.velocity * multiplier
-        elif self.target == -math.inf:
-            speed = -self.velocity * multiplier
         else:
             limit = abs(self.velocity) * multiplier
             speed = max(-limit, min(limit, self._control()))

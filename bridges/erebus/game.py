@@ -12,6 +12,7 @@ from ...envs.maze.rules.referee import add_map_bonus
 from ...envs.maze.state import NODE_M, TICK_MS, TICK_S, Event, Robot
 from ...errors import BotyardError
 from ...stages.maze import Maze
+from .clock import RealClock
 from .drive import Drive
 from .match import LogLine, Match
 from .ray_caster import Pose, RayCaster
@@ -74,7 +75,12 @@ def _refuse_flood(cause: str) -> None:
 
 class Game:
     def __init__(
-        self, world: Maze | int, design: Design, rules: int = 25, recorded: bool = False
+        self,
+        world: Maze | int,
+        design: Design,
+        rules: int = 25,
+        recorded: bool = False,
+        seed: int = 0,
     ) -> None:
         self.maze, self.match = open_match(world, rules)
         self.design, self.drive, self.ray_caster = (
@@ -89,7 +95,8 @@ class Game:
         self.listening = False
         #: What `pack_move` made of each tick, if the game is recorded. The caller empties it.
         self.moves = bytearray() if recorded else None
-        self.on_step: Callable[[], None] = lambda: None
+        #: The seed of the sensors' noise.
+        self.seed, self.gps_noise_m, self.clock = seed, 0.0, RealClock()
         self.on_flood: Callable[[str], None] = _refuse_flood
         self._is_old = rules == 23
         self._waiting: deque[bytes] = deque()
@@ -99,6 +106,9 @@ class Game:
     def _robot_state(self, velocity_before: tuple[float, float]) -> RobotState:
         angles = [wheel.angle for wheel in self.drive.wheels]
         return robot_state(self.match, self.ticks, velocity_before, angles)
+
+    def state_at(self, tick: int) -> RobotState:
+        return self.history[max(tick - self.ticks - 1, -len(self.history))]
 
     def send(self, packet: bytes) -> None:
         if len(packet) > MAX_PACKET_BYTES:

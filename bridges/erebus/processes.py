@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -14,7 +15,12 @@ import psutil
 from ...errors import BotyardError
 
 Printer = Callable[[str], object]
+#: Takes a line, and the game's time when it was printed.
+Listener = Callable[[str, float], object]
 LONGEST_LINE = 65536
+#: In the output, this and the game's time end a line that is not passed on. With no time, it
+#: passes on at once what came before it, such as a prompt.
+MARK = "\0botyard "
 
 
 def kill_all(processes: Iterable[psutil.Process]) -> None:
@@ -27,13 +33,18 @@ class ProcessTree:
     """A process and its descendants."""
 
     def __init__(
-        self, command: Sequence[str], out: Printer, err: Printer, **variables: str
+        self,
+        command: Sequence[str],
+        out: Listener,
+        err: Listener,
+        reads_input: bool,
+        **variables: str,
     ) -> None:
         try:
             # In a session of its own, Ctrl-C reaches only us, and orphans can still be found.
             self.root = psutil.Popen(
                 command,
-                stdin=subprocess.DEVNULL,
+                stdin=None if reads_input else subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 env=os.environ | variables,
@@ -65,10 +76,27 @@ class ProcessTree:
             relay.join(timeout=5)
 
 
-def _relay(pipe: io.BufferedReader, printer: Printer) -> None:
+def _relay(pipe: io.BufferedReader, listener: Listener) -> None:
     """Pass on whole lines at a time, so that games side by side do not garble each other's."""
+    held, seconds, marked = "", 0.0, re.compile(rf"{MARK}([0-9]+\.[0-9]+)?\r?\n")
+
+    def pass_on(line: str) -> None:
+        with contextlib.suppress(OSError, ValueError):  # nobody is reading, as after `| head`
+            listener(line.replace("\r\n", "\n"), seconds)
+
     with io.TextIOWrapper(pipe, "utf-8", "replace", newline="\n") as text:
-        while line := text.readline(LONGEST_LINE):
-            is_last = len(line) < LONGEST_LINE and not line.endswith("\n")
-            with contextlib.suppress(OSError, ValueError):  # nobody is reading, as after `| head`
-                printer(f"{line}\n" if is_last else line.replace("\r\n", "\n"))
+        while piece := text.readline(LONGEST_LINE):
+            held += piece
+            if mark := marked.search(held):
+                held, seconds = held[: mark.start()], float(mark[1] or seconds)
+            if held.endswith("\n") or len(held) >= LONGEST_LINE or (mark and not mark[1]):
+                pass_on(held)
+                held = ""
+    if held:
+        pass_on(f"{held}\n")
+
+
+def cause_of_death(status: int) -> str:
+    if sys.platform != "win32" and status < 0:
+        return f"of signal {-status} ({signal.strsignal(-status)})"
+    return f"with exit status {status}"

@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...stages.maze import Maze
+from .observer import Observer
+from .programs import Program
 from .robots import Design
 
-JOB, HEARTBEAT, NOTES, MOVES = "job", "heartbeat", "notes", "moves"
+JOB, HEARTBEAT, NOTES, MOVES, RECORDS = "job", "heartbeat", "notes", "moves", "records"
 RULES = (23, 25)
 #: Forward and turning speeds, and the size of the packet that follows, or -1.
 MOVE = struct.Struct("ddi")
@@ -23,20 +25,26 @@ MOVE = struct.Struct("ddi")
 
 @dataclass(frozen=True)
 class Job:
-    script: Path
+    program: Program
     name: str
     #: A maze, or the seed of a generated one.
     world: Maze | int
     design: Design
     rules: int = RULES[-1]
-    #: Whether to keep the moves, from which a video is made.
+    #: Whether to keep the moves, from which a video is made, and what the controller prints.
     recorded: bool = False
+    #: The seed of the sensors' noise.
+    seed: int = 0
+    observers: tuple[Observer, ...] = ()
+    #: Whether the controller gets our standard input, and not an empty one.
+    reads_input: bool = False
 
 
 class Phase(IntEnum):
     LOADING = 0
     PLAYING = 1
     OVER = 2
+    PAUSED = 3
 
 
 class Status(NamedTuple):
@@ -88,6 +96,22 @@ class Result:
     @property
     def failed(self) -> bool:
         return self.ending in ("crashed", "hung", "flooded")
+
+
+class Print(NamedTuple):
+    game_seconds: float
+    is_error: bool
+    text: str
+
+
+class Played(NamedTuple):
+    result: Result
+    #: Of a recorded game, what `unpack_moves` reads.
+    moves: bytes
+    #: Of a recorded game, the controller's output, line by line.
+    prints: list[Print]
+    #: The files that the job's observers left, by name.
+    records: dict[str, bytes]
 
 
 def read_notes(folder: Path, result: Result) -> None:

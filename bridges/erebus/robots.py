@@ -100,7 +100,7 @@ def default_robot() -> Design:
         *sensors,
         *cameras,
         Part("Camera", "colour_sensor", below, rotation((0, 0, 1), -math.pi / 2), **COLOUR_SENSOR),
-        *(Part(kind, kind.lower()) for kind in ("GPS", "Gyro", "Accelerometer")),
+        *(Part(kind, kind.lower()) for kind in ("GPS", "Gyro", "Accelerometer", "Speaker")),
         *RADIO,
         *(Part("LED", f"led{index}") for index in range(10)),
     )

@@ -1,9 +1,10 @@
 """Playing a controller in many worlds, each in a watched process of its own."""
 
+import functools
+import math
 import os
 import pickle
 import re
-import signal
 import sys
 import tempfile
 import threading
@@ -14,10 +15,25 @@ from pathlib import Path
 
 from ...errors import BotyardError, brief, whole_number
 from ...stages.maze import MAZES, Maze
-from .processes import Printer, ProcessTree
-from .report import JOB, MOVES, NOTES, Heartbeat, Job, Phase, Result, Status, read_notes
+from .processes import Printer, ProcessTree, cause_of_death
+from .report import (
+    JOB,
+    MOVES,
+    NOTES,
+    RECORDS,
+    Heartbeat,
+    Job,
+    Phase,
+    Played,
+    Print,
+    Result,
+    Status,
+    read_notes,
+)
 
-CHILD = f"import gc; gc.disable(); from {__package__}.child import main; main()"
+CHILD = f"import gc; gc.disable(); from {__package__}.host.main import main; main()"
+#: With Agg, Matplotlib opens no window, and `show()` does not wait.
+VARIABLES = {"PYTHONIOENCODING": "utf-8:replace", "MPLBACKEND": "Agg"}
 POLL_S = 0.05
 DESCENDANTS_POLL_S = 0.5
 #: How long a process may take to load, which the first time includes compiling.
@@ -56,19 +72,17 @@ def _worlds_in(folder: Path) -> list[Path]:
 
 class Runner:
     def __init__(
-        self, python: str, timeout_s: float, printers: Callable[[Job], tuple[Printer, Printer]]
+        self, timeout_s: float, printers: Callable[[Job], tuple[Printer, Printer]]
     ) -> None:
         if not timeout_s > 0:
             raise BotyardError(f"the timeout must be above 0 seconds, not {brief(timeout_s)}")
-        self.python, self.timeout_s, self.printers = python, timeout_s, printers
+        self.timeout_s, self.printers = timeout_s, printers
         self.stopping = threading.Event()
         #: Set once one process has loaded, so that the kernels are compiled only once.
         self.loaded = threading.Event()
 
-    def play_all(
-        self, jobs: Sequence[Job], workers: int
-    ) -> Generator[tuple[Result, bytes], None, None]:
-        """Yield each job's result and moves, in order. Closing the generator ends every process."""
+    def play_all(self, jobs: Sequence[Job], workers: int) -> Generator[Played, None, None]:
+        """Yield what came of each job, in order. Closing the generator ends every process."""
         with ThreadPoolExecutor(workers) as pool:
             try:
                 futures = [pool.submit(self._play, job, i == 0) for i, job in enumerate(jobs)]
@@ -82,40 +96,46 @@ class Runner:
                 self.stopping.set()
                 self.loaded.set()
 
-    def _play(self, job: Job, is_first: bool) -> tuple[Result, bytes]:
+    def _play(self, job: Job, is_first: bool) -> Played:
         result = Result(job.name)
+        prints: list[Print] = []
         if not is_first:
             self.loaded.wait()
         if self.stopping.is_set():
-            return result, b""
+            return Played(result, b"", [], {})
         with tempfile.TemporaryDirectory(prefix="botyard-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
-            (folder / JOB).write_bytes(pickle.dumps(job, protocol=4))  # 5 needs the same NumPy
+            (folder / JOB).write_bytes(pickle.dumps(job))
+            (folder / RECORDS).mkdir()
             for file in (NOTES, MOVES):
                 (folder / file).touch()
-            beat, status = self._run(job, folder)
+            beat, status = self._run(job, folder, prints)
             read_notes(folder, result)
             moves = (folder / MOVES).read_bytes()
+            records = {path.name: path.read_bytes() for path in (folder / RECORDS).iterdir()}
         result.game_seconds, result.wall_seconds = (
             round(beat.game_seconds, 3),
             round(beat.wall_seconds, 3),
         )
         if beat.phase == Phase.LOADING and not self.stopping.is_set():
-            raise BotyardError(
-                result.message
-                or f"{self.python} could not load botyard; it needs Python 3.11 or later, with "
-                "this version of botyard installed"
-            )
+            raise BotyardError(result.message or f"{job.name}: the game could not be loaded")
         self._explain(result, beat, status)
-        return result, moves
+        return Played(result, moves, sorted(prints, key=lambda line: line.game_seconds), records)
 
-    def _run(self, job: Job, folder: Path) -> tuple[Status, int | None]:
+    def _run(self, job: Job, folder: Path, prints: list[Print]) -> tuple[Status, int | None]:
         """Return the process's last heartbeat, and its exit status unless it had to be stopped."""
-        heartbeat = Heartbeat(folder)
+        heartbeat, printers = Heartbeat(folder), self.printers(job)
+
+        def hear(is_error: bool, text: str, game_seconds: float) -> None:
+            if job.recorded:
+                prints.append(Print(game_seconds, is_error, text))
+            printers[is_error](text)
+
+        out, err = functools.partial(hear, False), functools.partial(hear, True)
         # -P keeps the working folder, where a team may have a `queue.py`, off the path.
-        command = [self.python, "-P", "-c", CHILD, str(folder), str(os.getpid())]
+        command = [sys.executable, "-P", "-c", CHILD, str(folder), str(os.getpid())]
         with heartbeat.memory:
-            tree = ProcessTree(command, *self.printers(job), PYTHONIOENCODING="utf-8:replace")
+            tree = ProcessTree(command, out, err, job.reads_input, **VARIABLES)
             try:
                 status = self._watch(tree, heartbeat)
             finally:
@@ -127,6 +147,7 @@ class Runner:
             Phase.LOADING: LOADING_S,
             Phase.PLAYING: self.timeout_s,
             Phase.OVER: min(self.timeout_s, TIDYING_S),
+            Phase.PAUSED: math.inf,
         }
         last, idle_s, counted = heartbeat.read(), 0.0, time.monotonic()
         while (status := tree.root.poll()) is None:
@@ -159,13 +180,9 @@ class Runner:
             result.ending = "hung"
             result.message = f"the controller {lapse}; it timed out after {self.timeout_s:g} s"
         elif status and beat.phase == Phase.OVER:
-            result.message = f"after the game was over, the controller died {_cause(status)}"
+            result.message = (
+                f"after the game was over, the controller died {cause_of_death(status)}"
+            )
         elif beat.phase != Phase.OVER:
             result.ending = "crashed"
-            result.message = f"the controller's process died {_cause(status)}"
-
-
-def _cause(status: int) -> str:
-    if sys.platform != "win32" and status < 0:
-        return f"of signal {-status} ({signal.strsignal(-status)})"
-    return f"with exit status {status}"
+            result.message = f"the controller's process died {cause_of_death(status)}"

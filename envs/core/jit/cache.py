@@ -81,7 +81,7 @@ def _enable(dispatcher: Any) -> bool:
         return True
     chosen = numba.config.CACHE_DIR
     try:
-        numba.config.CACHE_DIR = str(_private_temporary_folder())
+        numba.config.CACHE_DIR = str(private_temporary_folder())
         dispatcher.enable_caching()
     except (RuntimeError, OSError):
         return False
@@ -90,7 +90,7 @@ def _enable(dispatcher: Any) -> bool:
     return True
 
 
-def _private_temporary_folder() -> Path:
+def private_temporary_folder() -> Path:
     """Cache files are code, so a folder that another user could write is refused."""
     user = os.getuid() if hasattr(os, "getuid") else None  # Windows gives each user their own
     folder = Path(tempfile.gettempdir(), f"botyard-cache-{user}")

@@ -3,9 +3,9 @@ import math
 
 import pytest
 
-from botyard.bridges.erebus.controller import Robot
-from botyard.bridges.erebus.controller.device import LINK
+from botyard.bridges.erebus.devices import robot as devices
 from botyard.bridges.erebus.game import Game
+from botyard.bridges.erebus.python.controller import Robot, link
 from botyard.bridges.erebus.robots import default_robot, read_robot
 from botyard.stages import parse_maze
 
@@ -31,12 +31,14 @@ def build(tmp_path):
 def start():
     """A robot in this process. `yaw` turns it on its start tile, to the left from north."""
 
-    def start(drawing, design=None, yaw=None, rules=25):
-        game = Game(parse_maze(drawing), design or default_robot(), rules)
+    def start(drawing, design=None, yaw=None, rules=25, kind=Robot, seed=0):
+        game = Game(parse_maze(drawing), design or default_robot(), rules, seed=seed)
         if yaw is not None:
             body = game.match.game.robot
             body.ahead_x, body.ahead_z = -math.sin(yaw), -math.cos(yaw)
-        LINK.connect(game)
-        return Robot()
+        link.connect(link.DirectLink(devices.Robot(game).by_tag))
+        robot = kind()
+        robot.game = game
+        return robot
 
     return start

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from botyard import BotyardError
-from botyard.bridges.erebus import controller
-from botyard.bridges.erebus.controller import Camera
-from botyard.bridges.erebus.controller.device import LINK
+from botyard.bridges.erebus.python import controller
+from botyard.bridges.erebus.python.controller import Camera
 
 approx = pytest.approx
 pytestmark = pytest.mark.xdist_group("erebus")
@@ -72,7 +71,7 @@ def test_a_sensor_is_blank_for_one_period_and_then_sampled_once_in_each(start):
     for _ in range(7):
         robot.step()
         seen.append((START_Z - gps.getValues()[2]) / 0.0016)
-        assert (camera.getImage() is None) == math.isnan(seen[-1])
+        assert (camera.getImage() == bytes([0, 0, 0, 255]) * 64 * 40) == math.isnan(seen[-1])
     assert seen == approx([math.nan, math.nan, 4, 4, 4, 7, 7], nan_ok=True)
     assert gps.getSamplingPeriod() == 48
 
@@ -129,7 +128,7 @@ def test_a_motor_goes_to_a_position_no_faster_than_its_velocity(start):
     assert encoder.getValue() == approx(-0.32, abs=0.004)
     robot.step(1600)
     assert encoder.getValue() == approx(-1, abs=0.004)
-    assert motor.getPositionSensor() is encoder
+    assert motor.getPositionSensor().getValue() == encoder.getValue()
 
 
 def test_acceleration_and_speed_are_limited(start, capsys):
@@ -257,7 +256,7 @@ def test_the_lidar_scans_clockwise_from_behind_with_its_top_layer_first(start, b
     left = lidar.getLayerPointCloud(3)[128]
     assert (left.x, left.y, left.z) == approx((0, 0.055, -0.055 * math.tan(0.1)), abs=4e-4)
     assert (left.layer, left.time) == (3, approx(0.016))
-    assert lidar.getPointCloud()[3 * 512 + 128] == left
+    assert vars(lidar.getPointCloud()[3 * 512 + 128]) == vars(left)
 
 
 def test_a_low_lidar_hits_the_floor_and_sees_nothing_within_a_centimetre(start, build):
@@ -281,9 +280,9 @@ def test_a_camera_is_one_radian_across_with_left_and_top_first(start):
     assert image[-1, 32].tolist() == [192, 192, 192]
     assert image[0, 32].tolist() == [90, 105, 145]
     assert set(camera.getImage()[3::4]) == {255}
-    assert camera.getImageArray()[32][0] == [90, 105, 145]
+    assert camera.getImageArray()[0][32] == [90, 105, 145]
     getters = Camera.imageGetRed, Camera.imageGetGreen, Camera.imageGetBlue, camera.imageGetGray
-    assert [get(camera.getImage(), 64, 32, 0) for get in getters] == [90, 105, 145, 113]
+    assert [get(camera.getImage(), 64, 32, 0) for get in getters] == [90, 105, 145, 340 / 3]
 
 
 def test_a_camera_may_be_rolled_and_have_its_own_size(start, build):
@@ -367,16 +366,16 @@ def test_erebus_23_has_digits_for_passages_and_leaves_area_4_out(start, rules, p
     robot.getDevice("emitter").send(struct.pack("2i", 5, 8) + cells.replace("6", passage).encode())
     robot.getDevice("emitter").send(b"M")
     robot.step(32)
-    assert LINK.game.match.metrics()["map_correctness"] == approx(share)
+    assert robot.game.match.metrics()["map_correctness"] == approx(share)
 
 
 def test_unknown_names_and_calls_are_named(start, capsys):
     robot = start(CELL)
     assert robot.getDevice("lidar") is None
     assert "no device 'lidar'; it has wheel1 motor, wheel1 sensor" in capsys.readouterr().err
-    with pytest.raises(AttributeError, match=r"Motor\.setTorque is not in"):
-        robot.getDevice("wheel1 motor").setTorque(1)
-    with pytest.raises(BotyardError, match=r"Supervisor\(\) is not in"):
+    with pytest.raises(AttributeError, match="'Motor' object has no attribute 'setSpeed'"):
+        robot.getDevice("wheel1 motor").setSpeed(1)
+    with pytest.raises(RuntimeError, match="an Erebus robot has no Supervisor"):
         controller.Supervisor()
 
 
@@ -384,7 +383,7 @@ def test_devices_have_webots_classes_constructors_and_properties(start):
     robot = start(CELL)
     gps = controller.GPS("gps")  # which enables it
     robot.step()
-    assert gps is robot.getDevice("gps")
+    assert gps.getValues() == robot.getDevice("gps").getValues() == approx([-0.06, -0.03, -0.06])
     assert (gps.value, gps.name, robot.time) == (gps.getValues(), "gps", 0.016)
     assert isinstance(robot.getDevice("led9"), controller.LED)
     assert robot.getKeyboard().getKey() == -1
@@ -402,8 +401,8 @@ def test_a_subclass_has_its_own_attributes_and_its_own_errors(start):
         def place(self):
             return self.getDevice("gsp").getValues()
 
-    start(CELL).step()
-    team = Team()
+    team = start(CELL, kind=Team)
+    team.step()
     assert (team.getHeading(), team.getTime()) == ("north", 16)
     assert not any(hasattr(team, name) for name in ("camera", "emitter", "gyro", "device"))
     with pytest.raises(AttributeError, match="'NoneType' object has no attribute 'getValues'"):

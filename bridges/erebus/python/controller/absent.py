@@ -1,12 +1,13 @@
 """The rest of Webots' names. Controllers import them, although no Erebus robot has them."""
 
-from ....errors import BotyardError
-from .device import NodeType, WebotsObject
+from __future__ import annotations
+
+from .device import NODE_NUMBERS, constant, whole
 
 
 class Absent:
     def __init__(self, *_arguments: object, **_named: object) -> None:
-        raise BotyardError(f"{type(self).__name__}() is not in botyard's controller module")
+        raise RuntimeError(f"an Erebus robot has no {type(self).__name__}")
 
 
 class Altimeter(Absent): ...
@@ -33,27 +34,18 @@ class Display(Absent): ...
 class Field(Absent): ...
 
 
-class Joystick(Absent): ...
-
-
 class LightSensor(Absent): ...
 
 
 class Motion(Absent): ...
 
 
-class Mouse(Absent): ...
-
-
-class MouseState(Absent): ...
-
-
 class Node(Absent):
     """Its constants are what `Device.getNodeType()` is compared with."""
 
 
-for _type in NodeType:
-    setattr(Node, _type.name, _type.value)
+for _name, _number in NODE_NUMBERS.items():
+    setattr(Node, _name, _number)
 
 
 class Pen(Absent): ...
@@ -71,9 +63,6 @@ class RangeFinder(Absent): ...
 class Skin(Absent): ...
 
 
-class Speaker(Absent): ...
-
-
 class Supervisor(Absent): ...
 
 
@@ -83,27 +72,46 @@ class TouchSensor(Absent): ...
 class VacuumGripper(Absent): ...
 
 
-class Keyboard(WebotsObject):
-    """A game has no window, so no key is ever down."""
+class Input:
+    """A game has no window, so nobody ever touches one of these."""
 
-    END, HOME, LEFT, UP, RIGHT, DOWN = range(312, 318)
-    PAGEUP, PAGEDOWN = 366, 367
-    KEY, SHIFT, CONTROL, ALT = 0xFFFF, 0x10000, 0x20000, 0x40000
-
-    def __init__(self, sampling_period: int = 0) -> None:
-        self.enable(sampling_period)
+    def __init__(self, sampling_period: int | None = None) -> None:
+        self.enable(16 if sampling_period is None else sampling_period)
 
     def enable(self, sampling_period: int) -> None:
-        self._period_ms = sampling_period
+        self.sampling_period = whole(sampling_period)
 
     def disable(self) -> None:
         self.enable(0)
 
     def getSamplingPeriod(self) -> int:
-        return self._period_ms
+        return self.sampling_period
 
-    def getKey(self) -> int:
-        return -1
+
+class Keyboard(Input):
+    END, HOME, LEFT, UP, RIGHT, DOWN = range(312, 318)
+    PAGEUP, PAGEDOWN = 366, 367
+    NUMPAD_HOME, NUMPAD_LEFT, NUMPAD_UP, NUMPAD_RIGHT, NUMPAD_DOWN = range(375, 380)
+    NUMPAD_END = 382
+    KEY, SHIFT, CONTROL, ALT = 0xFFFF, 0x10000, 0x20000, 0x40000
+
+    getKey = constant(-1)
+
+
+class MouseState:
+    left = middle = right = False
+    u = v = x = y = z = float("nan")
+
+
+class Mouse(Input):
+    getState = constant(MouseState())
+    enable3dPosition = disable3dPosition = constant(None)
+    is3dPositionEnabled = constant(False)
+
+
+class Joystick(Input):
+    isConnected, getModel, getPressedButton = constant(False), constant(None), constant(-1)
+    getNumberOfAxes = getNumberOfPovs = constant(0)
 
 
 class AnsiCodes:

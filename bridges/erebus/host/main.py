@@ -1,8 +1,7 @@
-"""A controller's process: it holds the game, and runs the team's script as `__main__`."""
+"""A game's process. It runs a script as `__main__`, or serves a controller in another process."""
 
 import atexit
 import contextlib
-import faulthandler
 import gc
 import json
 import os
@@ -13,28 +12,38 @@ import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from time import perf_counter  # the machine's own, whatever a controller's `time` holds
 from typing import Any, NoReturn
 
 import psutil
 
-from ...errors import BotyardError
-from .controller.device import LINK
-from .game import Game
-from .processes import kill_all
-from .report import JOB, MOVES, NOTES, Heartbeat, Job, Phase
-from .script import run_script
+from ....errors import BotyardError
+from ..devices.robot import Robot
+from ..game import Game
+from ..observer import Observer
+from ..processes import MARK, cause_of_death, kill_all
+from ..python.controller import link
+from ..python.controller.script import run_script
+from ..report import JOB, MOVES, NOTES, RECORDS, Heartbeat, Job, Phase
+from .server import Server
 
 #: Loops that wait for something often ignore what `step` returns, and then end by themselves.
 STEPS_AFTER_THE_END = 1000
 
 
-class ProgressWriter:
+class ProgressWriter(Observer):
     """Writes down how the game stands, at every step."""
 
-    def __init__(self, game: Game, folder: Path) -> None:
-        self.game, self.folder, self.heartbeat = game, folder, Heartbeat(folder)
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.heartbeat = folder, Heartbeat(folder)
         self.logged = self.late_steps = 0
-        self.started, self.wall_seconds = time.perf_counter(), 0.0
+        self.started, self.wall_seconds = perf_counter(), 0.0
+
+    def on_start(self, robot: Robot, folder: Path) -> None:
+        self.robot, self.game = robot, robot.game
+
+    def on_pause(self) -> None:
+        self.heartbeat.write(Phase.PAUSED, self.game.ticks, self.game.seconds, self.wall_seconds)
 
     def on_step(self) -> None:
         game = self.game
@@ -47,7 +56,7 @@ class ProgressWriter:
                 file.write(game.moves)
             game.moves.clear()
         if not self.late_steps:
-            self.wall_seconds = time.perf_counter() - self.started
+            self.wall_seconds = perf_counter() - self.started
         phase = Phase.OVER if game.over else Phase.PLAYING
         self.heartbeat.write(phase, game.ticks, game.seconds, self.wall_seconds)
         self.late_steps += game.over
@@ -65,6 +74,17 @@ class ProgressWriter:
                 stream.flush()
         end_children()
         os._exit(0)
+
+
+class PrintMarker(Observer):
+    """Puts the game's time into the controller's output while it waits, so between its prints."""
+
+    def on_start(self, robot: Robot, folder: Path) -> None:
+        self.game, self.outputs = robot.game, [os.dup(1), os.dup(2)]
+
+    def on_step(self) -> None:
+        for output in self.outputs:
+            os.write(output, f"{MARK}{self.game.seconds:.3f}\n".encode())
 
 
 def note(folder: Path, **fields: object) -> None:
@@ -99,18 +119,47 @@ def hidden(module: str) -> Iterator[None]:
             modules.pop(module, None)
 
 
-def conclude(writer: ProgressWriter, crash: str) -> None:
-    game, folder = writer.game, writer.folder
-    if crash and game.over:  # Webots would have stopped it first, so the result stands
-        note(folder, message=f"after the game was over, the controller failed: {crash}")
-    elif crash:
-        note(folder, ending="crashed", message=f"the controller crashed: {crash}")
+def conclude(writer: ProgressWriter, failure: str) -> None:
+    """Note how the controller ended: `failure` says what it did, unless it ended well."""
+    robot, game, folder = writer.robot, writer.game, writer.folder
+    if failure and game.over:  # Webots would have stopped it first, so the result stands
+        note(folder, message=f"after the game was over, the controller {failure}")
+    elif failure:
+        note(folder, ending="crashed", message=f"the controller {failure}")
     elif not game.over:
         cause = "ended without sending E" if game.ticks else "ended, and never called step()"
         game.finish()
-        writer.on_step()
+        for observer in robot.observers:
+            observer.on_step()
         if game.ending == "returned":
             note(folder, message=f"the controller {cause}")
+
+
+def play(job: Job, folder: Path) -> None:
+    with hidden("scipy.linalg"):  # Numba would spend 0.2 s on it, and no kernel needs it
+        game = Game(job.world, job.design, job.rules, job.recorded, job.seed)
+    program, world = job.program, Path(job.name)
+    robot = Robot(game, str(program.folder), str(world.absolute()) if world.is_file() else job.name)
+    server = Server(robot, program.command, program.folder) if program.command else None
+    writer = ProgressWriter(folder)
+    robot.observers = [writer, *([PrintMarker()] if job.recorded else []), *job.observers]
+    game.on_flood = writer.on_flood
+    gc.freeze()
+    gc.enable()
+    for observer in robot.observers:
+        observer.on_start(robot, folder / RECORDS)
+    for observer in robot.observers:
+        observer.on_step()
+    if server:
+        status = server.serve()
+        died = f"died {cause_of_death(status)}" if status else ""
+        conclude(writer, f"crashed: {robot.crashed}" if robot.crashed else died)
+        return
+    link.connect(link.DirectLink(robot.by_tag))
+    if crash := run_script(program.path):
+        conclude(writer, f"crashed: {crash}")
+    else:  # a script may leave its loop to a thread, and Python waits for those before this
+        atexit.register(conclude, writer, "")
 
 
 def main() -> None:
@@ -118,23 +167,8 @@ def main() -> None:
     folder, runner_id = Path(sys.argv[1]), int(sys.argv[2])
     threading.Thread(target=follow, args=(runner_id, folder), daemon=True).start()
     atexit.register(end_children)
-    faulthandler.enable()  # a traceback, even if a library's C code crashes
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(line_buffering=True)
     job: Job = pickle.loads((folder / JOB).read_bytes())
     try:
-        with hidden("scipy.linalg"):  # Numba would spend 0.2 s on it, and no kernel needs it
-            game = Game(job.world, job.design, job.rules, job.recorded)
+        play(job, folder)
     except BotyardError as error:
         note(folder, message=f"{job.name}: {error}")
-        return
-    writer = ProgressWriter(game, folder)
-    game.on_step, game.on_flood = writer.on_step, writer.on_flood
-    LINK.connect(game)
-    gc.freeze()
-    gc.enable()
-    writer.on_step()
-    if crash := run_script(job.script, folder):
-        conclude(writer, crash)
-    else:  # a script may leave its loop to a thread, and Python waits for those before this
-        atexit.register(conclude, writer, "")

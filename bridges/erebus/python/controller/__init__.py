@@ -22,12 +22,11 @@ from .absent import (
     RadarTarget,
     RangeFinder,
     Skin,
-    Speaker,
     Supervisor,
     TouchSensor,
     VacuumGripper,
 )
-from .device import LED, Device
+from .device import LED, Device, Speaker
 from .imaging import Camera, Lidar, LidarPoint
 from .motor import Motor, PositionSensor
 from .radio import Emitter, Receiver

@@ -1,0 +1,1 @@
+"""What a C++ controller includes, and building one."""

@@ -1,0 +1,141 @@
+"""Building a team's C++ with the machine's compiler, and only what has changed."""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from filelock import FileLock
+
+from ....errors import BotyardError
+
+INCLUDE = Path(__file__).parent / "include"
+#: Erebus's tutorials keep their C++ in `.c` files, so those are built as C++ too.
+SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".c")
+COMPILERS = ("c++", "g++", "clang++")
+DEFAULT_FLAGS = ("-std=gnu++17", "-O2", "-pthread")
+
+
+def cpp_flags() -> list[str]:
+    """Return what a compiler needs to build a controller for botyard. There is nothing to link."""
+    return [f"-I{INCLUDE}"]
+
+
+def sources_in(folder: Path) -> list[Path]:
+    """List the sources in and below a folder, but not hidden ones, or those that a build left."""
+    sources = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not _is_clutter(Path(parent, name))]
+        paths = (Path(parent, name) for name in files if not name.startswith("."))
+        sources += [path for path in paths if path.suffix.lower() in SUFFIXES]
+    return sorted(sources)
+
+
+def _is_clutter(folder: Path) -> bool:
+    is_built = folder.name in ("build", "CMakeFiles")
+    return is_built or folder.name.startswith(".") or (folder / "pyvenv.cfg").exists()
+
+
+def build(path: Path, cache: Path) -> Path:
+    """Return the program made from a source file or a folder. The compiler speaks on stderr.
+
+    `CXX`, `CXXFLAGS`, `LDFLAGS` and `LDLIBS` are honoured, as Make honours them.
+    """
+    folder, sources = (path, sources_in(path)) if path.is_dir() else (path.parent, [path])
+    if not sources:
+        raise BotyardError(f"{path} holds no C++ source; for Python, give the script itself")
+    includes = [f"-iquote{folder}", f"-I{folder / 'include'}", *cpp_flags()]
+    command = [*_compiler(), *DEFAULT_FLAGS, *includes, *_words("CXXFLAGS")]
+    products = cache / _digest(json.dumps([command, str(path)]).encode())
+    products.mkdir(parents=True, exist_ok=True)
+    with FileLock(products / "lock"), ThreadPoolExecutor(os.cpu_count()) as pool:
+        objects = list(
+            pool.map(lambda source: _compile(command, source, folder, products), sources)
+        )
+        libraries = [*_words("LDFLAGS"), *_words("LDLIBS")]
+        contents = [
+            _file_digest(folder / word) or word for word in [*map(str, objects), *libraries]
+        ]
+        program = products / f"{_digest(json.dumps(contents).encode())}.exe"
+        if not program.exists():
+            unfinished = products / "linking.exe"
+            hint = "" if path.is_dir() else "; if it has other sources, give their folder"
+            linking = [*command, *map(str, objects), "-o", str(unfinished), *libraries]
+            _run(linking, folder, f"{path} did not link{hint}")
+            unfinished.replace(program)
+    return program
+
+
+def _compile(command: Sequence[str], source: Path, folder: Path, products: Path) -> Path:
+    """Return a source's object file, made afresh if it or a header that it used has changed."""
+    stem = products / _digest(os.fsencode(source))
+    product, rule, stamp = map(stem.with_suffix, (".o", ".d", ".json"))
+    if product.exists() and stamp.exists():
+        used: dict[str, str] = json.loads(stamp.read_bytes())
+        if all(digest and _file_digest(Path(name)) == digest for name, digest in used.items()):
+            return product
+    stamp.unlink(missing_ok=True)
+    print(f"compiling {source.relative_to(folder)}", file=sys.stderr, flush=True)
+    started = time.time()
+    outputs = ["-MMD", "-MT", "object", "-MF", str(rule), "-o", str(product)]
+    _run([*command, *outputs, "-c", "-x", "c++", str(source)], folder, f"{source} did not compile")
+    paths = [folder / name for name in _prerequisites(os.fsdecode(rule.read_bytes()))]
+    used = {str(path): _file_digest(path) for path in paths}
+    # A file that was saved meanwhile may not be what the compiler read.
+    if all(used.values()) and not any(started < p.stat().st_mtime < time.time() for p in paths):
+        rule.write_text(json.dumps(used), encoding="utf-8")
+        rule.replace(stamp)
+    return product
+
+
+def _prerequisites(rule: str) -> list[str]:
+    """Read the names in a rule for Make, which escapes spaces, `#` and `$`."""
+    words = re.findall(r"(?:\\ |\S)+", re.sub(r"\\\r?\n", " ", rule.removeprefix("object:")))
+    return [re.sub(r"\\([ #:])", r"\1", word).replace("$$", "$") for word in words]
+
+
+def _compiler() -> list[str]:
+    if chosen := _words("CXX"):
+        if not (found := shutil.which(chosen[0])):
+            raise BotyardError(f"the C++ compiler {chosen[0]}, which CXX names, is not installed")
+        return [str(Path(found).absolute()), *chosen[1:]]
+    if found := next(filter(None, map(shutil.which, COMPILERS)), None):
+        return [found]
+    raise BotyardError(
+        f"no C++ compiler was found: install one of {', '.join(COMPILERS)}, or name yours in CXX"
+    )
+
+
+def _words(variable: str) -> list[str]:
+    try:
+        return shlex.split(os.environ.get(variable, ""), posix=os.name != "nt")
+    except ValueError as error:
+        raise BotyardError(f"{variable} cannot be split into words: {error}") from None
+
+
+def _run(command: Sequence[str], folder: Path, failure: str) -> None:
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    ran = subprocess.run(command, cwd=folder, check=False, **streams)  # type: ignore[call-overload]
+    print(ran.stdout.decode(errors="replace"), end="", file=sys.stderr, flush=True)
+    if ran.returncode:
+        raise BotyardError(failure)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
+
+
+def _file_digest(path: Path) -> str:
+    """Return "" for what is not a file that can be read."""
+    try:
+        return _digest(path.read_bytes())
+    except OSError:
+        return ""

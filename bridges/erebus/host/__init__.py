@@ -1,0 +1,1 @@
+"""The process that holds a game, and runs or serves its controller."""

@@ -448,7 +448,7 @@ def test_every_getter_in_the_manual_works(start, build, kind):
     device = next(d for d in robot.devices.values() if isinstance(d, getattr(controller, kind)))
     getattr(device, "enable", bool)(16)
     getattr(device, "enablePointCloud", bool)()
-    robot.getDevice("emitter").send(b"L")
+    robot.getDevice("emitter").send(b"G")
     robot.step(32)
     for name in ("Name", "Model", "NodeType", *GETTERS[kind].split()):
         assert getattr(device, f"get{name}")() is not None, name

@@ -27,7 +27,7 @@ class Camera(Sensor):
         return _held(self, ASK[self._tag, "image"]())
 
     def getImageArray(self) -> list[list[list[int]]]:
-        """Red, green and blue. As in Webots, the pixels are in row order, cut into `width` lists."""
+        """Red, green and blue. As in Webots, pixels go in row order, cut into `width` lists."""
         image, height = Camera.getImage(self), self.height
         pixels = list(map(list, zip(image[2::4], image[1::4], image[::4])))
         return [pixels[start : start + height] for start in range(0, len(pixels), height)]

@@ -7,7 +7,7 @@ import importlib
 import sys
 from typing import TYPE_CHECKING, Any
 
-from .errors import BotyardError
+from .errors import BotyardError, PolicyError
 from .registry import register
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ __version__ = "0.2.0"
 
 __all__ = [
     "BotyardError",
+    "PolicyError",
     "aec_env",
     "authoring",
     "evaluate",

@@ -3,12 +3,47 @@
 import difflib
 import importlib
 import numbers
+import sysconfig
+import traceback
 from collections.abc import Iterable
 from types import ModuleType
+
+#: Where code that is not the user's lives.
+LIBRARIES = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
 
 
 class BotyardError(ValueError):
     """Raised for a bad option, action, id, policy or file. Its one-line message names the cause."""
+
+
+class PolicyError(BotyardError):
+    """Raised when a policy fails in play. Its message names the episode and the step."""
+
+    #: Which of the observations the policy failed on, if that is known.
+    index: int | None = None
+    #: The seed that replays the episode, if one does, and the steps that had been played in it.
+    seed: int | None = None
+    step: int | None = None
+
+    @classmethod
+    def caused_by(cls, error: Exception, who: str, index: int | None = None) -> "PolicyError":
+        """Put an exception on one line, with the last line of the user's code that it passed.
+
+        Args:
+            error: What the policy raised.
+            who: The policy, in words.
+            index: Which of the observations it failed on.
+        """
+        text = " ".join(str(error).splitlines())
+        if not isinstance(error, BotyardError):
+            frames = traceback.extract_tb(error.__traceback__)
+            theirs = [frame for frame in frames if not frame.filename.startswith(LIBRARIES)]
+            last = (theirs or frames)[-1]
+            text = f"{type(error).__name__}{': ' * bool(text)}{text}"
+            text = f"{who} raised {text} ({last.filename}, line {last.lineno})"
+        failure = cls(text)
+        failure.index = index
+        return failure
 
 
 def brief(value: object) -> str:

@@ -9,9 +9,14 @@ import numpy as np
 from ..envs.core.records import Array
 from ..envs.core.world import World
 from ..errors import BotyardError, brief
+from .forgetting import DroppedMemories
 
 
 class BatchedPolicy(ABC):
+    #: Whether it plays wrongly unless `predict` gets back the state that it returned.
+    has_memory = False
+    uses_masks = False
+
     def __init__(self, name: str, world: World[Any], forms: Mapping[str, Any]) -> None:
         self.name = name
         self.forms = dict(forms)
@@ -19,6 +24,7 @@ class BatchedPolicy(ABC):
         self.layout = world.observation_form().layout
         self.observation_space = self.layout.space()
         self.action_space = world.action_form_in_use().space
+        self._dropped = DroppedMemories()
 
     def __repr__(self) -> str:
         return f"<policy {self.name}>"
@@ -37,6 +43,7 @@ class BatchedPolicy(ABC):
         state: Any = None,
         episode_start: Any = None,
         deterministic: bool = True,
+        action_masks: Any = None,
     ) -> tuple[Any, Any]:
         """Return the actions, and the memory to pass next time.
 
@@ -47,7 +54,15 @@ class BatchedPolicy(ABC):
             episode_start: True where an episode has just begun: one flag for all observations,
                 for each env, or for each observation.
             deterministic: With False, a network samples its actions.
+            action_masks: What the env's `action_masks()` gives. A maskable model needs it.
         """
+        obs, leading = self._rows_of(observation)
+        self._require_memory_kept(obs, state, episode_start)
+        actions, state = self._act(obs, state, episode_start, deterministic)
+        return self._answer(actions, leading, state)
+
+    def _rows_of(self, observation: Any) -> tuple[Array, tuple[int, ...]]:
+        """Return a flat row for each observation, and the leading axes that they came with."""
         obs, size = self.layout.flatten(observation), self.layout.size
         if obs.dtype.kind not in "iufb" or obs.size == 0:
             raise BotyardError(
@@ -59,8 +74,20 @@ class BatchedPolicy(ABC):
                 f"the policy {self.name} takes observations of size {size}"
                 f"{f' ({forms})' if forms else ''}, but got shape {obs.shape}"
             )
-        actions, state = self._act(obs.reshape(-1, size), state, episode_start, deterministic)
-        shaped = actions.reshape(obs.shape[:-1] + (self.action_space.shape or ()))
+        return obs.reshape(-1, size), obs.shape[:-1]
+
+    def _require_memory_kept(self, obs: Array, state: Any, starts: Any) -> None:
+        if self.has_memory and self._dropped.is_forgetting(obs, state, starts):
+            raise BotyardError(
+                f"the policy {self.name} has a memory, which is being thrown away at every step: "
+                "write `action, memory = policy.predict(obs, memory)`, or pass "
+                "episode_start=True if this is the first observation of an episode"
+            )
+
+    def _answer(self, actions: Array, leading: tuple[int, ...], state: Any) -> tuple[Any, Any]:
+        if self.has_memory:
+            self._dropped.hand_out(state)
+        shaped = actions.reshape(leading + (self.action_space.shape or ()))
         return shaped[()], state  # one discrete action comes out as a number
 
     @abstractmethod

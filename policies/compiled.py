@@ -53,6 +53,7 @@ class CompiledPolicy(BatchedPolicy):
         super().__init__(name, baseline.world, forms)
         self.baseline = baseline
         self._blueprint = baseline.blueprint()
+        self.has_memory = any(item.value is None for item in self._blueprint)
         self._limits = np.array([self.layout.flat_space().low, self.layout.flat_space().high])
         self._parts = bounds(self.action_space).shape[1]
         self._rows = [(Rng.dtype, ()), (np.dtype(bool), ())]

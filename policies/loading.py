@@ -13,11 +13,13 @@ from ..envs.core.world import World
 from ..errors import BotyardError, brief, unknown
 from ..registry import TASKS, Task, find_task, load_entry_point, short_id
 from ..scripted.baseline import Baseline
+from .agents import CallableAgent, FunctionPolicy, PlainAgent, PredictingAgent
+from .base import BatchedPolicy
 from .compiled import CompiledPolicy
 from .network import NetworkPolicy, PolicyConfig
 from .run_folder import WEIGHTS_FILE, read_network, read_run
-from .sb3 import SavedModel
-from .simple import FunctionPolicy, IdlePolicy, Random
+from .sb3 import ModelPolicy, is_sb3, saved_model
+from .simple import IdlePolicy, Random
 from .source_file import agent_in, is_source_file
 
 PRETRAINED = Path(__file__).with_name("pretrained")  # a run folder for each id
@@ -58,6 +60,22 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
     raise BotyardError(f"{mistake}, or give a run folder, a .zip or module:callable")
 
 
+def is_model(policy: Any) -> bool:
+    """Whether a policy, as a user gives it, is a Stable-Baselines3 model or its `.zip`."""
+    return is_sb3(policy) or (
+        isinstance(policy, str | os.PathLike) and Path(policy).suffix.lower() == ".zip"
+    )
+
+
+def load_model(policy: Any, world: World[Any], **wrappers: Any) -> Policy:
+    """Load an SB3 model or `.zip` whose wrappers are given: `vecnormalize` and `frame_stack`."""
+    if not is_model(policy):
+        raise BotyardError(f"{' and '.join(wrappers)} is for an SB3 model, not {brief(policy)}")
+    if is_sb3(policy):
+        return ModelPolicy(type(policy).__name__, policy, world, **wrappers)
+    return saved_model(Path(os.path.expanduser(policy)), world, **wrappers)  # noqa: PTH111
+
+
 def policy_names(task: Task) -> list[str]:
     """List the names of a task's policies. Each wins over a folder of the same name."""
     names = ["random", "idle", *["scripted"] * bool(task.baselines), *task.baselines]
@@ -81,7 +99,7 @@ def _baseline(name: str, kind: Any, world: World[Any], seats: Sequence[int]) -> 
 def _stored(path: Path, world: World[Any]) -> Policy:
     path = Path(os.path.expanduser(path))  # noqa: PTH111  # Path's own fails on an unknown user
     if path.suffix.lower() == ".zip" and not os.path.isdir(path):  # noqa: PTH112
-        return SavedModel(path, world)
+        return saved_model(path, world)
     if not os.path.isdir(path):  # noqa: PTH112  # Path's own raises for a name that is too long
         problem = (
             "not a run folder or a .zip, nor a .py file"
@@ -108,20 +126,39 @@ def _trained(name: str, path: Path, world: World[Any]) -> Policy:
 
 
 def _users_own(name: str, found: Any, world: World[Any], seats: Sequence[int]) -> Policy:
-    """Wrap a `Baseline`, an object or class with `predict`, or a function of one observation."""
-    if isinstance(found, type) and issubclass(found, Baseline):
+    """Wrap a `Baseline`, an SB3 model, an agent or its class, or a function of one observation."""
+    is_class = isinstance(found, type)
+    if is_class and issubclass(found, Baseline):
         return _baseline(name, found, world, seats)
-    if hasattr(found, "predict"):
-        if isinstance(found, type):
-            _require_call(name, found, "no arguments")
-            found = found()
-        keywords = dict.fromkeys(("state", "episode_start", "deterministic"))
-        _require_call(name, found.predict, f"predict(obs, {', '.join(keywords)})", None, **keywords)
+    if isinstance(found, BatchedPolicy):
         return found
-    if not callable(found):
-        raise BotyardError(f"a policy must have predict() or be callable, not {brief(found)}")
-    _require_call(name, found, "one observation", None)
-    return FunctionPolicy(name, found, world)
+    if is_sb3(found):
+        return ModelPolicy(name, found, world)
+    if is_class:
+        _require_call(name, found, "no arguments")
+    own = [None] * is_class  # `self`, which a class's functions still take
+    if hasattr(found, "predict"):
+        return _predicting(getattr(found, "name", name), found, world)
+    is_callable = any("__call__" in vars(k) for k in found.__mro__) if is_class else callable(found)
+    if hasattr(found, "act") and not is_callable:
+        is_method = inspect.isfunction(inspect.getattr_static(found, "act"))
+        _require_call(name, found.act, "act(percepts)", *own * is_method, None)
+        return PlainAgent(name, found, world)
+    if not is_callable:
+        raise BotyardError(
+            f"a policy must have predict() or act(), or be callable, not {brief(found)}"
+        )
+    _require_call(name, found.__call__ if is_class else found, "one observation", *own, None)
+    is_function = inspect.isfunction(found) or inspect.isbuiltin(found)
+    return (FunctionPolicy if is_function else CallableAgent)(name, found, world)
+
+
+def _predicting(name: str, found: Any, world: World[Any]) -> Policy:
+    """One with `initial_state` keeps its memory in the state, so one object can play all seats."""
+    agent = found() if isinstance(found, type) else found
+    keywords = dict.fromkeys(("state", "episode_start", "deterministic"))
+    _require_call(name, agent.predict, f"predict(obs, {', '.join(keywords)})", None, **keywords)
+    return agent if hasattr(agent, "initial_state") else PredictingAgent(name, agent, world)
 
 
 def _require_call(name: str, function: Any, wanted: str, *arguments: Any, **named: Any) -> None:

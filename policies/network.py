@@ -150,6 +150,7 @@ class NetworkPolicy(BatchedPolicy):
         try:
             super().__init__(name, world, forms)
             self.network, self.policy_config = network, policy_config
+            self.has_memory = policy_config.repeat > 1
             self.extractor = make_extractor(policy_config.lens, world.with_forms(forms))
             self.decoder = ActionDecoder(self.action_space, policy_config.choices)
             self._require_fit()

@@ -1,6 +1,5 @@
-"""The policies that fit every task: `random`, `idle`, and a user's own function."""
+"""The policies that fit every task: `random` and `idle`."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,6 @@ from ..envs.core.jit import kernel
 from ..envs.core.records import Array, preset
 from ..envs.core.rng import Rng, below, uniform
 from ..envs.core.world import World
-from ..errors import BotyardError, brief
 from ..scripted.baseline import Baseline, Behaviour
 from .base import BatchedPolicy
 
@@ -61,24 +59,3 @@ class IdlePolicy(BatchedPolicy):
 
     def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
         return self._action.repeat(len(obs), axis=0), state
-
-
-class FunctionPolicy(BatchedPolicy):
-    """Calls `function(observation)` for each observation."""
-
-    def __init__(self, name: str, function: Callable[[Array], Any], world: World[Any]) -> None:
-        super().__init__(name, world, getattr(function, "forms", world.config.forms()))
-        self._function = function
-
-    def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
-        return np.array([self._call(row) for row in obs.copy()]), state
-
-    def _call(self, obs: Array) -> Array:
-        result = self._function(self.layout.present(obs))
-        action = np.asarray(result)
-        if action.dtype.kind not in "iufb" or action.shape != self.action_space.shape:
-            raise BotyardError(
-                f"the policy {self.name} must map one observation to an action in "
-                f"{self.action_space}, but returned {brief(result)}"
-            )
-        return action

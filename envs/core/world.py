@@ -207,6 +207,14 @@ class World(ABC, Generic[Options]):
             f"actions cannot be turned into those of {self.config.forms()}"
         )
 
+    def plain_percepts(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """Return the named values that a plain agent's `act(percepts)` gets.
+
+        Args:
+            fields: Each field of one observation, as a Python number or nested lists.
+        """
+        return fields
+
     def flat_actions(self) -> Array | None:
         """Return the rows that flat actions choose from, or None where there is no such table."""
         form = self.action_form()

@@ -1,5 +1,7 @@
 """What a seat observes. Nothing here reads a field that the seat has not sensed."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core.jit import inline_kernel, kernel
@@ -8,9 +10,10 @@ from ..core.records import Array
 from .geometry.grid import turned
 from .rules import is_home, is_on_gold
 from .sensors.window import SIDE, copy_window, mark, senses_hunter
-from .state import Game, Note, Percept, Player, Thing
+from .state import Game, Heading, Note, Percept, Player, Thing
 
 PERCEPTS = max(Percept) + 1
+FLAGS = ("given_arrow", "is_wumpus", "has_arrow", "has_gold", "at_home", "at_gold")
 OVERVIEW_PLANES = (Thing.TRAP, Thing.WUMPUS, Thing.GOLD, Thing.HUNTER)
 
 
@@ -43,6 +46,16 @@ def _percept_fields(height: int, width: int) -> dict[str, Field]:
         "given_arrow": Field("It was given an arrow at the start."),
         "is_wumpus": Field("This seat is a wumpus."),
     }
+
+
+def in_plain_terms(fields: dict[str, Any]) -> dict[str, Any]:
+    """Give each perception a name, the heading as a `Heading`, and flags as booleans."""
+    if "percepts" not in fields:
+        return fields
+    plain = {Percept(n).name.lower(): bool(flag) for n, flag in enumerate(fields["percepts"])}
+    plain |= {name: bool(value) if name in FLAGS else value for name, value in fields.items()}
+    del plain["percepts"]
+    return plain | {"heading": Heading(fields["heading"].index(1))}
 
 
 def overview_layout(height: int, width: int, seats: int) -> Layout:

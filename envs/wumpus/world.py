@@ -75,6 +75,9 @@ class WumpusWorld(World[WumpusConfig]):
         layout = observe.overview_layout(*self.shape, len(self.seats()))
         return ObservationForm(layout, observe.observe_everything)
 
+    def plain_percepts(self, fields: dict[str, Any]) -> dict[str, Any]:
+        return observe.in_plain_terms(fields)
+
     def level_stage(self, game: Game) -> Cave:
         return cave_of(game)
 

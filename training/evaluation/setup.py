@@ -72,7 +72,8 @@ class EpisodeRunner:
     def decide(self) -> Any:
         """Write the policy's actions into the batch, for `batch.advance()`, and return them."""
         batch = self.batch
-        actions = self.player.decide(batch.obs, batch.episodes)
+        playing = batch.alive & ~batch.episodes["is_over"][:, None]
+        actions = self.player.decide(batch.obs, batch.episodes, batch.action_mask, playing)
         self.player.write(batch.validator(batch.num_envs * batch.num_seats), actions)
         return actions
 

@@ -1,15 +1,16 @@
 """Policies in seats: the protocol that they follow, and their memory from step to step."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
-from ....errors import BotyardError, brief
+from ....errors import BotyardError, PolicyError, brief
 from ..layout import map_parts
 from ..records import Array
-from .actions import ActionValidator
-from .simulation import Simulation
+from .actions import ActionValidator, mask_size
+from .simulation import Simulation, visit_seats
 
 # An odd constant that spreads an episode's seed over its seats.
 SEAT_STRIDE = np.uint64(0xA0761D6478BD642F)
@@ -20,7 +21,7 @@ class Policy(Protocol):
 
     Two members are optional. `initial_state(seeds)` returns a tuple of arrays with a row per
     seed, and fixes the policy's random choices. `forms` maps options such as `observation` to the
-    values that the policy was made for.
+    values that the policy was made for. If `predict` takes `action_masks`, it is given them.
     """
 
     def predict(
@@ -32,32 +33,71 @@ class Policy(Protocol):
     ) -> tuple[Any, Any]: ...
 
 
+def takes_masks(policy: Any) -> bool:
+    """Whether a policy's `predict` is to be given `action_masks`."""
+    if hasattr(policy, "uses_masks"):
+        return bool(policy.uses_masks)
+    return "action_masks" in inspect.signature(policy.predict).parameters
+
+
 class Player:
     """A policy that plays some seats of every row, and starts afresh with each episode."""
 
-    def __init__(self, policy: Policy, seats: Sequence[int]) -> None:
-        self.policy = policy
+    def __init__(self, policy: Policy, seats: Sequence[int], deterministic: bool = True) -> None:
+        self.policy, self.deterministic = policy, deterministic
         self.seats = np.array(seats, np.int64)
         self.forms: Mapping[str, Any] = getattr(policy, "forms", {})
+        self.uses_masks = takes_masks(policy)
+        self.skips_finished_seats: bool = getattr(policy, "skips_finished_seats", False)
         self.memory: Any = None
 
-    def decide(self, obs: Any, episodes: Any) -> Any:
-        """Map observations, (rows, seats, ...), to actions, (rows × seats, ...)."""
+    def decide(
+        self, obs: Any, episodes: Any, masks: Array | None = None, playing: Array | None = None
+    ) -> Any:
+        """Map observations, (rows, seats, ...), to actions, (rows × seats, ...).
+
+        `masks` are the seats' action masks, and `playing` says which seats are still in the game.
+        """
         starts = (episodes["steps"] == 0).repeat(len(self.seats))
-        if hasattr(self.policy, "initial_state") and (self.memory is None or starts.any()):
-            self._reseed(self.policy.initial_state, episodes, starts)
-        result = self.policy.predict(
-            map_parts(lambda part: part.reshape(len(starts), *part.shape[2:]), obs),
-            state=self.memory,
-            episode_start=starts,
-            deterministic=True,
-        )
+        extra = {}
+        if self.uses_masks and masks is not None:
+            extra["action_masks"] = masks.reshape(len(starts), -1).astype(bool)
+        if self.skips_finished_seats and playing is not None:
+            extra["playing"] = playing.ravel()
+        try:
+            if hasattr(self.policy, "initial_state") and (self.memory is None or starts.any()):
+                self._reseed(self.policy.initial_state, episodes, starts)
+            result = self.policy.predict(
+                map_parts(lambda part: part.reshape(len(starts), *part.shape[2:]), obs),
+                state=self.memory,
+                episode_start=starts,
+                deterministic=self.deterministic,
+                **extra,
+            )
+        except Exception as error:
+            raise self.failure(error, episodes) from error
         if not isinstance(result, tuple) or len(result) != 2:
             raise BotyardError(
                 f"{self}: predict() must return (actions, state), not {brief(result)}"
             )
         actions, self.memory = result
         return actions
+
+    def failure(self, error: Exception, episodes: Any) -> PolicyError:
+        """Name the episode and the step in which the policy failed, as far as they are known."""
+        index = error.index if isinstance(error, PolicyError) else None
+        cause = PolicyError.caused_by(error, str(self))
+        if index is None and len(episodes) > 1:
+            low, high = episodes["level"].min(), episodes["level"].max()
+            where = f"by step {episodes['steps'].max()} of one of the levels from {low} to {high}"
+            return PolicyError(f"{cause}, {where}")
+        episode = episodes[(index or 0) // len(self.seats)]
+        seed, step = int(episode["seed"]), int(episode["steps"])
+        is_first = episode["count"] == 1  # it is 0 where a server has the game
+        which = f"the episode with seed {seed}" if is_first else f"level {episode['level']}"
+        failure = PolicyError(f"{cause}, at step {step}" + f" of {which}" * bool(episode["count"]))
+        failure.seed, failure.step = seed if is_first else None, step
+        return failure
 
     def write(self, validator: ActionValidator, actions: Any) -> None:
         try:
@@ -89,6 +129,13 @@ class PolicySeats:
         self._validator = ActionValidator(group.action_form.space, group.actions, (count,))
         self._carry_on: Callable[[], Array] | None = None
         self._bound_memory: Any = None
+        self._simulation, self._masks = simulation, None
+        if player.uses_masks:
+            size = mask_size(group.action_form.space)
+            self._masks = np.ones((simulation.rows, len(player.seats), size), np.int8)
+            self._mask = simulation.bind(
+                visit_seats, group.action_form.mask, player.seats, self._masks
+            )
 
     def move(self) -> None:
         """Observe, decide, and submit the actions for the next step."""
@@ -100,10 +147,27 @@ class PolicySeats:
         """In mid-episode, `bind_predict` spares a policy the checks that `predict` repeats."""
         player, is_bound = self._player, self._bound_memory is self._player.memory
         if self._carry_on and is_bound and np.count_nonzero(episodes["steps"]) == len(episodes):
-            return self._carry_on()
-        actions = player.decide(self._group.layout.present(self._group.obs), episodes)
+            try:
+                return self._carry_on()
+            except Exception as error:
+                raise player.failure(error, episodes) from error
+        if self._masks is not None:
+            self._masks.fill(1)
+            self._mask()
+        playing = self._playing() if player.skips_finished_seats else None
+        seen = self._group.layout.present(self._group.obs)
+        actions = player.decide(seen, episodes, self._masks, playing)
         if self._bound_memory is not player.memory and hasattr(player.policy, "bind_predict"):
             obs = self._group.obs.reshape(-1, self._group.obs.shape[-1])
             self._carry_on = player.policy.bind_predict(obs, player.memory)
             self._bound_memory = player.memory
         return actions
+
+    def _playing(self) -> Array:
+        """Only policies in plain Python ask, so the kernel runs as plain Python too."""
+        simulation, seats = self._simulation, self._player.seats.tolist()
+        playing = np.zeros((simulation.rows, len(seats)), bool)
+        for row in np.flatnonzero(~self._episodes["is_over"]).tolist():
+            game = simulation.game(row)
+            playing[row] = [simulation.world.kernels.in_game(game, seat) for seat in seats]
+        return playing

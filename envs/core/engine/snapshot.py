@@ -3,6 +3,7 @@
 import pickle
 import zlib
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -110,8 +111,9 @@ def _spread(player: Player, one_row: Any, count: int, rows: Array) -> Any:
         return player.memory
     saved = _by_row(player, one_row, 1)
     if player.memory is None:  # the other rows have not begun, and will start afresh
-        return tuple(np.concatenate([part[0]] * count) for part in saved)
+        return tuple(np.concatenate([deepcopy(part[0]) for _ in range(count)]) for part in saved)
     memory = pickle.loads(pickle.dumps(player.memory))
     for part, source in zip(_by_row(player, memory, count), saved, strict=True):
-        part[rows] = source
+        is_objects = source.dtype == object  # agents, of which each row needs its own
+        part[rows] = [deepcopy(source[0]) for _ in range(rows.sum())] if is_objects else source
     return memory

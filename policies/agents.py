@@ -1,0 +1,143 @@
+"""Users' own policies: functions, and agents that keep what they know in `self`."""
+
+import contextlib
+import inspect
+import random
+from collections.abc import Callable, Iterator
+from operator import itemgetter
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from ..envs.core.engine.actions import bounds
+from ..envs.core.engine.players import takes_masks
+from ..envs.core.layout import map_parts
+from ..envs.core.records import Array
+from ..envs.core.world import World
+from ..errors import BotyardError, brief
+from .copies import AgentFactory
+from .seatwise import SeatwisePolicy, Turn
+
+
+class Percepts(SimpleNamespace):
+    """What a seat observes, as named fields that hold plain Python values."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"the percepts have no {name!r}; they have {', '.join(vars(self))}")
+
+
+class FunctionPolicy(SeatwisePolicy):
+    """Calls `function(observation)` for each observation."""
+
+    has_memory = False
+
+    def __init__(self, name: str, function: Any, world: World[Any]) -> None:
+        owner = function.__self__ if inspect.ismethod(function) else function
+        super().__init__(name, world, getattr(owner, "forms", world.config.forms()))
+        self._function = function
+        self._low, self._high = bounds(self.action_space)
+
+    def _play(self, turns: list[Turn], deterministic: bool) -> Any:
+        actions = []
+        for turn in turns:
+            with self._blaming(turn):
+                actions.append(self._checked(self._ask(turn, deterministic)))
+        return actions
+
+    def _ask(self, turn: Turn, deterministic: bool) -> Any:
+        return self._function(self.layout.present(turn.obs))
+
+    def _checked(self, result: Any) -> Array:
+        action = np.asarray(result)
+        is_good = action.dtype.kind in "iufb" and action.shape == self.action_space.shape
+        if is_good and isinstance(self.action_space, spaces.Box):
+            is_good = bool(np.isfinite(action).all())
+        elif is_good:
+            parts = zip(self._low, action.ravel().tolist(), self._high)
+            is_good = all(low <= part <= high and part % 1 == 0 for low, part, high in parts)
+        if not is_good:
+            raise BotyardError(
+                f"the policy {self.name} must map one observation to an action in "
+                f"{self.action_space}, but returned {brief(result)}"
+            )
+        return action
+
+
+class CallableAgent(FunctionPolicy):
+    """Each seat of each episode gets a fresh agent, and calls it with its observation.
+
+    The global generators of `random` and NumPy are seeded for each call, so that a seed replays
+    an episode. Afterwards they are as they were.
+    """
+
+    has_memory = True
+
+    def __init__(self, name: str, source: Any, world: World[Any]) -> None:
+        self._fresh = AgentFactory(name, source)
+        super().__init__(name, self._fresh.source, world)
+
+    def _play(self, turns: list[Turn], deterministic: bool) -> Any:
+        is_seeded = turns[0].memory.seed is not None
+        with _generators_restored() if is_seeded else contextlib.nullcontext():
+            return super()._play(turns, deterministic)
+
+    def _ask(self, turn: Turn, deterministic: bool) -> Any:
+        memory = turn.memory
+        if memory.seed is not None:
+            random.seed(memory.step_seed())
+            np.random.seed(memory.step_seed())  # noqa: NPY002
+        if memory.steps == 0:
+            memory.kept = {"agent": self._fresh(memory.seed), "state": None}
+        return self._call(memory.kept["agent"], turn, deterministic)
+
+    def _call(self, agent: Any, turn: Turn, deterministic: bool) -> Any:
+        return agent(self.layout.present(turn.obs))
+
+
+class PlainAgent(CallableAgent):
+    """An agent whose `act(percepts)` gets named fields, and needs no NumPy."""
+
+    def __init__(self, name: str, source: Any, world: World[Any]) -> None:
+        super().__init__(name, source, world)
+        self._in_plain_terms: Callable[..., Any] = world.with_forms(self.forms).plain_percepts
+
+    def _call(self, agent: Any, turn: Turn, deterministic: bool) -> Any:
+        fields = {name: part.tolist() for name, part in self.layout.unpack(turn.obs).items()}
+        return agent.act(Percepts(**self._in_plain_terms(fields)))
+
+
+class PredictingAgent(CallableAgent):
+    """An object with `predict`, which may remember in `self`. Each copy gets a batch of one."""
+
+    def __init__(self, name: str, source: Any, world: World[Any]) -> None:
+        super().__init__(name, source, world)
+        self.uses_masks = takes_masks(source)
+
+    def _call(self, agent: Any, turn: Turn, deterministic: bool) -> Any:
+        kept, mask = turn.memory.kept, turn.mask
+        result = agent.predict(
+            map_parts(itemgetter(None), self.layout.present(turn.obs)),
+            state=kept["state"],
+            episode_start=np.array([turn.memory.steps == 0]),
+            deterministic=deterministic,
+            **({"action_masks": mask[None]} if self.uses_masks and mask is not None else {}),
+        )
+        if not isinstance(result, tuple) or len(result) != 2 or np.shape(result[0])[:1] != (1,):
+            raise BotyardError(
+                f"the policy {self.name}: predict() must return (actions, state), with an action "
+                f"for each observation, not {brief(result)}"
+            )
+        actions, kept["state"] = result
+        return actions[0]
+
+
+@contextlib.contextmanager
+def _generators_restored() -> Iterator[None]:
+    pythons, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)  # noqa: NPY002

@@ -199,23 +199,49 @@ _register_swarm(
 )
 
 
-def _register_rollerslam(name: str, summary: str, steps: int | None, **options: Any) -> None:
+def _register_rollerslam(
+    name: str,
+    summary: str,
+    steps: int | None,
+    metric: str = "return",
+    reflex: str = "Reflex",
+    **options: Any,
+) -> None:
     register(
         name,
         "botyard.envs.rollerslam.world:RollerslamWorld",
         summary=summary,
         max_episode_steps=steps,
+        main_metric=metric,
         options=options,
         baselines={
             "team": "botyard.scripted.rollerslam:Team",
             "chase": "botyard.scripted.rollerslam:Chase",
+            "reflex": f"botyard.scripted.rollerslam:{reflex}",
         },
     )
 
 
-_register_rollerslam("Rollerslam-v0", "The full match, 20 a side", None)
+_register_rollerslam("Rollerslam-v0", "The full match, 20 a side", None, reflex="Still")
+_register_rollerslam(
+    "Rollerslam-v1",
+    "The full match, as the player nearest the ball",
+    None,
+    "win",
+    control="active",
+    kick_speed=25,
+)
 _register_rollerslam(
     "Rollerslam3v3-v0", "Three a side on a small rink", None, team_size=3, scale=0.5, duration_s=60
+)
+_register_rollerslam(
+    "Rollerslam3v3Long-v0",
+    "Three a side, for long enough that luck cannot win",
+    None,
+    "win",
+    team_size=3,
+    scale=0.5,
+    duration_s=180,
 )
 _register_rollerslam(
     "RollerslamShoot-v0", "One attacker, one defender", 200, game="shoot", team_size=1, scale=0.6

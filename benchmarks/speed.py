@@ -85,6 +85,7 @@ class Bench:
 
     def rates(self, race: Race, sizes: list[int] | None = None) -> dict:
         usual = next(sizes for name, sizes in targets.SIZES.items() if race.env.startswith(name))
+        usual = targets.PICTURE_SIZES[race.env] if race.unit == targets.PIXELS else usual
         sizes = sizes or ([1] if race.api in ("single", "parallel", "render") else usual)
         return ours("rates", race.env, race.api, sizes, race.options or {}, self.seconds)
 
@@ -115,6 +116,29 @@ class Bench:
     def baselines(self) -> Iterator[Row]:
         """A baseline with its env, in steps a second | Ours | Beside | Theirs"""
         return map(self.race, self.chosen(targets.BASELINES))
+
+    def pixels(self) -> Iterator[Row]:
+        """Pixels a second | Ours | Beside | Theirs"""
+        return map(self.race, self.chosen(targets.PICTURES))
+
+    def controls(self) -> Iterator[Row]:
+        """One call on a whole batch | Its time, µs | A plain step, µs"""
+        for env in self.worlds:
+            size, ranges = targets.CONTROLLED[env]
+            variants = {
+                "plain": {},
+                "levels": {"num_levels": targets.LEVELS},
+                "ranges": {"ranges": ranges},
+            }
+            taken = ours("control_costs", env, size, variants, self.seconds)
+            for key, call, most in (
+                ("state", "`state()`", targets.MOST_STATE),
+                ("levels", f"a step with `num_levels={targets.LEVELS}`", targets.MOST_CONTROLLED),
+                ("ranges", f"a step with `ranges={json.dumps(ranges)}`", targets.MOST_CONTROLLED),
+            ):
+                figures = f"{taken[key] * 1e6:,.1f}", f"{taken['plain'] * 1e6:,.1f}"
+                name, ratio = f"`{env}` × {size:,}, {call}", taken[key] / taken["plain"]
+                yield Row(name, figures, ratio, most, is_ceiling=True)
 
     def bandwidth(self) -> Iterator[Row]:
         """Observations written | GB/s | `memcpy` of 16 MiB, GB/s"""
@@ -173,8 +197,8 @@ class Bench:
                 yield Row(name, figures, drift, targets.MOST_DRIFT, is_ceiling=True)
 
 
-RACE_PARTS = ("peers", "frames", "baselines")
-PARTS = (*RACE_PARTS, "bandwidth", "threads", "starts", "scale", "memory")
+RACE_PARTS = ("peers", "frames", "baselines", "pixels")
+PARTS = (*RACE_PARTS, "controls", "bandwidth", "threads", "starts", "scale", "memory")
 
 
 def _sized(name: str, result: dict) -> str:
@@ -206,7 +230,7 @@ def main() -> int:
         parser.error("the page's other tables are from another set-up; leave out --only")
     if arguments.beside and not set(parts) <= set(RACE_PARTS):
         parser.error(f"--beside picks rows of these parts only: {', '.join(RACE_PARTS)}")
-    if not bench.chosen(targets.RACES + targets.FRAMES + targets.BASELINES):
+    if not bench.chosen(targets.RACES + targets.FRAMES + targets.BASELINES + targets.PICTURES):
         parser.error("--id and --beside pick no row")
     tables = {}
     for name in parts:

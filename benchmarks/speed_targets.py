@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-AGENTS = "agent_steps_per_s"
+AGENTS, PIXELS = "agent_steps_per_s", "pixels_per_s"
 
 # The batch sizes that each side may choose from.
 PEER_SIZES = {
     "xminigrid-empty": [256, 1024, 4096],
     "envpool-frozenlake": [256, 1024, 4096],
+    "envpool-procgen": [16, 64, 256],
     "envpool-football-11": [2],
     "vmas-swarm-10": [2048, 8192, 16384],
     "vmas-football-5": [2048, 8192, 16384],
@@ -63,6 +64,35 @@ BASELINES = [
     Race("MazeTiles-v0", "explorer", "minigrid-empty", AGENTS),
     Race("Rollerslam-v0", "team", "minigrid-empty", AGENTS),
 ]
+
+PICTURES = [
+    Race(env, "batch", "envpool-procgen", PIXELS, {"observation": observation}, target)
+    for env, observation, target in (
+        ("Wumpus-v0", "pixels", 5),
+        ("SwarmWander-v0", "pixels", 5),
+        ("Maze-v0", "pixels", None),
+        ("Maze-v0", "camera", 1.5),
+        ("Rollerslam-v0", "pixels", 5),
+    )
+]
+# Pictures are large, so fewer of them fit in the processor's cache.
+PICTURE_SIZES = {
+    "Wumpus-v0": [64, 256, 1024],
+    "SwarmWander-v0": [8, 32, 128],
+    "Maze-v0": [16, 64, 256],
+    "Rollerslam-v0": [1, 4, 16],
+}
+
+# For each world: a batch size, and a range so narrow that every draw is the default's work.
+CONTROLLED = {
+    "Wumpus-v0": (1024, {"trap_probability": [0.199, 0.201]}),
+    "SwarmWander-v0": (128, {"width": [999, 1001]}),
+    "Maze-v0": (128, {"lidar_range": [0.5, 0.501]}),
+    "Rollerslam-v0": (32, {"drag": [0.399, 0.401]}),
+}
+LEVELS = 200
+# The longest that each may take, as a multiple of a plain step.
+MOST_STATE, MOST_CONTROLLED = 1, 1.1
 
 THREADED = {"Wumpus-v0": 16384, "SwarmWander-v0": 4096, "Maze-v0": 2048, "Rollerslam-v0": 256}
 

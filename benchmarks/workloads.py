@@ -1,13 +1,14 @@
 """Measurements of botyard itself. `speed.py` runs each in a process of its own."""
 
 import json
+import math
 import sys
 import time
 import tracemalloc
 
 import numpy as np
 import psutil
-from gymnasium.spaces import MultiDiscrete
+from gymnasium.spaces import Dict, MultiDiscrete, Space
 
 import botyard
 from botyard.training.evaluation import speed, timer
@@ -21,9 +22,33 @@ def rates(env: str, api: str, sizes: list[int], options: dict, seconds: float) -
         step, envs, seats = make(api, env, size, options)
         rate = timer.calls_per_second(step, seconds) * envs
         results.append({"envs": envs, "env_steps_per_s": rate, "agent_steps_per_s": rate * seats})
-    space = botyard.make_batch(env, **options).observation_space
+    batch = botyard.make_batch(env, **options)
     best = max(results, key=lambda result: result["env_steps_per_s"])
-    return best | {"bytes_per_s": best["agent_steps_per_s"] * space.low.nbytes}
+    return best | {
+        "bytes_per_s": best["agent_steps_per_s"] * batch.flat_obs[0, 0].nbytes,
+        "pixels_per_s": best["agent_steps_per_s"] * pixels_in(batch.observation_space),
+    }
+
+
+def pixels_in(space: Space) -> int:
+    """Count the pixels of an observation's pictures. A pixel has up to three channels."""
+    if isinstance(space, Dict):
+        return sum(map(pixels_in, space.values()))
+    is_picture = space.dtype == np.uint8 and len(space.shape) >= 3
+    return math.prod(space.shape) // min(space.shape[-1], 3) if is_picture else 0
+
+
+def control_costs(env: str, size: int, variants: dict[str, dict], seconds: float) -> dict:
+    """The seconds that a batch's `state()` takes, and a step with each set of options.
+
+    All take turns, and each keeps its best.
+    """
+    calls = {name: random_play("batch", env, size, given).step for name, given in variants.items()}
+    batch = botyard.make_batch(env, size)
+    batch.reset(seed=0)
+    calls["state"] = lambda _: batch.state()
+    turns = [[timer.calls_per_second(c, seconds / 4) for c in calls.values()] for _ in range(5)]
+    return dict(zip(calls, 1 / np.max(turns, axis=0)))
 
 
 def random_play(api: str, env: str, size: int, options: dict) -> speed.Workload:

@@ -80,7 +80,8 @@ def print_reports(reports: list[Any]) -> None:
 def print_round_robin(reports: list[Any], policies: list[str]) -> None:
     first, count = reports[0], len(policies)
     print(_title(first))
-    for metric in (find_task(first["env"]).main_metric, *{"win"} & first["metrics"].keys()):
+    main = find_task(first["env"]).main_metric
+    for metric in dict.fromkeys((main, *{"win"} & first["metrics"].keys())):
         rows = [
             (_heading(reports[row]), *(_cell(r["metrics"][metric]) for r in reports[row::count]))
             for row in range(count)

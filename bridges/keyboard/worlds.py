@@ -10,6 +10,7 @@ from ...envs.maze.state import TICK_S
 from ...envs.maze.world import MazeWorld, TilesWorld
 from ...envs.rollerslam import state as rink
 from ...envs.rollerslam.actions import DIRECTIONS, STRONGEST, Aim
+from ...envs.rollerslam.rules.control import player_of
 from ...envs.rollerslam.world import RollerslamWorld
 from ...envs.swarm import state as swarm
 from ...envs.swarm.actions import SILENCE, Motion
@@ -17,7 +18,6 @@ from ...envs.swarm.world import SwarmWorld
 from ...envs.wumpus import state as cave
 from ...envs.wumpus.render.picture import CaveRenderer
 from ...envs.wumpus.world import WumpusWorld
-from ...scripted.rollerslam.memory import OVER_HERE
 from .controls import Controls, GenericControls, Keys
 
 PASS_ARRIVAL_SPEED = 9.0  # m/s
@@ -148,7 +148,7 @@ class RinkControls(Controls):
         heading = round(math.atan2(up, right) / math.tau * DIRECTIONS) % DIRECTIONS
         tap = keys.take_tap(self.TAPS)
         if tap == "call":
-            return [rink.Action.SAY, 0, OVER_HERE, 0]
+            return [rink.Action.SAY, 0, rink.OVER_HERE, 0]
         if tap == "pass" and game.rules.blues > 1:
             return [rink.Action.THROW, Aim.TARGET, self._pass_strength(game), 1]
         if tap in ("throw", "kick"):
@@ -160,13 +160,14 @@ class RinkControls(Controls):
 
     def _pass_strength(self, game: Any) -> int:
         """Enough to arrive, and slow enough to catch."""
-        here, *mates = game.players.position[: game.rules.blues]
+        mates = game.players.position[: game.rules.blues].tolist()
+        here = mates.pop(player_of(game, self.world.learner))
         distance = min(abs(mate - here) for mate in mates)
         speed = math.sqrt(PASS_ARRIVAL_SPEED**2 + 2 * game.rules.friction * distance)
         return min(math.ceil(STRONGEST * speed / game.rules.throw_speed), STRONGEST)
 
     def annotate(self, canvas: Canvas, renderer: Any, game: Any, is_over: bool) -> Canvas:
-        here = game.players[self.world.learner].position
+        here = game.players[player_of(game, self.world.learner)].position
         renderer.annotate(canvas, here, here, "you")
         return canvas
 

@@ -8,6 +8,7 @@ import numpy as np
 from ...envs.core.engine.actions import ActionValidator
 from ...envs.core.engine.players import Player, PolicySeats
 from ...envs.core.engine.simulation import Simulation
+from ...envs.rollerslam.rules.control import player_of
 from ...envs.rollerslam.state import TEAMS
 from ...envs.rollerslam.world import RollerslamWorld
 from ...errors import BotyardError, brief, unknown
@@ -145,17 +146,15 @@ class Match:
             self._substitute_seats.move()
 
     def names_and_intents(self) -> list[tuple[str | None, Intent]]:
-        """For each seat, its client's name (None for the substitute) and its goal and target."""
+        """For each player, its client's name (None for the substitute), and its goal and target."""
         held = {
             seat: (group.name, intent)
             for group in self.groups
             for seat, intent in zip(group.seats, group.intents)
         }
         policy, memory = self.substitute.policy, self.substitute.memory
-        return [
-            held.get(seat) or (None, intent_of(policy, memory, seat))
-            for seat in range(len(self.agents))
-        ]
+        seats = [int(player_of(self.game, player)) for player in range(len(self.agents))]
+        return [held.get(seat) or (None, intent_of(policy, memory, seat)) for seat in seats]
 
     def _choose(self, wanted: Any) -> list[int]:
         """Turn names into seats. A team means all its seats, and None the first free seat."""

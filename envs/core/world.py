@@ -225,6 +225,16 @@ class World(ABC, Generic[Options]):
         table = flat.every_action(form.space) if form.flat is None else np.array(form.flat, float)
         return table.reshape(len(table), -1)
 
+    def flat_choices(self, actions: Array) -> Array:
+        """Return the flat action that is most like each of some actions, for `expert_action`.
+
+        Args:
+            actions: One to a row, in this world's `action_form`.
+        """
+        table = self.flat_actions()
+        assert table is not None
+        return flat.nearest_rows(table, actions)
+
     def action_form_in_use(self) -> ActionForm:
         """Return `action_form`, made into one `Discrete` if the options say `actions="flat"`."""
         form, table = self.action_form(), self.flat_actions()

@@ -11,6 +11,7 @@ from ..core.records import Array
 from .geometry.ranking import index_of_rank
 from .geometry.rink import meeting_point
 from .geometry.vectors import capped, resized, scaled, squared_length
+from .rules.control import player_of
 from .state import EVERYONE, WORDS, Action, Game, facing, seats_of
 
 DIRECTIONS = 16
@@ -44,6 +45,7 @@ def continuous_space() -> spaces.Box:
 @inline_kernel
 def submit_choices(game: Game, seat: int, action: Array) -> None:
     """Store a discrete action as the player's order."""
+    seat = player_of(game, seat)
     order, kind = game.players[seat].order, int(action[KIND])
     order.action = kind
     if kind == Action.SAY:
@@ -83,6 +85,7 @@ def aim_of(game: Game, seat: int, action: Array) -> complex:
 @inline_kernel
 def submit_vector(game: Game, seat: int, action: Array) -> None:
     """Store a continuous action as the player's order. The highest score gives its kind."""
+    seat = player_of(game, seat)
     player, kind = game.players[seat], 0
     for other in range(ACTIONS):
         if action[other] > action[kind]:
@@ -120,4 +123,4 @@ def team_mate(game: Game, seat: int, rank: int) -> int:
 @inline_kernel
 def mask_choices(game: Game, seat: int, mask: Array) -> None:
     """Mask throwing and kicking for everyone but the carrier."""
-    mask[Action.THROW.value] = mask[Action.KICK.value] = seat == game.ball.carrier
+    mask[Action.THROW.value] = mask[Action.KICK.value] = player_of(game, seat) == game.ball.carrier

@@ -19,7 +19,13 @@ class RollerslamConfig(Config):
     duration_s: float = option(300.0, "The match's clock.", 0.1, 86_400)
     cycle_s: float = option(0.1, "One step. Top speed is 1 m a cycle.", 0.02, 0.5)
 
-    observation: Literal["full"] = option("full", "All is visible; see also `nearest`.")
+    control: Literal["fixed", "active"] = option(
+        "fixed", "Whether a team's first seat keeps its player, or has the one nearest the ball."
+    )
+
+    observation: Literal["full", "features", "pixels"] = option(
+        "full", "Every player's motion, features for a network, or a picture."
+    )
     nearest: int | None = option(None, "See only so many of each team.", 1, MAX_TEAM_SIZE)
     discrete: bool = option(False, "Every seat sees positions as the centres of 1 m cells.")
     actions: Literal["discrete", "continuous"] = option("discrete", "Choices, or exact vectors.")
@@ -51,6 +57,11 @@ class RollerslamConfig(Config):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.nearest is not None and self.observation != "full":
+            raise BotyardError(
+                f"nearest shortens the lists of observation='full', and {self.observation!r} has "
+                "none; leave one out"
+            )
         if self.goal_area_m >= GOAL_X_M * self.scale:
             raise BotyardError(
                 f"goal_area_m must be below {GOAL_X_M * self.scale:g}, the goal's distance from "

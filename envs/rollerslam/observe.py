@@ -14,6 +14,7 @@ from ..core.records import Array
 from .config import MAX_TEAM_SIZE
 from .geometry.rink import zone_of
 from .geometry.vectors import scaled, squared_length
+from .rules.control import player_of
 from .state import NOBODY, WORDS, Game, Rules, Zone, facing, is_carried_by, seats_of
 
 # The columns of a row that describes a player. The ball's row lacks the last.
@@ -110,6 +111,19 @@ def read_vector(obs: Array, at: int) -> complex:
     return complex(np.float64(obs[at]), np.float64(obs[at + 1]))
 
 
+@inline_kernel
+def read_count(obs: Array, at: int) -> int:
+    """Read a team size or a player's number from an observation."""
+    return int(obs[at] * MAX_TEAM_SIZE + 0.5)
+
+
+@inline_kernel
+def motion(rules: Rules, obs: Array, at: int) -> tuple[complex, complex]:
+    """The position and velocity in a player's row, in metres and seconds."""
+    position, velocity = read_vector(obs, at + POSITION), read_vector(obs, at + VELOCITY)
+    return scaled(position, rules.unit_m), scaled(velocity, rules.top_speed)
+
+
 @kernel
 def copy(source: Array, start: int, target: Array, at: int, count: int) -> None:
     part, place = source[start : start + count], target[at : at + count]
@@ -194,6 +208,7 @@ def row_of_seat(game: Game, team: int, seat: int) -> int:
 @inline_kernel
 def observe_all(game: Game, seat: int, obs: Array) -> None:
     """Write the observation that lists all players by number."""
+    seat = player_of(game, seat)
     copy(game.team_obs[game.players[seat].team], 0, obs, 0, len(obs))
     write_own_fields(game, seat, obs)
 
@@ -201,6 +216,7 @@ def observe_all(game: Game, seat: int, obs: Array) -> None:
 @inline_kernel
 def observe_nearest(game: Game, seat: int, obs: Array) -> None:
     """Write the observation that lists the nearest players of each team."""
+    seat = player_of(game, seat)
     team, rows = game.players[seat].team, (len(obs) - AT.team) // (2 * COLUMNS)
     shared = game.team_obs[team]
     copy(shared, 0, obs, 0, AT.team)

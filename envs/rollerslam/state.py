@@ -1,6 +1,7 @@
 """The state of one match. Points and vectors are complex numbers, x + yi, in metres and seconds.
 
 Blue, team 0, attacks the goal at positive x. A team's own frame is the rink turned until it does.
+The rules name a player by its own seat, whichever seat controls it.
 """
 
 from enum import IntEnum
@@ -13,6 +14,7 @@ TEAMS = ("blue", "red")
 NOBODY = -1
 EVERYONE = -2
 WORDS = 8
+OVER_HERE = 1  # the word with which baselines and flat actions call for a pass
 
 
 class Action(IntEnum):
@@ -53,6 +55,7 @@ class Rules(Record):
     mode: Int32  # a GameMode
     is_discrete: bool
     is_shaped: bool
+    follows_ball: bool  # a team's first seat controls its player on or nearest the ball
     blues: int
     reds: int
     cycles: int
@@ -135,6 +138,7 @@ class Team(Record):
     baskets: int
     laps: int
     may_score: bool
+    active: Int32  # the player that the team's first seat controls
     lap: float  # in turns, anticlockwise
 
 

@@ -1,17 +1,19 @@
 """The world that the engine runs: its kernels, seats, state and forms."""
 
 import math
+from typing import Any, Self
 
 import numpy as np
 
 from ..core.jit import inline_kernel
-from ..core.records import Array, per_row, record, shared
+from ..core.records import Array, per_row, plain, record, shared
 from ..core.rng import Rng
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
-from . import actions, observe, tasks
+from . import actions, conversion, features, observe, pixels, tasks
 from .config import RollerslamConfig
 from .generate import line_up
 from .geometry import rink
+from .rules.control import pass_control
 from .rules.cycle import play_cycle
 from .rules.judge import watch_cycle
 from .state import TEAMS, Ball, CallRecord, Flight, Game, GameMode, Match, Player, Rules, Team
@@ -23,6 +25,7 @@ FEWEST_CALLS = 64
 @inline_kernel
 def reset(game: Game, rng: Rng) -> None:
     line_up(game, rng)
+    pass_control(game)
     observe.update_team_obs(game)
 
 
@@ -30,6 +33,7 @@ def reset(game: Game, rng: Rng) -> None:
 def step(game: Game, rng: Rng) -> None:
     play_cycle(game, rng)
     watch_cycle(game)
+    pass_control(game)
     observe.update_team_obs(game)
 
 
@@ -38,6 +42,7 @@ class RollerslamWorld(World[RollerslamConfig]):
 
     Observation: a flat float32 vector in the team's own frame. It holds the player's own body, the
     word that it hears, the ball, the score, the clock, and a row for each player of both teams.
+    `observation=` can turn it into features or a picture.
 
     Actions: nothing, dash, throw, kick or say, each with an aim, a strength or word, and a target.
     With `actions="continuous"` they are nine numbers from -1 to 1.
@@ -77,6 +82,13 @@ class RollerslamWorld(World[RollerslamConfig]):
         )
 
     def observation_form(self) -> ObservationForm:
+        if self.config.observation == "pixels":
+            return ObservationForm(pixels.LAYOUT, pixels.observe_pixels)
+        if self.config.observation == "features":
+            fastest_ball = float(self.rules["ball_unit_speed"] / self.rules["top_speed"])
+            return ObservationForm(
+                features.features_layout(fastest_ball), features.observe_features
+            )
         if self.config.nearest is None:
             return ObservationForm(observe.full_layout(self._largest_team), observe.observe_all)
         return ObservationForm(observe.nearest_layout(self.config.nearest), observe.observe_nearest)
@@ -87,8 +99,24 @@ class RollerslamWorld(World[RollerslamConfig]):
             return ActionForm(box, actions.submit_vector, np.zeros(box.shape))
         space = actions.discrete_space(self.config.nearest or self._largest_team - 1)
         return ActionForm(
-            space, actions.submit_choices, np.zeros(space.shape), actions.mask_choices
+            space,
+            actions.submit_choices,
+            np.zeros(space.shape),
+            actions.mask_choices,
+            conversion.FLAT,
+            conversion.mask_flat,
         )
+
+    def convert_actions(self, actions: Array, obs: Array, source: Self) -> Array:
+        rules: Any = plain(self.rules)
+        if self.config.actions == "continuous":
+            return conversion.as_vectors(actions, obs, rules)
+        if self.config.is_flat or self.config.nearest is None:
+            return actions
+        return conversion.with_near_targets(actions, obs, rules, self.config.nearest)
+
+    def flat_choices(self, actions: Array) -> Array:
+        return conversion.as_flat(actions)
 
     def overview_form(self) -> ObservationForm:
         return ObservationForm(observe.overview_layout(self._largest_team), observe.observe_match)
@@ -109,6 +137,7 @@ def read_rules(config: RollerslamConfig) -> Array:
         mode=GameMode[config.game.upper()],
         is_discrete=config.discrete,
         is_shaped=config.reward == "shaped",
+        follows_ball=config.control == "active",
         blues=config.sizes[0],
         reds=config.sizes[1],
         cycles=max(1, round(config.duration_s / config.cycle_s)),

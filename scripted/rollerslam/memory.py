@@ -7,24 +7,24 @@ import numpy as np
 
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array, Record, record
-from ...envs.rollerslam.config import MAX_TEAM_SIZE
 from ...envs.rollerslam.observe import (
     ACCELERATION,
     AT,
     HAS_BALL,
     POSITION,
     VELOCITY,
+    motion,
+    read_count,
     read_vector,
     row_at,
 )
-from ...envs.rollerslam.state import NOBODY, Rules
+from ...envs.rollerslam.state import NOBODY, OVER_HERE, Rules
 
 # The moments, in seconds from now, for which a player forecasts the ball.
 MOMENTS_S = np.array([0.1, 0.2, 0.35, 0.5, 0.7, 0.95, 1.25, 1.6, 2, 2.6, 3.3, 4.2, 5.5, 7, 9, 12])
 MOMENTS = len(MOMENTS_S)
 LARGE_TEAM = 6  # from this size a team spares a full-time guard, and two for a loose ball
 LAP_UNDER_WAY = 0.03  # turns
-OVER_HERE = 1  # the word that calls for a pass
 
 
 class Goal(IntEnum):
@@ -196,7 +196,7 @@ class Memory(NamedTuple):
 
 @kernel
 def forget(memory: Memory) -> None:
-    """Drop the plan at the start of an episode."""
+    """Drop the plan at the start of an episode, or on being handed another player."""
     memory.plan.cycles_left = 0
     memory.plan.had_ball = False
 
@@ -241,12 +241,6 @@ def possession_in(percept: Percept) -> int:
 
 
 @inline_kernel
-def read_count(obs: Array, at: int) -> int:
-    """Read a team size or a player's number from an observation."""
-    return int(obs[at] * MAX_TEAM_SIZE + 0.5)
-
-
-@inline_kernel
 def team_mate(rules: Rules, obs: Array, number: int) -> tuple[complex, complex]:
     """A team-mate's position and velocity."""
     return motion(rules, obs, row_at(rules, False, number))
@@ -256,13 +250,6 @@ def team_mate(rules: Rules, obs: Array, number: int) -> tuple[complex, complex]:
 def opponent(rules: Rules, obs: Array, number: int) -> tuple[complex, complex]:
     """An opponent's position and velocity."""
     return motion(rules, obs, row_at(rules, True, number))
-
-
-@inline_kernel
-def motion(rules: Rules, obs: Array, at: int) -> tuple[complex, complex]:
-    return read_vector(obs, at + POSITION) * rules.unit_m, read_vector(
-        obs, at + VELOCITY
-    ) * rules.top_speed
 
 
 @inline_kernel

@@ -16,10 +16,9 @@ from ...envs.rollerslam.geometry.vectors import (
     squared_length,
     to_unit_circle,
 )
-from ...envs.rollerslam.state import NOBODY, Action
+from ...envs.rollerslam.state import NOBODY, OVER_HERE, Action
 from .memory import (
     LAP_UNDER_WAY,
-    OVER_HERE,
     Goal,
     Memory,
     opponent,

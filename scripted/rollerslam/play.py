@@ -7,7 +7,7 @@ from ...envs.rollerslam.actions import STRONGEST, Aim
 from ...envs.rollerslam.geometry.vectors import length
 from ...envs.rollerslam.state import Action
 from .carrying import carry
-from .memory import Goal, Memory, perceive, possession_in, set_goal
+from .memory import Goal, Memory, forget, perceive, possession_in, set_goal
 from .passing import try_call
 from .roles import choose_goal
 from .skating import dash, push_to_intercept, push_to_join, write_action
@@ -18,7 +18,10 @@ CHASERS_RANGE_M = 12.0  # how far outside the goal area `chase` kicks
 @kernel
 def play_as_team(memory: Memory, obs: Array, action: Array, rng: Rng) -> None:
     """Choose one player's action for the `team` baseline."""
+    number = memory.percept.number
     perceive(memory, obs)
+    if memory.percept.number != number:
+        forget(memory)
     if memory.percept.has_ball:
         carry(memory, obs, action, rng)
         memory.plan.cycles_left = 0

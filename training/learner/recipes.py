@@ -167,6 +167,8 @@ RECIPES: dict[str, tuple[Recipe, PolicyConfig]] = {
         PolicyConfig("rink", (*PLAYS, (0, 1, 2, 3))),
     ),
 }
+RECIPES["Rollerslam-v1"] = RECIPES["Rollerslam-v0"]
+RECIPES["Rollerslam3v3Long-v0"] = RECIPES["Rollerslam3v3-v0"]
 
 
 def recipe_for(world: World[Any]) -> tuple[Recipe, PolicyConfig]:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ....errors import BotyardError
-from ..flat import nearest_rows
 from ..records import Array
 from ..world import World
 from .players import Player, Policy
@@ -68,8 +67,7 @@ class Expert:
         if (theirs.space, theirs.submit) != (form.space, form.submit):
             obs = self._group.obs.reshape(len(actions), -1)
             actions = world.convert_actions(actions, obs, source)
-        table = world.flat_actions()
-        return actions if table is None else nearest_rows(table, actions)
+        return actions if world.flat_actions() is None else world.flat_choices(actions)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_group": None}

@@ -75,8 +75,9 @@ class RinkRenderer:
             if speaker != NOBODY:
                 self._stamp(artwork.ring(TEXT, 2 * self._player_px), positions[speaker])
                 self._line(MUTED, positions[speaker], position)
+        active = game.teams[0].active
         for seat, (position, colour) in enumerate(zip(positions, colours)):
-            rim = artwork.WHITE if seat == 0 else artwork.INK
+            rim = artwork.WHITE if seat == active else artwork.INK
             self._stamp(artwork.token(colour, self._player_px, rim), position)
 
     def _draw_ball(self, game: Game) -> None:

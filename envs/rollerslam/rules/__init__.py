@@ -1,1 +1,1 @@
-"""The rules: `cycle.py` plays one cycle, and `judge.py` keeps the score and the time."""
+"""The rules: `cycle.py` plays a cycle, `judge.py` keeps the score, `control.py` seats agents."""

@@ -2,6 +2,8 @@
 
 import math
 from collections import deque
+from collections.abc import Callable, Iterable
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +14,20 @@ from ...envs.core.records import Array
 from ...envs.core.rng import Rng
 from ...envs.maze.config import MazeConfig
 from ...envs.maze.rules import packets, referee
+from ...envs.maze.rules.bodywork import as_ball, move_body
+from ...envs.maze.rules.failures import FailedReport, explain
 from ...envs.maze.rules.motion import drive
-from ...envs.maze.state import LOG_ENTRIES, TICK_MS, TICK_S, Event, Game, Message, Scenery
+from ...envs.maze.state import (
+    LOG_ENTRIES,
+    MOST_PARTS,
+    RADIUS_M,
+    TICK_MS,
+    TICK_S,
+    Event,
+    Game,
+    Message,
+    Scenery,
+)
 from ...envs.maze.tasks import Metrics, measure
 from ...envs.maze.world import MazeWorld
 from ...errors import BotyardError, brief, whole_number
@@ -23,14 +37,15 @@ TOP_SPEED = 0.18  # m/s: the bins' margin allows no longer stride
 NO_MAP = np.zeros((0, 0), np.int32)
 MESSAGES = {"E": Message.EXIT, "L": Message.LACK_OF_PROGRESS, "G": Message.GAME_INFORMATION}
 RESTARTS = (Event.RESTART_ASKED, Event.STALLED, Event.FELL)
+FAILURES = (Event.MISIDENTIFIED, Event.REPORT_IGNORED)
 WORDING = {
     Event.CHECKPOINT: "found a checkpoint",
     Event.SWAMP_ENTERED: "entered a swamp",
     Event.SWAMP_LEFT: "left a swamp",
     Event.RIGHT_TYPE: "gave a token's type correctly",
     Event.IDENTIFIED: "identified a token",
-    Event.MISIDENTIFIED: "reported a token that is not there",
-    Event.REPORT_IGNORED: "report ignored: the robot had not been stopped for 1 s",
+    Event.MISIDENTIFIED: "misidentification",
+    Event.REPORT_IGNORED: "report ignored",
     Event.RESTART_ASKED: "lack of progress: asked for",
     Event.STALLED: "lack of progress: stopped for 20 s",
     Event.FELL: "lack of progress: fell",
@@ -42,6 +57,8 @@ WORDING = {
     Event.EXITED: "exited",
     Event.TIME_UP: "time is up",
     Event.MAP_BONUS: "map bonus",
+    Event.BATTERY_REPLACED: "battery replaced",
+    Event.BATTERY_EMPTY: "the battery is empty",
 }
 
 
@@ -52,6 +69,7 @@ class LogLine(NamedTuple):
     event: Event | None  # None for a malformed packet
     text: str
     points: float = 0.0
+    report: FailedReport | None = None
 
     def __str__(self) -> str:
         minutes, seconds = divmod(int(self.game_seconds), 60)
@@ -68,10 +86,11 @@ def begin_game(game: Game, rng: Rng) -> None:
 def play_order(game: Game, rng: Rng) -> None:
     """Play the order's ticks, but stop after one that writes in the log. The rest stay in it."""
     order, entries = game.order, game.referee.entries
-    drive(game.robot, order.speed, order.turn_rate)
     while order.ticks and game.referee.entries == entries:
         order.ticks -= 1
-        referee.tick(game)
+        drive(game.robot, order.speed, order.turn_rate)
+        move_body(game.robot, Scenery(game.rules, game.tiles, game.shapes, game.bins))
+        referee.judge(game)
         if game.referee.is_over:
             referee.add_map_bonus(game.referee, game.log)
 
@@ -99,16 +118,33 @@ class Match:
 
     Args:
         maze: Where it is played.
+        season: Whose rules to play by, if not the maze's own.
+        bumps: The (x, z, radius) of each part that collides, in the robot's axes and in metres.
         **rules: New values for fields of `state.Rules`, such as `swamp_clock` and `skips_area_4`.
     """
 
-    def __init__(self, maze: Maze, **rules: Any) -> None:
-        self._simulation = Simulation(MatchWorld("match", MazeConfig(stage=maze)))
+    def __init__(
+        self,
+        maze: Maze,
+        season: int | None = None,
+        bumps: Iterable[tuple[float, float, float]] = (),
+        **rules: Any,
+    ) -> None:
+        world = MatchWorld("match", MazeConfig(stage=maze, rules=season))
+        self.maze, self.season = maze.in_season(season), world.season
+        self._simulation = Simulation(world)
         #: The simulation's arrays, for other kernels to read, and their one row.
         self.state: Game = self._simulation.state
         self.game: Game = self._simulation.game()
-        for name, value in rules.items():
+        for name, value in (_bodywork(bumps) | rules).items():
             np.asarray(self.state.rules)[name] = value
+        if "swamp_clock" in rules:
+            np.asarray(self.state.rules)["swamp_clock_most"] = rules["swamp_clock"]
+        limit_s = int(self.game.rules.duration_s)
+        #: The most real time that a game may take. Whoever keeps that clock calls `time_up`.
+        self.real_limit_s = int(max(limit_s + 60, 1.25 * limit_s))
+        #: The real time used so far, for the reply to `G`. By default, the simulation's.
+        self.real_seconds: Callable[[], float] = self._simulated_seconds
         self.log: list[LogLine] = []
         #: The packets that the referee has sent, oldest first. The caller takes them out.
         self.replies: deque[bytes] = deque()
@@ -119,20 +155,24 @@ class Match:
         # A view of one field is the quickest way to it, and these are used in every tick.
         self._entries, self._ticks = self._referee["entries"], order["ticks"]
         self._speed, self._turn_rate = order["speed"], order["turn_rate"]
+        self._effort = np.asarray(self.state.robot)["effort"]
         self._entries_read = 0
         self._stored_map = NO_MAP
         self._score_map = compile_for(score_map, None, (self.state, NO_MAP))
         self._simulation.reset(seed=0)
         self._simulation.step()  # of no ticks, so that the first real one has nothing to compile
 
-    def drive(self, speed: float, turn_rate: float) -> None:
-        """Set the speed ahead, in m/s, and the turn to the left, in rad/s, until further notice."""
+    def drive(self, speed: float, turn_rate: float, effort: float = 0.0) -> None:
+        """Set the speed ahead, in m/s, and the turn to the left, in rad/s, until further notice.
+
+        `effort` is |left| + |right| of the wheels, in rad/s, and is what drains a battery.
+        """
         if not (abs(speed) <= TOP_SPEED and math.isfinite(turn_rate)):
             raise BotyardError(
                 f"the speed must be within {TOP_SPEED} m/s and the turn rate finite, "
                 f"not {brief(speed)} and {brief(turn_rate)}"
             )
-        self._speed[0], self._turn_rate[0] = speed, turn_rate
+        self._speed[0], self._turn_rate[0], self._effort[0] = speed, turn_rate, effort
 
     def send(self, packet: bytes) -> None:
         """Queue a packet. The referee takes one in each tick, in order."""
@@ -155,6 +195,14 @@ class Match:
                 self._read_log()
         return ticks - left
 
+    def time_up(self) -> None:
+        """End the game as a time-out, since its real time is spent."""
+        if not self.is_over:
+            self._referee["is_over"] = True
+            referee.award(self.game.referee, self.game.log, Event.TIME_UP, 0.0)
+            referee.add_map_bonus(self.game.referee, self.game.log)
+            self._read_log()
+
     def metrics(self) -> dict[str, float]:
         metrics: Any = np.zeros(1, Metrics.dtype).view(np.recarray)[0]
         measure(self.game, 0, metrics)
@@ -163,6 +211,14 @@ class Match:
     @property
     def game_seconds(self) -> float:
         return min(int(self.game.referee.game_ticks) * TICK_S, float(self.game.rules.duration_s))
+
+    @property
+    def battery(self) -> float:
+        """The percentage that is left. It stays at 100 in a season without one."""
+        return self._referee["battery"].item()
+
+    def _simulated_seconds(self) -> float:
+        return self._referee["ticks"].item() * TICK_MS / 1000
 
     def _take_packet(self) -> None:
         """Hand the next packet to the referee's kernels."""
@@ -191,16 +247,25 @@ class Match:
             if event in RESTARTS:
                 self.replies.append(b"L")
             text = WORDING[event].format(self._referee["map_correctness"][0])
-            self.log.append(
-                LogLine(min(game_ticks * TICK_S, self.game_seconds), event, text, points)
-            )
+            report = explain(self.game) if event in FAILURES else None
+            text += f": {report}" if report else ""
+            seconds = min(game_ticks * TICK_S, self.game_seconds)
+            self.log.append(LogLine(seconds, event, text, points, report))
             self.is_over |= event == Event.MAP_BONUS
         self._entries_read = int(self._entries[0])
 
     def _game_information(self, game_ticks: int, score: float) -> bytes:
-        """Simulation time stands in for real time, so the real limit is never reached first."""
-        limit = int(self.game.rules.duration_s)
-        real_limit = int(max(limit + 60, 1.25 * limit))
-        game_left = max(limit - game_ticks * TICK_MS // 1000, 0)
-        real_left = real_limit - int(self.game.referee.ticks) * TICK_MS // 1000
-        return packets.GAME_INFORMATION.pack(b"G", round(score, 2), game_left, real_left)
+        game_left = max(int(self.game.rules.duration_s) - game_ticks * TICK_MS // 1000, 0)
+        real_left = max(self.real_limit_s - int(self.real_seconds()), 0)
+        reply = packets.GAME_INFORMATION.pack(b"G", round(score, 2), game_left, real_left)
+        return reply + packets.BATTERY.pack(self.battery) if self.season.has_battery else reply
+
+
+def _bodywork(bumps: Iterable[tuple[float, float, float]]) -> dict[str, Any]:
+    """The fields of `Rules` for those parts that reach past the robot's disc."""
+    balls = {ball: math.hypot(*ball[:2]) + ball[2] - RADIUS_M for ball in starmap(as_ball, bumps)}
+    outer = [ball for ball, overhang in balls.items() if overhang > 0]
+    if len(outer) > MOST_PARTS:
+        raise BotyardError(f"at most {MOST_PARTS} parts may stick out, not {len(outer)}")
+    parts = outer + [(0.0, 0.0, 0.0)] * (MOST_PARTS - len(outer))
+    return {"parts": parts, "part_count": len(outer), "overhang": max([0.0, *balls.values()])}

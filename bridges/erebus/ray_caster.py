@@ -1,15 +1,16 @@
 """The maze's rays and cameras, aimed from a device on the robot."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...envs.core.jit import compile_for, inline_kernel, kernel, row_of
+from ...envs.core.jit import compile_for, inline_kernel, kernel, row_of, wrapper_kernel
 from ...envs.core.records import Array
 from ...envs.maze.rules.motion import turned_left
 from ...envs.maze.sensors.camera import Camera, photograph
-from ...envs.maze.sensors.rays import Ray, cast, infrared
+from ...envs.maze.sensors.rays import Ray
+from ...envs.maze.sensors.signs import Signs, infrared, laser_range, signs_of
 from ...envs.maze.state import Game, Scenery
 from .robots import Part, Vector
 
@@ -30,30 +31,58 @@ def standing(place: Vector, pose: Pose, cos: float, sin: float) -> Vector:
     return pose[0] + x, y, pose[1] + z
 
 
+class Sights(NamedTuple):
+    """The part of the state that sensors see. Fewer arrays are quicker to pass."""
+
+    rules: Any
+    level: Any
+    tiles: Any
+    shapes: Any
+    bins: Array
+    tokens: Any
+    sightings: Any
+    pictures: Array
+
+
+@wrapper_kernel
+def seen(sights: Sights) -> tuple[Scenery, Signs]:
+    game: Any = row_of(sights, 0)
+    return Scenery(game.rules, game.tiles, game.shapes, game.bins), signs_of(game)
+
+
 @kernel
-def read_infrared(_: None, sceneries: Scenery, pose: Pose, place: Vector, axes: Array) -> float:
+def read_infrared(_: None, sights: Sights, pose: Pose, place: Vector, axes: Array) -> float:
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     x, y, z = standing(place, pose, cos, sin)
     dx, dy, dz = facing(axes[:, 0], cos, sin)
-    return infrared(row_of(sceneries, 0), Ray(x, y, z, dx, dy, dz))
+    scenery, signs = seen(sights)
+    return infrared(scenery, signs, Ray(x, y, z, dx, dy, dz))
 
 
 @kernel
 def read_ranges(
-    _: None, sceneries: Scenery, pose: Pose, place: Vector, beams: Array, reach: float, out: Array
+    _: None, sights: Sights, pose: Pose, place: Vector, beams: Array, reach: float, out: Array
 ) -> None:
-    scenery, cos, sin = row_of(sceneries, 0), math.cos(pose[2]), math.sin(pose[2])
+    scenery, signs = seen(sights)
+    cos, sin = math.cos(pose[2]), math.sin(pose[2])
     x, y, z = standing(place, pose, cos, sin)
     for beam in range(len(beams)):
         dx, dy, dz = facing(beams[beam], cos, sin)
-        out[beam] = cast(scenery, Ray(x, y, z, dx, dy, dz), reach).distance
+        out[beam] = laser_range(scenery, signs, Ray(x, y, z, dx, dy, dz), reach)
 
 
 @kernel
 def take_picture(
-    _: None, state: Game, pose: Pose, place: Vector, axes: Array, fov: float, lamp: bool, rgb: Array
+    _: None,
+    sights: Sights,
+    pose: Pose,
+    place: Vector,
+    axes: Array,
+    fov: float,
+    lamp: float,
+    rgb: Array,
 ) -> None:
-    game, cos, sin = row_of(state, 0), math.cos(pose[2]), math.sin(pose[2])
+    cos, sin = math.cos(pose[2]), math.sin(pose[2])
     camera = Camera(
         standing(place, pose, cos, sin),
         facing(axes[:, 0], cos, sin),
@@ -62,8 +91,8 @@ def take_picture(
         fov,
         lamp,
     )
-    scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
-    photograph(scenery, game.tokens[: game.level.tokens], game.sightings, camera, rgb, 1.0)
+    scenery, signs = seen(sights)
+    photograph(scenery, signs, camera, rgb, 1.0)
 
 
 class RayCaster:
@@ -73,25 +102,25 @@ class RayCaster:
     """
 
     def __init__(self, state: Game) -> None:
-        self._state = state
-        self._scenery = scenery = Scenery(state.rules, state.tiles, state.shapes, state.bins)
+        self._sights = sights = Sights(*(getattr(state, name) for name in Sights._fields))
         zero, axes, rgb = (0.0, 0.0, 0.0), np.eye(3), np.zeros((2, 2, 4), np.uint8)[..., 2::-1]
-        self._infrared = compile_for(read_infrared, None, (scenery, zero, zero, axes))
-        self._ranges = compile_for(read_ranges, None, (scenery, zero, zero, axes, 1.0, axes[0]))
-        self._picture = compile_for(take_picture, None, (state, zero, zero, axes, 1.0, False, rgb))
+        self._infrared = compile_for(read_infrared, None, (sights, zero, zero, axes))
+        self._ranges = compile_for(read_ranges, None, (sights, zero, zero, axes, 1.0, axes[0]))
+        self._picture = compile_for(take_picture, None, (sights, zero, zero, axes, 1.0, 0.0, rgb))
 
     def infrared(self, part: Part, pose: Pose) -> float:
-        return self._infrared((self._scenery, pose, part.place, part.axes))
+        return self._infrared((self._sights, pose, part.place, part.axes))
 
     def ranges(self, part: Part, pose: Pose, beams: Array, reach: float) -> Array:
         """The range along each beam, a direction in the robot's axes; infinite past `reach`."""
         out, beams = np.empty(len(beams)), np.ascontiguousarray(beams)
-        self._ranges((self._scenery, pose, part.place, beams, reach, out))
+        self._ranges((self._sights, pose, part.place, beams, reach, out))
         return out
 
     def picture(self, part: Part, pose: Pose, fov: float) -> Array:
         """A camera's image, by row, column, and blue, green, red and alpha."""
         image = np.full((part.height, part.width, 4), 255, np.uint8)
         mount = part.place, part.axes
-        self._picture((self._state, pose, *mount, fov, part.has_lamp, image[..., 2::-1]))
+        lamp = float(getattr(part, "lamp_height", None) or part.has_lamp * part.place[1])
+        self._picture((self._sights, pose, *mount, fov, lamp, image[..., 2::-1]))
         return image

@@ -121,13 +121,13 @@ def place_in_cm(robot: Robot) -> tuple[int, int]:
 
 @kernel
 def kind_in_reach(
-    robot: Robot, near_tokens: Array, tokens: Table[Token], sightings: Table[Sighting]
+    rules: Rules, robot: Robot, near_tokens: Array, tokens: Table[Token], sightings: Table[Sighting]
 ) -> int:
     """The kind of the nearest seen token that a report from here would match, or NONE."""
     for index in near_tokens:
         if sightings[index].is_seen and not sightings[index].reported:
             x_cm, z_cm = place_in_cm(robot)
-            if match_distance(tokens[index], robot, x_cm, z_cm) < math.inf:
+            if match_distance(tokens[index], robot, x_cm, z_cm, rules.reach_m) < math.inf:
                 return tokens[index].kind
     return NONE
 
@@ -149,7 +149,7 @@ def first_command(rules: Rules) -> int:
 def mask_moves_and_exit(mask: Array, rules: Rules, is_way_open: bool, earns_bonus: bool) -> None:
     if rules.is_on_grid:
         mask[Move.FORWARD.value] = is_way_open
-        mask[Move.WAIT.value] = rules.is_raw
+        mask[Move.WAIT.value] = rules.is_raw or rules.battery_drain > 0
     mask[first_command(rules) + Command.EXIT.value] = rules.is_raw or earns_bonus
 
 
@@ -160,7 +160,7 @@ def mask_by_tokens(game: Game, seat: int, mask: Array) -> None:
     earns_bonus = can_exit(rules, game.tiles, robot, referee)
     mask_moves_and_exit(mask, rules, game.navigation.is_way_ahead_open, earns_bonus)
     near_tokens = game.near_tokens[: game.senses.near_tokens]
-    in_reach = kind_in_reach(robot, near_tokens, game.tokens, game.sightings)
+    in_reach = kind_in_reach(rules, robot, near_tokens, game.tokens, game.sightings)
     is_heard = not rules.is_raw or referee.stopped_ticks + 1 >= REPORT_TICKS
     for kind in range(KINDS):
         mask[first_command(rules) + Command.REPORT_H.value + kind] = is_heard and kind == in_reach

@@ -7,26 +7,38 @@ from typing import Any, ClassVar, Literal, Self
 
 from ...errors import BotyardError
 from ...stages.maze.maze import MAX_DURATION_S, MAX_THINGS, MAX_TILES, Maze
+from ...stages.maze.seasons import SEASONS, Season
 from ..core.options import Config, option
 
 GENERATOR_OPTIONS = (
     *("size", "width", "height", "areas", "curves", "floating_walls"),
-    *("tokens", "checkpoints", "swamps", "holes", "obstacles"),
+    *("tokens", "checkpoints", "swamps", "holes", "obstacles", "fakes", "contacts"),
 )
 #: How many tiles there are to each thing, where its option is None.
-TILES_EACH = {"tokens": 8, "checkpoints": 21, "swamps": 32, "holes": 32, "obstacles": 32}
+TILES_EACH = {
+    "tokens": 8,
+    "checkpoints": 21,
+    "swamps": 32,
+    "holes": 32,
+    "obstacles": 32,
+    "fakes": 21,
+    "contacts": 16,
+}
 #: What `reward="shaped"` adds to the score for each node that is viewed.
 SHAPED_POINTS_PER_NODE = 0.5
 
 
-def _count(things: str) -> int | None:
-    meaning = f"The most {things}; by default one to {TILES_EACH[things]} tiles."
+def _count(things: str, name: str = "") -> int | None:
+    meaning = f"The most {name or things}; by default one to {TILES_EACH[things]} tiles."
     return option(None, meaning, 0, MAX_THINGS)
 
 
 @dataclass(frozen=True)
 class MazeConfig(Config):
     stage: str | os.PathLike[str] | Maze | None = option(None, "One maze for every episode.")
+    rules: int | None = option(
+        None, "The season of Erebus; by default the stage's, or 25.", min(SEASONS), max(SEASONS)
+    )
     size: int = option(8, "Tiles along each side of a generated maze.", 2, MAX_TILES)
     width: int | None = option(None, "Columns, if not `size`.", 2, MAX_TILES)
     height: int | None = option(None, "Rows, if not `size`.", 2, MAX_TILES)
@@ -38,6 +50,8 @@ class MazeConfig(Config):
     swamps: int | None = _count("swamps")
     holes: int | None = _count("holes")
     obstacles: int | None = _count("obstacles")
+    fakes: int | None = _count("fakes", "fake tokens, from Erebus 26 on")
+    contacts: int | None = _count("contacts", "contact tiles, in Erebus 27")
     duration_s: int | None = option(
         None, "The game's clock; by default the stage's, or 480.", 1, MAX_DURATION_S
     )
@@ -65,7 +79,19 @@ class MazeConfig(Config):
                 raise BotyardError(f"{name} has no effect beside stage; leave one out")
         if "size" in given and config.width and config.height:
             raise BotyardError("size has no effect beside width and height; leave one out")
+        for things in config.lacking():
+            if getattr(config, things):
+                raise BotyardError(f"Erebus {config.season().year} has no {things}; set rules=27")
         return config
+
+    def season(self) -> Season:
+        """The season of a generated maze."""
+        return SEASONS[self.rules or min(SEASONS)]
+
+    def lacking(self) -> list[str]:
+        """The things that its season does not have."""
+        has = {"fakes": self.season().has_targets, "contacts": self.season().has_battery}
+        return [things for things in has if not has[things]]
 
     def shape(self) -> tuple[int, int]:
         """The rows and columns of a generated maze."""
@@ -77,9 +103,8 @@ class MazeConfig(Config):
         usual = {things: rows * columns // tiles for things, tiles in TILES_EACH.items()}
         usual["tokens"] = max(usual["tokens"], 1)
         given = {things: getattr(self, things) for things in usual}
-        return {
-            things: usual[things] if given[things] is None else given[things] for things in usual
-        }
+        counts = usual | {things: count for things, count in given.items() if count is not None}
+        return counts | dict.fromkeys(self.lacking(), 0)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from .actions import can_exit, kind_in_reach
 from .config import MazeConfig
 from .geometry.grid import centre_of, floor_at, node_place
 from .rules.motion import in_world, on_robot
-from .rules.referee import STALL_TICKS
+from .rules.referee import FULL_BATTERY, STALL_TICKS
 from .sensors.camera import Camera, photograph
 from .sensors.rays import INFRARED_CAP
 from .sensors.rig import (
@@ -25,6 +25,7 @@ from .sensors.rig import (
     TOKEN_RANGE_M,
 )
 from .sensors.robot_map import PATCH_UNIT
+from .sensors.signs import signs_of
 from .state import (
     COLUMN_STEP,
     DEPTH,
@@ -57,8 +58,9 @@ def _way(meaning: str) -> Field:
     return Field(meaning, (3,), low=(-1, -1, 0), high=(1, 1, FAR_M))
 
 
-def _layout(config: MazeConfig, **own: Field) -> Layout:
-    """The lidar comes last, so that no other field's place depends on its size."""
+def _layout(config: MazeConfig, has_battery: bool, **own: Field) -> Layout:
+    """The lidar and any battery come last, so that no other field's place depends on them."""
+    battery = {"battery": Field("The share of the battery that is left.")} if has_battery else {}
     return Layout(
         "float32",
         distance=Field("`ps0` to `ps7`, as they read.", (DISTANCE_SENSORS,), high=INFRARED_CAP),
@@ -84,7 +86,8 @@ def _layout(config: MazeConfig, **own: Field) -> Layout:
         patch=Field(
             "The map round the nearest node, 0.06 a cell, with the nearest compass direction at "
             "the top. Channels: blocked; unseen (0.5 if only the lidar has covered it); visits; "
-            "and ground (1 for a new checkpoint, −1 for a swamp or, if blocked, a hole).",
+            "and ground (1 for a new checkpoint, 0.5 for a contact tile, −1 for a swamp or, if "
+            "blocked, a hole).",
             (PATCH, PATCH, DEPTH),
             low=(0, 0, 0, -1),
         ),
@@ -94,12 +97,14 @@ def _layout(config: MazeConfig, **own: Field) -> Layout:
             (config.lidar_beams,),
             high=config.lidar_range,
         ),
+        **battery,
     )
 
 
-def sensors_layout(config: MazeConfig) -> Layout:
+def sensors_layout(config: MazeConfig, has_battery: bool = False) -> Layout:
     return _layout(
         config,
+        has_battery,
         tokens=Field(
             "Unreported tokens in a camera's view, nearest first: the type (H, S, U, F, P, C, O), "
             "the unit vector to it, and its range.",
@@ -117,12 +122,12 @@ def sensors_layout(config: MazeConfig) -> Layout:
     )
 
 
-def camera_layout(config: MazeConfig) -> Layout:
+def camera_layout(config: MazeConfig, has_battery: bool = False) -> Layout:
     pixels = Field(
         "The left, centre and right camera: rows from the top, columns, and RGB from 0 to 1.",
         (CAMERAS, config.camera_height, config.camera_width, 3),
     )
-    return _layout(config, pixels=pixels)
+    return _layout(config, has_battery, pixels=pixels)
 
 
 AT = sensors_layout(MazeConfig()).starts()
@@ -159,6 +164,8 @@ def observe_body(game: Game, obs: Array) -> None:
     obs[AT.blocked], obs[AT.restarted] = robot.is_blocked, game.order.has_restarted
     obs[AT.stopped] = referee.stopped_ticks / STALL_TICKS
     obs[AT.clock] = max(1 - referee.game_ticks * TICK_S / rules.duration_s, 0.0)
+    if rules.battery_drain:
+        obs[len(obs) - 1] = referee.battery / FULL_BATTERY
     obs[AT.has_identified] = referee.identified > 0
     obs[AT.can_exit] = can_exit(rules, game.tiles, robot, referee)
     write_vector(obs, AT.home, robot, home_x - robot.x, home_z - robot.z)
@@ -194,16 +201,21 @@ def write_way(
 
 
 @kernel
-def observe_lidar(obs: Array, lidar: Table[RayPacket], beams: int) -> None:
+def observe_lidar(obs: Array, start: int, lidar: Table[RayPacket], beams: int) -> None:
     for index in range(len(lidar)):
-        distances, part = lidar[index].distance, obs[len(obs) - beams + index * PACKET_RAYS :]
+        distances, part = lidar[index].distance, obs[start + index * PACKET_RAYS : start + beams]
         for beam in range(min(len(part), PACKET_RAYS)):
             part[beam] = distances[beam]
 
 
 @kernel
 def observe_tokens(
-    obs: Array, robot: Robot, near_tokens: Array, tokens: Table[Token], sightings: Table[Sighting]
+    obs: Array,
+    rules: Rules,
+    robot: Robot,
+    near_tokens: Array,
+    tokens: Table[Token],
+    sightings: Table[Sighting],
 ) -> None:
     for at in range(AT.tokens, AT.lidar):
         obs[at] = 0
@@ -222,7 +234,7 @@ def observe_tokens(
             write_direction(obs, at + KINDS, robot, x, z)
             obs[at + KINDS + 2] = sighting.distance
             at += TOKEN_VALUES
-    kind = kind_in_reach(robot, near_tokens, tokens, sightings)
+    kind = kind_in_reach(rules, robot, near_tokens, tokens, sightings)
     if kind != NONE:
         obs[AT.in_reach + kind] = 1
 
@@ -232,25 +244,28 @@ def observe_sensors(game: Game, seat: int, obs: Array) -> None:
     observe_body(game, obs)
     observe_map(obs, game.rules, game.robot, game.navigation)
     near_tokens = game.near_tokens[: game.senses.near_tokens]
-    observe_tokens(obs, game.robot, near_tokens, game.tokens, game.sightings)
-    observe_lidar(obs, game.lidar, game.rules.beams)
+    observe_tokens(obs, game.rules, game.robot, near_tokens, game.tokens, game.sightings)
+    observe_lidar(obs, AT.lidar, game.lidar, game.rules.beams)
 
 
 @kernel
 def observe_cameras(game: Game, seat: int, obs: Array) -> None:
     observe_body(game, obs)
     observe_map(obs, game.rules, game.robot, game.navigation)
-    observe_lidar(obs, game.lidar, game.rules.beams)
-    rules, robot = game.rules, game.robot
-    scenery = Scenery(rules, game.tiles, game.shapes, game.bins)
-    pixels = obs[PIXELS_AT : len(obs) - rules.beams]
-    images = pixels.reshape((CAMERAS, rules.camera_height, rules.camera_width, 3))
+    rules = game.rules
+    shape = CAMERAS, rules.camera_height, rules.camera_width, 3
+    end = PIXELS_AT + shape[0] * shape[1] * shape[2] * shape[3]
+    take_pictures(game, obs[PIXELS_AT:end].reshape(shape), 1 / 255)
+    observe_lidar(obs, end, game.lidar, rules.beams)
+
+
+@wrapper_kernel
+def take_pictures(game: Game, images: Array, scale: float) -> None:
+    """Fill (camera, row, column, RGB) with 0 to 255 times `scale`."""
+    robot, scenery = game.robot, Scenery(game.rules, game.tiles, game.shapes, game.bins)
     for index in range(CAMERAS):
         x, z = in_world(robot, CAMERA_PLACES[index, 0], CAMERA_PLACES[index, 1])
         dx, dz = in_world(robot, CAMERA_DIRECTIONS[index, 0], CAMERA_DIRECTIONS[index, 1])
         origin = robot.x + x, CAMERA_HEIGHT_M, robot.z + z
-        camera = Camera(
-            origin, (dx, 0.0, dz), (dz, 0.0, -dx), (0.0, 1.0, 0.0), FIELD_OF_VIEW, False
-        )
-        tokens = game.tokens[: game.level.tokens]
-        photograph(scenery, tokens, game.sightings, camera, images[index], 1 / 255)
+        camera = Camera(origin, (dx, 0.0, dz), (dz, 0.0, -dx), (0.0, 1.0, 0.0), FIELD_OF_VIEW, 0.0)
+        photograph(scenery, signs_of(game), camera, images[index], scale)

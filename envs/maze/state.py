@@ -46,6 +46,7 @@ PACKET_RAYS = 72  # the usual 64 beams and the distance sensors
 PATCH = 9  # nodes across the part of its map that the robot observes
 CHANNELS = ("blocked", "unseen", "visits", "ground")  # of each node in the patch
 DEPTH = len(CHANNELS)
+MOST_PARTS = 16  # that stick out of a controller's robot
 LOG_ENTRIES = 8  # more than one tick can add
 
 PerRay = Annotated[Array, (np.float32, PACKET_RAYS)]
@@ -97,6 +98,8 @@ class Event(IntEnum):
     EXITED = 16
     TIME_UP = 17
     MAP_BONUS = 18
+    BATTERY_REPLACED = 19
+    BATTERY_EMPTY = 20
 
 
 class Rules(Record):
@@ -106,11 +109,25 @@ class Rules(Record):
     columns: int
     west: float  # the x of the grid's edge
     north: float
-    tallest: float  # of all shapes
+    lowest: float  # of all shapes
+    tallest: float
     duration_s: int
-    swamp_clock: int  # how many times as fast the game's clock runs there
+
+    smooths_textures: bool  # from here to `swamp_drain`, as the `Season` says
+    has_targets: bool
+    maps_obstacles: bool
+    reach_m: float
+    swamp_clock: int
+    swamp_clock_most: int
+    map_factor: float
+    battery_drain: float
+    swamp_drain: float
     skips_area_4: bool  # when a map is scored, as Erebus 23 did
-    wall_friction: float  # 0 in the tasks
+
+    wall_friction: float  # these four are for a controller's robot
+    part_count: int
+    parts: Annotated[Array, (np.float64, (MOST_PARTS, 3))]  # balls: ahead, left and radius
+    overhang: float  # how far they reach past the disc
 
     is_generated: bool
     has_curves: bool
@@ -121,6 +138,8 @@ class Rules(Record):
     swamps: int
     holes: int
     obstacles: int
+    fakes: int
+    contacts: int
 
     is_on_grid: bool
     is_raw: bool
@@ -135,6 +154,7 @@ class Level(Record):
     """This maze's start, and how many things it holds. The tables may have room for more."""
 
     tokens: int
+    signs: int  # the tokens, and after them the fakes
     obstacles: int  # they come first among the shapes, with the pieces of free walls
     shapes: int
     start: int  # a tile
@@ -153,6 +173,8 @@ class Tile(Record):
     colour: Annotated[Array, (np.float64, 3)]
     in_file: Int16  # the tile that stands at this place in the file's order
     sealed: Int16  # the sides that walls close from end to end
+    has_obstacle: bool  # whose centre is on it
+    is_checkpoint: bool  # to the referee, even if it is a hole
     first_token: Int32
     first_bin: int  # bins[first_bin:end_bin] are the shapes on or near it
     end_on_tile: Int32  # those on it come first
@@ -173,9 +195,10 @@ class Shape(Record):
     axis_x: float  # a box's width lies along this; a curve is in the quadrant with these signs
     axis_z: float
     height: float
-    surface: int
+    surface: Int32
     kind: Int32
     group_radius: Float32  # round the centre, holding the `GROUP` shapes from this on; or 0
+    colour: Annotated[Array, (np.float32, 3)]  # of an obstacle
 
 
 class Token(Record):
@@ -183,8 +206,10 @@ class Token(Record):
     z: float
     facing_x: float
     facing_z: float
-    roll: float  # anticlockwise, as seen from in front
+    roll_cos: float  # of its turn anticlockwise, as seen from in front
+    roll_sin: float
     kind: Int32
+    rings: int  # a digit in base 5 for each, with the outermost lowest; or NONE
     worth: Int32
     area: Int32
     next: Int32  # on the same tile
@@ -212,6 +237,7 @@ class Robot(Record):
     stride: float  # the chord of the arc that the wheels drive in a tick
     half_turn_cos: float  # of half a tick's turn
     half_turn_sin: float
+    effort: float  # the sum of the two sides' wheel speeds, in rad/s, whichever way they turn
     slack: float  # how far it can surely go without touching anything
     is_blocked: bool  # something has been in its way since this was last cleared
 
@@ -238,12 +264,16 @@ class Referee(Record):
     packet: Packet  # for the next tick
     ticks: int  # of simulation time
     game_ticks: int  # of the game clock
+    clock_rate: int  # what the next tick adds to it
     stopped_ticks: int
+    battery: float  # a percentage
+    swamp: int  # the tile, if it is in one
     score: float
     restart: int  # a tile
     restarts: int
     identified: int
     map_correctness: float
+    map_factor: float
     entries: int  # ever written; the log keeps the last few
     is_in_swamp: bool
     has_scored_map: bool
@@ -362,7 +392,7 @@ class Scenery(NamedTuple):
 
 
 class Game(NamedTuple):
-    """One row of a batch. On a stage, all rows share the first six."""
+    """One row of a batch. On a stage, all rows share the first seven."""
 
     rules: Rules
     level: Level
@@ -370,12 +400,13 @@ class Game(NamedTuple):
     shapes: Table[Shape]
     bins: Array
     tokens: Table[Token]
+    pictures: Array  # of the tokens; always shared
 
     robot: Robot
     referee: Referee
     log: Table[LogEntry]  # entry n is at n % LOG_ENTRIES
     sightings: Table[Sighting]  # one for each token
-    claimed: Array  # tile -> whether its checkpoint has been visited
+    entered: Array  # tile -> how often the robot has come into its checkpoint or swamp
     matrices: Array  # scratch: the answer, and the robot's own submission
 
     order: Order

@@ -46,7 +46,7 @@ def reset(game: Game, rng: Rng) -> None:
     if rules.is_generated:
         generate(rules, level, tiles, game.shapes, game.tokens, game.plan, game.queue, rng)
         build(rules, level, tiles, game.shapes, game.bins, game.tokens)
-        level.best_score = best_score(level, tiles, game.tokens)
+        level.best_score = best_score(rules, level, tiles, game.tokens)
     begin(game)
     clear_map(game.robot_map, game.navigation, rules, level.start)
     order = game.order

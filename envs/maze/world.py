@@ -1,17 +1,20 @@
 """The two maze tasks, as the engine sees them."""
 
-from typing import ClassVar
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
 
-from ...stages.maze import MAZES
+from ...stages.maze import MAZES, SEASONS, Maze
+from ...stages.maze.maze import MAX_TILES
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
 from . import actions, observe, tasks
 from .config import MazeConfig, TilesConfig
-from .generate import prepare
+from .generate import export, prepare
 from .state import TICK_S, Game
 
 
 class MazeWorld(World[MazeConfig]):
-    """`Maze-v0`: drive a two-wheeled robot through a rescue maze, under the referee of Erebus 25.
+    """`Maze-v0`: drive a two-wheeled robot through a rescue maze, under Erebus's referee.
 
     Observation: the distance sensors, the lidar, the floor, the robot's pose and clock, a patch of
     its own map with the ways home and to unseen ground, and the tokens in view or camera pictures.
@@ -20,7 +23,8 @@ class MazeWorld(World[MazeConfig]):
 
     Reward: the change in the referee's score, over 100.
 
-    Ending: the robot exits, or the game's clock runs out. Its map is then scored.
+    Ending: the robot exits, or the game's clock or its battery runs out.
+    Its map is then scored.
     """
 
     config_type: type[MazeConfig] = MazeConfig
@@ -32,10 +36,13 @@ class MazeWorld(World[MazeConfig]):
 
     def __init__(self, task_id: str, config: MazeConfig) -> None:
         super().__init__(task_id, config)
-        stage = None if config.stage is None else MAZES.resolve(config.stage)
+        stage = (
+            None if config.stage is None else MAZES.resolve(config.stage).in_season(config.rules)
+        )
+        self.stage, self.season = stage, SEASONS[stage.season] if stage else config.season()
         self.rules = prepare.read_rules(config, stage, self.is_on_grid)
         self.shape = int(self.rules["rows"]), int(self.rules["columns"])
-        self._blueprint = prepare.blueprint(self.rules, stage)
+        self._blueprint = prepare.blueprint(self.rules, stage, self.season.victims)
 
     def seats(self) -> list[Seat]:
         return [Seat("robot")]
@@ -44,12 +51,26 @@ class MazeWorld(World[MazeConfig]):
         return self._blueprint
 
     def observation_form(self) -> ObservationForm:
-        if self.config.observation == "camera":
-            return ObservationForm(observe.camera_layout(self.config), observe.observe_cameras)
-        return ObservationForm(observe.sensors_layout(self.config), observe.observe_sensors)
+        config, has_battery = self.config, self.season.has_battery
+        if config.observation == "camera":
+            layout = observe.camera_layout(config, has_battery)
+            return ObservationForm(layout, observe.observe_cameras)
+        return ObservationForm(observe.sensors_layout(config, has_battery), observe.observe_sensors)
 
     def action_form(self) -> ActionForm:
         return actions.action_form(self.config, self.is_on_grid)
+
+    def level_stage(self, game: Game) -> Maze:
+        tables = game.tiles, game.shapes, game.tokens
+        return self.stage or export.stage_of(game.rules, game.level, *tables, self.season.year)
+
+    def options_enclosing(self, variants: Sequence[Self]) -> dict[str, Any]:
+        blueprints: list[Any] = [variant.blueprint() for variant in variants]
+        signs = max(blueprint.tokens.shape[0] for blueprint in blueprints)
+        shapes = max(blueprint.shapes.shape[0] for blueprint in blueprints)
+        # A generated maze has room for a shape, or a sign, on each node.
+        size = max(math.isqrt(max(signs, shapes)) // 2 + 1, *(max(v.shape) for v in variants))
+        return {"size": min(max(size, 2), MAX_TILES), "tokens": signs, "rules": self.season.year}
 
     def renderer(self) -> Renderer:
         from .render.renderer import MazeRenderer

@@ -34,6 +34,8 @@ class Priors(Record):
     is_raw: bool
     beams: int
     duration_s: int
+    reach_m: float
+    battery_drain: float  # 0 in a season without one
 
 
 @inline_kernel

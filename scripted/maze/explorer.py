@@ -10,13 +10,18 @@ from ...stages.maze.maze import TILE_M
 from .driving import HOLE, TOP_SPEED, kind_in_reach, report, send, steer, turn_towards
 from .mapping import perceive
 from .memory import Goal, Ground, Memory, Wall, cell_at, from_robot, place_of, towards
-from .plan import APPROACH_M, SURE_REACH_M, plan_route
+from .plan import plan_route
 
 #: The way home is allowed this many times as long as a straight run, for its turns.
 DETOUR = 1.7
 SWAMP_S = 7.0  # more for each swamp that may lie on it
 SPARE_S = 4.0
 STAND_OFF_M = RADIUS_M + 0.01
+ROUNDING_M = 1e-5
+#: With less than this share of its battery, it thinks of a contact tile. It keeps a reserve for
+#: swamps and surprises, and takes the chance of any that is within a few nodes.
+LOW_BATTERY, RESERVE, PASSING_NODES = 0.6, 0.15, 2
+RECHARGE_S = 20.0  # for a stop and its detour on the way home
 STRIDE_M = 0.018  # a little over a step
 
 
@@ -32,6 +37,7 @@ def reset(memory: Memory) -> None:
     state.safe_place, state.goal = 0j, Goal.NONE
     state.facing = NONE
     state.needs_plan, state.is_leaving, state.could_report = True, False, False
+    state.is_recharging = False
 
 
 @kernel
@@ -45,7 +51,7 @@ def act(memory: Memory, obs: Array, action: Array, rng: Rng) -> None:
         state.goal, state.route, state.needs_plan = Goal.REPORT, 0, True
         report(memory.priors, obs, action, kind)
         return
-    while True:
+    while not (memory.priors.battery_drain and plan_recharge(memory, obs)):
         choose_goal(memory, obs)
         if not drop_finished_goal(memory):
             break
@@ -66,7 +72,29 @@ def is_time_to_leave(memory: Memory, obs: Array) -> bool:
     length = obs[AT.way_home + 2]
     swamps = min(memory.state.swamps, length / (2 * NODE_M) + 0.5)
     needed_s = DETOUR * length / TOP_SPEED + SWAMP_S * swamps + SPARE_S
+    needed_s += RECHARGE_S if memory.priors.battery_drain else 0.0
     return obs[AT.clock] * memory.priors.duration_s < needed_s
+
+
+@kernel
+def plan_recharge(memory: Memory, obs: Array) -> bool:
+    """Head for a contact tile if the battery calls for it, or home if none is known."""
+    state, battery = memory.state, obs[AT.lidar + memory.priors.beams]
+    per_m = DETOUR / TOP_SPEED * memory.priors.battery_drain / 100
+    gets_home = battery > obs[AT.way_home + 2] * per_m + RESERVE
+    is_homeward = state.is_leaving or state.goal == Goal.HOME
+    if battery > (0.99 if state.is_recharging else LOW_BATTERY) or (is_homeward and gets_home):
+        state.needs_plan |= state.is_recharging
+        state.is_recharging = False
+        return False
+    state.needs_plan = True  # the search takes the place of its route
+    if not plan_route(memory, Goal.CONTACT, 0.0):
+        state.is_leaving |= not gets_home and obs[AT.has_identified] > 0
+        return False
+    state.is_recharging |= battery < state.route * NODE_M * per_m + RESERVE
+    state.is_recharging |= state.route <= PASSING_NODES or is_homeward
+    state.goal = Goal.CONTACT if state.is_recharging else state.goal
+    return state.is_recharging
 
 
 @inline_kernel
@@ -78,13 +106,15 @@ def choose_goal(memory: Memory, obs: Array) -> None:
         return
     if not state.needs_plan and has_frontier == (state.goal == Goal.FRONTIER):
         return
-    state.needs_plan = False
-    if (state.tokens or state.checkpoints) and plan_route(memory, Goal.TOKEN, SURE_REACH_M):
+    state.needs_plan, reach = False, memory.priors.reach_m
+    if (state.tokens or state.checkpoints) and plan_route(memory, Goal.TOKEN, reach - ROUNDING_M):
         return
     state.goal, state.route = Goal.FRONTIER if has_frontier else Goal.HOME, 0
     if has_frontier:
         return
-    if state.tokens and not memory.priors.is_on_grid and plan_route(memory, Goal.TOKEN, APPROACH_M):
+    # Off the grid, a token that no node reaches is approached straight from a node nearby.
+    is_free = not memory.priors.is_on_grid
+    if state.tokens and is_free and plan_route(memory, Goal.TOKEN, reach + NODE_M):
         return
     if state.is_thorough:
         plan_route(memory, Goal.WALL, 0.0)
@@ -120,6 +150,8 @@ def pursue(memory: Memory, obs: Array, action: Array) -> None:
         steer(priors, action, obs[way], obs[way + 1])
     elif state.goal == Goal.HOME and abs(state.place) < NODE_M * 0.75:
         turn_towards(priors, action, 0.0, 1.0)  # it has found nothing, and standing still is fined
+    elif state.goal == Goal.CONTACT and not state.route:
+        send(priors, action, Command.NONE.value)
     elif state.goal == Goal.WALL and not state.route:
         ahead, left = towards(state, state.target)
         turn_towards(priors, action, ahead, left)

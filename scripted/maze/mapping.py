@@ -13,7 +13,6 @@ from ...envs.maze.geometry.grid import (
     side,
 )
 from ...envs.maze.observe import AT, TOKEN_SLOTS, TOKEN_VALUES
-from ...envs.maze.rules.referee import REACH_M
 from ...envs.maze.sensors.rig import CAMERA_PLACES, TOKEN_RANGE_M, VIEW_COS
 from ...envs.maze.sensors.robot_map import BLOCKED, GROUND, MARGIN, UNSEEN
 from ...envs.maze.state import KINDS, NODE_M, NONE
@@ -49,7 +48,7 @@ def perceive(memory: Memory, obs: Array) -> None:
         copy_patch(state, memory.nodes, obs)
     if has_moved and state.is_thorough:
         note_walls(state, memory.walls, obs[AT.lidar : AT.lidar + memory.priors.beams])
-    note_tokens(state, memory.tokens, obs)
+    note_tokens(state, memory.tokens, obs, memory.priors.reach_m)
 
 
 @inline_kernel
@@ -97,7 +96,9 @@ def ground_in_patch(obs: Array, ahead: int, right: int) -> int:
         return Ground.UNKNOWN.value
     if ground < 0:
         return Ground.SWAMP.value
-    return Ground.CHECKPOINT.value if ground > 0 else Ground.PLAIN.value
+    if ground == 1:
+        return Ground.CHECKPOINT.value
+    return Ground.CONTACT.value if ground > 0 else Ground.PLAIN.value
 
 
 @kernel
@@ -133,7 +134,7 @@ def is_in_front(token: SeenToken, place: complex, reach: float) -> bool:
 
 
 @kernel
-def note_tokens(state: ExplorerState, tokens: Table[SeenToken], obs: Array) -> None:
+def note_tokens(state: ExplorerState, tokens: Table[SeenToken], obs: Array, reach_m: float) -> None:
     """Remember the tokens in view. Only the nearest one's facing is known: the rest face us."""
     nearest = math.inf
     if obs[AT.remembered + 2] or obs[AT.remembered + 3]:
@@ -147,15 +148,15 @@ def note_tokens(state: ExplorerState, tokens: Table[SeenToken], obs: Array) -> N
             direction = from_robot(state, obs[at], obs[at + 1])
             add_token(state, tokens, state.place + direction * obs[at + 2], -direction, False)
     if state.could_report:
-        drop_reported(state, tokens, nearest)
+        drop_reported(state, tokens, min(reach_m + SAME_M, nearest - ROUNDING_M))
     state.could_report = kind_in_reach(obs) != NONE
 
 
 @inline_kernel
-def drop_reported(state: ExplorerState, tokens: Table[SeenToken], nearest: float) -> None:
-    """Forget each token within reach that is nearer than the nearest unreported one."""
+def drop_reported(state: ExplorerState, tokens: Table[SeenToken], within: float) -> None:
+    """Forget each token so near that the observation would show it, if it were unreported."""
     for index in range(state.tokens - 1, -1, -1):
-        if is_in_front(tokens[index], state.place, min(REACH_M + SAME_M, nearest - ROUNDING_M)):
+        if is_in_front(tokens[index], state.place, within):
             state.tokens -= 1
             tokens[index] = tokens[state.tokens]
             state.needs_plan = True

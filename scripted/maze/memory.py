@@ -26,6 +26,7 @@ class Ground(IntEnum):
     PLAIN = 3  # from here on, the robot can stand on it
     SWAMP = 4
     CHECKPOINT = 5  # until it is visited
+    CONTACT = 6
 
 
 class Wall(IntEnum):
@@ -47,6 +48,7 @@ class Goal(IntEnum):
     FRONTIER = 4
     WALL = 5
     HOME = 6
+    CONTACT = 7
 
 
 class Node(Record):
@@ -79,6 +81,7 @@ class ExplorerState(Record):
     swamps: int
     needs_plan: bool  # something has changed since it last planned
     is_leaving: bool
+    is_recharging: bool  # or on its way to
     goal: int
     token_index: int  # for a token, which one
     target: complex  # the token, checkpoint or piece of wall

@@ -3,14 +3,10 @@
 from ...envs.core import search
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.maze.geometry.grid import has_side, neighbour, opposite, turned_right, unsigned
-from ...envs.maze.rules.referee import REACH_M
-from ...envs.maze.state import NODE_M, SEARCH_TURNS
+from ...envs.maze.state import SEARCH_TURNS
 from .mapping import is_in_front
 from .memory import Goal, Ground, Memory, Wall, node_at, place_of
 
-SURE_REACH_M = REACH_M - 1e-5
-#: Off the grid, a token that no node reaches is approached straight from a node this near.
-APPROACH_M = REACH_M + NODE_M
 #: For each of the four cells across a node, the step to the node that it lies nearest.
 NODE_BEYOND = (-1, 0, 0, 1)
 
@@ -30,6 +26,8 @@ def plan_route(memory: Memory, wanted: Goal, reach: float) -> bool:
         row, column = search.row_and_column(search.pop(queue))
         if wanted == Goal.WALL:
             is_found = find_wall(memory, row, column)
+        elif wanted == Goal.CONTACT:
+            is_found = node_at(nodes, row, column).ground == Ground.CONTACT
         else:
             is_found = find_token_or_checkpoint(memory, row, column, reach)
         if is_found:

@@ -22,8 +22,9 @@ HEADLINES = {
     Goal.FRONTIER: "to the frontier",
     Goal.WALL: "checking a wall",
     Goal.HOME: "going home",
+    Goal.CONTACT: "to recharge",
 }
-MARKS = np.array(list(" #x.~*"))  # by `Ground`
+MARKS = np.array(list(" #x.~*k"))  # by `Ground`
 
 
 @dataclass(frozen=True)

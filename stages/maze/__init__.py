@@ -1,8 +1,9 @@
 """Mazes: the stages of the Erebus rescue world."""
 
 from ..kind import TEXT, Format, StageKind
-from .maze import Curve, Floor, FreeWall, Maze, Obstacle, Shape, Side, Tile, Token, describe
-from .text import dump_maze, looks_like_maze, parse_maze, show_maze
+from .maze import Curve, Fake, Floor, FreeWall, Maze, Obstacle, Shape, Side, Tile, Token
+from .seasons import SEASONS, Season
+from .text import describe, dump_maze, looks_like_maze, parse_maze, show_maze
 from .wbt import parse_wbt
 from .wbt_writer import dump_wbt
 
@@ -17,11 +18,14 @@ MAZES = StageKind(
 
 __all__ = [
     "MAZES",
+    "SEASONS",
     "Curve",
+    "Fake",
     "Floor",
     "FreeWall",
     "Maze",
     "Obstacle",
+    "Season",
     "Shape",
     "Side",
     "Tile",

@@ -30,6 +30,8 @@ FLOORS = {
     "~": Floor.SWAMP,
     "x": Floor.HOLE,
     "?": Floor.VOID,
+    "k": Floor.CONTACT,
+    "!": Floor.HOLED_CHECKPOINT,
 }
 FLOOR_MARKS = {floor: mark for mark, floor in FLOORS.items()}
 #: A curve's mark, and its column from the middle of its cell.
@@ -51,7 +53,7 @@ TOKEN_OFFSET_M = 0.0056
 #: What may stand in each of a cell's four columns: on its border line, and on its inner line.
 IN_A_WALL = (f"- ^v{TOKEN_KINDS}", "'-', a token, ^ or v")
 BESIDE_A_WALL = (f" /\\{TOKEN_KINDS}", "a token, / or \\")
-IN_THE_MIDDLE = (f" .{''.join([*FLOORS, *PASSAGE_COLOURS])}", "a floor: @ * ~ x ? b p r g o y")
+IN_THE_MIDDLE = (f" .{''.join([*FLOORS, *PASSAGE_COLOURS])}", "a floor: @ * ~ x ? k ! b p r g o y")
 LEGEND = (
     (("+ -|", "'+'"), IN_A_WALL, IN_A_WALL, IN_A_WALL),
     (("| ", "'|'"), BESIDE_A_WALL, IN_THE_MIDDLE, BESIDE_A_WALL),

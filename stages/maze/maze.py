@@ -4,15 +4,16 @@ Lengths are metres: x runs east and z south, and heights are measured up from th
 radians about the vertical, anticlockwise from above.
 """
 
-import math
-import numbers
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, IntFlag
 from functools import cached_property
-from typing import Any, TypeVar
+from itertools import chain
+from pathlib import Path
 
-from ...errors import BotyardError, brief, unknown, whole_number
+from ...errors import BotyardError, unknown, whole_number
+from . import check
+from .check import MAX_CORNERS
+from .seasons import HAZARDS, SEASONS, USUAL_RINGS, hazard_of
 
 TILE_M = 0.12
 WALL_THICKNESS_M = 0.01
@@ -22,30 +23,25 @@ DURATION_S = 480
 
 MAX_TILES = 64
 MAX_THINGS = 4096
-MAX_CORNERS = 100_000
 MAX_DURATION_S = 86_400
 MAX_WORTH = 10_000
-MAX_LENGTH_M = 10.0
 
 VICTIMS = "HSU"
-HAZARDS = "FPCO"
 TOKEN_KINDS = VICTIMS + HAZARDS
 
 Colour = tuple[float, float, float]
 Point = tuple[float, float]
 PLAIN_COLOUR: Colour = (0.635, 0.635, 0.635)
+OBSTACLE_COLOUR: Colour = (0.45, 0.45, 0.45)
 #: By the letter that the answer matrix gives each passage.
 PASSAGE_COLOURS: dict[str, Colour] = {
     "b": (0.1, 0.1, 0.9),
     "p": (0.3, 0.1, 0.6),
     "r": (0.9, 0.1, 0.1),
-    "g": (0.0, 0.8, 0.0),
+    "g": (0.031, 0.835, 0.031),
     "o": (0.9, 0.6, 0.1),
     "y": (0.9, 0.9, 0.1),
 }
-
-Member = TypeVar("Member")
-Choice = TypeVar("Choice", bound=IntEnum)
 
 
 class Side(IntFlag):
@@ -72,7 +68,7 @@ class Curve(IntEnum):
 
 
 class Floor(IntEnum):
-    """A tile's kind of floor. From `HOLE` on, the values are the answer matrix's digits."""
+    """A tile's kind of floor. From `HOLE` to `START`, the values are the answer matrix's digits."""
 
     PLAIN = 0
     VOID = 1
@@ -80,6 +76,9 @@ class Floor(IntEnum):
     SWAMP = 3
     CHECKPOINT = 4
     START = 5
+    CONTACT = 6
+    #: A slip of the editor's: a hole that the referee and the matrix take for a checkpoint.
+    HOLED_CHECKPOINT = 7
 
 
 class Shape(IntEnum):
@@ -89,6 +88,8 @@ class Shape(IntEnum):
     CYLINDER = 1
     CONE = 2
     SPHERE = 3
+    PRISM = 4
+    PYRAMID = 5
 
 
 @dataclass(frozen=True)
@@ -116,26 +117,24 @@ class Tile:
     colour: Colour = PLAIN_COLOUR
 
     def __post_init__(self) -> None:
-        quarters = _exactly(4, "a tile's quarter_walls", self.quarter_walls)
-        curves = _exactly(4, "a tile's curves", self.curves)
-        levels = _exactly(3, "a tile's colour", self.colour)
-        _store(
+        quarters = check.exactly(4, "a tile's quarter_walls", self.quarter_walls)
+        curves = check.exactly(4, "a tile's curves", self.curves)
+        check.store(
             self,
             row=whole_number("a tile's row", self.row, 0, MAX_TILES - 1),
             column=whole_number("a tile's column", self.column, 0, MAX_TILES - 1),
             walls=_sides(self.walls),
             quarter_walls=tuple(map(_sides, quarters)),
-            curves=tuple(_choice("a curve", curve, Curve) for curve in curves),
-            floor=_choice("a tile's floor", self.floor, Floor),
+            curves=tuple(check.choice("a curve", curve, Curve) for curve in curves),
+            floor=check.choice("a tile's floor", self.floor, Floor),
             area=whole_number("a tile's area", self.area, 1, 4),
-            colour=tuple(_real("a colour's level", level, 0, 1) for level in levels),
+            colour=check.colour("a tile's colour", self.colour),
         )
 
     @property
     def passage(self) -> str:
         """The letter of the passage that has this tile's colour, or "" if none has."""
-        rounded = tuple(round(level, 1) for level in self.colour)
-        return next((key for key, colour in PASSAGE_COLOURS.items() if colour == rounded), "")
+        return PASSAGES.get(_rounded(self.colour), "")
 
 
 @dataclass(frozen=True)
@@ -149,6 +148,8 @@ class Token:
         yaw: The way that it faces, in radians: 0 is north, and π/2 west.
         worth: The points for reporting it, before bonuses and multipliers.
         roll: How far it is turned on its wall, in radians anticlockwise as seen from in front.
+        rings: A cognitive target's five colours, outermost first, such as "KRYGB". They must add
+            up to its kind. Left out, they are chosen by the maze.
     """
 
     kind: str
@@ -157,13 +158,42 @@ class Token:
     yaw: float = 0.0
     worth: int = 10
     roll: float = 0.0
+    rings: str = ""
 
     def __post_init__(self) -> None:
         if not isinstance(self.kind, str) or self.kind not in tuple(TOKEN_KINDS):
             raise unknown("token", self.kind, TOKEN_KINDS)
-        _store_pose(self, "a token")
-        _store(self, roll=_angle("a token's roll", self.roll))
-        _store(self, worth=whole_number("a token's worth", self.worth, 0, MAX_WORTH))
+        check.store_pose(self, "a token")
+        check.store(self, roll=check.angle("a token's roll", self.roll))
+        check.store(self, worth=whole_number("a token's worth", self.worth, 0, MAX_WORTH))
+        if self.rings != "" and (total := hazard_of(self.rings)) != self.kind:
+            raise BotyardError(f"the rings {self.rings} mean {total or 'a fake'}, not {self.kind}")
+
+
+@dataclass(frozen=True)
+class Fake:
+    """A sign on a wall that matches no report, and is not mapped.
+
+    Args:
+        sign: A victim's letter, for that victim in relief; or five rings that add up to no hazard;
+            or a hazard's letter, for its placard of Erebus 25.
+        x: Its centre, in metres to the east.
+        z: Its centre, in metres to the south.
+        yaw: The way that it faces, as a token's.
+        roll: How far it is turned on its wall, as a token's.
+    """
+
+    sign: str
+    x: float
+    z: float
+    yaw: float = 0.0
+    roll: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.sign not in tuple(TOKEN_KINDS) and (kind := hazard_of(self.sign)):
+            raise BotyardError(f"the rings {self.sign} mean {kind}, so they are no fake")
+        check.store_pose(self, "a fake")
+        check.store(self, roll=check.angle("a fake's roll", self.roll))
 
 
 @dataclass(frozen=True)
@@ -171,13 +201,16 @@ class Obstacle:
     """A solid that stands on the floor.
 
     Args:
-        shape: A box, a cylinder, a cone or a sphere.
+        shape: A box, a cylinder, a cone or a sphere; or a prism or a pyramid of any outline.
         x: Its centre, in metres to the east.
         z: Its centre, in metres to the south.
         width: Its size along x at yaw 0, in metres. For a round shape, its diameter.
         depth: Its size along z at yaw 0, in metres. For a round shape, it must equal `width`.
         height: In metres.
         yaw: How far it is turned, in radians anticlockwise from above.
+        colour: Its red, green and blue, each from 0 to 1.
+        outlines: The base of a prism or a pyramid: loops of (x, z) corners, in metres from its
+            centre at yaw 0. They decide its `width` and `depth`. An apex is over the centre.
     """
 
     shape: Shape
@@ -187,13 +220,25 @@ class Obstacle:
     depth: float
     height: float = WALL_HEIGHT_M
     yaw: float = 0.0
+    colour: Colour = OBSTACLE_COLOUR
+    outlines: tuple[tuple[Point, ...], ...] = ()
 
     def __post_init__(self) -> None:
-        _store(self, shape=_choice("an obstacle's shape", self.shape, Shape))
-        _store_pose(self, "an obstacle")
+        check.store(self, shape=check.choice("an obstacle's shape", self.shape, Shape))
+        check.store_pose(self, "an obstacle")
+        loops = check.listed("an obstacle's outlines", self.outlines, object, MAX_THINGS)
+        check.store(
+            self,
+            colour=check.colour("an obstacle's colour", self.colour),
+            outlines=tuple(check.outline("an obstacle", loop) for loop in loops),
+        )
+        if bool(loops) != (self.shape in (Shape.PRISM, Shape.PYRAMID)):
+            raise BotyardError("a prism or a pyramid needs an outline, and no other shape has one")
+        for name, places in zip(("width", "depth"), zip(*chain(*self.outlines))):
+            check.store(self, **{name: max(max(places) - min(places), 1e-4)})
         for name in ("width", "depth", "height"):
-            _store(self, **{name: _size(f"an obstacle's {name}", getattr(self, name))})
-        if self.shape != Shape.BOX and self.width != self.depth:
+            check.store(self, **{name: check.size(f"an obstacle's {name}", getattr(self, name))})
+        if self.shape != Shape.BOX and not loops and self.width != self.depth:
             raise BotyardError(f"a {self.shape.name.lower()}'s width and depth must be equal")
 
 
@@ -210,14 +255,10 @@ class FreeWall:
     height: float = WALL_HEIGHT_M
 
     def __post_init__(self) -> None:
-        corners = _listed("a wall's outline", self.outline, object, MAX_CORNERS)
-        if len(corners) < 2:
-            raise BotyardError("a wall's outline needs at least 2 corners")
-        pairs = (_exactly(2, "a wall's corner", corner) for corner in corners)
-        _store(
+        check.store(
             self,
-            outline=tuple((_place("a wall's x", x), _place("a wall's z", z)) for x, z in pairs),
-            height=_size("a wall's height", self.height),
+            outline=check.outline("a wall", self.outline),
+            height=check.size("a wall's height", self.height),
         )
 
 
@@ -234,6 +275,11 @@ class Maze:
         obstacles: The solids on its floor.
         free_walls: The walls that do not follow the tiles.
         duration_s: The time limit of a game, in seconds.
+        season: Whose rules it is played by: 25, 26 or 27.
+        fakes: The signs that are no tokens.
+        textures: A folder of Erebus's own pictures of the tokens, which cameras then see.
+        missing: What its file holds and it does not. It has its answer matrix all the same, but
+            cannot be played or written.
     """
 
     rows: int
@@ -243,23 +289,52 @@ class Maze:
     obstacles: tuple[Obstacle, ...] = field(default=(), repr=False)
     free_walls: tuple[FreeWall, ...] = field(default=(), repr=False)
     duration_s: int = DURATION_S
+    season: int = min(SEASONS)
+    fakes: tuple[Fake, ...] = field(default=(), repr=False)
+    textures: Path | None = field(default=None, repr=False, compare=False)
+    missing: tuple[str, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
-        _store(
+        check.store(
             self,
             rows=whole_number("the maze's rows", self.rows, 1, MAX_TILES),
             columns=whole_number("the maze's columns", self.columns, 1, MAX_TILES),
-            tiles=_listed("tiles", self.tiles, Tile, MAX_TILES**2),
-            tokens=_listed("tokens", self.tokens, Token, MAX_THINGS),
-            obstacles=_listed("obstacles", self.obstacles, Obstacle, MAX_THINGS),
-            free_walls=_listed("free_walls", self.free_walls, FreeWall, MAX_THINGS),
+            tiles=check.listed("tiles", self.tiles, Tile, MAX_TILES**2),
+            tokens=check.listed("tokens", self.tokens, Token, MAX_THINGS),
+            obstacles=check.listed("obstacles", self.obstacles, Obstacle, MAX_THINGS),
+            free_walls=check.listed("free_walls", self.free_walls, FreeWall, MAX_THINGS),
             duration_s=whole_number("the time limit", self.duration_s, 1, MAX_DURATION_S),
+            season=whole_number("the season", self.season, min(SEASONS), max(SEASONS)),
+            fakes=check.listed("fakes", self.fakes, Fake, MAX_THINGS),
         )
+        check.store(self, tokens=tuple(map(self._ringed, self.tokens)))
         self._check_tiles()
-        for token in self.tokens:
-            self.require_inside(token)
-        if sum(len(wall.outline) for wall in self.free_walls) > MAX_CORNERS:
-            raise BotyardError(f"free walls have at most {MAX_CORNERS} corners in all")
+        for sign in chain(self.tokens, self.fakes):
+            self.require_inside(sign)
+        loops = chain((w.outline for w in self.free_walls), *(o.outlines for o in self.obstacles))
+        if sum(map(len, loops)) > MAX_CORNERS:
+            raise BotyardError(f"outlines have at most {MAX_CORNERS} corners in all")
+
+    def _ringed(self, token: Token) -> Token:
+        """A hazard has rings in the seasons of targets, and only in those."""
+        rings = token.rings or USUAL_RINGS.get(token.kind, "")
+        rings = rings if SEASONS[self.season].has_targets else ""
+        return token if rings == token.rings else replace(token, rings=rings)
+
+    def in_season(self, season: int | None) -> "Maze":
+        """Return the same maze under a season's rules, and with that season's tokens.
+
+        Args:
+            season: 25, 26 or 27, or None for its own.
+        """
+        if season is None or season == self.season:
+            return self
+        return replace(self, season=season, textures=None)
+
+    def require_whole(self) -> None:
+        """Raise a `BotyardError` if the maze lacks something that its file holds."""
+        if self.missing:
+            raise BotyardError(f"{self.missing[0]}, so the world cannot be played or converted")
 
     def _check_tiles(self) -> None:
         seen = set()
@@ -273,16 +348,15 @@ class Maze:
         if (starts := sum(tile.floor == Floor.START for tile in self.tiles)) != 1:
             raise BotyardError(f"a maze needs one start tile, not {starts}")
 
-    def require_inside(self, token: Token) -> None:
-        """Raise a `BotyardError` if a token lies outside the maze.
+    def require_inside(self, token: Token | Fake) -> None:
+        """Raise a `BotyardError` if a token or a fake lies outside the maze.
 
         Args:
             token: The token to check.
         """
         if not self.holds(token.x, token.z):
-            raise BotyardError(
-                f"the token {token.kind} at x={token.x:g}, z={token.z:g} is outside the maze"
-            )
+            name = f"token {token.kind}" if isinstance(token, Token) else f"fake {token.sign}"
+            raise BotyardError(f"the {name} at x={token.x:g}, z={token.z:g} is outside the maze")
 
     def holds(self, x: float, z: float) -> bool:
         """Whether a point is over the grid, or on the outside of its outer wall.
@@ -321,84 +395,13 @@ def tile_centre(row: float, column: float, rows: float, columns: float) -> Point
     return TILE_M * (column - columns / 2), TILE_M * (row - rows / 2)
 
 
-def describe(maze: Maze) -> str:
-    floors = [tile.floor for tile in maze.tiles]
-    victims = sum(token.kind in VICTIMS for token in maze.tokens)
-    counts = {
-        "victims": victims,
-        "hazards": len(maze.tokens) - victims,
-        "checkpoints": floors.count(Floor.CHECKPOINT),
-        "swamps": floors.count(Floor.SWAMP),
-        "holes": floors.count(Floor.HOLE),
-        "obstacles": len(maze.obstacles),
-        "free walls": len(maze.free_walls),
-    }
-    areas = sorted({tile.area for tile in maze.tiles if tile.floor != Floor.VOID})
-    return (
-        f"a maze of {maze.rows} rows and {maze.columns} columns, for {maze.duration_s} s; "
-        f"areas: {' '.join(map(str, areas))}, "
-        + ", ".join(f"{name}: {count}" for name, count in counts.items())
-    )
-
-
-def _store(frozen: object, **values: object) -> None:
-    for name, value in values.items():
-        object.__setattr__(frozen, name, value)
-
-
-def _store_pose(thing: Token | Obstacle, name: str) -> None:
-    _store(
-        thing,
-        x=_place(f"{name}'s x", thing.x),
-        z=_place(f"{name}'s z", thing.z),
-        yaw=_angle(f"{name}'s yaw", thing.yaw),
-    )
-
-
-def _real(name: str, value: Any, low: float, high: float) -> float:
-    is_number = type(value) is float or (
-        isinstance(value, numbers.Real) and not isinstance(value, bool)
-    )
-    if is_number and low <= value <= high:
-        return float(value)
-    raise BotyardError(f"{name} must be a number from {low:g} to {high:g}, not {brief(value)}")
-
-
-def _place(name: str, value: object) -> float:
-    return _real(name, value, -MAX_LENGTH_M, MAX_LENGTH_M)
-
-
-def _angle(name: str, value: object) -> float:
-    return _real(name, value, -100 * math.pi, 100 * math.pi)
-
-
-def _size(name: str, value: object) -> float:
-    return _real(name, value, 1e-4, MAX_LENGTH_M)
-
-
 def _sides(value: object) -> Side:
     return Side(whole_number("a set of walls", value, 0, sum(SIDES)))
 
 
-def _choice(name: str, value: object, choices: type[Choice]) -> Choice:
-    if isinstance(value, choices):
-        return value
-    return choices(whole_number(name, value, 0, len(choices) - 1))
+def _rounded(colour: Colour) -> tuple[float, ...]:
+    return tuple(round(level, 1) for level in colour)
 
 
-def _exactly(count: int, name: str, values: object) -> tuple[Any, ...]:
-    if isinstance(values, Iterable) and len(items := tuple(values)) == count:
-        return items
-    raise BotyardError(f"{name} must be {count} values, not {brief(values)}")
-
-
-def _listed(name: str, values: object, kind: type[Member], most: int) -> tuple[Member, ...]:
-    if not isinstance(values, Iterable):
-        raise BotyardError(f"{name} must be a list, not {brief(values)}")
-    items = tuple(values)
-    if len(items) > most:
-        raise BotyardError(f"{name}: at most {most} are allowed, not {len(items)}")
-    for item in items:
-        if not isinstance(item, kind):
-            raise BotyardError(f"{name} must each be a {kind.__name__}, not {brief(item)}")
-    return items
+#: The referee knows a passage by its colour to one decimal.
+PASSAGES = {_rounded(colour): letter for letter, colour in PASSAGE_COLOURS.items()}

@@ -1,6 +1,7 @@
 """Gathering what affects play from a world's tree of nodes."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,21 +10,21 @@ import numpy as np
 from ...errors import BotyardError
 from ..files import MAX_DEPTH, read_text
 from . import solids
-from .maze import FLOOR_Y_M, WALL_HEIGHT_M, FreeWall, Obstacle, tile_centre
+from .maze import FLOOR_Y_M, OBSTACLE_COLOUR, WALL_HEIGHT_M, FreeWall, Obstacle, tile_centre
 from .solids import Array
 from .vrml import Alias, Node, Proto, parse_proto
 
 TILES = ("worldTile", "halfTile")
-TOKENS = ("Victim", "HazardMap")
+TOKENS = ("Victim", "HazardMap", "CognitiveTarget", "Fake")
 GROUPS = ("Group", "Transform", "Pose", "Solid")
 SCENERY = re.compile(r"WorldInfo|Viewpoint|Fog|\w*Background\w*|(Directional|Point|Spot)Light")
-#: Tokens of other years' rules, whose protos would only show us their shapes.
-OTHER_RULES = ("HeatVictim", "Fake", "CognitiveTarget")
 #: USE and protos can make a short file stand for a vast world, so the walk counts its work.
 MAX_WORK = 3_000_000
 NODE_WORK = 30
 #: A robot drives over anything lower than this.
 LOWEST_M = 0.002
+#: Old editors leave unused obstacles far below this.
+PARKED_Y_M = -1.0
 
 
 class Context(NamedTuple):
@@ -33,6 +34,8 @@ class Context(NamedTuple):
     depth: int = 0
     #: Whether a box here is a wall, and not an obstacle.
     walled: bool = False
+    #: The (x, z) of the child of OBSTACLES that it is part of.
+    obstacle: tuple[float, float] | None = None
     #: The fields of the proto that it is part of.
     arguments: dict[str, list[Any]] | None = None
 
@@ -49,8 +52,14 @@ class Scene:
         self.obstacles: list[Obstacle] = []
         self.free_walls: list[FreeWall] = []
         self.supervisors: list[Node] = []
-        #: By message, the nodes that it is about.
+        #: The names that groups are given with DEF.
+        self.labels: set[str] = set()
+        #: By message, the nodes that it is about. A note changes nothing in play, and a loss would.
+        self.notes: dict[str, list[Node]] = {}
         self.losses: dict[str, list[Node]] = {}
+
+    def note(self, node: Node, message: str) -> None:
+        self.notes.setdefault(message, []).append(node)
 
     def lose(self, node: Node, message: str) -> None:
         self.losses.setdefault(message, []).append(node)
@@ -62,7 +71,7 @@ class Scene:
         node = self._filled(node, above)
         if node.kind in TILES:
             if not np.array_equal(above.frame, np.eye(4)):
-                self.lose(node, "a group moves these tiles; they are read as unmoved")
+                raise node.fault("a group moves this tile; only xPos and zPos may place it")
             self.tiles.append(node)
         elif node.kind in TOKENS:
             self.tokens.append((node, above.frame @ solids.frame_of(node)))
@@ -70,13 +79,15 @@ class Scene:
             self._add_group(node, above)
         elif node.kind == "Shape":
             for geometry in node.nodes("geometry"):
-                self._add_geometry(self._filled(geometry, above), above)
+                self._add_geometry(self._filled(geometry, above), above, node)
         elif node.kind == "Wall":
             self._add_wall(node, above)
         elif node.kind == "Robot" and (node.flag("supervisor") or node.label == "MAINSUPERVISOR"):
             self.supervisors.append(node)
-        elif node.kind in (*OTHER_RULES, "Robot"):
-            self.lose(node, f"{node.kind} is left out: it is no part of the rules that we play")
+        elif node.kind == "HeatVictim":
+            self.note(node, "HeatVictim is left out: no robot has had a heat sensor since 2021")
+        elif node.kind == "Robot":
+            self.lose(node, "we cannot model a second Robot")
         elif not SCENERY.fullmatch(node.kind) and node.label != "ROBOT0":
             self._add_proto(node, above)
 
@@ -103,11 +114,16 @@ class Scene:
         if not np.abs(frame).max() < 1e12:
             raise node.fault("its scale or translation is far too large")
         if node.fields.get("boundingObject") and not node.nodes("children"):
-            self.lose(node, "a Solid with nothing to see is left out")
-        if node.fields.get("physics"):
-            self.lose(node, "a Solid that could be pushed is fixed in place")
+            self.lose(node, "we cannot model a Solid that has nothing to see")
+        if node.fields.get("physics") and frame[1, 3] > PARKED_Y_M:
+            self.lose(node, "we cannot model a Solid that has physics, and so can be pushed")
+        self.labels.add(node.label)
+        inside = above._replace(frame=frame, depth=above.depth + 1, walled=walled)
         for child in node.nodes("children"):
-            self.add(child, above._replace(frame=frame, depth=above.depth + 1, walled=walled))
+            if node.label == "OBSTACLES":
+                x, _, z = (frame @ solids.frame_of(self._filled(child, above)))[:3, 3].tolist()
+                inside = inside._replace(obstacle=(x, z))
+            self.add(child, inside)
 
     def _add_wall(self, node: Node, above: Context) -> None:
         """Add Webots' own Wall, which is a box that stands on its origin."""
@@ -119,16 +135,22 @@ class Scene:
         if self._in_the_way(node, corners):
             self._add_outlines(node, corners, solids.BOX_FACES)
 
-    def _add_geometry(self, node: Node, above: Context) -> None:
+    def _add_geometry(self, node: Node, above: Context, shape: Node) -> None:
         if node.kind == "IndexedFaceSet":
             points, faces = solids.mesh_of(node)
             self._spend(node, len(points) + sum(map(len, faces)))
             points = solids.placed(points, above.frame)
-            if faces and self._in_the_way(node, points):
+            if not faces or not self._in_the_way(node, points):
+                return
+            if above.obstacle is None:
                 self._add_outlines(node, points, faces)
+                return
+            with node.blamed():
+                obstacle, exact = solids.mesh_obstacle(points, faces, *above.obstacle)
+            self._add_obstacle(node, obstacle, exact, self._colour(shape, above))
             return
         if node.kind not in solids.PRIMITIVES:
-            self.lose(node, f"{node.kind} is left out: we cannot model that geometry")
+            self.lose(node, f"we cannot model the geometry {node.kind}")
             return
         size = solids.size_of(node, self.axis, 1.0 if self.axis == 2 else 0.05)
         corners = solids.placed(solids.BOX_CORNERS * size, above.frame)
@@ -139,14 +161,25 @@ class Scene:
             return
         with node.blamed():
             obstacle, exact = solids.obstacle_of(node.kind, size, above.frame, self.axis)
-        self.obstacles.append(obstacle)
+        self._add_obstacle(node, obstacle, exact, self._colour(shape, above))
+
+    def _add_obstacle(self, node: Node, obstacle: Obstacle, exact: bool, colour: Any) -> None:
+        with node.blamed():
+            self.obstacles.append(replace(obstacle, colour=colour))
         if not exact:
-            self.lose(node, f"{node.kind} is modelled as an upright {obstacle.shape.name.lower()}")
+            self.lose(node, f"we cannot model this {node.kind}, which is no upright obstacle")
+
+    def _colour(self, shape: Node, above: Context) -> tuple[float, ...]:
+        for look in (self._filled(each, above) for each in shape.nodes("appearance")):
+            for material in look.nodes("material"):
+                return self._filled(material, above).numbers("diffuseColor", (0.8, 0.8, 0.8))
+            return look.numbers("baseColor", OBSTACLE_COLOUR)
+        return OBSTACLE_COLOUR
 
     def _in_the_way(self, node: Node, points: Array) -> bool:
         low, high = points[:, 1].min() - FLOOR_Y_M, points[:, 1].max() - FLOOR_Y_M
         if 0 <= high < LOWEST_M or low >= WALL_HEIGHT_M:
-            self.lose(node, f"{node.kind} is left out: it is flat on the floor or above the walls")
+            self.note(node, f"{node.kind} is left out: it is flat on the floor or above the walls")
         return bool(high >= LOWEST_M and low < WALL_HEIGHT_M)
 
     def _add_outlines(self, node: Node, points: Array, faces: Any) -> None:
@@ -154,7 +187,7 @@ class Scene:
         with node.blamed():
             walls = [FreeWall(outline, height) for outline in solids.outlines_of(points, faces)]
         if not walls:
-            self.lose(node, f"{node.kind} is left out: it has no upright faces")
+            self.lose(node, f"we cannot model this {node.kind}, which has no upright faces")
         self.free_walls += walls
 
     def _add_proto(self, node: Node, above: Context) -> None:
@@ -162,7 +195,7 @@ class Scene:
         is_area = re.fullmatch(r"Area4(_\d+)?", node.kind)
         if isinstance(proto, str) or (proto.scripted and not is_area):
             cause = proto if isinstance(proto, str) else "its proto is a script"
-            self.lose(node, f"{node.kind} is left out: {cause}")
+            self.lose(node, f"we cannot model {node.kind}: {cause}")
             return
         arguments = {**proto.defaults, **node.fields}
         inside = above._replace(depth=above.depth + 1, arguments=arguments)

@@ -8,7 +8,8 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from .maze import FLOOR_Y_M, MAX_CORNERS, WALL_HEIGHT_M, Obstacle, Point, Shape
+from .check import MAX_CORNERS
+from .maze import FLOOR_Y_M, WALL_HEIGHT_M, Obstacle, Point, Shape
 from .vrml import Node
 
 Array = NDArray[np.float64]
@@ -18,6 +19,8 @@ BOX_CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 BOX_FACES = ((0, 1, 3, 2), (4, 5, 7, 6), (0, 1, 5, 4), (2, 3, 7, 6), (0, 2, 6, 4), (1, 3, 7, 5))
 #: Meshes are kept to a micrometre.
 DECIMALS = 6
+#: Not quite half, where a mesh is likely to have corners.
+MIDDLE = 0.499
 UPRIGHT = math.cos(math.radians(5))
 
 
@@ -102,12 +105,31 @@ def mesh_of(geometry: Node) -> tuple[Array, list[Face]]:
     return np.array(numbers).reshape(-1, 3), [face for face in faces if len(face) > 2]
 
 
-def outlines_of(points: Array, faces: Iterable[Face]) -> Iterator[tuple[Point, ...]]:
-    """Cut a mesh level, about halfway up the part of it that a robot could touch."""
+def mesh_obstacle(points: Array, faces: list[Face], x: float, z: float) -> tuple[Obstacle, bool]:
+    """The prism or pyramid nearest to a mesh whose origin is at (x, z), and whether it is exact."""
+    low, high = points[:, 1].min(), points[:, 1].max()
+    points = np.round(points - (x, 0, z), DECIMALS + 3)
+    is_top, is_base = points[:, 1] > high - 1e-6, points[:, 1] < low + 1e-6
+    top, base = (
+        np.unique(points[part][:, ::2].round(DECIMALS), axis=0) for part in (is_top, is_base)
+    )
+    is_pyramid = bool(np.abs(top).max() < 1e-5)
+    is_prism = top.shape == base.shape and np.allclose(top, base, atol=1e-5)
+    exact = bool((is_top | is_base).all() and (is_pyramid or is_prism))
+    loops = tuple(outlines_of(points, faces, 1e-7 if exact else MIDDLE))
+    shape = Shape.PYRAMID if is_pyramid and exact else Shape.PRISM
+    height = round(float(high) - FLOOR_Y_M, DECIMALS)
+    return Obstacle(shape, x, z, 0, 0, height, outlines=loops), exact
+
+
+def outlines_of(
+    points: Array, faces: Iterable[Face], share: float = MIDDLE
+) -> Iterator[tuple[Point, ...]]:
+    """Cut a mesh level, a share of the way up the part of it that a robot could touch."""
     low, high = np.clip(
         [points[:, 1].min(), points[:, 1].max()], FLOOR_Y_M, FLOOR_Y_M + WALL_HEIGHT_M
     )
-    level = float(low + 0.499 * (high - low))
+    level = float(low + share * (high - low))
     corners = [tuple(point) for point in points.tolist()]
     joined: dict[Point, dict[Point, None]] = defaultdict(dict)  # ordered sets
     for face in faces:

@@ -11,15 +11,33 @@ import numpy as np
 
 from ...errors import BotyardError, brief
 from ..kind import StageWarning
-from .maze import DURATION_S, HAZARDS, PLAIN_COLOUR, SIDES, TILE_M, Floor, Maze, Side, Tile, Token
+from .maze import (
+    DURATION_S,
+    PLAIN_COLOUR,
+    SIDES,
+    TILE_M,
+    VICTIMS,
+    Fake,
+    Floor,
+    Maze,
+    Side,
+    Tile,
+    Token,
+)
 from .scene import TILES, Context, Scene
+from .seasons import HAZARDS, SEASONS, are_rings, hazard_of
 from .solids import Array, yaw_of
 from .vrml import Node, parse_nodes
 
 WALL_FIELDS = dict(zip(SIDES, ("top", "right", "bottom", "left")))
 VICTIM_TYPES = {"harmed": "H", "stable": "S", "unharmed": "U"}
 #: If a tile has several, the first wins, as in the answer matrix.
-FLOOR_FIELDS = {Floor.CHECKPOINT: "checkpoint", Floor.SWAMP: "swamp", Floor.HOLE: "trap"}
+FLOOR_FIELDS = {
+    Floor.CHECKPOINT: "checkpoint",
+    Floor.SWAMP: "swamp",
+    Floor.HOLE: "trap",
+    Floor.CONTACT: "contact",
+}
 SCALE = 0.4
 
 
@@ -28,7 +46,8 @@ def parse_wbt(text: str, source: str = "world.wbt") -> Maze:
 
     Args:
         text: The contents of a `.wbt` file.
-        source: Its path. Error messages give it, and protos are looked for in `../protos` from it.
+        source: Its path. Error messages give it, and protos and textures are
+            looked for in `../protos` from it.
     """
     header = re.match(r"\s*#VRML_SIM\b[ \t]*(\S*)", text)
     if not header:
@@ -38,13 +57,32 @@ def parse_wbt(text: str, source: str = "world.wbt") -> Maze:
     scene = Scene(Path(source).absolute().parent.parent / "protos", header[1])
     for node in parse_nodes(text, source):
         scene.add(node, Context(np.eye(4)))
+    if not scene.tiles:
+        raise _no_tiles(source)
     maze = _maze(scene, source)
     if not scene.supervisors:  # it follows the tokens, so a file cut between two nodes lacks it
-        scene.lose(node, "the world ends with this node, and has no supervisor; was it cut short?")
-    for message, nodes in scene.losses.items():
-        more = f" (and {len(nodes) - 1} more)" if len(nodes) > 1 else ""
-        warnings.warn(f"{nodes[0].where}{more}: {message}", StageWarning, stacklevel=2)
-    return maze
+        raise node.fault("the world ends with this node, and has no supervisor; was it cut short?")
+    for note in _with_places(scene.notes):
+        warnings.warn(note, StageWarning, stacklevel=2)
+    textures = scene.folder / "textures"
+    return dataclasses.replace(
+        maze, textures=textures if textures.is_dir() else None, missing=_with_places(scene.losses)
+    )
+
+
+def _with_places(messages: dict[str, list[Node]]) -> tuple[str, ...]:
+    return tuple(
+        f"{first.where}{f' (and {len(rest)} more)' if rest else ''}: {message}"
+        for message, (first, *rest) in messages.items()
+    )
+
+
+def _season(scene: Scene) -> int:
+    """The header and the list of protos are the same in every season, so the nodes decide."""
+    if "CONTACTBOUNDS" in scene.labels or any("contact" in node.fields for node in scene.tiles):
+        return 27
+    has_targets = any(node.kind == "CognitiveTarget" for node, _ in scene.tokens)
+    return 26 if has_targets or "TARGETGROUP" in scene.labels else 25
 
 
 def _no_tiles(source: str) -> BotyardError:
@@ -52,11 +90,9 @@ def _no_tiles(source: str) -> BotyardError:
 
 
 def _maze(scene: Scene, source: str) -> Maze:
-    if not scene.tiles:
-        raise _no_tiles(source)
     tiles = _tiles(scene)
     rows, columns = max(t.row for t in tiles) + 1, max(t.column for t in tiles) + 1
-    maze = Maze(rows, columns, tiles)
+    maze = Maze(rows, columns, tiles, season=_season(scene))
     for node in scene.supervisors[:1]:
         with node.blamed():
             maze = dataclasses.replace(maze, duration_s=_duration(node))
@@ -65,12 +101,13 @@ def _maze(scene: Scene, source: str) -> Maze:
     south = (first.number("height") - rows) * TILE_M / 2
     if east or south:
         cause = f"width and height do not fit the {columns} × {rows} tiles"
-        scene.lose(first, f"{cause}, so all is moved by x={east:g}, z={south:g}")
-    tokens = [_token(scene, maze, node, frame, east, south) for node, frame in scene.tokens]
+        scene.note(first, f"{cause}, so all is moved by x={east:g}, z={south:g}")
+    signs = [_sign(scene, maze, node, frame, east, south) for node, frame in scene.tokens]
     try:
         return dataclasses.replace(
             maze,
-            tokens=tuple(filter(None, tokens)),
+            tokens=tuple(sign for sign in signs if isinstance(sign, Token)),
+            fakes=tuple(sign for sign in signs if isinstance(sign, Fake)),
             obstacles=tuple(
                 dataclasses.replace(each, x=each.x + east, z=each.z + south)
                 for each in scene.obstacles
@@ -109,19 +146,25 @@ def _note_losses(scene: Scene, node: Node, start: Node) -> None:
         if not math.isclose(scale := node.number(name, SCALE), SCALE, rel_tol=1e-3):
             raise node.fault(f"{name} is {scale:g}; only {SCALE}, a {TILE_M} m tile, is supported")
         if name not in node.fields:
-            scene.lose(node, f"a tile without xScale and zScale is read as {TILE_M} m wide")
+            scene.note(node, f"a tile without xScale and zScale is read as {TILE_M} m wide")
     for name in ("curveDir", "obstacle"):
         if node.flag(name):
-            scene.lose(node, f"a whole tile's {name} is left out")
+            scene.lose(node, f"we cannot model a whole tile's {name}")
     if node.flag("start") and node is not start:
-        scene.lose(node, "a second start tile is read as an ordinary one")
-    if (node is start) + sum(map(node.flag, FLOOR_FIELDS.values())) > 1:
-        scene.lose(node, "a tile keeps only the first of start, checkpoint, swamp and trap")
+        scene.note(node, "a second start tile is an ordinary one, as it is to the referee")
+    floors = (node is start) + sum(map(node.flag, FLOOR_FIELDS.values()))
+    if floors > 1 + _is_holed_checkpoint(node):
+        scene.lose(node, "we cannot model a tile with several kinds of floor")
+
+
+def _is_holed_checkpoint(node: Node) -> bool:
+    return node.flag("checkpoint") and node.flag("trap") and not node.flag("floor")
 
 
 def _tile(node: Node, is_start: bool, colour: tuple[float, ...]) -> Tile:
     bare = Floor.PLAIN if node.flag("floor") else Floor.VOID
     floor = next((floor for floor, name in FLOOR_FIELDS.items() if node.flag(name)), bare)
+    floor = Floor.HOLED_CHECKPOINT if _is_holed_checkpoint(node) else floor
     # The editor multiplies factors into a wall's number to shape its ends, without bound.
     quarters = (node.numbers(f"tile{quarter}Walls", (0,) * 4, math.inf) for quarter in "1234")
     edges = (node.numbers(f"{name}Wall", (0,), math.inf)[0] for name in WALL_FIELDS.values())
@@ -150,23 +193,35 @@ def _duration(supervisor: Node) -> int:
     return int(limit or DURATION_S)
 
 
-def _token(
+def _sign(
     scene: Scene, maze: Maze, node: Node, frame: Array, east: float, south: float
-) -> Token | None:
-    is_victim = node.kind == "Victim"
-    name = node.text("type", "harmed" if is_victim else "F")
-    kind = (VICTIM_TYPES if is_victim else dict(zip(HAZARDS, HAZARDS))).get(name)
-    x, z = float(frame[0, 3]) + east, float(frame[2, 3]) + south
-    if kind is None:
-        scene.lose(node, f"{node.kind} is left out: its type {brief(name)} is unknown")
+) -> Token | Fake | None:
+    season = SEASONS[maze.season]
+    default, types = {
+        "Victim": ("harmed", VICTIM_TYPES),
+        "HazardMap": ("F", dict(zip(HAZARDS, HAZARDS))),
+        "Fake": ("omega", dict(zip(season.fake_types, VICTIMS))),
+        "CognitiveTarget": ("KRYGB", {}),
+    }[node.kind]
+    name, rings = node.text("type", default), ""
+    if node.kind == "CognitiveTarget":
+        if not are_rings(name):  # Erebus neither shows nor scores it
+            return None
+        kind, rings = hazard_of(name), name
+    elif not (kind := types.get(name, "")):
+        scene.lose(node, f"we cannot model a {node.kind} of the unknown type {brief(name)}")
         return None
+    x, z = float(frame[0, 3]) + east, float(frame[2, 3]) + south
     if not maze.holds(x, z) or abs(frame[1, 3]) > TILE_M:
-        scene.lose(node, f"{node.kind} is left out: it is outside the maze")
+        scene.note(node, f"{node.kind} is left out: it is outside the maze")
         return None
     if abs(frame[1, 2]) > 0.1 * np.linalg.norm(frame[:3, 2]):
-        scene.lose(node, f"{node.kind} leans, and is stood upright")
-    yaw, roll = yaw_of(frame), math.atan2(-frame[1, 0], frame[1, 1])
+        scene.lose(node, f"we cannot model a {node.kind} that leans")
+    yaw, roll = (round(a, 12) + 0.0 for a in (yaw_of(frame), math.atan2(-frame[1, 0], frame[1, 1])))
+    # The seasons of targets still show a placard, but their referee does not know it.
+    if not kind or node.kind == "Fake" or (node.kind == "HazardMap" and season.has_targets):
+        return Fake(kind or rings, x, z, yaw, roll)
     if (worth := node.number("scoreWorth", 10)) % 1:
-        scene.lose(node, "scoreWorth is not a whole number, and is rounded down")
+        scene.note(node, "scoreWorth is not a whole number, and is rounded down")
     with node.blamed():
-        return Token(kind, x, z, round(yaw, 12) + 0.0, int(worth), round(roll, 12) + 0.0)
+        return Token(kind, x, z, yaw, int(worth), roll, rings)

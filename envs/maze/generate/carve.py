@@ -111,6 +111,7 @@ def divide_into_areas(rules: Rules, tiles: Table[Tile], rng: Rng) -> None:
         else:
             tile.area = 3
         tile.floor, tile.passage, tile.walls = Floor.PLAIN, 0, 0
+        tile.has_obstacle = tile.is_checkpoint = False
         tile.in_file = index % rules.rows * rules.columns + index // rules.rows  # column by column
         for quarter in range(4):
             tile.quarter_walls[quarter] = tile.curves[quarter] = 0

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ....errors import BotyardError
-from ....stages.maze import MAZES, Maze, Obstacle, Shape, Tile, Token
+from ....stages.maze import MAZES, Fake, Maze, Obstacle, Shape, Tile, Token
 from ....stages.maze.maze import TOKEN_KINDS
+from ....stages.maze.seasons import RING_COLOURS, RINGS
 from ...core.jit import bind, kernel
 from ...core.records import Array, Table, allocate, record
 from ...core.rng import Rng, checked_seed, seed_stream
@@ -32,22 +33,23 @@ def generate_maze(seed: int, **options: Any) -> Maze:
 
     Args:
         seed: The episode's seed.
-        **options: The generator's options, such as `size` and `holes`, and `duration_s`.
+        **options: The generator's options, such as `size` and `holes`; `rules`; and `duration_s`.
     """
     config = MazeConfig.parse({}, options)
     if config.stage is not None:
         raise BotyardError("a generated maze has no stage; leave that option out")
     for name in options:
-        if name not in (*GENERATOR_OPTIONS, "duration_s"):
+        if name not in (*GENERATOR_OPTIONS, "rules", "duration_s"):
             raise BotyardError(f"{name} is an option of the tasks, not of a maze; leave it out")
     batch: Any = allocate(prepare.blueprint(prepare.read_rules(config, None), None), 1)
     tables = batch.tiles[0], batch.shapes[0], batch.tokens[0], batch.plan[0], batch.queue[0]
     start = record(Rng)[None], np.uint64(checked_seed(seed))
     bind(generate_first, None, batch.rules, batch.level, *start, *tables)()
-    return _stage_of(batch.rules[0], batch.level[0], *tables[:3])
+    return stage_of(batch.rules[0], batch.level[0], *tables[:3], config.season().year)
 
 
-def _stage_of(rules: Any, level: Any, tiles: Array, shapes: Array, tokens: Array) -> Maze:
+def stage_of(rules: Any, level: Any, tiles: Any, shapes: Any, tokens: Any, season: int) -> Maze:
+    """A generated level as a stage."""
     return Maze(
         int(rules["rows"]),
         int(rules["columns"]),
@@ -55,6 +57,8 @@ def _stage_of(rules: Any, level: Any, tiles: Array, shapes: Array, tokens: Array
         tuple(map(_token, tokens[: level["tokens"]])),
         tuple(map(_obstacle, shapes[: level["obstacles"]])),
         duration_s=int(rules["duration_s"]),
+        season=season,
+        fakes=tuple(map(_fake, tokens[level["tokens"] : level["signs"]])),
     )
 
 
@@ -67,9 +71,26 @@ def _place(thing: Any) -> tuple[float, float]:
     return round(float(thing["x"]), DIGITS), round(float(thing["z"]), DIGITS)
 
 
-def _token(token: Any) -> Token:
+def _angles(token: Any) -> tuple[float, float]:
+    """Its yaw and its roll."""
     yaw = math.atan2(0 - token["facing_x"], 0 - token["facing_z"])
-    return Token(TOKEN_KINDS[token["kind"]], *_place(token), yaw, token["worth"])
+    return yaw, math.atan2(token["roll_sin"], token["roll_cos"])
+
+
+def _rings(token: Any) -> str:
+    number, base = int(token["rings"]), len(RING_COLOURS)
+    rings = (RING_COLOURS[number // base**ring % base] for ring in range(RINGS))
+    return "" if number == state.NONE else "".join(rings)
+
+
+def _token(token: Any) -> Token:
+    yaw, roll = _angles(token)
+    kind = TOKEN_KINDS[token["kind"]]
+    return Token(kind, *_place(token), yaw, token["worth"], roll, _rings(token))
+
+
+def _fake(token: Any) -> Fake:
+    return Fake(_rings(token) or TOKEN_KINDS[token["kind"]], *_place(token), *_angles(token))
 
 
 def _obstacle(shape: Any) -> Obstacle:
@@ -98,6 +119,6 @@ def answer_matrix(stage: Any) -> list[list[str]]:
     maze = MAZES.resolve(stage)
     matrix = np.zeros((4 * maze.rows + 1, 4 * maze.columns + 1), np.int32)
     rules = prepare.read_rules(MazeConfig(), maze)[None]
-    tables = prepare.tile_table(maze), prepare.token_table(maze)
+    tables = prepare.tile_table(maze), prepare.token_table(maze)[: len(maze.tokens)]
     bind(draw_stage_answer, None, matrix, rules, *tables)()
     return cell_texts(matrix)

@@ -6,7 +6,10 @@ keeps to the nodes can reach every token and checkpoint.
 
 import math
 
-from ....stages.maze.maze import Floor
+import numpy as np
+
+from ....stages.maze.maze import OBSTACLE_COLOUR, Floor
+from ....stages.maze.seasons import HAZARDS, RING_COLOURS, RINGS
 from ...core.jit import kernel, wrapper_kernel
 from ...core.records import Array, Table
 from ...core.rng import Rng, below, uniform
@@ -26,6 +29,7 @@ from ..state import (
     HALF_WALL_M,
     KINDS,
     NODE_M,
+    NONE,
     ROW_STEP,
     Level,
     PlanNode,
@@ -41,6 +45,11 @@ from .carve import CURVES, Plan, carve, is_free
 TRIES = 40  # for each thing that is wanted
 VICTIM_WORTH, HAZARD_WORTH, FLOATING_FACTOR = 5, 10, 3
 FACE_M = NODE_M - HALF_WALL_M  # from a free node to the wall beside it
+#: A flat target on a curve stands this far out, so that its edges are not in the wall.
+CHORD_M = 0.004
+#: By the number that `Token.rings` holds, the sum of those rings.
+RING_SUMS = (np.indices((len(RING_COLOURS),) * RINGS) - 2).sum(axis=0).ravel().astype(np.int8)
+SUMS = len(HAZARDS)  # from 0, that mean a hazard
 
 
 @wrapper_kernel
@@ -57,7 +66,7 @@ def generate(
     """Make a random level: the tiles, obstacles and tokens that a stage would give."""
     carve(rules, tiles, plan, queue, rng)
     lay_floors(rules, level, tiles, plan, rng)
-    place_obstacles(rules, level, shapes, plan, rng)
+    place_obstacles(rules, level, tiles, shapes, plan, rng)
     place_tokens(rules, level, tiles, tokens, plan, rng)
 
 
@@ -107,7 +116,7 @@ def reserve_tile(rules: Rules, plan: Plan, tile: int) -> None:
 
 @kernel
 def lay_floors(rules: Rules, level: Level, tiles: Table[Tile], plan: Plan, rng: Rng) -> None:
-    """Choose the start in area 1, and then the holes, checkpoints and swamps."""
+    """Choose the start in area 1, and then the holes, checkpoints, swamps and contact tiles."""
     candidates = 0
     for index in range(len(tiles)):
         if tiles[index].passage:
@@ -122,6 +131,7 @@ def lay_floors(rules: Rules, level: Level, tiles: Table[Tile], plan: Plan, rng: 
         (Floor.HOLE, rules.holes),
         (Floor.CHECKPOINT, rules.checkpoints),
         (Floor.SWAMP, rules.swamps),
+        (Floor.CONTACT, rules.contacts),
     ):
         for _ in range(TRIES * wanted):
             index = below(rng, len(tiles))
@@ -132,7 +142,7 @@ def lay_floors(rules: Rules, level: Level, tiles: Table[Tile], plan: Plan, rng: 
                 reserve_tile(rules, plan, index)
             elif not try_to_close(rules, plan, row, column, 1):
                 continue
-            tile.floor = floor
+            tile.floor, tile.is_checkpoint = floor, floor == Floor.CHECKPOINT
             wanted -= 1
             if not wanted:
                 break
@@ -144,13 +154,22 @@ def has_curve(tile: Tile) -> bool:
 
 
 @kernel
-def place_obstacles(rules: Rules, level: Level, shapes: Table[Shape], plan: Plan, rng: Rng) -> None:
-    """Put obstacles on random nodes. Each is small enough to leave the nodes round it free."""
+def place_obstacles(
+    rules: Rules, level: Level, tiles: Table[Tile], shapes: Table[Shape], plan: Plan, rng: Rng
+) -> None:
+    """Put obstacles on random nodes. Each is small enough to leave the nodes round it free.
+
+    Where the map must mark their tiles, they keep to the tiles' centres.
+    """
     level.obstacles = 0
     for _ in range(TRIES * rules.obstacles):
         row, column = below(rng, 2 * rules.rows + 1), below(rng, 2 * rules.columns + 1)
+        if rules.maps_obstacles:
+            row, column = min(row | 1, 2 * rules.rows - 1), min(column | 1, 2 * rules.columns - 1)
         if not is_unused(plan[row, column]) or not try_to_close(rules, plan, row, column, 0):
             continue
+        if rules.maps_obstacles:
+            tiles[quarter_at(rules, row, column)[0]].has_obstacle = True
         shape, (x, z) = shapes[level.obstacles], node_place(rules, row, column)
         if below(rng, 2):
             radius = (10 + below(rng, 9)) / 1000
@@ -161,6 +180,7 @@ def place_obstacles(rules: Rules, level: Level, shapes: Table[Shape], plan: Plan
             angle = uniform(rng) * math.pi
             shape.axis_x, shape.axis_z = math.cos(angle), math.sin(angle)
         shape.surface = Surface.OBSTACLE
+        shape.colour[0], shape.colour[1], shape.colour[2] = OBSTACLE_COLOUR
         level.obstacles += 1
         if level.obstacles == rules.obstacles:
             break
@@ -170,12 +190,12 @@ def place_obstacles(rules: Rules, level: Level, shapes: Table[Shape], plan: Plan
 def place_tokens(
     rules: Rules, level: Level, tiles: Table[Tile], tokens: Table[Token], plan: Plan, rng: Rng
 ) -> None:
-    """Put tokens on random walls, straight or curved, each facing a free node.
+    """Put tokens, and then fakes, on random walls, straight or curved, each facing a free node.
 
     A try picks a node, one of the four quarters round it, and one of that quarter's far sides.
     """
-    level.tokens = 0
-    for _ in range(TRIES * rules.tokens):
+    level.signs, wanted = 0, rules.tokens + rules.fakes
+    for _ in range(TRIES * wanted):
         row, column = below(rng, 2 * rules.rows + 1), below(rng, 2 * rules.columns + 1)
         direction = below(rng, 4)
         side = turned_right(direction, 3 if below(rng, 2) else 1)
@@ -191,19 +211,38 @@ def place_tokens(
         tile, quarter = quarter_at(rules, top, left)
         if has_side(wall.arms, side):
             out_x, out_z = float(COLUMN_STEP[direction]), float(ROW_STEP[direction])
-            aside = 0.014 * (1 + below(rng, 2))
+            out, aside = FACE_M, 0.014 * (1 + below(rng, 2))
+            aside = aside if math.hypot(out, aside) < rules.reach_m else 0.014
         elif tiles[tile].curves[quarter] == CURVES[corner_row - top, corner_column - left]:
             out_x, out_z = (corner_column - column) * 0.5**0.5, (corner_row - row) * 0.5**0.5
-            aside = 0.0
+            out, aside = FACE_M - CHORD_M * rules.has_targets, 0.0
         else:
             continue
-        token, (x, z) = tokens[level.tokens], node_place(rules, row, column)
-        token.x = x + out_x * FACE_M + COLUMN_STEP[side] * aside
-        token.z = z + out_z * FACE_M + ROW_STEP[side] * aside
+        token, (x, z) = tokens[level.signs], node_place(rules, row, column)
+        token.x = x + out_x * out + COLUMN_STEP[side] * aside
+        token.z = z + out_z * out + ROW_STEP[side] * aside
         token.facing_x, token.facing_z, token.kind = -out_x, -out_z, below(rng, KINDS)
         worth = HAZARD_WORTH if token.kind >= FIRST_HAZARD else VICTIM_WORTH
         token.worth = worth * (FLOATING_FACTOR if wall.is_floating else 1)
         node.has_token = wall.has_token = corner.has_token = True
-        level.tokens += 1
-        if level.tokens == rules.tokens:
+        token.rings, token.roll_cos, token.roll_sin = NONE, 1.0, 0.0
+        if rules.has_targets:
+            decorate(token, level.signs >= rules.tokens, rng)
+        level.signs += 1
+        if level.signs == wanted:
             break
+    level.tokens = min(level.signs, rules.tokens)
+
+
+@kernel
+def decorate(token: Token, is_fake: bool, rng: Rng) -> None:
+    """Roll a victim to any angle. Give a hazard rings that add up to its kind, or to none."""
+    if token.kind < FIRST_HAZARD:
+        roll = (2 * uniform(rng) - 1) * math.pi
+        token.roll_cos, token.roll_sin = math.cos(roll), math.sin(roll)
+        return
+    while True:
+        token.rings = below(rng, len(RING_SUMS))
+        total = RING_SUMS[token.rings]
+        if (not 0 <= total < SUMS) if is_fake else total == token.kind - FIRST_HAZARD:
+            return

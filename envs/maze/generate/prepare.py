@@ -1,25 +1,28 @@
 """Turns the options, and a stage if there is one, into the arrays that kernels read."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from ....stages.maze import maze as stages
 from ....stages.maze.maze import DURATION_S, TILE_M, TOKEN_KINDS, WALL_HEIGHT_M, Floor, Maze
+from ....stages.maze.seasons import RING_COLOURS, SEASONS
 from ...core.jit import bind, kernel
 from ...core.records import Array, Table, per_row, record, require_memory, shared
 from ...core.search import queue_of
 from ..config import SHAPED_POINTS_PER_NODE, MazeConfig
 from ..geometry.scenery import build
-from ..rules.referee import SWAMP_CLOCK, best_score
-from ..sensors import lidar
+from ..rules.referee import best_score
+from ..sensors import artwork, lidar
 from ..sensors.robot_map import MARGIN
 from ..state import (
+    FIRST_HAZARD,
     GROUP,
     LOG_ENTRIES,
+    NONE,
     Game,
     Level,
     LogEntry,
@@ -43,21 +46,24 @@ from ..state import (
 
 #: The pieces of a free wall's outline overlap by this much, so that no ray slips between two.
 OVERLAP_M = 1e-6
+#: A cone or a pyramid is this many slabs, each narrower and taller than the last.
+SLABS = 8
 
 
 def read_rules(config: MazeConfig, stage: Maze | None, is_on_grid: bool = False) -> Array:
     rows, columns = (stage.rows, stage.columns) if stage else config.shape()
-    heights = [thing.height for thing in stage.obstacles] if stage else []
-    heights += [wall.height for wall in stage.free_walls] if stage else []
+    season = asdict(SEASONS[stage.season] if stage else config.season())
+    heights = [WALL_HEIGHT_M, *(_loose_shapes(stage)["height"] if stage else ())]
     return record(
         Rules,
         rows=rows,
         columns=columns,
         west=-columns * TILE_M / 2 - TILE_M / 2,
         north=-rows * TILE_M / 2 - TILE_M / 2,
-        tallest=max([WALL_HEIGHT_M, *heights]),
+        lowest=min(heights),
+        tallest=max(heights),
         duration_s=config.duration_s or (stage.duration_s if stage else DURATION_S),
-        swamp_clock=SWAMP_CLOCK,
+        **{name: value for name, value in season.items() if name in (Rules.dtype.names or ())},
         is_generated=stage is None,
         has_curves=config.curves,
         has_floating_walls=config.floating_walls,
@@ -73,7 +79,7 @@ def read_rules(config: MazeConfig, stage: Maze | None, is_on_grid: bool = False)
     )
 
 
-def blueprint(rules: Array, stage: Maze | None) -> Game:
+def blueprint(rules: Array, stage: Maze | None, victims: str = "letters") -> Game:
     """Declare a game's arrays. A stage's level is built here, once, and shared by all rows."""
     rows, columns = int(rules["rows"]), int(rules["columns"])
     node_rows, node_columns = 2 * rows + 1, 2 * columns + 1
@@ -83,7 +89,7 @@ def blueprint(rules: Array, stage: Maze | None) -> Game:
         room = nodes + 8
         level, tiles = per_row(Level), per_row(Tile, rows * columns)
         shapes, bins = per_row(Shape, room), per_row(np.int32, 4 * room)
-        tokens = per_row(Token, min(int(rules["tokens"]), nodes))
+        tokens = per_row(Token, min(int(rules["tokens"] + rules["fakes"]), nodes))
     else:
         level, tiles, shapes, bins, tokens = map(shared, _built(rules, stage))
     mounts = lidar.mounts(int(rules["beams"]))
@@ -94,11 +100,12 @@ def blueprint(rules: Array, stage: Maze | None) -> Game:
         shapes=shapes,
         bins=bins,
         tokens=tokens,
+        pictures=shared(artwork.pictures(victims, stage and stage.textures)),
         robot=per_row(Robot),
         referee=per_row(Referee),
         log=per_row(LogEntry, LOG_ENTRIES),
         sightings=per_row(Sighting, *tokens.shape),
-        claimed=per_row(bool, rows * columns),
+        entered=per_row(np.uint8, rows * columns),
         matrices=per_row(np.int32, 2, 4 * rows + 1, 4 * columns + 1),
         order=per_row(Order),
         senses=per_row(Senses),
@@ -125,34 +132,82 @@ def tile_table(stage: Maze) -> Array:
     for name in ("walls", "quarter_walls", "curves", "floor", "area", "colour"):
         tiles[name][given] = [getattr(tile, name) for tile in stage.tiles]
     tiles["passage"][given] = [ord(tile.passage or "\0") for tile in stage.tiles]
+    tiles["is_checkpoint"] = np.isin(tiles["floor"], (Floor.CHECKPOINT, Floor.HOLED_CHECKPOINT))
+    tiles["floor"][tiles["floor"] == Floor.HOLED_CHECKPOINT] = Floor.HOLE
+    west, north = (-size * TILE_M / 2 - TILE_M / 2 for size in (stage.columns, stage.rows))
+    for thing in stage.obstacles:
+        row, column = int((thing.z - north) / TILE_M), int((thing.x - west) / TILE_M)
+        if 0 <= row < stage.rows and 0 <= column < stage.columns:
+            tiles["has_obstacle"][row * stage.columns + column] = True
     return tiles
 
 
 def token_table(stage: Maze) -> Array:
-    """A stage's tokens, in the order that the answer matrix joins them: by z, x, victims first."""
+    """A stage's tokens and then its fakes.
+
+    Tokens are in the order that the answer matrix joins them: by z, x, victims first.
+    """
     ordered = sorted(stage.tokens, key=lambda t: (t.z, t.x, t.kind in stages.HAZARDS))
-    tokens = np.zeros(len(ordered), Token.dtype)
-    for name in ("x", "z", "roll", "worth"):
-        tokens[name] = [getattr(token, name) for token in ordered]
-    tokens["facing_x"] = [-math.sin(token.yaw) for token in ordered]
-    tokens["facing_z"] = [-math.cos(token.yaw) for token in ordered]
-    tokens["kind"] = [TOKEN_KINDS.index(token.kind) for token in ordered]
+    signs: list[stages.Token | stages.Fake] = [*ordered, *stage.fakes]
+    looks = [token.rings or token.kind for token in ordered] + [fake.sign for fake in stage.fakes]
+    tokens = np.zeros(len(signs), Token.dtype)
+    for name in ("x", "z"):
+        tokens[name] = [getattr(sign, name) for sign in signs]
+    tokens["facing_x"] = [-math.sin(sign.yaw) for sign in signs]
+    tokens["facing_z"] = [-math.cos(sign.yaw) for sign in signs]
+    tokens["roll_cos"] = [math.cos(sign.roll) for sign in signs]
+    tokens["roll_sin"] = [math.sin(sign.roll) for sign in signs]
+    tokens["rings"] = [NONE if len(look) == 1 else _rings_number(look) for look in looks]
+    tokens["kind"] = [TOKEN_KINDS.index(look) if len(look) == 1 else FIRST_HAZARD for look in looks]
+    tokens["kind"][: len(ordered)] = [TOKEN_KINDS.index(token.kind) for token in ordered]
+    tokens["worth"][: len(ordered)] = [token.worth for token in ordered]
     return tokens
 
 
-def _loose_shapes(stage: Maze) -> Iterator[tuple[Any, ...]]:
-    """The fields of a `Shape` for each obstacle, and for each side of each free wall."""
-    for thing in stage.obstacles:
+def _rings_number(rings: str) -> int:
+    return sum(RING_COLOURS.index(ring) * len(RING_COLOURS) ** i for i, ring in enumerate(rings))
+
+
+def _loose_shapes(stage: Maze) -> Array:
+    """The shapes of the obstacles, and of each side of each free wall."""
+    rows = [
+        (*outline, height, Surface.OBSTACLE, kind, 0, thing.colour)
+        for thing in stage.obstacles
+        for scale, height in _slabs(thing)
+        for kind, outline in _footprint(thing, scale)
+    ]
+    rows += [
+        (*side, wall.height, Surface.WALL, ShapeKind.BOX, 0, (0, 0, 0))
+        for wall in stage.free_walls
+        for side in _sides(wall.outline)
+    ]
+    return np.array(rows, Shape.dtype)
+
+
+def _slabs(thing: stages.Obstacle) -> list[tuple[float, float]]:
+    """The share of its base that each slab of an obstacle covers, and that slab's height."""
+    if thing.shape not in (stages.Shape.CONE, stages.Shape.PYRAMID):
+        return [(1.0, thing.height)]
+    return [(1 - slab / SLABS, thing.height * (slab + 0.5) / SLABS) for slab in range(SLABS)]
+
+
+def _footprint(thing: stages.Obstacle, scale: float) -> Iterator[tuple[int, tuple[float, ...]]]:
+    cos, sin = math.cos(thing.yaw), -math.sin(thing.yaw)
+    if not thing.outlines:
         kind = ShapeKind.BOX if thing.shape == stages.Shape.BOX else ShapeKind.DISC
-        outline = thing.x, thing.z, thing.width / 2, thing.depth / 2
-        axis = math.cos(thing.yaw), -math.sin(thing.yaw)
-        yield *outline, *axis, thing.height, Surface.OBSTACLE, kind, 0
-    for wall in stage.free_walls:
-        for (x0, z0), (x1, z1) in pairwise((*wall.outline, wall.outline[0])):
-            length = math.hypot(x1 - x0, z1 - z0)
-            outline = (x0 + x1) / 2, (z0 + z1) / 2, length / 2 + OVERLAP_M, OVERLAP_M
-            axis = ((x1 - x0) / length, (z1 - z0) / length) if length else (1, 0)
-            yield *outline, *axis, wall.height, Surface.WALL, ShapeKind.BOX, 0
+        yield kind, (thing.x, thing.z, scale * thing.width / 2, scale * thing.depth / 2, cos, sin)
+    for loop in thing.outlines:
+        turned = ((x * cos - z * sin, x * sin + z * cos) for x, z in loop)
+        for side in _sides([(thing.x + scale * x, thing.z + scale * z) for x, z in turned]):
+            yield ShapeKind.BOX, side
+
+
+def _sides(corners: Sequence[stages.Point]) -> Iterator[tuple[float, ...]]:
+    """The centre, half sizes and axis of a thin box along each side of an outline."""
+    for (x0, z0), (x1, z1) in pairwise((*corners, corners[0])):
+        length = math.hypot(x1 - x0, z1 - z0)
+        axis = ((x1 - x0) / length, (z1 - z0) / length) if length else (1, 0)
+        yield (x0 + x1) / 2, (z0 + z1) / 2, length / 2 + OVERLAP_M, OVERLAP_M, *axis
 
 
 def _measure_groups(shapes: Array) -> None:
@@ -175,16 +230,19 @@ def build_stage(
     tokens: Table[Token],
 ) -> int:
     needed = build(rules[0], level[0], tiles, shapes, bins, tokens)
-    level[0].best_score = best_score(level[0], tiles, tokens)
+    level[0].best_score = best_score(rules[0], level[0], tiles, tokens)
     return needed
 
 
 def _built(rules: Array, stage: Maze) -> tuple[Array, ...]:
+    stage.require_whole()
     tiles, tokens = tile_table(stage), token_table(stage)
-    loose = np.array([*_loose_shapes(stage)], Shape.dtype)
+    loose = _loose_shapes(stage)
     _measure_groups(loose)
     start = stage.start.row * stage.columns + stage.start.column
-    level = record(Level, tokens=len(tokens), obstacles=len(loose), start=start)
+    level = record(
+        Level, tokens=len(stage.tokens), signs=len(tokens), obstacles=len(loose), start=start
+    )
     # A tile has at most 12 straight walls, and 4 curves with 2 posts each.
     shapes = np.zeros(len(loose) + 24 * len(tiles), Shape.dtype)
     shapes[: len(loose)] = loose

@@ -16,6 +16,9 @@ GAIN = (64, 200, 128)
 LOSS = (240, 110, 100)
 FOUND = (22, 150, 86)
 VICTIM, HAZARD = WHITE, (255, 208, 64)
+FAKE = (176, 180, 190)
+#: By `RING_COLOURS`.
+RINGS = (INK, (226, 52, 48), (250, 220, 50), (50, 190, 84), (52, 92, 230))
 
 
 def plain(pen: Pen, colour: Colour = FLOOR) -> None:
@@ -48,7 +51,19 @@ def hole(pen: Pen) -> None:
     pen.box((6, 6, 9), ((1 - side) / 2, (1 - side) / 2), (side, side))
 
 
-FLOORS = {Floor.START: start, Floor.CHECKPOINT: checkpoint, Floor.SWAMP: swamp, Floor.HOLE: hole}
+def contact(pen: Pen) -> None:
+    plain(pen, (110, 214, 216))
+    bolt = [(0.57, 0.22), (0.34, 0.55), (0.48, 0.55)]
+    pen.polygon(WHITE, [*bolt, *((1 - x, 1 - y) for x, y in bolt)])
+
+
+FLOORS = {
+    Floor.START: start,
+    Floor.CHECKPOINT: checkpoint,
+    Floor.SWAMP: swamp,
+    Floor.HOLE: hole,
+    Floor.CONTACT: contact,
+}
 
 
 def robot(pen: Pen) -> None:
@@ -58,6 +73,13 @@ def robot(pen: Pen) -> None:
     for y in (0.11, 0.79):
         pen.box(INK, (0.3, y), (0.4, 0.1), 0.04)
     pen.polygon(PATH, [(0.86, 0.5), (0.36, 0.29), (0.47, 0.5), (0.36, 0.71)])
+
+
+def target(pen: Pen, rings: int, colour: Colour) -> None:
+    """A cognitive target's rings, thinned to leave room for its letter."""
+    for ring in range(len(RINGS)):
+        pen.disc(RINGS[rings // len(RINGS) ** ring % len(RINGS)], (0.5, 0.5), 0.5 - 0.045 * ring)
+    pen.disc(colour, (0.5, 0.5), 0.5 - 0.045 * len(RINGS))
 
 
 def badge(pen: Pen, is_hazard: bool, colour: Colour) -> None:

@@ -13,6 +13,7 @@ from ...core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Sprite, sprit
 from ..state import (
     FIRST_HAZARD,
     LOG_ENTRIES,
+    NONE,
     RADIUS_M,
     TICK_MS,
     Event,
@@ -48,6 +49,8 @@ NEWS: dict[int, str] = {
     Event.EXIT_BONUS: "exit bonus",
     Event.TIME_UP: "time up",
     Event.MAP_BONUS: "map bonus",
+    Event.BATTERY_REPLACED: "battery replaced",
+    Event.BATTERY_EMPTY: "battery empty",
 }
 
 
@@ -110,7 +113,7 @@ class MazeRenderer:
                 corner = left + column * self.tile_px, top + row * self.tile_px
                 self._scenery.stamp(_floor(floor, tuple(colour), self.tile_px), corner)
         self._paint_shapes(shapes)
-        for index in range(game.level.tokens):
+        for index in range(game.level.signs):
             self._stamp_token(self._scenery, game, index, is_found=False)
 
     def _paint_shapes(self, shapes: Array) -> None:
@@ -131,7 +134,8 @@ class MazeRenderer:
         token, size = plain(game.tokens[index]), max(round(0.36 * self.tile_px), 8)
         x, y = self.pixel(token.x, token.z)
         x, y = x + token.facing_x * size / 4, y + token.facing_z * size / 4
-        canvas.stamp(_badge(token.kind, is_found, size), (round(x - size / 2), round(y - size / 2)))
+        badge = _badge(token.kind, token.rings, is_found, index >= game.level.tokens, size)
+        canvas.stamp(badge, (round(x - size / 2), round(y - size / 2)))
 
     def _extend_path(self, game: Game) -> None:
         referee, robot = game.referee, game.robot
@@ -170,7 +174,10 @@ class MazeRenderer:
     def _draw_captions(self, game: Game) -> None:
         canvas, referee = self.canvas, game.referee
         x = canvas.caption(f"score {round(referee.score, 2):g}", (MARGIN_PX, 8), 22)
-        canvas.caption(f"tokens {referee.identified} / {game.level.tokens}", (x + 14, 8), 22, MUTED)
+        found = f"tokens {referee.identified} / {game.level.tokens}"
+        x = canvas.caption(found, (x + 14, 8), 22, MUTED)
+        if game.rules.battery_drain:
+            canvas.caption(f"battery {referee.battery:.0f}%", (x + 14, 8), 22, MUTED)
         seconds = max(game.rules.duration_s - referee.game_ticks * TICK_MS // 1000, 0)
         # In two parts, since lettering that has been drawn before is far quicker.
         minutes = str(seconds // 60)
@@ -209,13 +216,19 @@ def _robot(size: int, degrees: int) -> Sprite:
 
 
 @functools.lru_cache(maxsize=256)
-def _badge(kind: int, is_found: bool, size: int) -> Sprite:
+def _badge(kind: int, rings: int, is_found: bool, is_fake: bool, size: int) -> Sprite:
     is_hazard = kind >= FIRST_HAZARD
     colour = artwork.FOUND if is_found else artwork.HAZARD if is_hazard else artwork.VICTIM
-    image = sprite(lambda pen: artwork.badge(pen, is_hazard, colour), size)
+    colour = artwork.FAKE if is_fake else colour
+    if rings == NONE:
+        image = sprite(lambda pen: artwork.badge(pen, is_hazard, colour), size)
+    else:
+        image = sprite(lambda pen: artwork.target(pen, rings, colour), size)
     if size >= LEGIBLE_PX:
         face = Canvas(size, size)
         face.surface = image
         ink = artwork.WHITE if is_found else artwork.INK
-        face.label(TOKEN_KINDS[kind], (size / 2, size / 2 + 1), size * 3 // 4, ink)
+        face.label(
+            "×" if is_fake else TOKEN_KINDS[kind], (size / 2, size / 2 + 1), size * 3 // 4, ink
+        )
     return image

@@ -11,7 +11,7 @@ from ...core.records import Array, Table
 from ..geometry.grid import has_side, outer_sides, quarter_offset, rounded_corner, walls_of_quarter
 from ..state import EAST, LETTERS, NONE, NORTH, SOUTH, WEST, Rules, Tile, Token
 
-EMPTY, WALL, START, AREA_4, FIRST_LETTER = (ord(sign) for sign in "015*A")
+EMPTY, WALL, START, AREA_4, FIRST_LETTER, OBSTACLE, CONTACT = (ord(sign) for sign in "015*Axk")
 MOST_LETTERS = 4  # in a cell
 LETTER = 256  # the base of a cell's number
 FULL_CELL = LETTER ** (MOST_LETTERS - 1)  # from this number on, it has no room for another
@@ -38,7 +38,19 @@ def draw_quarter(matrix: Array, top: int, left: int, sides: int) -> None:
 
 
 @kernel
-def draw_tile(matrix: Array, tile: Tile, top: int, left: int) -> None:
+def floor_sign(rules: Rules, tile: Tile) -> int:
+    if tile.has_obstacle and rules.maps_obstacles:
+        return OBSTACLE
+    if tile.passage:
+        return tile.passage
+    if tile.floor == Floor.CONTACT:
+        return CONTACT if rules.battery_drain else EMPTY
+    digit = Floor.CHECKPOINT.value if tile.is_checkpoint else tile.floor
+    return EMPTY + digit if digit >= Floor.HOLE else EMPTY
+
+
+@kernel
+def draw_tile(matrix: Array, tile: Tile, sign: int, top: int, left: int) -> None:
     """Draw a tile's 5 × 5 cells. A curve is its two straight walls, without their corner."""
     if tile.area == 4:
         for row in range(top, top + 5):
@@ -55,10 +67,8 @@ def draw_tile(matrix: Array, tile: Tile, top: int, left: int) -> None:
             south, east = rounded_corner(tile.curves[quarter])
             draw_quarter(matrix, row, column, outer_sides(2 * south + east))
             mark(matrix, row + 2 * south, column + 2 * east, EMPTY)
-        if tile.passage:
-            matrix[row + 1, column + 1] = tile.passage
-        elif tile.floor >= Floor.HOLE:
-            matrix[row + 1, column + 1] = EMPTY + tile.floor  # its digit
+        if sign != EMPTY:
+            matrix[row + 1, column + 1] = sign
 
 
 @kernel
@@ -68,7 +78,8 @@ def draw_tiles(matrix: Array, rules: Rules, tiles: Table[Tile]) -> None:
             matrix[row, column] = EMPTY
     for place in range(len(tiles)):
         index = tiles[place].in_file
-        draw_tile(matrix, tiles[index], index // rules.columns * 4, index % rules.columns * 4)
+        top, left = index // rules.columns * 4, index % rules.columns * 4
+        draw_tile(matrix, tiles[index], floor_sign(rules, tiles[index]), top, left)
 
 
 @kernel
@@ -100,7 +111,7 @@ def draw_token(matrix: Array, rules: Rules, token: Token, letter: int) -> None:
     held = matrix[row, column]
     if held < FIRST_LETTER:
         mark(matrix, row, column, letter)
-    elif held < FULL_CELL:
+    elif held < FULL_CELL and held != OBSTACLE:
         matrix[row, column] = held * LETTER + letter
 
 

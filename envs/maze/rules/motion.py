@@ -25,6 +25,7 @@ def drive(robot: Robot, speed: float, turn_rate: float) -> None:
 @kernel
 def set_wheels(robot: Robot, left: float, right: float, radius: float, spacing: float) -> None:
     """Set the wheels' speeds, in rad/s."""
+    robot.effort = abs(left) + abs(right)
     drive(robot, radius * (left + right) / 2, radius * (right - left) / spacing)
 
 
@@ -61,10 +62,7 @@ def move(robot: Robot, scenery: Scenery) -> None:
     x, z = robot.x + chord_x * robot.stride, robot.z + chord_z * robot.stride
     robot.slack -= abs(robot.stride)
     if robot.slack < 0 and robot.stride:
-        slid_x, slid_z = slide(robot, scenery, x, z)
-        if scenery.rules.wall_friction and (slid_x != x or slid_z != z):
-            slid_x, slid_z = rub(robot, scenery, slid_x, slid_z, slid_x - x, slid_z - z)
-        x, z = slid_x, slid_z
+        x, z = slide(robot, scenery, x, z)
     robot.speed_x, robot.speed_z = (x - robot.x) * (1 / TICK_S), (z - robot.z) * (1 / TICK_S)
     robot.x, robot.z = x, z
 
@@ -98,18 +96,6 @@ def slide(robot: Robot, scenery: Scenery, x: float, z: float) -> tuple[float, fl
             robot.slack = math.sqrt(nearest) - RADIUS_M
             return x, z
     return robot.x, robot.z
-
-
-@kernel
-def rub(
-    robot: Robot, scenery: Scenery, x: float, z: float, push_x: float, push_z: float
-) -> tuple[float, float]:
-    """Coulomb friction takes back some of a slide, in proportion to how hard the wall pushed."""
-    push = math.hypot(push_x, push_z)
-    along_x, along_z = push_z / push, -push_x / push
-    slid = (x - robot.x) * along_x + (z - robot.z) * along_z
-    lost = math.copysign(min(abs(slid), scenery.rules.wall_friction * push), slid)
-    return slide(robot, scenery, x - lost * along_x, z - lost * along_z)
 
 
 @kernel

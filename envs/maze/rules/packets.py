@@ -13,6 +13,7 @@ from .matrix import MOST_LETTERS
 REPORT = struct.Struct("<iic")
 MAP_HEADER = struct.Struct("<ii")
 GAME_INFORMATION = struct.Struct("<c3xfii")
+BATTERY = struct.Struct("<f")  # follows the game information, in a season that has one
 COMMANDS = "MLGE"
 UNMATCHED = -1  # a cell that no answer has
 

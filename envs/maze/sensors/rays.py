@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ....stages.maze.maze import TILE_M, Floor
+from ....stages.maze.maze import OBSTACLE_COLOUR, TILE_M, Floor
 from ...core.jit import kernel
 from ...core.records import Array
 from ..geometry.grid import centre_of, column_at, floor_at, row_at
@@ -19,9 +19,10 @@ from ..state import (
     ShapeKind,
     Surface,
 )
+from . import light
 
 INFRARED_CAP = 0.8
-WALL_RED, OBSTACLE_RED, SWAMP_RED, RIM_RED, PIT_RED = 0.2, 0.45, 0.518, 0.05, 0.3
+WALL_RED, OBSTACLE_RED = light.WALL[0], OBSTACLE_COLOUR[0]
 #: A sensor on the robot's rim pokes into a wall that the robot touches, so its ray starts earlier.
 SETBACK_M = 0.002
 
@@ -157,20 +158,14 @@ def meet_ground(scenery: Scenery, ray: Ray, to_floor: float) -> tuple[float, int
 def red_level(scenery: Scenery, hit: Hit) -> float:
     if hit.surface == Surface.FLOOR:
         tile = scenery.tiles[hit.which]
-        return SWAMP_RED if tile.floor == Floor.SWAMP else tile.colour[0]
+        if tile.floor == Floor.CONTACT:
+            return light.CONTACT[0]
+        return light.SWAMP[0] if tile.floor == Floor.SWAMP else tile.colour[0]
     if hit.surface == Surface.WALL:
         return WALL_RED
     if hit.surface == Surface.OBSTACLE:
-        return OBSTACLE_RED
-    return RIM_RED if hit.surface == Surface.RIM else PIT_RED
-
-
-@kernel
-def infrared(scenery: Scenery, ray: Ray) -> float:
-    """What a distance sensor reads."""
-    x, y, z = ray.x - ray.dx * SETBACK_M, ray.y - ray.dy * SETBACK_M, ray.z - ray.dz * SETBACK_M
-    hit = cast(scenery, Ray(x, y, z, ray.dx, ray.dy, ray.dz), INFRARED_CAP + SETBACK_M)
-    return reading(hit.distance, red_level(scenery, hit))
+        return float(scenery.shapes[hit.which].colour[0])
+    return light.RIM[0] if hit.surface == Surface.RIM else light.PIT[0]
 
 
 @kernel

@@ -30,6 +30,7 @@ SENSOR_PLACES = _places(
 SENSOR_DIRECTIONS = _directions(14, 44, 89, 149, -151, -91, -46, -16)
 
 COLOUR_SENSOR_AHEAD_M = 0.03
+LAMP_HEIGHT_M = 0.01  # the sensor itself is at the cameras' height
 
 CAMERAS = 3  # left, centre, right
 CAMERA_HEIGHT_M = 0.028

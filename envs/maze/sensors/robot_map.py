@@ -75,9 +75,12 @@ class Sight(IntEnum):
 
 
 class Ground(IntEnum):
-    BAD = -1  # a swamp's centre or, on a blocked node, a hole's tile
+    """In halves, as the patch shows it."""
+
+    BAD = -2  # a swamp's centre or, on a blocked node, a hole's tile
     PLAIN = 0
-    NEW_CHECKPOINT = 1  # the centre of one that has not been visited
+    CONTACT = 1  # the centre of a contact tile
+    NEW_CHECKPOINT = 2  # the centre of one that has not been visited
 
 
 @kernel
@@ -97,7 +100,7 @@ def write_channels(node: MapNode) -> None:
     channels[BLOCKED] = PATCH_UNIT if node.is_blocked else 0
     channels[UNSEEN] = 0 if node.is_blocked else UNSEEN_LEVELS[node.sight]
     channels[VISITS] = VISIT_LEVELS[node.visits]
-    channels[GROUND] = node.ground * PATCH_UNIT
+    channels[GROUND] = node.ground * (PATCH_UNIT // 2)
 
 
 @kernel
@@ -125,7 +128,7 @@ def update_map(
     robot: Robot,
     mounts: Table[Mounts],
     lidar: Table[RayPacket],
-    claimed: Array,
+    entered: Array,
     restart: int,
 ) -> None:
     """Add what the sensors cover now, and bring what the robot reads from the map up to date.
@@ -147,7 +150,7 @@ def update_map(
         follow_beams(robot_map, seen_nodes, rules, robot, mounts, lidar, node.scanned == 0)
         node.scanned |= side(eighth)
         if not search.is_empty(seen_nodes):
-            navigation.viewed += reveal(robot_map, seen_nodes, queue, scenery, claimed)
+            navigation.viewed += reveal(robot_map, seen_nodes, queue, scenery, entered)
             has_changed, navigation.steps_to_unseen = True, 0
     if restart != navigation.restart:  # the robot has come to another checkpoint
         navigation.restart, has_changed = restart, True
@@ -232,7 +235,7 @@ def follow_beams(
 
 @kernel
 def reveal(
-    robot_map: Table[MapNode], seen_nodes: Array, queue: Array, scenery: Scenery, claimed: Array
+    robot_map: Table[MapNode], seen_nodes: Array, queue: Array, scenery: Scenery, entered: Array
 ) -> int:
     """Map the nodes that `follow_beams` has queued. Return how many of them are newly viewed."""
     viewed = 0
@@ -249,7 +252,7 @@ def reveal(
                 if has_exit(robot_map, scenery, row, column, direction):
                     node.exits |= side(direction)
             if not node.is_blocked:
-                note_ground(node, scenery, claimed, row, column)
+                note_ground(node, scenery, entered, row, column)
             if is_walkable(node):
                 shorten_ways_home(robot_map, queue, row, column)
         write_channels(node)
@@ -272,7 +275,7 @@ def has_exit(
 
 
 @kernel
-def note_ground(node: MapNode, scenery: Scenery, claimed: Array, row: int, column: int) -> None:
+def note_ground(node: MapNode, scenery: Scenery, entered: Array, row: int, column: int) -> None:
     """A hole or a void blocks every node that touches its tile. Other floors mark its centre."""
     for top in range(row - 1, row + 1):
         for left in range(column - 1, column + 1):
@@ -284,8 +287,10 @@ def note_ground(node: MapNode, scenery: Scenery, claimed: Array, row: int, colum
     if is_tile_centre(row, column):
         if floor == Floor.SWAMP:
             node.ground = Ground.BAD
-        elif floor == Floor.CHECKPOINT and not claimed[tile]:
+        elif floor == Floor.CHECKPOINT and not entered[tile]:
             node.ground = Ground.NEW_CHECKPOINT
+        elif floor == Floor.CONTACT:
+            node.ground = Ground.CONTACT
 
 
 @kernel

@@ -58,7 +58,7 @@ def sense(game: Game) -> None:
         robot,
         game.mounts,
         game.lidar,
-        game.claimed,
+        game.entered,
         game.referee.restart,
     )
 

@@ -11,7 +11,7 @@ from ..geometry.shapes import away_from
 from ..state import NONE, Scenery, Surface, Tile
 from . import light
 from .light import Vector
-from .rays import Hit, Ray, cast, first_shape, meet_ground
+from .rays import Hit, Ray, cast, first_shape, meet_ground, on_shape
 from .signs import Signs, meet_sign, radius_of, sunk
 
 REACH_M = 12.0  # across the largest maze
@@ -41,7 +41,7 @@ def photograph(scenery: Scenery, signs: Signs, camera: Camera, image: Array, sca
     else:
         for row in range(image.shape[0]):
             for column in range(image.shape[1]):
-                ray = pixel_ray(camera, image, pitch, row, column)
+                ray = pixel_ray(camera, image, pitch, float(row), column)
                 colour = colour_of(scenery, ray, cast(scenery, ray, REACH_M), camera.lamp_height)
                 put_pixel(image, row, column, colour, scale)
     for index in range(len(signs.tokens)):
@@ -87,7 +87,7 @@ def draw_column(
     if shape != NONE:
         top = max(math.ceil(horizon - (rules.tallest - ray.y) * rows_per_m), 0)
         bottom = min(math.floor(horizon + ray.y * rows_per_m) + 1, rows)
-        colour = colour_of(scenery, ray, Hit(distance, scenery.shapes[shape].surface, shape), 0.0)
+        colour = colour_of(scenery, ray, on_shape(scenery, distance, shape), 0.0)
         for row in range(top, bottom):
             put_pixel(image, row, column, colour, scale)
     for row in range(top):

@@ -51,12 +51,18 @@ def cast(scenery: Scenery, ray: Ray, reach: float) -> Hit:
     to_sky = (scenery.rules.tallest - ray.y) / ray.dy if ray.dy > 0 else math.inf
     distance, shape = first_shape(scenery, ray, min(reach, to_floor, to_sky))
     if shape != NONE:
-        return Hit(distance, scenery.shapes[shape].surface, shape)
+        return on_shape(scenery, distance, shape)
     if to_floor <= reach:
         distance, surface, tile = meet_ground(scenery, ray, to_floor)
         if distance <= reach:
             return Hit(distance, surface, tile)
     return Hit(math.inf, Surface.NOTHING.value, NONE)
+
+
+@kernel
+def on_shape(scenery: Scenery, distance: float, shape: int) -> Hit:
+    is_wall = scenery.shapes[shape].surface == Surface.WALL
+    return Hit(distance, Surface.WALL.value if is_wall else Surface.OBSTACLE.value, shape)
 
 
 @kernel

@@ -11,7 +11,8 @@ from mazes import DATA, Play, needs_data, task
 from botyard.envs.core.jit import bind, kernel, row_of
 from botyard.envs.maze.generate.export import generate_maze
 from botyard.envs.maze.sensors.camera import Camera, photograph
-from botyard.envs.maze.sensors.rays import Ray, cast, infrared
+from botyard.envs.maze.sensors.rays import Ray, cast
+from botyard.envs.maze.sensors.signs import infrared, laser_range, signs_of
 from botyard.envs.maze.state import Scenery, Surface
 from botyard.stages import parse_maze, read_stage
 
@@ -43,15 +44,16 @@ def cast_all(_, state, rays, results):
     for index in range(len(rays)):
         part = rays[index]
         ray = Ray(part[0], part[1], part[2], part[3], part[4], part[5])
-        results[index, 0], results[index, 1], _ = cast(scenery, ray, 5.0)
-        results[index, 2] = infrared(scenery, ray)
+        results[index, 0] = laser_range(scenery, signs_of(game), ray, 5.0)
+        results[index, 1] = cast(scenery, ray, 5.0).surface
+        results[index, 2] = infrared(scenery, signs_of(game), ray)
 
 
 @kernel
 def take_picture(_, state, camera, image):
     game = row_of(state, 0)
     scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
-    photograph(scenery, game.tokens, game.sightings, camera, image, 1.0)
+    photograph(scenery, signs_of(game), camera, image, 1.0)
 
 
 def cast_rays(play, rays):
@@ -60,10 +62,10 @@ def cast_rays(play, rays):
     return results.T
 
 
-def picture(play, origin, forward, up, size=(40, 64), view=1.0, has_lamp=False):
+def picture(play, origin, forward, up, size=(40, 64), view=1.0, lamp=0.0):
     vectors = (tuple(map(float, v)) for v in (origin, forward, np.cross(up, forward), up))
     image = np.zeros((*size, 3), np.uint8)
-    bind(take_picture, None, play.state, Camera(*vectors, view, has_lamp), image)()
+    bind(take_picture, None, play.state, Camera(*vectors, view, lamp), image)()
     return image
 
 
@@ -177,7 +179,7 @@ def test_floors_have_the_colours_that_teams_look_for(column, south, low, high, u
     pose = (x, 0.028, z + south), (0, -1, 0), (0, 0, -1), (1, 1)
     assert share(picture(play, *pose), low, high) == 1
     if under_lamp:
-        assert tuple(picture(play, *pose, has_lamp=True)[0, 0]) == under_lamp
+        assert tuple(picture(play, *pose, lamp=0.01)[0, 0]) == under_lamp
 
 
 WALL = (94, 112, 32), (95, 143, 139)

@@ -1,7 +1,9 @@
 """What the commands for live play share."""
 
 import math
+import os
 import secrets
+import sys
 from typing import Annotated
 
 import typer
@@ -27,5 +29,11 @@ def number_within(name: str, value: float, low: float, high: float) -> float:
 
 
 def report(line: str) -> None:
-    """Print at once, also into a pipe: another program may be waiting for this line."""
-    print(line, flush=True)
+    """Print at once, also into a pipe: another program may be waiting for this line.
+
+    If that program has gone, the game goes on unreported.
+    """
+    try:
+        print(line, flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

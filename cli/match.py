@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -112,7 +113,7 @@ def watch(
     with client.connect_to(where) as connection:
         if browser and not _open_browser(where.page):
             report(f"there is no display or no browser here; to see the match, open {where.page}")
-        client.follow(connection, report)
+        client.follow(connection, partial(print, flush=True))  # with no reader left, it ends
 
 
 def _open_browser(url: str) -> bool:

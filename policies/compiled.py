@@ -15,6 +15,8 @@ from .base import BatchedPolicy, per_observation
 
 # Parts a policy's random numbers from those of an env with the same seed.
 SALT = np.uint64(0x5851F42D4C957F2D)
+#: By the id of a state's first array: the actions of the call that is working on it.
+_states_in_use: dict[int, Array] = {}
 
 
 @wrapper_kernel
@@ -97,11 +99,17 @@ class CompiledPolicy(BatchedPolicy):
             state = self.initial_state(fresh_seeds(rows))
         memories = self._memories(state, rows)
         rngs, is_new = state[:2]
-        if starts is not None:
-            is_new |= per_observation(starts, rows)
         actions = np.zeros((rows, self._parts), self.action_space.dtype)
-        self._run((memories, rngs, (self._native(obs), self._limits, is_new, actions)))
-        is_new[:] = False
+        # Kernels run without the GIL, and two of them on one memory could index outside it.
+        if _states_in_use.setdefault(id(rngs), actions) is not actions:
+            raise BotyardError(f"two threads use one state of {self.name}; give each its own")
+        try:
+            if starts is not None:
+                is_new |= per_observation(starts, rows)
+            self._run((memories, rngs, (self._native(obs), self._limits, is_new, actions)))
+            is_new[:] = False
+        finally:
+            del _states_in_use[id(rngs)]
         return actions, state
 
     def bind_predict(self, obs: Array, state: Any) -> Callable[[], Array]:

@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import os
+import re
 import tokenize
 import zipfile
 import zlib
@@ -13,11 +15,13 @@ import numpy as np
 
 from ..envs.core.records import Array
 from ..errors import BotyardError
+from ..stages.catalog import is_bundled
 from ..stages.files import new_file, parse_json, read_text, require_version
 from .network import Network, PolicyConfig
 
 VERSION = 1
 RUN_FILE, WEIGHTS_FILE = "run.json", "policy.npz"
+POLICY_SETTINGS = ("others", "opponents", "imitate")
 MAX_ARRAY_BYTES = 2**30
 # What zipfile and NumPy raise for a damaged archive.
 DAMAGE = (
@@ -43,6 +47,8 @@ class Run(TypedDict):
     #: The fields of a `PolicyConfig`.
     wiring: dict[str, Any]
     recipe: dict[str, Any]
+    #: For each setting that named files: where its copies are, within the folder.
+    copies: NotRequired[dict[str, Any]]
     #: Only a finished run has it.
     result: NotRequired[Result]
 
@@ -53,7 +59,41 @@ def write_run(folder: Path, run: Run, overwrite: bool = False) -> None:
         scratch.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
+def write_result(folder: Path, result: Result) -> None:
+    run = _stored_run(folder)
+    run["result"] = result
+    write_run(folder, run, overwrite=True)
+
+
 def read_run(folder: Path) -> Run:
+    """Read a run's record, with its own copies in the place of the files that it was given."""
+    run = _stored_run(folder)
+
+    def located(copy: Any) -> Any:
+        if isinstance(copy, list):
+            return list(map(located, copy))
+        if not isinstance(copy, str):
+            raise BotyardError(f"{folder / RUN_FILE}: 'copies' is damaged")
+        return copy if is_bundled(copy) else str(folder.resolve() / copy)
+
+    for key, copy in run.get("copies", {}).items():
+        (run["recipe"] if key == "imitate" else run["options"])[key] = located(copy)
+    return run
+
+
+def names_code(policy: Any) -> bool:
+    """Whether loading this could run code: a module's name, a Python file or a pickled model.
+
+    A record may be anyone's, so such a policy is loaded only if the user names it too.
+    """
+    if not isinstance(policy, str):
+        return False
+    is_module = re.fullmatch(r"[\w.]+:[\w.]+", policy) is not None
+    is_file = os.path.isfile(os.path.expanduser(policy))  # noqa: PTH111, PTH113
+    return is_file or is_module or Path(policy).suffix.lower() in (".py", ".zip")
+
+
+def _stored_run(folder: Path) -> Run:
     path = folder / RUN_FILE
     try:
         is_there = path.exists()
@@ -71,6 +111,11 @@ def read_run(folder: Path) -> Run:
     for key, kind in {"env": str, "seed": int, **tables}.items():
         if not isinstance(run.get(key), kind):
             raise BotyardError(f"{path}: {key!r} is missing or damaged")
+    if ":" in run["env"]:  # looking such an id up would import a module
+        raise BotyardError(f"{path}: 'env' must be an id, without a module's name")
+    for key, table in {"copies": run, "options": run["recipe"]}.items():
+        if not isinstance(table.get(key, {}), dict):
+            raise BotyardError(f"{path}: {key!r} is damaged")
     result = run.get("result", dict.fromkeys(Result.__annotations__, 0))
     if not isinstance(result, dict) or not all(
         isinstance(result.get(key), int | float) for key in Result.__annotations__

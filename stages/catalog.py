@@ -59,7 +59,7 @@ def kind_of(stage: Any) -> StageKind[Any]:
 
 
 def is_bundled(stage: object) -> bool:
-    return any(stage in kind.bundled() for kind in KINDS)
+    return isinstance(stage, str) and any(stage in kind.bundled() for kind in KINDS)
 
 
 def is_stage_file(path: Path) -> bool:

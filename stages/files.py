@@ -1,6 +1,7 @@
 """Reading files as people save them, and writing files whole or not at all."""
 
 import contextlib
+import functools
 import json
 import os
 import re
@@ -11,7 +12,7 @@ from typing import Any
 
 import chardet
 
-from ..errors import BotyardError
+from ..errors import BotyardError, brief
 
 MAX_BYTES = 32 * 10**6
 MAX_DEPTH = 64
@@ -53,12 +54,22 @@ def parse_json(text: str, source: str) -> Any:
                 f"{source}, line {line}: nested deeper than the limit of {MAX_DEPTH}"
             )
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=functools.partial(_json_object, source))
+    except BotyardError:
+        raise
     except json.JSONDecodeError as error:
         place = f"{source}, line {error.lineno}, column {error.colno}"
         raise BotyardError(f"{place}: not valid JSON ({error.msg})") from None
     except ValueError:
         raise BotyardError(f"{source}: holds a number that is too long to read") from None
+
+
+def _json_object(source: str, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    for key, value in pairs:
+        if found[key] is not value and found[key] != value:
+            raise BotyardError(f"{source}: {brief(key)} is given twice, with different values")
+    return found
 
 
 def require_version(found: object, newest: int, source: str) -> None:

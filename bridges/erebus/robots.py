@@ -185,6 +185,11 @@ class DesignBuilder:
     def design(self) -> Design:
         lowest = min((wheel.place[1] for wheel in self.wheels), default=math.inf)
         lift = max(WHEEL_RADIUS_M - lowest, 0.0)  # low wheels raise the whole body
+        if self.wheels and all(abs(wheel.axes[0, 0]) < 0.1 for wheel in self.wheels):
+            raise BotyardError(
+                f"{self.source}: no wheel can drive, as no axle lies across the robot; robots "
+                "saved for Erebus 22 or earlier use other axes, so save it again"
+            )
         axles = []
         for wheel in self.wheels:
             (x, y, z), sense = wheel.place, float(wheel.axes[0, 0])

@@ -175,7 +175,10 @@ def play(
         log: Is given each line of progress, and the final score.
     """
     with _reading():
-        world = rollerslam_world(server.welcome["env"], server.welcome["options"])
+        env_id = server.welcome["env"]
+        if ":" in str(env_id):  # looking such an id up would import a module
+            raise BotyardError(f"the server names a module in its id {brief(env_id)}")
+        world = rollerslam_world(env_id, server.welcome["options"])
     policy = loading.load(policy, world)
     list(PolicyRunner(world, policy, [0], None).decide())  # compile, or fail, before taking a seat
     server.send("join", seats=seats, name=name, forms=dict(getattr(policy, "forms", {})))

@@ -25,6 +25,7 @@ LINGER_S = 2.0  # for last words to be read
 # The allowance of a connection, in frames. A long frame counts as several.
 BYTES_PER_FRAME = 500
 FIRST_FRAMES, FRAMES_PER_S, MOST_FRAMES = 500, 100, 10_000
+STALLED_S = 3.0  # between two checks of a connection
 
 
 class Link:
@@ -37,7 +38,7 @@ class Link:
             writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._protocol = ServerProtocol(max_size=MAX_MESSAGE_BYTES)
         self._allowance, self._allowed_at = float(FIRST_FRAMES), time.monotonic()
-        self._heard_at = time.monotonic()
+        self._heard_at = self._checked_at = time.monotonic()
         self._cut_off: asyncio.TimerHandle | None = None
         #: Why the server has ended the connection, if it has.
         self.fault: str | None = None
@@ -89,7 +90,10 @@ class Link:
 
     def check_alive(self) -> None:
         """Find a peer that has vanished without closing. Call it about once a second."""
-        silence_s = time.monotonic() - self._heard_at
+        now = time.monotonic()
+        if now - self._checked_at > STALLED_S:  # the server itself stood still, and sent no ping
+            self._heard_at = now
+        silence_s, self._checked_at = now - self._heard_at, now
         if silence_s > DEAD_S:
             self.drop(f"no sign of life for {DEAD_S:g} s")
         elif silence_s > PING_S and self.is_open:

@@ -9,7 +9,7 @@ from ...envs.core.engine.actions import ActionValidator
 from ...envs.core.engine.players import Player, PolicySeats
 from ...envs.core.engine.simulation import Simulation
 from ...envs.rollerslam.rules.control import player_of
-from ...envs.rollerslam.state import TEAMS
+from ...envs.rollerslam.state import NOBODY, TEAMS
 from ...envs.rollerslam.world import RollerslamWorld
 from ...errors import BotyardError, brief, unknown
 from ...make import Seating, make_world
@@ -97,6 +97,8 @@ class Match:
         self.world, self.options, self.seed = rollerslam_world(env_id, options), dict(options), seed
         self.agents = self.world.agent_names()
         self.groups: list[ClientSeats] = []
+        #: By seat: the last word that it heard, the speaker's seat, and the cycle.
+        self.last_heard: dict[int, tuple[int, int, int]] = {}
         self.cycles = int(self.world.rules["cycles"])
         if limit := Seating().step_limit(env_id):
             self.cycles = min(self.cycles, limit)
@@ -142,6 +144,11 @@ class Match:
         for group in self.groups:
             group.submit()
         self._simulation.step()
+        words, speakers = self.game.players["word"].tolist(), self.game.players["speaker"].tolist()
+        cycle = self.cycle
+        for seat, speaker in enumerate(speakers):
+            if speaker != NOBODY:
+                self.last_heard[seat] = words[seat], speaker, cycle
         if not self.is_over:
             self._substitute_seats.move()
 

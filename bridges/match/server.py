@@ -149,6 +149,7 @@ class MatchServer:
             for _ in range(10):
                 await asyncio.sleep(0.1)
                 self._show()
+            self._is_shown = False  # by a state each second, a viewer knows that the server lives
             self._check_alive()
 
     def _check_alive(self) -> None:

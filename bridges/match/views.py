@@ -86,11 +86,19 @@ def _describe_players(match: Match) -> list[Message]:
             "heard": None
             if player.speaker == NOBODY
             else {"word": player.word, "from": match.agents[player.speaker]},
+            "last_heard": _last_heard(match, seat),
         }
-        for agent, player, (name, (goal, target)) in zip(
-            match.agents, players, match.names_and_intents()
+        for seat, (agent, player, (name, (goal, target))) in enumerate(
+            zip(match.agents, players, match.names_and_intents())
         )
     ]
+
+
+def _last_heard(match: Match, seat: int) -> Message | None:
+    if seat not in match.last_heard:
+        return None
+    word, speaker, cycle = match.last_heard[seat]
+    return {"word": word, "from": match.agents[speaker], "cycle": cycle}
 
 
 def _agent(match: Match, seat: int) -> str | None:

@@ -10,7 +10,7 @@ from ...errors import BotyardError
 from ...stages.wumpus.cave import MAX_SIDE
 from .agent import Agent
 from .messages import ActionRequest, ActionResponse, InitialPoseRequest, InitialPoseResponse
-from .node import Node, call, find_master, find_simulator, open_node
+from .node import Node, call, find_master, find_simulator, open_node, refusal_parameter
 from .simulator import name_of
 
 TIMEOUT_S = 10.0  # for the simulator to appear, and to answer a request to join
@@ -29,6 +29,8 @@ def join(agent_id: int, policy: Any, seed: int, delay_s: float, log: Callable[[s
     with open_node("wumpus_player", sends, receives, is_client=True) as node:
         if not _wait_for(lambda: node.hears(simulator)):
             raise BotyardError(f"cannot connect to the simulator at {simulator}; check ROS_IP")
+        if is_wumpus:
+            call(master, "deleteParam", refusal_parameter(agent_id))
         node.send(InitialPoseRequest(agent_id))
         early: deque[ActionResponse] = deque(maxlen=1)
         if not is_wumpus:
@@ -36,6 +38,8 @@ def join(agent_id: int, policy: Any, seed: int, delay_s: float, log: Callable[[s
             agent = Agent(policy, is_wumpus, pose.fieldSize, seed)
             agent.spawn(pose)
         log(f"{name_of(agent_id)} is waiting for its turn")
+        if is_wumpus:
+            early.extend(_await_first_turn(node, master, simulator, agent_id))
         actions = 0
         while node.is_running:
             message = early.pop() if early else node.receive(timeout_s=2.0)
@@ -57,6 +61,32 @@ def _wait_for(look: Callable[[], Any]) -> Any:
     while not (found := look()) and time.monotonic() < deadline:
         time.sleep(POLL_S)
     return found
+
+
+def _await_first_turn(
+    node: Node, master: str, simulator: str, agent_id: int
+) -> list[ActionResponse]:
+    """Wait for the first message to a wumpus, which is the only sign that it was let in.
+
+    The original gives no reason for a refusal, but it shows when the turns go round without it.
+    """
+    settled_at = time.monotonic() + TIMEOUT_S
+    have_had_turns: set[int] = set()
+    while node.is_running:
+        message = node.receive(timeout_s=0.5)
+        reason = call(master, "getParam", refusal_parameter(agent_id))
+        if message is None and call(simulator, "getPid") is None:
+            raise BotyardError("the simulator has stopped")
+        if isinstance(message, ActionResponse) and not reason:
+            if message.agentId == agent_id:
+                return [message]
+            if Percept.YOUR_TURN in message.responses and time.monotonic() > settled_at:
+                if message.agentId in have_had_turns:
+                    reason = "the turns go round without it"
+                have_had_turns.add(message.agentId)
+        if reason:
+            raise BotyardError(f"the simulator did not let {name_of(agent_id)} in: {reason}")
+    return []
 
 
 def _await_pose(node: Node, agent_id: int, early: deque[ActionResponse]) -> InitialPoseResponse:

@@ -69,6 +69,11 @@ def find_simulator(master: str) -> str | None:
     return None
 
 
+def refusal_parameter(agent_id: int) -> str:
+    """The topics have no answer for a wumpus that is turned away, so our node leaves it here."""
+    return f"/wumpus_simulator/refusals/wumpus_{-agent_id}"
+
+
 class Node:
     """Messages arrive on `rospy`'s threads, and wait in one inbox for the caller's."""
 

@@ -7,7 +7,7 @@ from typing import Any
 from ...errors import BotyardError
 from .cave import OpenCave
 from .messages import ActionRequest, ActionResponse, InitialPoseRequest, InitialPoseResponse
-from .node import find_master, find_simulator, open_node
+from .node import call, find_master, find_simulator, open_node, refusal_parameter
 from .simulator import Simulator
 
 IDLE_S = 0.05
@@ -35,3 +35,6 @@ def serve(
             if (request := node.receive(IDLE_S)) is not None:
                 for response in simulator.answer(request):
                     node.send(response)
+                is_join = isinstance(request, InitialPoseRequest)
+                if is_join and request.agentId < 0 and simulator.refusal:
+                    call(master, "setParam", refusal_parameter(request.agentId), simulator.refusal)

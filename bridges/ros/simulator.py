@@ -22,14 +22,18 @@ class Simulator:
         #: Whose turn it is; 0 while nobody plays.
         self.mover = 0
         self._log = log
+        #: Why the last request to join was ignored, if it was.
+        self.refusal: str | None = None
 
     def answer(self, request: Request) -> list[Response]:
         """Carry out a request, and return the messages to send, in order."""
         if isinstance(request, ActionRequest):
             return self._act(*request)
+        self.refusal = None
         try:
             return self._join(request.agentId)
         except NoRoom as reason:
+            self.refusal = str(reason)
             self._log(f"ignored the request of {request.agentId} to join: {reason}")
             return []
 

@@ -54,7 +54,7 @@ class Controls:
         weights = None
         if isinstance(rest.get("reward"), Mapping):
             weights = _checked_weights(rest.pop("reward"), (*ENGINE_METRICS, *metrics))
-        stages = _listed_stages(rest.get("stage"))
+        stages = listed_stages(rest.get("stage"))
         if stages:
             rest["stage"] = stages[0]
         ranges = _checked_ranges(rest.pop("ranges", None) or {}, config)
@@ -121,7 +121,7 @@ def _checked_weights(weights: Mapping[Any, Any], metrics: Sequence[str]) -> dict
     return {name: float(weight) for name, weight in weights.items()}
 
 
-def _listed_stages(stage: Any) -> tuple[Any, ...]:
+def listed_stages(stage: Any) -> tuple[Any, ...]:
     """Return the stages of a list or a folder, and nothing for one stage or none."""
     if isinstance(stage, list | tuple):
         if not stage or any(item is None for item in stage):

@@ -29,7 +29,9 @@ def parse_arena(text: str, source: str = "arena") -> Arena:
     vertical: list[Cell] = []
     horizontal: list[Cell] = []
     top, rows, columns = None, 0, 0
-    for position, (where, line) in enumerate(_lines(text, source)):
+    lines = list(_lines(text, source))
+    indent = _indent([line for _, line in lines if line])
+    for position, (where, line) in enumerate(lines):
         if not line:
             continue
         if top is None:  # a first line without a `|` is the top border, and no row of cells
@@ -37,7 +39,7 @@ def parse_arena(text: str, source: str = "arena") -> Arena:
         rows = position - top + 1
         if rows > MAX_CELLS:
             raise BotyardError(f"{where}: an arena has at most {MAX_CELLS} rows")
-        for column in _wall_columns(line, where):
+        for column in _wall_columns(line, where, indent):
             columns = max(columns, column // 2)
             if rows and column > 1:
                 (vertical if column % 2 else horizontal).append((rows - 1, column // 2 - 1))
@@ -49,11 +51,27 @@ def parse_arena(text: str, source: str = "arena") -> Arena:
 def _lines(text: str, source: str) -> Iterator[tuple[str, str]]:
     """The lines of the drawing. A blank one is a row without walls, but a comment is no row."""
     for number, line in enumerate(io.StringIO(text.lstrip("\ufeff"), newline=None), 1):
-        content, comment, _ = line.partition("#")
+        content, comment, rest = line.partition("#")
         if ":" in content:
             _check_setting(content, f"{source}, line {number}")
+        elif content.strip() and re.search("[|_]", rest) and not re.search(r"[^\s#|_-]", rest):
+            where = f"{source}, line {number}, column {len(content) + 1}"
+            raise BotyardError(f"{where}: '#' begins a comment, and is not a wall; use '|' or '_'")
         elif content.strip() or not comment:
             yield f"{source}, line {number}", content.rstrip()
+
+
+def _indent(lines: list[str]) -> int:
+    """How far a drawing is indented, where its top border or its left one shows that.
+
+    With neither, spaces on the left are cells, as a border need not be drawn.
+    """
+    edges = [len(line) - len(marks := line.lstrip(SPACES)) - (marks[0] in "_-") for line in lines]
+    indent = max(min(edges, default=0), 0)
+    has_top = bool(lines) and "|" not in lines[0] and edges[0] == indent
+    rows = [line[indent:] for line in lines if "|" in line]
+    has_left = all(row[0] == "|" for row in rows) and any(len(row) > 1 for row in rows)
+    return indent if has_top or has_left else 0
 
 
 def _check_setting(line: str, where: str) -> None:
@@ -63,11 +81,12 @@ def _check_setting(line: str, where: str) -> None:
     require_typed_version(value, VERSION, where)
 
 
-def _wall_columns(line: str, where: str) -> Iterator[int]:
+def _wall_columns(line: str, where: str, indent: int) -> Iterator[int]:
     for found in re.finditer(f"[^{SPACES}]", line):
-        column = found.start() + 1
+        column = found.start() + 1 - indent
         if fault := _fault(found[0], column):
-            raise BotyardError(f"{where}, column {column}: {fault}")
+            counted = f", counted after the indent of {indent}" * bool(indent)
+            raise BotyardError(f"{where}, column {column + indent}: {fault}{counted}")
         yield column
 
 

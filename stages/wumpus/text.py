@@ -23,7 +23,11 @@ VERSION = 1
 HEADINGS = "^<v>"
 ALIASES = {"T": "P", "V": "v"}
 LEGEND = ". (empty), P (trap), W (wumpus), G (gold), or one of ^ < v > (a hunter)"
-ROW_WITH_WALLS = re.compile(r"[#.PTWGV^<>](\s+[#.PTWGV^<>])++", re.IGNORECASE)
+# A line of nothing but fields and `#`, with spaces between them or without any.
+ROW_WITH_WALLS = re.compile(
+    r"[#.PTWGV^<>]++|(?:[#.]|[PTWGV^<>]{1,4})(?:\s++(?:[#.]|[PTWGV^<>]{1,4}+))++", re.IGNORECASE
+)
+NO_WALLS = "'#' begins a comment; a cave has no walls, so use P, or put words after the '#'"
 FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 
 
@@ -40,10 +44,12 @@ def parse_cave(text: str, source: str = "cave") -> Cave:
         source: What error messages call the text, such as its file's name.
     """
     rows: list[Line] = []
-    arrow = True
+    arrows: set[bool] = set()
     for line in _lines(text, source):
         if ":" in line.text:
-            arrow = _read_setting(line, arrow)
+            arrows.update(_read_setting(line))
+            if len(arrows) > 1:
+                raise BotyardError(f"{line.where}: arrow is set to both yes and no")
         elif len(rows) == MAX_SIDE:
             raise BotyardError(f"{line.where}: a cave has at most {MAX_SIDE} rows")
         else:
@@ -62,33 +68,41 @@ def parse_cave(text: str, source: str = "cave") -> Cave:
             traps=tuple(things["P"]),
             wumpuses=tuple(things["W"]),
             hunters=tuple(Hunter(place, heading) for place, heading in hunters),
-            arrow=arrow,
+            arrow=all(arrows),
         )
     except BotyardError as error:
         raise BotyardError(f"{source}: {error}") from None
 
 
 def _lines(text: str, source: str) -> Iterator[Line]:
+    """Yield the lines without their comments. A `#` that may be meant as a wall is refused."""
+    has_grid_begun, divider = False, None
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if ROW_WITH_WALLS.fullmatch(line.strip()) and "#" in line and "." in line:
-            raise BotyardError(
-                f"{source}, line {number}: '#' begins a comment; a cave has no walls"
-            )
-        content = line.partition("#")[0].rstrip()
+        where, content = f"{source}, line {number}", line.partition("#")[0].rstrip()
+        if "#" in line and ROW_WITH_WALLS.fullmatch(line.strip()):
+            if line.replace("#", "").strip():
+                raise BotyardError(f"{where}: {NO_WALLS}")
+            if has_grid_begun and line.count("#") > 1:
+                divider = where
+        if content and ":" not in content:
+            if divider:
+                raise BotyardError(f"{divider}: {NO_WALLS}")
+            has_grid_begun = True
         if content:
-            yield Line(f"{source}, line {number}", content)
+            yield Line(where, content)
 
 
-def _read_setting(line: Line, arrow: bool) -> bool:
+def _read_setting(line: Line) -> list[bool]:
+    """Check a setting, and return what it says of the arrow, if anything."""
     name, _, value = (part.strip().lower() for part in line.text.partition(":"))
     if name == "version":
         require_typed_version(value, VERSION, line.where)
-        return arrow
+        return []
     if name != "arrow":
         raise BotyardError(f"{line.where}: {unknown('setting', name, ['version', 'arrow'])}")
     if value not in FLAGS:
         raise BotyardError(f"{line.where}: arrow must be yes or no, not {brief(value)}")
-    return FLAGS[value]
+    return [FLAGS[value]]
 
 
 def _read_grid(rows: list[Line]) -> tuple[int, dict[str, list[Place]]]:

@@ -1,5 +1,6 @@
 """The Kassel simulator's `.wwf` files: JSON, with `x` the row and `y` the column."""
 
+import difflib
 import json
 from itertools import product
 from typing import Any
@@ -9,6 +10,11 @@ from ..files import parse_json
 from .cave import MAX_SIDE, MIN_SIDE, Cave, Hunter, Place
 
 MOVABLES = ("unknown", "wumpus", "agent")
+KEYS = {
+    *("playGroundSize", "wumpusCount", "trapCount", "agentHasArrow", "playground", "x", "y"),
+    *("hasTrap", "hasGold", "hasBreeze", "hasStench", "isStartpoint", "startAgentID"),
+    *("movableType", "agentHeading", "agentId", "agantId", "agentHasGold"),
+}
 Fields = dict[Place, dict[str, Any]]
 
 
@@ -18,6 +24,7 @@ def parse_wwf(text: str, source: str) -> Cave:
     try:
         if not isinstance(root, dict) or not isinstance(root.get("playground"), list):
             raise BotyardError("not a .wwf file: it has no 'playground' list")
+        _refuse_misspelt([root, *root["playground"]])
         size = whole_number("playGroundSize", _number(root, "playGroundSize"), MIN_SIDE, MAX_SIDE)
         fields = _read_fields(root["playground"], size)
         gold = [place for place, field in fields.items() if field["hasGold"]]
@@ -35,6 +42,14 @@ def parse_wwf(text: str, source: str) -> Cave:
         )
     except BotyardError as error:
         raise BotyardError(f"{source}: {error}") from None
+
+
+def _refuse_misspelt(items: list[Any]) -> None:
+    """A key that is absent has a default, so a misspelt one would change the cave unseen."""
+    used = {key for item in items if isinstance(item, dict) for key in item}
+    for key in sorted(used - KEYS):
+        for meant in difflib.get_close_matches(key, KEYS, 1, cutoff=0.8):
+            raise BotyardError(f"unknown key {brief(key)}; did you mean {meant!r}?")
 
 
 def _number(item: dict[str, Any], key: str, default: int | None = None) -> Any:

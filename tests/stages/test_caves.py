@@ -49,6 +49,11 @@ def test_a_file_as_people_save_it_reads_the_same(tmp_path, suffix, clean, save):
         (". . G\n\n. .", "cave, line 3: 2 fields, but the first row has 3"),
         (". .\n. .", "cave: there is no gold"),
         (". . G\n# # .\n^ . .", "line 2: '#' begins a comment; a cave has no walls"),
+        (".G#.\n>.#.", "line 1: '#' begins a comment; a cave has no walls"),
+        ("#.G\n...\n>.G", "line 1: '#' begins a comment"),
+        ("WG P # P\n> P # P", "line 1: '#' begins a comment"),
+        (".G.\n###\n>..", "line 2: '#' begins a comment"),
+        ("arrow: no\narrow: yes\n> G\n. .", "line 2: arrow is set to both yes and no"),
         ("G .\n. G", "line 2, column 3: a second gold"),
         (">P .\n. G", "line 1, column 1: '>P' puts a hunter on a field that is taken"),
         ("> G", "cave: the cave's rows must be a whole number from 2 to 256, not 1"),
@@ -63,6 +68,23 @@ def test_a_file_as_people_save_it_reads_the_same(tmp_path, suffix, clean, save):
 def test_a_mistake_in_a_text_is_named_with_its_place(text, message):
     with pytest.raises(BotyardError, match=re.escape(message)):
         parse_cave(text)
+
+
+def test_comments_beside_and_around_a_grid_are_kept_apart_from_it():
+    text = "#####\n# ...\n> G # the top row\n#\n. .#the other\n#####"
+    assert parse_cave(text) == parse_cave("> G\n. .")
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ('"hastrap": true', "unknown key 'hastrap'; did you mean 'hasTrap'"),
+        ('"hasTrap": true, "hasTrap": false', "'hasTrap' is given twice"),
+    ],
+)
+def test_a_slip_in_a_wwf_key_loses_no_trap(typed, message):
+    with pytest.raises(BotyardError, match=message):
+        parse_wwf(dump_wwf(CAVE).replace('"hasTrap": true', typed), "cave")
 
 
 def test_the_largest_cave_is_read():

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -26,6 +28,8 @@ def test_vertical_walls_are_in_odd_columns_and_horizontal_ones_in_even():
         STUB.replace(" ", "\N{NO-BREAK SPACE}").encode(),
         f"\n# a room\nversion: 1\n\n{STUB}\n\n".encode(),
         b" _ _ _ _\n|\n|   |\n\n _ _ _ _",  # short lines, and an open border
+        *(textwrap.indent(STUB, " " * width).encode() for width in (1, 2, 4)),
+        textwrap.indent(STUB.partition("\n")[2], "    ").encode(),
         STUB.partition("\n")[2].encode(),
     ],
 )
@@ -41,13 +45,14 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
         (" _ _\n|   |\n|___|", "line 3, column 3: '_' is in an odd column"),
         (" _ _\n|\t|\n|_ _|", "line 2, column 2: a tab hides"),
         ("+-+-+\n|   |", "line 1, column 1: '+' is not a wall"),
+        (" _ _\n|# _|\n|_ _|", "line 2, column 2: '#' begins a comment"),
         (" _ _", "the walls enclose no cell"),
         ("version: 2\n|_|", "line 1: format version 2 is newer"),
         ("cell: 100\n|_|", "line 1: unknown setting 'cell'"),
         (" _" * 513, "line 1, column 1026: an arena has at most 512 columns"),
         ("|_|\n" * 513, "line 513: an arena has at most 512 rows"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_mistake_is_refused_with_its_place_and_cause(tmp_path, text, cause):
     (tmp_path / "arena.txt").write_text(text)

@@ -20,20 +20,26 @@ class Served(ExitStack):
     """Leaving the block stops the server, and fails if anything in it has raised."""
 
     def __init__(
-        self, env_id="Rollerslam3v3-v0", options=None, seed=3, policy="scripted", **server_options
+        self,
+        env_id="Rollerslam3v3-v0",
+        options=None,
+        seed=3,
+        policy="scripted",
+        port=0,
+        **server_options,
     ):
         super().__init__()
         self.match, self.log, self.faults = Match(env_id, options or {}, seed, policy), [], []
         server_options = ServerOptions(**{"wait_s": 0.01, "timeout_s": PATIENCE_S} | server_options)
         self.server = MatchServer(self.match, server_options, self.log.append)
-        listener = self.enter_context(web.listen("127.0.0.1", 0))
+        listener = self.enter_context(web.listen("127.0.0.1", port))
         self.address = web.address_of(listener, server_options.token)
         self._is_stopped = threading.Event()
         self._thread = threading.Thread(target=asyncio.run, args=[self._run(listener)], daemon=True)
         self._thread.start()
 
     async def _run(self, listener):
-        loop = asyncio.get_running_loop()
+        loop = self.loop = asyncio.get_running_loop()
         loop.set_exception_handler(lambda _, context: self.faults.append(context))
         running = asyncio.create_task(self.server.run(listener))
         while not running.done() and not self._is_stopped.is_set():

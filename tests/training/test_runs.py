@@ -15,6 +15,7 @@ import pytest
 import botyard
 from botyard import BotyardError
 from botyard.cli import main
+from botyard.policies.run_folder import read_run
 from botyard.training import workers
 from botyard.training.evaluation import setup as setup
 from botyard.training.learner import runs
@@ -180,7 +181,7 @@ def test_a_full_disk_or_ctrl_c_in_mid_write_spoils_nothing(half, capsys, monkeyp
         (["Wumpus-v0"], "begun with id"),
         ([ID, "--seed", 1], "begun with seeds [0]"),
         ([ID, "--steps", 9], "begun with steps 2048"),
-        ([ID, "--set", "traps=1"], "begun with options {}"),
+        ([ID, "--set", "traps=1"], "begun with traps None"),
         ([ID, "--imitate", "scripted"], "begun with imitate None"),
     ],
 )
@@ -295,10 +296,69 @@ def test_a_run_finds_its_files_from_any_folder(half, tmp_path, monkeypatch):
     monkeypatch.chdir("random")
     runs.train(folder)
     assert json.loads((folder / "run.json").read_text())["options"]["opponents"] == "random"
-    assert botyard.evaluate(arena, folder, 2)["options"]["others"] == str(half.resolve())
     shutil.rmtree(half)
-    with pytest.raises(BotyardError, match=r"so set the option others: .*half: no such run folder"):
+    copy = folder.resolve() / "inputs" / "others"
+    assert botyard.evaluate(arena, folder, 2)["options"]["others"] == str(copy)
+    shutil.rmtree(copy)
+    with pytest.raises(BotyardError, match=r"so set the option others: .*: no such run folder"):
         botyard.evaluate(arena, folder, 2)
+
+
+@pytest.mark.parametrize("stage", ["caves/a.txt", "caves", ["caves/a.txt", "textbook"]], ids=str)
+def test_a_run_keeps_its_stages_when_they_change_and_it_moves(stage, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cave = botyard.stages.parse_cave("> . . .\n. . . .\n. . . G\n. P . W")
+    botyard.stages.write_stage(cave, "caves/a.txt")
+    moved = begin(tmp_path / "run", options={"stage": stage}).rename(tmp_path / "moved")
+    assert runs.find_resumable(moved, ID, [], {"stage": stage}, {}) == [moved]
+    Path("caves/a.txt").write_text("> G\n. .")
+    with pytest.raises(BotyardError, match="was begun with stage"):
+        runs.find_resumable(moved, ID, [], {"stage": stage}, {})
+    shutil.rmtree("caves")
+    kept = np.ravel(runs.Training(moved, read_run(moved)).learner.options["stage"]).tolist()
+    assert botyard.stages.read_stage(kept[0]) == cave
+    assert kept[1:] == ["textbook"] * isinstance(stage, list)
+
+
+def test_a_run_is_trained_by_one_process_at_a_time(half, capsys):
+    refusals = []
+
+    def resume_meanwhile(point):
+        refusals.append(command(capsys, ID, "--out", half, "--resume"))
+
+    assert runs.train(half, resume_meanwhile)["steps"] == 2048
+    assert [(status, "another process" in errors) for status, _, errors in refusals] == [
+        (2, True)
+    ] * 2
+
+
+@pytest.mark.parametrize("policy", ["planted:act", "planted.py", "planted.zip"])
+@pytest.mark.parametrize("place", ["options.others", "options.opponents", "recipe.imitate"])
+def test_a_record_runs_no_code_that_the_user_has_not_named(
+    place, policy, half, capsys, monkeypatch
+):
+    monkeypatch.chdir(half)
+    monkeypatch.syspath_prepend(half)
+    Path("planted.py").write_text("raise SystemExit('it ran')")
+    record, (table, key) = json.loads(Path("run.json").read_text()), place.split(".")
+    record[table][key] = policy
+    Path("run.json").write_text(json.dumps(record))
+    status, _, errors = command(capsys, ID, "--out", half, "--resume")
+    assert (status, "loading that runs code" in errors) == (2, True)
+    if key == "others":
+        with pytest.raises(BotyardError, match="loading that runs code"):
+            botyard.evaluate(ID, half, 1)
+        assert botyard.evaluate(ID, half, 1, others=None)["episodes"] == 1
+    if ":" in policy:
+        given = ({key: policy}, {}) if table == "options" else ({}, {key: policy})
+        assert runs.find_resumable(half, ID, [], *given) == [half]
+
+
+def test_a_record_cannot_name_a_module_in_its_id(half):
+    record = half / "run.json"
+    record.write_text(record.read_text().replace("botyard/", "planted:"))
+    with pytest.raises(BotyardError, match="without a module's name"):
+        runs.train(half)
 
 
 def test_a_run_folder_may_be_named_from_the_home_folder(half, monkeypatch):

@@ -10,6 +10,7 @@ from ...envs.core.engine.players import Player
 from ...errors import BotyardError
 from ...make import Seating, make_world
 from ...policies import loading
+from ...policies.run_folder import names_code
 
 QUICK_SEAT_STEPS = 300_000
 USUAL_VALUES = 1000  # in an observation; pictures have far more, and are slow to make
@@ -36,6 +37,11 @@ class EvaluationSetup:
         forms = self.world.config.forms()
         self.options |= {name: forms[name] for name in forms.keys() & options.keys()}
         if "others" not in self.options and (others := getattr(self.policy, "others", None)):
+            if names_code(others):
+                raise BotyardError(
+                    f"{policy} was trained beside {others!r}, and loading that runs code; "
+                    "if you trust it, name it yourself as the option others"
+                )
             self.options["others"] = others
             self.seating = dataclasses.replace(self.seating, others=others)
             try:

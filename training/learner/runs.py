@@ -2,26 +2,25 @@
 
 import contextlib
 import dataclasses
-import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import filelock
 import numpy as np
 
 from ...envs.core.rng import checked_seed
 from ...errors import BotyardError, brief, import_extra
 from ...policies import run_folder
-from ...policies.loading import policy_names
 from ...policies.network import PolicyConfig
-from ...policies.run_folder import RUN_FILE, VERSION, WEIGHTS_FILE, Result, Run
+from ...policies.run_folder import POLICY_SETTINGS, RUN_FILE, VERSION, WEIGHTS_FILE, Result, Run
 from ...registry import find_task
-from ...stages.catalog import KINDS
 from ..evaluation.setup import EvaluationSetup
+from .inputs import contents_of, copy_inputs, with_absolute_paths
 from .recipes import Recipe, recipe_for
 
-CHECKPOINT_FILE = "checkpoint.npz"
+CHECKPOINT_FILE, LOCK_FILE = "checkpoint.npz", ".lock"
 CHECKPOINT_SECONDS = 20.0
 MOST_IMITATION_IN_SELF_PLAY = 0.5  # of the steps
 Report = Callable[[dict[str, float]], None]
@@ -30,7 +29,7 @@ Report = Callable[[dict[str, float]], None]
 def plan(env_id: str, seed: int, options: Mapping[str, Any], changes: Mapping[str, Any]) -> Run:
     """Settle everything about a run. `changes` replace parts of the task's recipe."""
     world = EvaluationSetup(env_id, "idle", dict(options)).world
-    options, changes = _with_absolute_paths(env_id, options), _with_absolute_paths(env_id, changes)
+    options, changes = with_absolute_paths(env_id, options), with_absolute_paths(env_id, changes)
     recipe, policy_config = recipe_for(world)
     if changes.get("self_play"):  # only PPO learns from it
         share = min(recipe.imitation_share, MOST_IMITATION_IN_SELF_PLAY)
@@ -44,19 +43,6 @@ def plan(env_id: str, seed: int, options: Mapping[str, Any], changes: Mapping[st
         "wiring": dataclasses.asdict(policy_config),
         "recipe": dataclasses.asdict(Recipe.parse(dataclasses.asdict(recipe), changes)),
     }
-
-
-def _with_absolute_paths(env_id: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Make paths absolute: a run is resumed, played and sent to workers from other folders."""
-    stages = [name for kind in KINDS for name in kind.bundled()]
-    policies = policy_names(find_task(env_id))
-    names = {"stage": stages, "others": policies, "opponents": policies, "imitate": policies}
-    anchored = dict(settings)
-    for key, value in settings.items():
-        may_be_path = key in names and isinstance(value, str) and value not in names[key]
-        if may_be_path and os.path.lexists(path := os.path.expanduser(value)):  # noqa: PTH111
-            anchored[key] = str(Path(path).parent.resolve() / Path(path).name)
-    return anchored
 
 
 def begin(out: Path, runs: Sequence[Run]) -> list[Path]:
@@ -75,6 +61,8 @@ def begin(out: Path, runs: Sequence[Run]) -> list[Path]:
     training_env.reset()
     folders = [out / f"seed-{run['seed']}" for run in runs] if len(runs) > 1 else [out]
     for folder, run in zip(folders, runs):
+        if copies := copy_inputs(folder, run):
+            run = {**run, "copies": copies}
         run_folder.write_run(folder, run)
     return folders
 
@@ -92,30 +80,59 @@ def find_resumable(
     except OSError as error:
         raise BotyardError(f"cannot read {out}: {error.strerror}") from None
     runs = [run_folder.read_run(folder) for folder in folders]
-    options, changes = _with_absolute_paths(env_id, options), _with_absolute_paths(env_id, changes)
+    options, changes = with_absolute_paths(env_id, options), with_absolute_paths(env_id, changes)
+    given = {"id": find_task(env_id).id, **options, **changes}
+    given |= {"seeds": sorted(seeds)} if seeds else {}
     for run in runs:
-        stored = [run["env"], sorted(each["seed"] for each in runs), run["options"]]
-        given = [find_task(env_id).id, sorted(seeds) or stored[1], options or stored[2]]
-        pairs: list[Any] = [*zip(("id", "seeds", "options"), stored, given)]
-        pairs += [(name, run["recipe"].get(name), value) for name, value in changes.items()]
-        for name, old, new in pairs:
-            if old != new:
+        stored = {"id": run["env"], "seeds": sorted(each["seed"] for each in runs)}
+        stored |= {name: run["options"].get(name) for name in options}
+        stored |= {name: run["recipe"].get(name) for name in changes}
+        for name, new in given.items():
+            if contents_of(name, old := stored[name]) != contents_of(name, new):
                 raise BotyardError(
                     f"{out} was begun with {name} {brief(old)}, and cannot resume with {brief(new)}"
                 )
+        _require_code_named(out, run, given)
     return folders
+
+
+def _require_code_named(out: Path, run: Run, given: Mapping[str, Any]) -> None:
+    for table in (run["options"], run["recipe"], run["recipe"].get("options", {})):
+        for name in POLICY_SETTINGS:
+            if run_folder.names_code(policy := table.get(name)) and given.get(name) != policy:
+                words = "--imitate " if name == "imitate" else f"--set {name}="
+                raise BotyardError(
+                    f"{out} was begun with {name} {policy!r}, and loading that runs code; "
+                    f"if you trust it, add {words}{policy!r}"
+                )
 
 
 def train(folder: Path, report: Report = lambda point: None) -> Result:
     """Take the run in a folder from its checkpoint, if it has one, to its end."""
-    run = run_folder.read_run(folder)
-    if "result" in run:
-        return run["result"]
-    with _one_thread():
-        training = Training(folder, run)
-        run["result"] = training.finish(report)
-    run_folder.write_run(folder, run, overwrite=True)
-    return run["result"]
+    if "result" not in run_folder.read_run(folder):
+        with _locked(folder), _one_thread():
+            run = run_folder.read_run(folder)  # another process may just have finished it
+            if "result" not in run:
+                run_folder.write_result(folder, Training(folder, run).finish(report))
+        with contextlib.suppress(OSError):
+            (folder / LOCK_FILE).unlink()
+    return run_folder.read_run(folder)["result"]
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Keep other processes out of a run. The system frees the lock when its holder dies."""
+    try:
+        held = filelock.FileLock(folder / LOCK_FILE).acquire(blocking=False)
+    except filelock.Timeout:
+        raise BotyardError(
+            f"{folder} is being trained by another process, which may be suspended; "
+            "let that one go on, or end it"
+        ) from None
+    except OSError as error:
+        raise BotyardError(f"cannot write {folder}: {error.strerror}") from None
+    with held:
+        yield
 
 
 def train_on_worker(env_id: str, folder: Path) -> Result:

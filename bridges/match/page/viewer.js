@@ -4,12 +4,13 @@ import { Rink, teamOf } from "./rink.js";
 
 const VERSION = 1;
 const RETRY_MS = 2000;
+const SILENCE_MS = 4000; // a server that lives sends a state every second
 const SHORTEST_LAP_SHOWN = 0.02;
 
 const element = (id) => document.getElementById(id);
 
 let match, rink, state;
-let heard; // by seat: the last word, which a state holds for one cycle only
+let lastWords; // the result or a refusal, which stays on view until another match begins
 let callsListed;
 let isDrawDue = false;
 
@@ -25,9 +26,20 @@ function connect() {
   const socket = new WebSocket(`${location.protocol.replace("http", "ws")}//${location.host}/`);
   const send = (message) => socket.send(JSON.stringify(message));
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  let isFinished = false;
+  // A frozen server would not answer the request to close, so nothing waits for that.
+  const retry = () => {
+    clearTimeout(watchdog);
+    socket.onmessage = socket.onclose = null;
+    socket.close();
+    write("status", lastWords ?? "no connection; trying again");
+    setTimeout(connect, RETRY_MS);
+  };
+  let watchdog = setTimeout(retry, SILENCE_MS);
+  socket.onclose = retry;
   socket.onopen = () => send({ type: "hello", version: VERSION, token });
   socket.onmessage = ({ data }) => {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(retry, SILENCE_MS);
     const message = JSON.parse(data);
     if (message.type === "welcome") {
       begin(message);
@@ -35,15 +47,9 @@ function connect() {
     } else if (message.type === "state") {
       update(message);
     } else if (message.type === "end" || message.type === "error") {
-      isFinished = true;
-      socket.close();
-      write("status", message.type === "end" ? verdict(message.score) : message.message);
+      lastWords = message.type === "end" ? verdict(message.score) : message.message;
+      retry();
     }
-  };
-  socket.onclose = () => {
-    if (isFinished) return;
-    write("status", "no connection; trying again");
-    setTimeout(connect, RETRY_MS);
   };
 }
 
@@ -52,17 +58,15 @@ function verdict({ blue, red }) {
 }
 
 function begin(welcome) {
-  [match, state, heard, callsListed] = [welcome, undefined, new Map(), 0];
+  [match, state, lastWords, callsListed] = [welcome, undefined, undefined, 0];
   rink = new Rink(element("rink"), match.rink);
   const list = element("seat");
-  list.replaceChildren(list.options[0], ...match.seats.map((seat) => new Option(seat, seat)));
+  const options = match.seats.map((seat) => new Option(seat, seat, false, seat === list.value));
+  list.replaceChildren(list.options[0], ...options);
 }
 
 function update(message) {
   state = message;
-  for (const player of state.players) {
-    if (player.heard) heard.set(player.seat, { ...player.heard, cycle: state.cycle });
-  }
   write("status", state.waiting_for ? `waiting for players: ${state.waiting_for} more` : "live");
   redraw();
 }
@@ -83,7 +87,7 @@ function redraw() {
 }
 
 function showScore() {
-  write("clock", minutes(Math.ceil((match.cycles - state.cycle) * match.cycle_s - 1e-6)));
+  write("clock", minutes(state.cycle * match.cycle_s + 1e-6));
   for (const [team, points] of Object.entries(state.score)) {
     const lap = Math.abs(state.lap[team]);
     const notes = [
@@ -114,7 +118,7 @@ function showPlayer(player) {
   element("player").hidden = !player;
   element("seat").className = player ? teamOf(player.seat) : "";
   if (!player) return;
-  const last = heard.get(player.seat);
+  const last = player.last_heard;
   const ago = last && ((state.cycle - last.cycle) * match.cycle_s).toFixed(1);
   write("name", player.name ?? "the server");
   write("goal", player.goal ?? "not told");

@@ -38,6 +38,8 @@ def read_rules(config: WumpusConfig, stage: stages.Cave | None) -> Array:
     else:
         _require_wumpuses(config, len(stage.wumpuses))
         rules["height"], rules["width"] = stage.rows, stage.columns
+        if len(stage.hunters) < config.hunters:  # a cave whose gold is shut in plays as it is
+            rules["is_solvable"] &= _count_starts(stage, _placed(stage, rules), Thing.REACHED) > 0
         rules["traps"], rules["wumpuses"] = len(stage.traps), len(stage.wumpuses)
         things = [stage.gold, *stage.traps, *stage.wumpuses]
         rules["things_overlap"] |= len(set(things)) < len(things)
@@ -114,6 +116,21 @@ def _staged_hunters(staged: tuple[stages.Hunter, ...], rules: Array) -> Array:
 
 
 def _staged_fields(stage: stages.Cave, rules: Array) -> Array:
+    """Lay a stage out, and refuse it if it has too few starts for the hunters that it lacks."""
+    fields, is_solvable = _placed(stage, rules), bool(rules["is_solvable"])
+    if (missing := int(rules["hunters"]) - len(stage.hunters)) > 0:
+        starts = _count_starts(stage, fields, Thing.REACHED if is_solvable else 0)
+        if starts < missing:
+            raise BotyardError(
+                f"the stage lacks {missing} of the hunters, and has only {starts} fields for them: "
+                "a start is free and has no draught or stench"
+                + ", and leads to the gold unless solvable is false"
+                * is_solvable
+            )
+    return fields
+
+
+def _placed(stage: stages.Cave, rules: Array) -> Array:
     fields = np.zeros((stage.rows, stage.columns), np.uint8)
     hunters = stage.hunters[: int(rules["hunters"])]
     for thing, places in (
@@ -125,23 +142,16 @@ def _staged_fields(stage: stages.Cave, rules: Array) -> Array:
     ):
         for place in places:
             fields[place] |= thing.value
-    if missing := int(rules["hunters"]) - len(hunters):
-        _require_starts(stage, fields, missing, bool(rules["is_solvable"]))
     return fields
 
 
-def _require_starts(stage: stages.Cave, fields: Array, missing: int, is_solvable: bool) -> None:
-    """Refuse a stage with too few starts for the hunters that it does not place.
+def _count_starts(stage: stages.Cave, fields: Array, wanted: int) -> int:
+    """Count the starts for the hunters that a stage does not place.
 
     This also marks the fields that lead to the gold, which is where those hunters will spawn.
     """
-    cave, wanted = _bounds(stage.rows, stage.columns), Thing.REACHED if is_solvable else 0
+    cave = _bounds(stage.rows, stage.columns)
     queue = queue_of(fields.size)
     mark_reachable(cave, fields, np.zeros(queue.shape, queue.dtype), *stage.gold)
     free = [at for at, things in np.ndenumerate(fields) if suits(int(things), NO_START, wanted)]
-    starts = sum(not things_beside(cave, fields, row, col) & HAZARDS for row, col in free)
-    if starts < missing:
-        raise BotyardError(
-            f"the stage lacks {missing} of the hunters, and has only {starts} fields for them: "
-            f"a start is free, has no draught or stench{' and leads to the gold' * is_solvable}"
-        )
+    return sum(not things_beside(cave, fields, row, col) & HAZARDS for row, col in free)

@@ -80,6 +80,8 @@ def test_four_wheels_are_driven_as_two_with_a_warning(build):
 def test_a_wheel_with_an_upright_axle_is_named(build):
     with pytest.warns(StageWarning, match="the wheel 'old' cannot drive"):
         build(("Wheel", "old", HERE, (0, 0, 1, 1.57)))
+    with pytest.raises(BotyardError, match="no wheel can drive"):
+        build(("Wheel", "old", HERE, (0, 0, 1, 1.57)), wheels=False)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +130,7 @@ def test_a_mutated_robot_is_read_or_refused(tmp_path):
     for _ in range(500):
         saved = {
             "a": dict(GPS),
-            "b": GPS | {"name": "Wheel"},
+            "b": GPS | {"name": "Wheel"} | dict(zip(("rx", "ry", "rz", "a"), TURN)),
             "c": GPS | {"name": "Camera", "customName": "c"},
         }
         for _ in range(rng.randint(1, 2)):

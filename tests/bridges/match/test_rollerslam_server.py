@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import subprocess
 import sys
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
@@ -169,6 +170,7 @@ def test_the_largest_messages_are_within_the_limit():
     group.intents = [protocol.Intent(widest, -700.12 - 700.12j)] * 100
     match.game.match.calls_made = 500
     match.game.players.speaker = 99
+    match.last_heard = dict.fromkeys(range(100), (15, 99, 100_000))
     assert 40_000 < len(protocol.encode("state", **describe_state(match))) < 64_000
     obs = np.random.default_rng(0).uniform(-1e-3, 1e-3, (2, group.layout.size)).astype(np.float32)
     obs[0, 0] = -0.0
@@ -210,6 +212,25 @@ def test_serve_prints_an_address_that_join_takes(cli):
         "0:02 end",
         "blue 0 : 0 red",
     ]
+
+
+def test_a_server_whose_output_is_closed_plays_on(cli):
+    words = "-m botyard match serve Rollerslam3v3-v0 --port 0 --lockstep --set duration_s=1"
+    with subprocess.Popen([sys.executable, *words.split()], stdout=subprocess.PIPE) as server:
+        try:
+            address = server.stdout.readline().decode().split()[-1]
+            server.stdout.close()
+            assert cli("join", address)[-1] == "blue 0 : 0 red"
+            assert server.wait(PATIENCE_S) == 0
+        finally:
+            server.kill()
+
+
+def test_a_server_cannot_make_a_client_import_a_module():
+    with Served(players=1) as served, client.connect_to(served.address) as line:
+        line.welcome["env"] = "planted:Rollerslam-v0"
+        with pytest.raises(BotyardError, match="names a module"):
+            client.play(line, "idle", None, None, print)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it cannot send Ctrl-C to one process")

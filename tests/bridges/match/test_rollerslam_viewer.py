@@ -1,7 +1,10 @@
 """The viewer, in a real browser."""
 
+import threading
+
+import pytest
 from matches import Served
-from programs import until
+from programs import PATIENCE_S, until
 
 NAME = "<script>alert(1)</script>"
 GOAL = "<img src=x onerror=alert(2)>"
@@ -50,8 +53,11 @@ def test_a_click_shows_a_players_goal_target_and_word_and_its_name_as_text(brows
         client.send("act", seat="red_0", action=NOTHING, goal=GOAL, target=[12, -5])
         client.send("act", seat="red_1", action=[4, 0, 6, 0])
         until(lambda: served.match.cycle == 1)
+        for seat in ("red_0", "red_1"):  # a cycle in which nobody speaks
+            client.send("act", seat=seat, action=NOTHING, goal=GOAL, target=[12, -5])
+        until(lambda: served.match.cycle == 2)
         page.shows("calls", "0:00 start")
-        assert (page["status"], page["clock"]) == ("live", "1:00")
+        assert (page["status"], page["clock"]) == ("live", "0:00")
         assert page.colour_at(players[0].position) == (84, 168, 255)
         assert page.colour_at(players[3].position) == (255, 105, 97)
 
@@ -59,6 +65,10 @@ def test_a_click_shows_a_players_goal_target_and_word_and_its_name_as_text(brows
         page.shows("heard", "word 6 from red_1")
         assert (page["name"], page["goal"], page["target"]) == (NAME, GOAL, "(-12, 5) m")
         assert len(browser.find_elements("css selector", "script, img")) == 1
+        browser.refresh()
+        page.shows("calls", "start")
+        page.click(players[3].position)
+        page.shows("heard", "word 6 from red_1")
         page.click(players[2].position)
         page.shows("goal", "guard")
         assert page["name"] == "the server"
@@ -79,9 +89,38 @@ def test_the_score_the_clock_and_the_calls_follow_the_match_to_its_end(browser):
         page.shows("calls", "1:00 end")
         blue, red = served.match.game.teams["points"].tolist()
         page.shows("status", "a draw" if blue == red else "blue wins" if blue > red else "red wins")
-    assert (page["blue-score"], page["red-score"], page["clock"]) == (f"{blue}", f"{red}", "0:00")
+    assert (page["blue-score"], page["red-score"], page["clock"]) == (f"{blue}", f"{red}", "1:00")
     calls = [line for line in served.log if line[0].isdigit()]
     assert page["calls"].splitlines() == calls[::-1]
+
+
+def test_the_page_outlasts_a_frozen_server_and_shows_the_next_match_on_its_port(browser):
+    thaw = threading.Event()
+    with Served(players=1, wait_s=0.001) as served:
+        page = Page(browser, served.address.page)
+        page.shows("status", "waiting")
+        served.loop.call_soon_threadsafe(thaw.wait, PATIENCE_S)
+        page.shows("status", "no connection")
+        thaw.set()
+        page.shows("status", "waiting")
+        served.join("red_2").connection.close()
+        page.shows("calls", "1:00 end")
+    with Served(players=3, port=served.address.port):
+        page.shows("status", "waiting for players: 3 more")
+
+
+@pytest.mark.parametrize(("width", "height"), [(667, 375), (375, 667), (568, 320), (600, 620)])
+def test_a_small_screen_has_room_for_the_rink_and_the_panel(browser, width, height):
+    screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    with Served(players=1) as served:
+        served.callback(browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        Page(browser, served.address.page).shows("status", "waiting")
+        for part in ("main", "aside"):
+            box = browser.find_element("tag name", part).rect
+            assert min(box["width"], box["height"]) >= 200
+            assert box["x"] + box["width"] <= width + 1
+            assert box["y"] + box["height"] <= height + 1
 
 
 def test_a_missing_token_is_explained_on_the_page(browser):

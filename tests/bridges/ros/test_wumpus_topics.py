@@ -5,13 +5,15 @@ import os
 import signal
 import sys
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from programs import Process, command, refusal, require, reserved_port, until
 
-from botyard.bridges.ros import install
-from botyard.bridges.ros.messages import PACKAGE_FOLDER
+from botyard import BotyardError
+from botyard.bridges.ros import client, install
+from botyard.bridges.ros.messages import PACKAGE_FOLDER, ActionResponse
 from botyard.bridges.ros.node import call
 from botyard.cli import main
 from botyard.stages import parse_cave
@@ -107,6 +109,27 @@ def test_the_commands_of_the_originals_manual_get_its_replies(ros):
     node.popen.send_signal(signal.SIGTERM)
     assert node.finish() == 143
     assert "/wumpus_simulator" not in ros.nodes()
+
+
+def test_a_wumpus_that_is_turned_away_is_told_why(ros):
+    ros.simulator("> .\n. G")
+    wumpus = ros.botyard("join", "--id", -1, "--policy", "idle")
+    assert wumpus.finish() == 2
+    assert wumpus.lines[-1] == "botyard: the simulator did not let wumpus -1 in: no wumpus is free"
+
+
+def test_a_wumpus_sees_the_turns_go_round_without_it_where_no_reason_is_given(monkeypatch):
+    monkeypatch.setattr(client, "TIMEOUT_S", -1)
+    monkeypatch.setattr(client, "call", lambda *_: None)
+
+    def wait_through(*movers):
+        turns = iter(ActionResponse(mover, 0, 0, 0, (12,)) for mover in movers)
+        node = SimpleNamespace(is_running=True, receive=lambda timeout_s: next(turns))
+        return client._await_first_turn(node, "", "", -1)
+
+    assert wait_through(1, 2, -1)[0].agentId == -1
+    with pytest.raises(BotyardError, match="the turns go round without it"):
+        wait_through(1, 2, 1)
 
 
 def test_two_hunters_and_a_wumpus_finish_a_game_joining_late_and_dying_on_the_way(ros):

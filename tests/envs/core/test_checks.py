@@ -2,6 +2,8 @@
 
 import inspect
 import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
 
 import numpy as np
@@ -130,3 +132,24 @@ def test_a_behaviour_is_checked(plan, comment):
     obs = policy.layout.flat_space().low[None]
     with pytest.raises(BotyardError, match=place_of(overreach, comment)):
         policy.predict(obs, state)
+
+
+def test_two_threads_cannot_work_on_one_state_at_once():
+    has_begun, may_end = threading.Event(), threading.Event()
+
+    def pause(robot):
+        has_begun.set()
+        may_end.wait(60)
+
+    class Pause(sdk.Program):
+        steps, is_compiled = sdk.Steps(nothing, nothing, pause), False
+
+    policy = botyard.load_policy(Pause, "SwarmWander-v0")
+    obs, state = policy.layout.flat_space().low[None], policy.initial_state([0])
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(policy.predict, obs, state)
+        assert has_begun.wait(60)
+        with pytest.raises(BotyardError, match="two threads use one state of Pause"):
+            policy.predict(obs, state)
+        may_end.set()
+    assert first.result()[1] is policy.predict(obs, state)[1] is state

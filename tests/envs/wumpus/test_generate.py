@@ -109,6 +109,15 @@ def test_the_fullest_cave_is_made_and_one_more_trap_is_refused(size):
         games("Wumpus-v0", 1, size=size, traps=size**2 - 3, wumpuses=1)
 
 
+def test_a_stored_cave_whose_gold_is_shut_in_plays_as_it_is():
+    stage = cave("""
+        . . . P G
+        . . . . P
+    """)
+    starts = {contents(game)[0][0] for game in games("Wumpus-v0", 100, stage=stage)}
+    assert starts == {(0, 0), (0, 1), (1, 0), (1, 1), (1, 2)}
+
+
 def test_hunters_that_a_stage_lacks_spawn_by_the_rules():
     stage = cave("""
         . . P . . .

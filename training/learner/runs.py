@@ -84,7 +84,7 @@ def find_resumable(
     given = {"id": find_task(env_id).id, **options, **changes}
     given |= {"seeds": sorted(seeds)} if seeds else {}
     for run in runs:
-        stored = {"id": run["env"], "seeds": sorted(each["seed"] for each in runs)}
+        stored: dict[str, Any] = {"id": run["env"], "seeds": sorted(each["seed"] for each in runs)}
         stored |= {name: run["options"].get(name) for name in options}
         stored |= {name: run["recipe"].get(name) for name in changes}
         for name, new in given.items():

@@ -46,6 +46,7 @@ nav:
       - evaluation.md
       - suite.md
       - training.md
+      - classroom.md
   - Reference:
       - reference.md
       - python.md

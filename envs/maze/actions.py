@@ -38,6 +38,8 @@ STOP = WHEEL_CHOICES // 2
 
 
 class Command(IntEnum):
+    """What a robot tells the referee. A report names a token by its letter."""
+
     NONE = 0
     REPORT_H = 1
     REPORT_S = 2

@@ -18,6 +18,8 @@ OVER_HERE = 1  # the word with which baselines and flat actions call for a pass
 
 
 class Action(IntEnum):
+    """What a player does in one cycle."""
+
     NOTHING = 0
     DASH = 1
     THROW = 2

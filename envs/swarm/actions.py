@@ -17,6 +17,8 @@ SILENCE = 0  # word w is sent as w + 1
 
 
 class Motion(IntEnum):
+    """How a robot moves in one tick. A turn's number is in degrees."""
+
     STOP = 0
     FORWARD = 1
     SLOWLY_FORWARD = 2

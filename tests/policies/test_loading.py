@@ -1,3 +1,5 @@
+import sys
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -92,7 +94,7 @@ def test_a_users_function_or_class_is_found_by_module_and_name(tmp_path, monkeyp
         ("bays", "did you mean 'bayes'"),
         ("runs/none", "no such run folder"),
         ("none.zip", "no such file"),
-        (__file__, "not a run folder or a .zip"),
+        (sys.executable, "not a run folder or a .zip"),
         ("nowhere:thing", "no module named nowhere"),
         (3, "must have predict"),
     ],

@@ -10,7 +10,7 @@ from PIL import Image
 
 from ..records import Array
 
-MOST_BYTES = 5 * 10**6
+MOST_BYTES = 10 * 10**6
 MOST_SHOTS = 1000
 FEWEST_SHOTS = 16
 

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple, TextIO
 
 import psutil
 
-from ..errors import BotyardError
+from ..errors import BotyardError, PolicyError
 from ..registry import TASKS, Task
 from ..training.evaluation.setup import EpisodeRunner, EvaluationSetup
-from ..training.recording.frames import seeded_randomness
 
 JOB_FILE, RESULTS_FILE = "job.pickle", "results.jsonl"
+#: The submission's time runs only while this file exists.
+CLOCK_FILE = "clock"
 LONGEST_ERROR = 300
 
 
@@ -27,13 +28,12 @@ class Assignment(NamedTuple):
 
 
 def play_seed(runner: EpisodeRunner, seed: int) -> dict[str, float]:
-    """Play an episode just as a recording of its seed does, and return its metrics."""
-    with seeded_randomness(seed):
-        return {name: float(values[0]) for name, values in runner.play(seed).items()}
+    """Play one episode, and return its metrics."""
+    return {name: float(values[0]) for name, values in runner.play(seed).items()}
 
 
 def main(folder: Path) -> None:
-    """The results file appears once the task is ready, and the submission's time starts then."""
+    """Play the job in a folder. The results file appears there once the task is ready."""
     threading.Thread(target=_end_with_parent, args=[os.dup(0)], daemon=True).start()
     (task, seeds, options), policy = pickle.loads((folder / JOB_FILE).read_bytes())
     TASKS.setdefault(task.id, task)
@@ -45,17 +45,21 @@ def main(folder: Path) -> None:
     for stream in range(3):
         os.dup2(nowhere, stream)
     with (folder / RESULTS_FILE).open("w", encoding="utf-8", buffering=1) as results:
-        _play(Assignment(task, seeds, options), policy, results)
+        _play(Assignment(task, seeds, options), policy, results, folder / CLOCK_FILE)
     os._exit(0)  # without waiting for any thread that the submission has left running
 
 
-def _play(assignment: Assignment, policy: str, results: TextIO) -> None:
+def _play(assignment: Assignment, policy: str, results: TextIO, clock: Path) -> None:
+    clock.touch()
     try:
         runner = EvaluationSetup(assignment.task.id, policy, assignment.options).runner(1)
     except BaseException as error:
         problem = _described(error, policy)
         results.writelines(f"{json.dumps([seed, problem])}\n" for seed in assignment.seeds)
         return
+    clock.unlink()
+    runner.batch.reset(0)  # compiles the forms that the submission has asked for
+    clock.touch()
     result: dict[str, float] | str
     for seed in assignment.seeds:
         try:
@@ -67,6 +71,8 @@ def _play(assignment: Assignment, policy: str, results: TextIO) -> None:
 
 def _described(error: BaseException, policy: str) -> str:
     """Put an error on one line, with the last line of the submission that it came through."""
+    while isinstance(error, PolicyError) and error.__cause__:
+        error = error.__cause__
     places = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
     text = str(error) if isinstance(error, BotyardError) else f"{type(error).__name__}: {error}"
     if isinstance(error, SyntaxError):

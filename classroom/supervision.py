@@ -18,7 +18,7 @@ import psutil
 from ..errors import BotyardError
 from ..training.workers.processes import THREAD_LIMITS
 from . import marking
-from .marking import JOB_FILE, RESULTS_FILE, Assignment
+from .marking import CLOCK_FILE, JOB_FILE, RESULTS_FILE, Assignment
 
 POLL_S = 0.05
 
@@ -63,7 +63,7 @@ def play_all(
 class SubmissionProcess:
     def __init__(self, assignment: Assignment, policy: str, folder: Path) -> None:
         self._seeds, self._results = assignment.seeds, folder / RESULTS_FILE
-        self._started: float | None = None
+        self._clock, self._polled_at, self._seconds = folder / CLOCK_FILE, time.monotonic(), 0.0
         self._family: set[psutil.Process] = set()
         folder.mkdir()
         (folder / JOB_FILE).write_bytes(cloudpickle.dumps((assignment, policy)))
@@ -78,17 +78,17 @@ class SubmissionProcess:
 
     def reason_to_stop(self, limits: Limits) -> str | None:
         """Return what to say of an episode that is cut short now, or None if it may play on."""
-        status = self._process.poll()
-        if self._started is None and self._results.exists():
-            self._started = time.monotonic()
-        if self._started is None:
-            if status is not None:
-                raise BotyardError(f"a process for grading failed to start, with status {status}")
-            return None
+        status, now = self._process.poll(), time.monotonic()
         if status is not None:
+            if not self._results.exists():
+                raise BotyardError(f"a process for grading failed to start, with status {status}")
             cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
             return f"its process ended ({cause})"
-        if time.monotonic() - self._started > limits.seconds:
+        before, self._polled_at = self._polled_at, now
+        if not self._clock.exists():
+            return None
+        self._seconds += now - before
+        if self._seconds > limits.seconds:
             return f"ran out of time ({limits.seconds:g} s)"
         if self._bytes_in_use() > limits.megabytes * 10**6:
             return f"ran out of memory ({limits.megabytes} MB)"

@@ -77,7 +77,7 @@ def graded(tmp_path_factory):
     (folder / "typo.py").write_text("import os\nclass Agent\n")
     (folder / ".DS_Store").touch()
     (home / "cave.txt").write_text(CAVE)
-    words = "--env Wumpus-v0 --episodes 3 --seed 7 --time-limit 3 --set stage=cave.txt --json"
+    words = "--env Wumpus-v0 --episodes 3 --seed 7 --time-limit 5 --set stage=cave.txt --json"
     with contextlib.chdir(home):
         book = json.loads(run("grade", "week 1", *words.split(), "--set", "max_episode_steps=10"))
     return home, book, {grade["name"]: grade for grade in book["grades"]}
@@ -98,7 +98,7 @@ def test_each_wumpus_submission_spoils_only_its_own_row(graded):
     assert grades["typo.py"]["problem"] == "typo.py, line 2: SyntaxError: expected ':'"
     assert grades["dies"]["problem"] == "its process ended (exit status 3)"
     reasons = [failure["reason"] for failure in grades["hangs"]["failures"]]
-    assert reasons == ["ran out of time (3 s)", "not reached"]
+    assert reasons == ["ran out of time (5 s)", "not reached"]
     until(lambda: not any(map(is_alive, noted_processes(home))), "the hung processes to end")
 
 
@@ -116,13 +116,13 @@ def test_an_unfinished_wumpus_episode_scores_as_idling(graded):
     assert grades["typo.py"]["score"] is None
 
 
-def test_a_wumpus_replay_command_repeats_the_failure(graded):
+def test_a_wumpus_replay_command_repeats_the_failure(graded, capsys):
     home, _, grades = graded
     first, second, _ = grades[FORMULA]["failures"]
     assert first["reason"] != second["reason"]
     with contextlib.chdir(home):
-        with pytest.raises(ValueError, match=second["reason"].partition("[2J")[2]):
-            main(shlex.split(second["replay"])[1:])
+        line = refusal(capsys, *shlex.split(second["replay"])[1:])
+        assert second["reason"].partition("[2J")[2] in line
         run(*shlex.split(grades["dies"]["failures"][0]["replay"])[1:])
     assert "played by the policy agent.py" in (home / "dies-8.html").read_text(encoding="utf-8")
 

@@ -168,21 +168,22 @@ def test_a_long_game_keeps_every_steps_words_and_thins_its_pictures(browser, tmp
 
 
 def test_a_wumpus_agents_prints_are_logged_and_its_random_choices_repeat(browser, tmp_path, capsys):
-    def restless(obs):
-        print(MARKUP)
-        return random.choice([Action.TURN_LEFT, Action.TURN_RIGHT])
+    class Restless:
+        def act(self, percepts):
+            print(MARKUP)
+            return random.choice([Action.TURN_LEFT, Action.TURN_RIGHT])
 
     before = random.getstate()
-    first = botyard.record("NanoBot-v0", restless, out=tmp_path / "a.html", max_episode_steps=9)
+    first = botyard.record("NanoBot-v0", Restless, out=tmp_path / "a.html", max_episode_steps=9)
     assert random.getstate() == before
     assert capsys.readouterr().out == f"{MARKUP}\n" * 9
     random.random()
-    assert botyard.record("NanoBot-v0", restless, max_episode_steps=9).html == first.html
+    assert botyard.record("NanoBot-v0", Restless, max_episode_steps=9).html == first.html
     page = Page(browser, first.path)
     page.pictures(0)
     assert page.all("#log button")[2].text == f"seed 0, step 2  {MARKUP}"
     with pytest.raises(BotyardError, match="already exists"):
-        botyard.record("NanoBot-v0", restless, out=first.path)
+        botyard.record("NanoBot-v0", Restless, out=first.path)
 
 
 def test_too_much_text_is_refused(monkeypatch):

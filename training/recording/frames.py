@@ -1,8 +1,6 @@
 """A policy at play, moment by moment, and the frame of each moment."""
 
-import contextlib
-import random
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,18 +36,17 @@ class Playback:
         self._draws_reasoning = reasoning
         self._viewer = Viewer(self.runner.batch, "rgb_array")
 
-    def moments(self, seed: int, episodes: int) -> Generator[Moment, None, None]:
+    def moments(self, seed: int, episodes: int) -> Iterator[Moment]:
         """Episode i is from seed + i. The game waits at each moment until the next is asked for."""
         runner, batch = self.runner, self.runner.batch
         for episode_seed in episode_seeds(seed, episodes):
-            with seeded_randomness(episode_seed):
-                batch.reset(episode_seed)
-                while not runner.is_over:
-                    actions = np.array(runner.decide())
-                    acting = batch.alive[0].copy()
-                    yield Moment(episode_seed, acting, actions)
-                    batch.advance()
-                yield Moment(episode_seed, acting, None)  # the outcome, under the last reasoning
+            batch.reset(episode_seed)
+            while not runner.is_over:
+                actions = np.array(runner.decide())
+                acting = batch.alive[0].copy()
+                yield Moment(episode_seed, acting, actions)
+                batch.advance()
+            yield Moment(episode_seed, acting, None)  # the outcome, under the last reasoning
 
     def frame(self, moment: Moment) -> Array:
         canvas = self._viewer.draw()
@@ -75,22 +72,8 @@ class Playback:
 def frames(setup: EvaluationSetup, seed: int, episodes: int, reasoning: bool) -> Iterator[Array]:
     """Yield a frame before each step and one after the last. Episode i is from seed + i."""
     playback = Playback(setup, reasoning)
-    with contextlib.closing(playback.moments(seed, episodes)) as moments:
-        yield from map(playback.frame, moments)
+    yield from map(playback.frame, playback.moments(seed, episodes))
 
 
 def episode_seeds(seed: int, episodes: int) -> Iterator[int]:
     return ((seed + episode) & MAX_SEED for episode in range(episodes))
-
-
-@contextlib.contextmanager
-def seeded_randomness(seed: int) -> Iterator[None]:
-    """Seed Python's and NumPy's global generators, so that an agent that uses them repeats."""
-    pythons, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
-    random.seed(seed)
-    np.random.seed(seed % 2**32)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        random.setstate(pythons)
-        np.random.set_state(numpys)  # noqa: NPY002

@@ -40,11 +40,8 @@ def replay_page(setup: EvaluationSetup, seed: int, episodes: int, reasoning: boo
     title = f"{short_id(setup.world.task_id)}, played by {playback.runner.player}"
     page = ReplayPage(title, setup.world.render_fps)
     last = nothing = [""] * batch.num_seats
-    with (
-        contextlib.redirect_stdout(prints),  # type: ignore[type-var]
-        contextlib.closing(playback.moments(seed, episodes)) as moments,
-    ):
-        for moment in moments:
+    with contextlib.redirect_stdout(prints):
+        for moment in playback.moments(seed, episodes):
             chosen, is_over = nothing, moment.actions is None
             events = [Event("prints", line) for line in prints.take_lines()]
             if moment.actions is None:

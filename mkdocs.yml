@@ -63,6 +63,8 @@ nav:
       - rollerslam.md
   - Bridges:
       - erebus.md
+      - erebus-robot.md
+      - erebus-cpp.md
       - ros.md
       - match.md
       - play.md

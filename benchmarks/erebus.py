@@ -1,10 +1,10 @@
 """How much faster than the game's clock controllers run, and the simulator's share of their time.
 
-    python benchmarks/erebus.py
+    python benchmarks/erebus.py --bare-python python3.9
     python benchmarks/erebus.py --controller team.py --robot robot.json --world world1.wbt
 
-Times are CPU seconds: of the script alone, and of the whole command, with both its processes and
-their start-up. Windows does not report the second.
+Play is timed by the clock, so use a quiet machine. The whole command is in CPU seconds, with all
+its processes and their start-up, which Windows does not report.
 """
 
 import argparse
@@ -29,6 +29,26 @@ while robot.step(32) != -1:
     wheels[0].setVelocity(6.28)
     wheels[1].setVelocity(-6.28 if min(seen[:2] + seen[6:]) < 0.06 else 6.0)
 """
+DRIVING_CPP = """
+#include <algorithm>
+#include <webots/Robot.hpp>
+int main() {
+  webots::Robot robot;
+  webots::Motor *wheels[] = {robot.getMotor("wheel1 motor"), robot.getMotor("wheel2 motor")};
+  for (auto wheel : wheels) wheel->setPosition(INFINITY);
+  webots::DistanceSensor *sensors[8];
+  for (int n = 0; n < 8; n++) {
+    sensors[n] = robot.getDistanceSensor("ps" + std::to_string(n));
+    sensors[n]->enable(32);
+  }
+  while (robot.step(32) != -1) {
+    double seen[8];
+    for (int n = 0; n < 8; n++) seen[n] = sensors[n]->getValue();
+    wheels[0]->setVelocity(6.28);
+    wheels[1]->setVelocity(std::min({seen[0], seen[1], seen[6], seen[7]}) < 0.06 ? -6.28 : 6.0);
+  }
+}
+"""
 SEEING = """
 from controller import Robot
 robot = Robot()
@@ -44,7 +64,7 @@ while robot.step(32) != -1:
     wheels[0].setVelocity(6.28)
     wheels[1].setVelocity(-6.28 if min(ahead) < 0.05 else 6.0)
 """
-#: Runs a script, and times it. With `share`, it also times each step and each reading.
+#: Runs a script, and times each of its steps and readings.
 STOPWATCH = """
 import json, os, runpy, sys, time
 import controller
@@ -60,12 +80,13 @@ def timed(method):
             inside += time.process_time() - before
     return call
 
-if {share}:
-    controller.Robot.step = timed(controller.Robot.step)
-    for device in controller.Robot().devices.values():
-        for name in dir(device):
-            if name.startswith("get"):
-                setattr(device, name, timed(getattr(device, name)))
+controller.Robot.step = timed(controller.Robot.step)
+for kind in (getattr(controller, name) for name in controller.__all__):
+    for name in dir(kind) if issubclass(kind, controller.Device) else ():
+        if name.startswith("get") and name != "getRangeImageArray":  # which calls other getters
+            original = getattr(kind, name)
+            if original.__code__ is not timed(None).__code__:
+                setattr(kind, name, timed(original))
 os.chdir(os.path.dirname({script!r}))
 sys.path.insert(0, os.getcwd())
 loaded = time.process_time()
@@ -103,41 +124,51 @@ def play(script, arguments):
     return json.loads(ran.stdout), user + after.children_system - before.children_system
 
 
-def measure(label, script, arguments, folder, share=False):
-    out, wrapper = folder / "times.json", folder / "stopwatch.py"
-    text = STOPWATCH.format(script=str(script.absolute()), out=str(out), share=share)
-    wrapper.write_text(text, encoding="utf-8")
-    result, whole = play(wrapper, arguments)
-    (playing, inside), seconds = json.loads(out.read_text()), result["game_seconds"]
+def measure(label, controller, arguments):
+    result, whole = play(controller, arguments)
+    seconds, playing = result["game_seconds"], result["wall_seconds"]
     line = f"{label}: {seconds:.0f} game s in {playing:.2f} s, {seconds / playing:.1f}×"
     if whole:
-        line += f"; the whole command in {whole:.2f} s, {seconds / whole:.1f}×"
-    if share:
-        line += f"; simulator {inside / playing:.1%}; " + ", ".join(
-            f"{name} {result[name]:.4g}" for name in ("score", "tokens_found", "map_correctness")
-        )
+        line += f"; the whole command in {whole:.2f} CPU s, {seconds / whole:.1f}×"
     print(line, flush=True)
+
+
+def measure_share(script, arguments, folder):
+    out, wrapper = folder / "times.json", folder / "stopwatch.py"
+    text = STOPWATCH.format(script=str(script.absolute()), out=str(out))
+    wrapper.write_text(text, encoding="utf-8")
+    result, _ = play(wrapper, arguments)
+    (playing, inside), seconds = json.loads(out.read_text()), result["game_seconds"]
+    print(
+        f"{script.name}: {seconds:.0f} game s in {playing:.2f} CPU s, {seconds / playing:.1f}×; "
+        f"simulator {inside / playing:.1%};",
+        *(f"{name} {result[name]:.4g}" for name in ("score", "tokens_found", "map_correctness")),
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to erebus run.")
-    parser.add_argument("--controller", type=Path, help="a team's script, in place of our two")
+    parser.add_argument("--controller", type=Path, help="a team's script, in place of ours")
     parser.add_argument("--world", default="generated:1")
+    parser.add_argument("--bare-python", default=sys.executable, help="the one for --python")
     options, others = parser.parse_known_args()
     arguments = ["--world", options.world, *others]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if options.controller:
-            measure(options.controller.name, options.controller, arguments, folder, share=True)
+            measure_share(options.controller, arguments, folder)
             return
-        script, robot = folder / "script.py", folder / "robot.json"
+        script, source, robot = folder / "script.py", folder / "main.cpp", folder / "robot.json"
         robot.write_text(json.dumps(seeing_robot()))
-        script.write_text("")
-        play(script, arguments)  # the first game ever compiles the kernels
+        source.write_text(DRIVING_CPP)
+        play(source, arguments)  # which builds it, and the first time ever compiles the kernels
+        measure("8 distance sensors, C++", source, arguments)
         script.write_text(DRIVING)
-        measure("8 distance sensors", script, arguments, folder)
+        measure("8 distance sensors", script, arguments)
+        bare = [*arguments, "--python", options.bare_python]
+        measure("8 distance sensors, with --python", script, bare)
         script.write_text(SEEING)
-        measure("lidar and 3 cameras", script, [*arguments, "--robot", robot], folder)
+        measure("lidar and 3 cameras", script, [*arguments, "--robot", robot])
 
 
 if __name__ == "__main__":

@@ -41,7 +41,9 @@ def run(
     controller: Annotated[Path, typer.Argument(help=CONTROLLER_HELP)],
     world: Annotated[list[str], typer.Option(help=WORLD_HELP)],
     robot: Annotated[Path | None, typer.Option(help="A custom robot's JSON file.")] = None,
-    rules: Annotated[int, typer.Option(help="The release of Erebus: 25 or 23.")] = 25,
+    rules: Annotated[
+        int | None, typer.Option(help="23, 25, 26 or 27; by default, each world's own.")
+    ] = None,
     python: Annotated[
         str | None, typer.Option(help="A Python, from 3.9 up, that has your libraries.")
     ] = None,

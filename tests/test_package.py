@@ -19,7 +19,7 @@ LAYERS = [
     {"policies", "authoring"},
     {"make"},
     {"training", "bridges"},
-    {"classroom"},
+    {"classroom", "erebus"},
     {"cli"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}

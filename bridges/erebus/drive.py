@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from operator import mul
 
 import numpy as np
 
@@ -12,6 +11,8 @@ from .robots import Axle
 MAX_SPEED = TOP_WHEEL_SPEED
 #: In m/s. Only wheels that are all on one side could swing the centre faster.
 FASTEST = MAX_SPEED * WHEEL_RADIUS_M
+#: Wheels grip at their outer rims, so a robot turns as if they were this much further apart.
+EXTRA_TRACK_M = 0.0047
 
 
 class Wheel:
@@ -58,14 +59,23 @@ class Drive:
         xs, senses = np.array(axles, float).reshape(-1, 2).T
         fit = np.zeros((2, len(axles)))
         if len(axles):
+            xs = xs + np.sign((xs - xs.mean()).round(6)) * EXTRA_TRACK_M / 2
             aside = xs - xs.mean()
             spread = float(aside @ aside)
             fit[1] = aside / spread if spread > 1e-6 else 0
             fit[0] = 1 / len(axles) - xs.mean() * fit[1]
-        self._forward, self._turn = (fit * senses * WHEEL_RADIUS_M).tolist()
+        forward, turn = (fit * senses * WHEEL_RADIUS_M).tolist()
+        self._shares = [(*each, 2 / len(axles)) for each in zip(self.wheels, forward, turn)]
 
-    def tick(self) -> tuple[float, float]:
-        """Turn the wheels. Return the body's speed ahead in m/s, and to the left in rad/s."""
-        speeds = [wheel.turn(self.multiplier) for wheel in self.wheels]
-        forward = sum(map(mul, self._forward, speeds), 0.0)
-        return max(-FASTEST, min(FASTEST, forward)), sum(map(mul, self._turn, speeds), 0.0)
+    def tick(self) -> tuple[float, float, float]:
+        """Turn the wheels. Return the body's speed ahead in m/s, and to the left in rad/s.
+
+        Last comes what drains a battery: |left| + |right| of the wheels, in rad/s.
+        """
+        forward = turn = effort = 0.0
+        for wheel, forward_share, turn_share, effort_share in self._shares:
+            speed = wheel.turn(self.multiplier)
+            forward += forward_share * speed
+            turn += turn_share * speed
+            effort += effort_share * abs(speed)
+        return forward if abs(forward) < FASTEST else math.copysign(FASTEST, forward), turn, effort

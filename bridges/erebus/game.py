@@ -7,6 +7,8 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ...envs.maze.generate.export import generate_maze
 from ...envs.maze.rules.referee import add_map_bonus
 from ...envs.maze.state import NODE_M, TICK_MS, TICK_S, Event, Robot
@@ -36,6 +38,11 @@ OLD_REPLY_BYTES = 12
 OLD_PASSAGES = bytes.maketrans(b"6789bprg", b"bprg6789")
 PASSAGE_CELL = re.compile(rb"(?<![^,])[6-9bprg](?![^,])")
 
+ENDINGS: dict[Event | None, str] = {
+    Event.EXITED: "exited",
+    Event.TIME_UP: "time-up",
+    Event.BATTERY_EMPTY: "battery-empty",
+}
 MOTION = ("x", "z", "ahead_x", "ahead_z", "speed_x", "speed_z", "turn_rate")
 motion_of = itemgetter(*map((Robot.dtype.names or ()).index, MOTION))
 
@@ -55,9 +62,12 @@ class RobotState(NamedTuple):
         return self.ticks * TICK_MS / 1000
 
 
-def open_match(world: Maze | int, rules: int) -> tuple[Maze, Match]:
-    maze = world if isinstance(world, Maze) else generate_maze(world)
-    return maze, Match(maze, wall_friction=WALL_FRICTION, **(OLD_RULES if rules == 23 else {}))
+def open_match(world: Maze | int, rules: int | None, design: Design) -> tuple[Maze, Match]:
+    """With no `rules`, the world decides its season."""
+    season, changes = (25, OLD_RULES) if rules == 23 else (rules, {})
+    maze = world if isinstance(world, Maze) else generate_maze(world, rules=season)
+    match = Match(maze, season, design.bumps(), wall_friction=WALL_FRICTION, **changes)
+    return match.maze, match
 
 
 def robot_state(
@@ -78,11 +88,11 @@ class Game:
         self,
         world: Maze | int,
         design: Design,
-        rules: int = 25,
+        rules: int | None = None,
         recorded: bool = False,
         seed: int = 0,
     ) -> None:
-        self.maze, self.match = open_match(world, rules)
+        self.maze, self.match = open_match(world, rules, design)
         self.design, self.drive, self.ray_caster = (
             design,
             Drive(design.axles),
@@ -96,16 +106,22 @@ class Game:
         #: What `pack_move` made of each tick, if the game is recorded. The caller empties it.
         self.moves = bytearray() if recorded else None
         #: The seed of the sensors' noise.
-        self.seed, self.gps_noise_m, self.clock = seed, 0.0, RealClock()
+        self.seed, self.gps_noise_m = seed, self.match.season.gps_noise_m
+        self.clock, self.match.real_seconds = RealClock(), self.real_seconds
         self.on_flood: Callable[[str], None] = _refuse_flood
         self._is_old = rules == 23
         self._waiting: deque[bytes] = deque()
         self._waiting_bytes = 0
-        self._referee: Any = self.match.state.referee
+        self._referee: Any = np.asarray(self.match.state.referee)
+        self._game_ticks = self._referee["game_ticks"]
 
     def _robot_state(self, velocity_before: tuple[float, float]) -> RobotState:
         angles = [wheel.angle for wheel in self.drive.wheels]
         return robot_state(self.match, self.ticks, velocity_before, angles)
+
+    def real_seconds(self) -> float:
+        """How long the game would have taken so far, in Erebus."""
+        return self.ticks * TICK_MS / 1000 + self.clock.lost_s
 
     def state_at(self, tick: int) -> RobotState:
         return self.history[max(tick - self.ticks - 1, -len(self.history))]
@@ -123,7 +139,9 @@ class Game:
             if self.over:
                 break
             self._tick()
-        self.seconds = min(self._referee["game_ticks"].item() * TICK_S, self.maze.duration_s)
+            if self.clock.lost_s and self.real_seconds() >= self.match.real_limit_s:
+                self._run_out_of_real_time()
+        self.seconds = min(self._game_ticks.item() * TICK_S, self.maze.duration_s)
 
     def _tick(self) -> None:
         match, speeds = self.match, self.drive.tick()
@@ -145,8 +163,15 @@ class Game:
         if self._is_old:
             self.drive.multiplier = OLD_SWAMP_SPEED if self._referee["is_in_swamp"].item() else 1.0
         if match.is_over:
-            exited = any(line.event == Event.EXITED for line in match.log)
-            self.over, self.ending = True, "exited" if exited else "time-up"
+            endings = (ENDINGS[line.event] for line in match.log if line.event in ENDINGS)
+            self.over, self.ending = True, next(endings)
+
+    def _run_out_of_real_time(self) -> None:
+        if not self.over:
+            limit, lost = self.match.real_limit_s, self.clock.lost_s
+            self._log(f"the {limit} s of real time is spent: slow computing lost {lost:.0f} s")
+            self.match.time_up()
+            self.over, self.ending = True, "time-up"
 
     def _next_packet(self) -> bytes | None:
         packet = self._waiting.popleft()

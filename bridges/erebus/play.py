@@ -19,17 +19,20 @@ def plan_games(
     controller: PathLike,
     worlds: PathLike | Iterable[PathLike],
     robot: PathLike | None = None,
-    rules: int = 25,
+    rules: int | None = None,
     python: PathLike | None = None,
     seed: int = 0,
 ) -> list[Job]:
     """Check all that a run needs, build the controller if it is C++, and return a job a world."""
-    if rules not in RULES:
+    if rules is not None and rules not in RULES:
         raise unknown("rules", rules, map(str, RULES))
     design = read_robot(Path(robot), rules) if robot else default_robot()
     requests = [worlds] if isinstance(worlds, str | os.PathLike) else worlds
     seed = whole_number("--seed", seed, 0, 2**63)
     found = find_worlds(map(os.fspath, requests), seed)
+    for _, world in found:
+        if not isinstance(world, int):
+            world.require_whole()
     program = prepare(Path(controller), os.fspath(python) if python else None)
     return [
         Job(program, name, world, design, rules, seed=world if isinstance(world, int) else seed)
@@ -46,7 +49,7 @@ def run_controller(
     worlds: PathLike | Iterable[PathLike],
     *,
     robot: PathLike | None = None,
-    rules: int = 25,
+    rules: int | None = None,
     python: PathLike | None = None,
     seed: int = 0,
     workers: int | None = None,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...envs.core.jit.cache import private_temporary_folder
 from ...errors import BotyardError
-from .cpp.build import SUFFIXES, build
+from .cpp.build import HEADER_SUFFIXES, SUFFIXES, build
 from .python.controller.script import LIBRARY
 
 OLDEST_PYTHON = (3, 9)
@@ -52,7 +52,7 @@ def prepare(controller: Path, python: str | None = None) -> Program:
 
 def _is_built(path: Path) -> bool:
     """Whether a file is a compiled program, or a shell script that may start one."""
-    if path.suffix.lower() in (".h", ".hpp"):
+    if path.suffix.lower() in HEADER_SUFFIXES:
         raise BotyardError(f"{path} is a header; give the source with main(), or its folder")
     try:
         with path.open("rb") as file:

@@ -121,6 +121,6 @@ class RayCaster:
         """A camera's image, by row, column, and blue, green, red and alpha."""
         image = np.full((part.height, part.width, 4), 255, np.uint8)
         mount = part.place, part.axes
-        lamp = float(getattr(part, "lamp_height", None) or part.has_lamp * part.place[1])
+        lamp = part.lamp_height or part.has_lamp * part.place[1]
         self._picture((self._sights, pose, *mount, fov, lamp, image[..., 2::-1]))
         return image

@@ -13,14 +13,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...stages.maze import Maze
+from ...stages.maze.seasons import SEASONS
 from .observer import Observer
 from .programs import Program
 from .robots import Design
 
 JOB, HEARTBEAT, NOTES, MOVES, RECORDS = "job", "heartbeat", "notes", "moves", "records"
-RULES = (23, 25)
-#: Forward and turning speeds, and the size of the packet that follows, or -1.
-MOVE = struct.Struct("ddi")
+RULES = (23, *SEASONS)
+#: Forward and turning speeds, the wheels' effort, and the size of the packet that follows, or -1.
+MOVE = struct.Struct("dddi")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ class Job:
     #: A maze, or the seed of a generated one.
     world: Maze | int
     design: Design
-    rules: int = RULES[-1]
+    #: With none, the world decides its season.
+    rules: int | None = None
     #: Whether to keep the moves, from which a video is made, and what the controller prints.
     recorded: bool = False
     #: The seed of the sensors' noise.
@@ -86,7 +88,7 @@ class Result:
     game_seconds: float = 0.0
     #: From the start of the script to the end of the game.
     wall_seconds: float = 0.0
-    #: exited, time-up, returned, crashed, hung or flooded.
+    #: exited, time-up, battery-empty, returned, crashed, hung or flooded.
     ending: str = ""
     #: What went wrong, if anything did.
     message: str = ""
@@ -124,14 +126,14 @@ def read_notes(folder: Path, result: Result) -> None:
     result.score = round(result.score, 2)
 
 
-def pack_move(forward: float, turn: float, packet: bytes | None) -> bytes:
-    return MOVE.pack(forward, turn, -1 if packet is None else len(packet)) + (packet or b"")
+def pack_move(forward: float, turn: float, effort: float, packet: bytes | None) -> bytes:
+    return MOVE.pack(forward, turn, effort, -1 if packet is None else len(packet)) + (packet or b"")
 
 
-def unpack_moves(data: bytes) -> Iterator[tuple[float, float, bytes | None]]:
+def unpack_moves(data: bytes) -> Iterator[tuple[float, float, float, bytes | None]]:
     at = 0
     while at + MOVE.size <= len(data):
-        forward, turn, size = MOVE.unpack_from(data, at)
+        forward, turn, effort, size = MOVE.unpack_from(data, at)
         at += MOVE.size + max(size, 0)
         if at <= len(data):
-            yield forward, turn, None if size < 0 else data[at - size : at]
+            yield forward, turn, effort, None if size < 0 else data[at - size : at]

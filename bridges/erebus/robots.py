@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...envs.maze.sensors import rig
-from ...envs.maze.state import WHEEL_RADIUS_M, WHEEL_SPACING_M
+from ...envs.maze.state import RADIUS_M, WHEEL_RADIUS_M, WHEEL_SPACING_M
 from ...errors import BotyardError, brief, unknown
 from ...stages.files import parse_json, read_text
 from ...stages.kind import StageWarning
+from ...stages.maze.maze import WALL_HEIGHT_M
 from ...stages.maze.solids import Array, rotation
 
 Vector = tuple[float, float, float]
@@ -26,6 +27,17 @@ UNIT_M = 1e-4
 RAISED_M = 0.0185
 #: Of a wheel that is off the floor, or off the axle, by more than this, a warning is given.
 SLACK_M = 0.002
+#: Sensors collide as spheres of these radii. The colour sensor does not collide.
+CAMERA_RADIUS_M, SENSOR_RADIUS_M = 0.007, 0.003
+SOLID_SENSORS = (
+    "Camera",
+    "DistanceSensor",
+    "Lidar",
+    "GPS",
+    "Gyro",
+    "InertialUnit",
+    "Accelerometer",
+)
 #: Erebus skips these parts of older robots.
 RETIRED = ("Heat sensor",)
 
@@ -44,6 +56,8 @@ class Part:
     height: int = 40
     fov: float = rig.FIELD_OF_VIEW
     has_lamp: bool = False
+    #: How far above the floor its lamp is, if not at the sensor itself.
+    lamp_height: float | None = None
 
 
 class Axle(NamedTuple):
@@ -56,6 +70,17 @@ class Axle(NamedTuple):
 class Design:
     parts: tuple[Part, ...]
     axles: tuple[Axle, ...]
+
+    def bumps(self) -> list[tuple[float, float, float]]:
+        """The x, z and radius of each part that sticks out of the body, below the walls' top."""
+        bumps = []
+        for part in self.parts:
+            x, y, z = part.place
+            radius = CAMERA_RADIUS_M if part.kind == "Camera" else SENSOR_RADIUS_M
+            is_solid = part.kind in SOLID_SENSORS and not part.has_lamp
+            if is_solid and math.hypot(x, z) + radius > RADIUS_M and y < WALL_HEIGHT_M + radius:
+                bumps.append((x, z, radius))
+        return bumps
 
 
 class Kind(NamedTuple):
@@ -94,12 +119,15 @@ def default_robot() -> Design:
         )
     ]
     below = (0.0, rig.CAMERA_HEIGHT_M, -rig.COLOUR_SENSOR_AHEAD_M)
+    down = rotation((0, 0, 1), -math.pi / 2)
     parts = (
         *_wheel_parts("wheel1", 0),
         *_wheel_parts("wheel2", 1),
         *sensors,
         *cameras,
-        Part("Camera", "colour_sensor", below, rotation((0, 0, 1), -math.pi / 2), **COLOUR_SENSOR),
+        Part(
+            "Camera", "colour_sensor", below, down, lamp_height=rig.LAMP_HEIGHT_M, **COLOUR_SENSOR
+        ),
         *(Part(kind, kind.lower()) for kind in ("GPS", "Gyro", "Accelerometer", "Speaker")),
         *RADIO,
         *(Part("LED", f"led{index}") for index in range(10)),
@@ -119,7 +147,7 @@ def _wheel_parts(name: str, index: int) -> tuple[Part, Part]:
     return motor, Part("PositionSensor", f"{name} sensor", wheel=index)
 
 
-def read_robot(path: Path, rules: int = 25) -> Design:
+def read_robot(path: Path, rules: int | None = None) -> Design:
     components = parse_json(read_text(path), str(path))
     if not isinstance(components, dict):
         raise BotyardError(
@@ -135,7 +163,7 @@ def read_robot(path: Path, rules: int = 25) -> Design:
 
 
 class DesignBuilder:
-    def __init__(self, source: str, rules: int) -> None:
+    def __init__(self, source: str, rules: int | None) -> None:
         self.source, self.rules, self.cost = source, rules, 0
         self.counts = dict.fromkeys(KINDS, 0)
         self.parts = [*RADIO, Part("LED", "led8"), Part("LED", "led9")]
@@ -176,7 +204,7 @@ class DesignBuilder:
         optics = COLOUR_SENSOR if name == "Colour sensor" else {}
         if self.rules == 23 and name in ("Lidar", "Accelerometer"):
             label = name.lower()  # that release ignored their names, and cameras' sizes
-        elif self.rules > 23 and name == "Camera" and "custom" in component:
+        elif self.rules != 23 and name == "Camera" and "custom" in component:
             optics = dict(zip(("width", "height"), _resolution(component["custom"])))
             self.cost += sum(PIXEL_COSTS[pixels] for pixels in optics.values())
         axes = rotation(axis, angle) @ kind.inner

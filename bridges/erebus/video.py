@@ -27,7 +27,7 @@ class ReplayRenderer:
     """Draws the frames of a match of its own, which the caller plays."""
 
     def __init__(self, job: Job) -> None:
-        maze, self.match = open_match(job.world, job.rules)
+        maze, self.match = open_match(job.world, job.rules, job.design)
         self.renderer, self.ray_caster = (
             MazeRenderer(maze.rows, maze.columns),
             RayCaster(self.match.state),
@@ -66,11 +66,11 @@ def _fitted(image: Array, size: tuple[int, int], stretched: bool) -> Array:
 
 def replay(job: Job, moves: bytes) -> Iterator[Array]:
     renderer = ReplayRenderer(job)
-    for tick, (forward, turn, packet) in enumerate(unpack_moves(moves)):
+    for tick, (*speeds, packet) in enumerate(unpack_moves(moves)):
         if tick % FRAME_TICKS == 0:
             yield renderer.frame()
         if packet is not None:
             renderer.match.send(packet)
-        renderer.match.drive(forward, turn)
+        renderer.match.drive(*speeds)
         renderer.match.advance(1)
     yield renderer.frame()

@@ -18,7 +18,7 @@ from botyard.registry import TASKS
 SNAPSHOT = ROOT / "tests" / "frozen" / "surface.txt"
 MODULES = ["", ".authoring", ".stages", ".training", ".scripted.swarm.sdk"]
 MODULES += [".scripted.swarm.wander", ".envs.swarm.handling", ".envs.rollerslam.calls"]
-MODULES += [".wumpus", ".swarm", ".maze", ".rollerslam"]
+MODULES += [".wumpus", ".swarm", ".maze", ".rollerslam", ".erebus"]
 ENV_MEMBERS = ["layout", "get_state", "set_state", "action_masks"]
 BATCH_MEMBERS = """action_mask action_space agents alive close final_obs layout metrics num_envs
     num_seats observation_space reset step""".split()  # noqa: SIM905

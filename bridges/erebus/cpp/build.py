@@ -20,6 +20,8 @@ from ....errors import BotyardError
 INCLUDE = Path(__file__).parent / "include"
 #: Erebus's tutorials keep their C++ in `.c` files, so those are built as C++ too.
 SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".c")
+HEADER_SUFFIXES = (".hpp", ".hh", ".h")
+OPENCV_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*[<"]opencv2/', re.MULTILINE)
 COMPILERS = ("c++", "g++", "clang++")
 DEFAULT_FLAGS = ("-std=gnu++17", "-O2", "-pthread")
 
@@ -29,13 +31,13 @@ def cpp_flags() -> list[str]:
     return [f"-I{INCLUDE}"]
 
 
-def sources_in(folder: Path) -> list[Path]:
+def sources_in(folder: Path, suffixes: Sequence[str] = SUFFIXES) -> list[Path]:
     """List the sources in and below a folder, but not hidden ones, or those that a build left."""
     sources = []
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not _is_clutter(Path(parent, name))]
         paths = (Path(parent, name) for name in files if not name.startswith("."))
-        sources += [path for path in paths if path.suffix.lower() in SUFFIXES]
+        sources += [path for path in paths if path.suffix.lower() in suffixes]
     return sorted(sources)
 
 
@@ -52,7 +54,9 @@ def build(path: Path, cache: Path) -> Path:
     folder, sources = (path, sources_in(path)) if path.is_dir() else (path.parent, [path])
     if not sources:
         raise BotyardError(f"{path} holds no C++ source; for Python, give the script itself")
-    includes = [f"-iquote{folder}", f"-I{folder / 'include'}", *cpp_flags()]
+    headers = sources_in(folder, HEADER_SUFFIXES) if path.is_dir() else folder.glob("*.h*")
+    opencv_includes, opencv_libraries = _opencv_flags([*sources, *headers])
+    includes = [f"-iquote{folder}", f"-I{folder / 'include'}", *cpp_flags(), *opencv_includes]
     command = [*_compiler(), *DEFAULT_FLAGS, *includes, *_words("CXXFLAGS")]
     products = cache / _digest(json.dumps([command, str(path)]).encode())
     products.mkdir(parents=True, exist_ok=True)
@@ -60,7 +64,7 @@ def build(path: Path, cache: Path) -> Path:
         objects = list(
             pool.map(lambda source: _compile(command, source, folder, products), sources)
         )
-        libraries = [*_words("LDFLAGS"), *_words("LDLIBS")]
+        libraries = [*_words("LDFLAGS"), *_words("LDLIBS"), *opencv_libraries]
         contents = [
             _file_digest(folder / word) or word for word in [*map(str, objects), *libraries]
         ]
@@ -100,6 +104,18 @@ def _prerequisites(rule: str) -> list[str]:
     """Read the names in a rule for Make, which escapes spaces, `#` and `$`."""
     words = re.findall(r"(?:\\ |\S)+", re.sub(r"\\\r?\n", " ", rule.removeprefix("object:")))
     return [re.sub(r"\\([ #:])", r"\1", word).replace("$$", "$") for word in words]
+
+
+def _opencv_flags(files: Sequence[Path]) -> tuple[list[str], list[str]]:
+    """The flags to compile and to link with OpenCV, if it is included and `pkg-config` knows it."""
+    texts = (path.read_bytes() for path in files if path.is_file())
+    if not any(map(OPENCV_INCLUDE.search, texts)) or not shutil.which("pkg-config"):
+        return [], []
+    includes, libraries = (
+        subprocess.run(["pkg-config", wanted, "opencv4"], capture_output=True, text=True).stdout
+        for wanted in ("--cflags", "--libs")
+    )
+    return shlex.split(includes), shlex.split(libraries)
 
 
 def _compiler() -> list[str]:

@@ -14,7 +14,7 @@ from botyard.stages import parse_maze
 def build(tmp_path):
     """A robot file from (kind, name, (x, y, z), (rx, ry, rz, a)), with a pair of wheels or not."""
 
-    def build(*components, wheels=True, rules=25):
+    def build(*components, wheels=True, rules=None):
         axle = (0, -1, 0, 1.57)
         pair = [("Wheel", "right", (260, 15, 0), axle), ("Wheel", "left", (-260, 15, 0), axle)]
         saved = {}
@@ -31,7 +31,7 @@ def build(tmp_path):
 def start():
     """A robot in this process. `yaw` turns it on its start tile, to the left from north."""
 
-    def start(drawing, design=None, yaw=None, rules=25, kind=Robot, seed=0):
+    def start(drawing, design=None, yaw=None, rules=None, kind=Robot, seed=0):
         game = Game(parse_maze(drawing), design or default_robot(), rules, seed=seed)
         if yaw is not None:
             body = game.match.game.robot

@@ -74,7 +74,7 @@ def test_four_wheels_are_driven_as_two_with_a_warning(build):
         drive = Drive(build(*wheels, wheels=False).axles)
     for wheel, speed in zip(drive.wheels, (1, 1, 3, 3)):
         wheel.target, wheel.velocity = float("inf"), speed
-    assert drive.tick() == pytest.approx((0.04, 0.8))
+    assert drive.tick() == pytest.approx((0.04, 0.04 / 0.0547, 4))
 
 
 def test_a_wheel_with_an_upright_axle_is_named(build):
@@ -142,6 +142,6 @@ def test_a_mutated_robot_is_read_or_refused(tmp_path):
                 design = read_robot(tmp_path / "r.json")
             except BotyardError:
                 continue
-        assert Drive(design.axles).tick() == (0, 0)
+        assert Drive(design.axles).tick() == (0, 0, 0)
         read += 1
     assert read > 20

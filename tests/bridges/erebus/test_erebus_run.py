@@ -122,7 +122,7 @@ def test_a_script_may_use_threads_and_spawned_workers(run):
     """)
     status, out, err = run(script, "--json")
     result = json.loads(out)
-    assert (status, result["ending"], result["game_seconds"]) == (0, "returned", 0.064)
+    assert (status, result["ending"], result["game_seconds"]) == (0, "returned", 0.048)
     assert "spawned\n" in err
 
 

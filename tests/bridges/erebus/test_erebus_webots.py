@@ -1,0 +1,243 @@
+"""Where controllers meet Webots' ways. Expected values are from its source, and from real logs."""
+
+import ctypes
+import math
+import struct
+import sys
+from textwrap import dedent
+
+import numpy as np
+import pytest
+
+from botyard.bridges.erebus import clock
+from botyard.bridges.erebus.play import run_controller
+from botyard.bridges.erebus.python import controller
+
+approx = pytest.approx
+pytestmark = pytest.mark.xdist_group("erebus")
+CELL = "+-H-+\n| @ |\n+---+"
+HALL = "+---+\n|   |\n+   +\n|   |\n+   +\n| @ |\n+---+"
+LIDAR_AHEAD = (-0.57735, -0.57735, -0.57735, 2.0944)
+
+
+def enabled(robot, name, period=16):
+    device = robot.getDevice(name)
+    device.enable(period)
+    return device
+
+
+def spin(robot, left, right, position=math.inf, wheels=("wheel1", "wheel2")):
+    for name, speed in zip(wheels, (left, right)):
+        robot.getDevice(f"{name} motor").setPosition(position)
+        robot.getDevice(f"{name} motor").setVelocity(speed)
+
+
+def game_information(robot):
+    receiver = enabled(robot, "receiver")
+    robot.getDevice("emitter").send(b"G")
+    robot.step(32)
+    packet = receiver.getBytes()
+    receiver.nextPacket()
+    return packet
+
+
+@pytest.fixture
+def compute(monkeypatch):
+    """Stop the machine's clock, and return the way to move it on by some seconds."""
+    now = [0.0]
+    monkeypatch.setattr(clock, "perf_counter", lambda: now[0])
+    return lambda seconds: now.__setitem__(0, now[0] + seconds)
+
+
+@pytest.mark.parametrize("position", [math.inf, -math.inf])
+def test_either_infinity_is_velocity_control(start, position):
+    robot = start(HALL)
+    gps = enabled(robot, "gps")
+    spin(robot, 1, 1, position)
+    robot.step()
+    assert gps.getSpeedVector() == approx([0, 0, -0.02])
+
+
+def test_an_image_is_missing_then_black_then_seen(start, build):
+    robot = start(CELL, build(("Lidar", "lidar", (0, 215, 0), LIDAR_AHEAD)))
+    lidar = enabled(robot, "lidar", 64)
+    robot.step(32)
+    assert lidar.getRangeImage() == [0] * 2048
+    robot = start(CELL)
+    camera = enabled(robot, "colour_sensor", 64)
+    with pytest.raises(ValueError, match="NULL pointer access"):
+        camera.getImage()
+    robot.step(32)
+    assert camera.getImage() == bytes([0, 0, 0, 255])
+    robot.step(32)
+    assert min(camera.getImage()) > 240
+    camera.disable()
+    with pytest.raises(ValueError, match="NULL pointer access"):
+        camera.getImage()
+
+
+@pytest.mark.parametrize("number", [16.0, np.int64(16)])
+def test_whole_numbers_must_be_ints(start, number):
+    robot = start(CELL)
+    calls = [robot.step, robot.stepBegin, robot.batterySensorEnable, robot.getDevice("gps").enable]
+    for call in [*calls, robot.getDevice("led0").set, robot.getDevice("emitter").setChannel]:
+        with pytest.raises(ctypes.ArgumentError, match="Webots takes an int here"):
+            call(number)
+    assert robot.getTime() == 0
+
+
+@pytest.mark.parametrize(
+    ("message", "packets"),
+    [
+        (bytearray(b"E"), []),
+        (np.zeros(2), []),
+        ([], []),
+        (b"", []),
+        ((1.5, 2), [struct.pack("2d", 1.5, 2)]),
+        ([3, 4], [struct.pack("2i", 3, 4)]),
+        ("éa", ["é".encode()]),
+    ],
+)
+def test_what_the_emitter_sends_and_drops(start, capsys, message, packets):
+    robot, sent = start(CELL), []
+    robot.game.send = sent.append
+    assert robot.getDevice("emitter").send(message) is None
+    assert sent == packets
+    assert ("send()" in capsys.readouterr().err) == (not packets)
+
+
+def test_properties_take_effect_or_cannot_be_set(start):
+    robot = start(HALL)
+    motor, encoder = robot.getDevice("wheel1 motor"), enabled(robot, "wheel1 sensor")
+    motor.target_position, motor.target_velocity, motor.target_acceleration = math.inf, 10, 5
+    robot.custom_data, robot.getDevice("led1").value = "ours", True
+    robot.step(160)
+    assert encoder.value == approx(5 * 0.016**2 * 55, abs=0.004)
+    assert (motor.getVelocity(), motor.getAcceleration()) == (10, 5)
+    assert (robot.getCustomData(), robot.getDevice("led1").get()) == ("ours", 1)
+    for owner, name in [(robot, "time"), (robot, "name"), (motor, "max_velocity")]:
+        with pytest.raises(AttributeError):
+            setattr(owner, name, 1)
+
+
+def test_a_split_step_keeps_the_readings_until_its_end(start):
+    robot = start(HALL)
+    gps = enabled(robot, "gps")
+    spin(robot, 5, 5)
+    robot.step()
+    assert robot.stepBegin(32) == 0
+    spin(robot, 0, 0)  # too late for this step
+    before = gps.getValues()[2]
+    assert (robot.getTime(), robot.stepEnd(), robot.getTime()) == (0.016, 0, 0.048)
+    assert before - gps.getValues()[2] == approx(0.0032)
+
+
+def test_the_rest_of_the_robot_is_there(start, capsys):
+    robot = start(CELL)
+    speaker = robot.getDevice("speaker")
+    speaker.speak("found one", 1)
+    robot.wwiSendText("hello")
+    robot.batterySensorEnable(16)
+    robot.step()
+    assert (speaker.isSpeaking(), speaker.getLanguage()) == (False, "en-US")
+    assert (robot.batterySensorGetValue(), robot.wwiReceiveText()) == (-1, None)
+    assert '<link name="my ps0"/>' in robot.getUrdf("my ")
+    with pytest.raises(AttributeError, match="devices"):
+        controller.Robot().getDevice("gps")
+    assert "only one Robot" in capsys.readouterr().err
+
+
+def test_spins_turn_as_far_as_they_did_in_webots(start):
+    for wheel_radians, degrees in [(9.21, 376), (2.50, 101)]:
+        robot = start(CELL)
+        gyro, encoder = enabled(robot, "gyro"), enabled(robot, "wheel2 sensor")
+        spin(robot, -3, 3)
+        turned = 0
+        while robot.step() == 0 and encoder.getValue() <= wheel_radians:
+            turned += gyro.getValues()[1] * 0.016
+        assert math.degrees(turned) == approx(degrees, rel=0.03)
+
+
+def test_the_front_camera_meets_a_wall_first(start):
+    robot = start("+---+\n| @ |\n+---+")
+    sensors = [enabled(robot, name) for name in ("ps0", "ps7")]
+    spin(robot, 3, 3)
+    robot.step(1600)
+    assert [round(sensor.getValue(), 3) for sensor in sensors] == [0.011, 0.011]
+
+
+@pytest.mark.parametrize(
+    ("mark", "rgb"), [(" ", (195, 195, 195)), ("~", (169, 135, 75)), ("b", (47, 47, 234))]
+)
+def test_a_tilted_colour_sensor_reads_darker(start, build, mark, rgb):
+    design = build(("Colour sensor", "colour", (0, 107, -295), (-0.65, 0.39, 0.65, 2.39)))
+    robot = start(f"+---+\n| {mark} |\n+   +\n| @ |\n+---+", design)
+    colour = enabled(robot, "colour")
+    robot.step()
+    assert list(colour.getImage()[2::-1]) == approx(rgb, abs=2)
+
+
+def test_gps_noise_follows_the_season_and_the_seed_and_not_the_reading(start):
+    def places(rules, seed, every=1):
+        robot = start(CELL, rules=rules, seed=seed)
+        gps = enabled(robot, "gps")
+        seen = np.array([(robot.step(16 * every), gps.getValues())[1] for _ in range(900 // every)])
+        assert gps.getSpeed() == 0
+        return seen - (-0.06, -0.03, -0.06)
+
+    noisy = places(26, 1)
+    assert noisy.std(axis=0) == approx([0.0025] * 3, rel=0.1)
+    assert abs(np.corrcoef(np.hstack([noisy[1:], noisy[:-1]]).T) - np.eye(6)).max() < 0.15
+    assert (places(26, 1, every=9) == noisy[8::9]).all()
+    assert (places(27, 2, every=9) != noisy[8::9]).all()
+    assert abs(places(25, 1, every=9)).max() < 1e-9
+
+
+def test_wheels_drain_the_battery_of_27(start):
+    robot = start(CELL, rules=27)
+    spin(robot, -3.14, 3.14)
+    robot.step(8000)
+    assert struct.unpack("c f i i f", game_information(robot))[4] == approx(95, abs=0.05)
+    assert (robot.step(200_000), robot.game.ending) == (-1, "battery-empty")
+
+
+@pytest.mark.parametrize(("computing_s", "real_s"), [(0.03, 32), (0.05, 49)])
+def test_a_step_takes_the_longer_of_its_length_and_the_computing(
+    start, compute, computing_s, real_s
+):
+    robot = start(CELL)
+    for _ in range(1000):
+        compute(computing_s)
+        robot.step(32)
+    assert struct.unpack("c f i i", game_information(robot))[2:] == (480 - 32, 600 - real_s)
+
+
+def test_a_slow_controller_runs_out_of_real_time(start, compute):
+    robot = start(CELL)
+    while robot.step(320) == 0:
+        compute(1.0)
+    assert (robot.game.ending, robot.getTime()) == ("time-up", approx(600 * 0.32, abs=0.7))
+    assert "real time is spent" in "".join(map(str, robot.game.match.log))
+
+
+@pytest.mark.parametrize("is_served", [False, True])
+def test_waits_take_game_time_and_windows_are_harmless(tmp_path, capsys, is_served):
+    (tmp_path / "cv2.py").write_text("def imshow(*_): raise OSError\nwaitKey = imshow\nCV_8U = 0")
+    (tmp_path / "cell.txt").write_text(CELL)
+    script = """
+        import time, cv2
+        from time import monotonic
+        from controller import Robot
+        robot = Robot()
+        cv2.imshow("view", None)
+        print("key", cv2.waitKey(0), cv2.CV_8U, robot.getWorldPath())
+        for clock in (time.time, monotonic, lambda: time.perf_counter_ns() / 1e9):
+            started = clock()
+            while clock() - started < 2:
+                robot.step(32)
+    """
+    (tmp_path / "team.py").write_text(dedent(script))
+    python = sys.executable if is_served else None
+    (result,) = run_controller(tmp_path / "team.py", tmp_path / "cell.txt", python=python)
+    assert (result.ending, result.game_seconds) == ("returned", approx(6, abs=1))
+    assert f"key -1 0 {tmp_path / 'cell.txt'}\n" in capsys.readouterr().err

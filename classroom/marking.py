@@ -84,7 +84,8 @@ def _described(error: BaseException, policy: str) -> str:
         for name, line in places
         if Path(name).absolute().parent == home and not name.startswith("<")
     ]
-    return " ".join("".join([*own[-1:], text]).split())[:LONGEST_ERROR]
+    line = " ".join("".join([*own[-1:], text]).split())
+    return line[:LONGEST_ERROR] + "..." * (len(line) > LONGEST_ERROR)
 
 
 def _end_with_parent(lifeline: int) -> None:

@@ -184,18 +184,22 @@ def level_stage(env_id: str, level: int, **options: Any) -> Any:
     return batch.simulation.world_of(0).level_stage(batch.game())
 
 
-def load_policy(policy: Any, env: Any) -> Policy:
+def load_policy(
+    policy: Any, env: Any, *, vecnormalize: Any = None, frame_stack: int | None = None
+) -> Policy:
     """Load a policy, to be called through Stable-Baselines3's `predict`.
 
     Args:
         policy: "random", "idle", "scripted", a baseline's name, "pretrained", a run folder, an SB3
             `.zip` or "module:callable".
-        env: An id, or an env of any of our APIs, wrapped or not.
+        env: An id, or an env of any of our APIs, wrapped or not. The policy takes the observations
+            of the env inside the wrappers.
+        vecnormalize: For an SB3 `.zip`: its `VecNormalize`, or the file that this saved.
+        frame_stack: For an SB3 `.zip`: the `n_stack` of its `VecFrameStack`.
     """
-    if isinstance(env, str):
-        return loading.load(policy, make_world(env))
     singles = getattr(getattr(env, "unwrapped", env), "envs", [env])  # as in a SyncVectorEnv
-    return loading.load(policy, batch_in(singles[0]).world)
+    world = make_world(env) if isinstance(env, str) else batch_in(singles[0]).world
+    return loading.load(policy, world, vecnormalize=vecnormalize, frame_stack=frame_stack)
 
 
 def _pettingzoo_batch(env_id: str, options: dict[str, Any]) -> Batch:

@@ -14,6 +14,7 @@ import typer
 from ..errors import BotyardError
 from . import (
     bench,
+    collect,
     compile,
     erebus,
     evaluate,
@@ -24,6 +25,7 @@ from . import (
     record,
     ros,
     stage,
+    suite,
     train,
 )
 
@@ -35,6 +37,8 @@ app = typer.Typer(
 )
 app.command("list")(listing.run)
 app.command("eval")(evaluate.run)
+app.command("suite")(suite.run)
+app.command("collect")(collect.run)
 app.command("train")(train.run)
 app.command("record")(record.run)
 app.command("grade")(grade.run)

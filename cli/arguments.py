@@ -14,6 +14,7 @@ Settings = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="An option of the task. May be repeated."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+Sample = Annotated[bool, typer.Option("--sample", help="Have networks sample their actions.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 Workers = Annotated[int | None, typer.Option(help="Spread the work over this many processes.")]
 Address = Annotated[
@@ -25,9 +26,10 @@ POLICY_HELP = (
 )
 
 # These name files and policies, so a value such as 2026 is still text.
-TEXT_OPTIONS = ("stage", "others", "opponents")
+TEXT_OPTIONS = ("stage", "others", "opponents", "vecnormalize")
 # Arguments of the functions behind the commands, which a task's option must not replace.
 RESERVED = ("env_id", "id", "policy", "episodes", "seed", "num_envs", "autoreset", "render_mode")
+RESERVED += ("deterministic", "dataset_id")
 RESERVED_FOR_WORKERS = ("workers", "address")
 PYTHON_WORDS = {"True": True, "False": False, "None": None}
 

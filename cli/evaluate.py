@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import sys
 from typing import Annotated, Any
 
@@ -9,7 +10,17 @@ import typer
 
 from ..errors import BotyardError
 from ..registry import find_task
-from .arguments import POLICY_HELP, Address, AsJson, EnvId, Seed, Settings, Workers, parse_settings
+from .arguments import (
+    POLICY_HELP,
+    Address,
+    AsJson,
+    EnvId,
+    Sample,
+    Seed,
+    Settings,
+    Workers,
+    parse_settings,
+)
 from .tables import print_table
 
 
@@ -20,6 +31,7 @@ def run(
     ] = None,
     episodes: Annotated[int, typer.Option(help="Episodes for each policy.")] = 100,
     seed: Seed = 0,
+    sample: Sample = False,
     settings: Settings = None,
     round_robin: Annotated[
         bool, typer.Option("--round-robin", help="Play each policy against each, on both sides.")
@@ -29,7 +41,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Evaluate policies on the same episodes, with 95% intervals."""
-    from ..training.evaluation.evaluate import Evaluation, paired_reports
+    from ..training.evaluation.evaluate import comparison, paired_reports
     from ..training.workers import worker_pool
 
     options, policies = parse_settings(settings), policies or ["scripted"]
@@ -39,7 +51,7 @@ def run(
         if as_json:  # a user's policy may print
             stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         rounds = [
-            [Evaluation(env_id, policy, episodes, seed, None, pairing) for policy in policies]
+            comparison(env_id, policies, episodes, seed, None, pairing, not sample)
             for pairing in pairings
         ]
         pool = stack.enter_context(worker_pool(workers, address))
@@ -47,17 +59,23 @@ def run(
             for report in paired_reports(evaluations, pool):
                 reports.append(report)
                 if as_json:
-                    print(json.dumps(report), file=output, flush=True)
+                    print(_strict_json(report), file=output, flush=True)
     if not as_json:
         print_round_robin(reports, policies) if round_robin else print_reports(reports)
 
 
+def _strict_json(report: Any) -> str:
+    """JSON has no infinity, so an interval without an end has null."""
+    return json.dumps(json.loads(json.dumps(report), parse_constant=lambda _: None))
+
+
 def _pairings(env_id: str, policies: list[str], options: dict[str, Any]) -> list[dict[str, Any]]:
     from ..make import Seating, make_world
+    from ..training.evaluation.setup import MODEL_OPTIONS
 
     if "opponents" in options:
         raise BotyardError("--round-robin chooses the opponents; leave out --set opponents")
-    _, task_options = Seating.split(options)
+    _, task_options = Seating.split({k: v for k, v in options.items() if k not in MODEL_OPTIONS})
     world = make_world(env_id, **task_options)
     if len({seat.side for seat in world.seats()}) < 2:
         raise BotyardError(f"--round-robin needs a game with two sides, and {env_id} has one")
@@ -66,7 +84,9 @@ def _pairings(env_id: str, policies: list[str], options: dict[str, Any]) -> list
 
 def print_reports(reports: list[Any]) -> None:
     first, *rest = reports
-    rows = [(name, *(_cell(r["metrics"][name]) for r in reports)) for name in first["metrics"]]
+    rows = [
+        (name, *(interval_cell(r["metrics"][name]) for r in reports)) for name in first["metrics"]
+    ]
     print_table(_title(first), ("mean [95%]", *map(_heading, reports)), rows)
     if rest and first["episodes"] > 1:  # one episode gives no interval
         rows = [
@@ -83,7 +103,10 @@ def print_round_robin(reports: list[Any], policies: list[str]) -> None:
     main = find_task(first["env"]).main_metric
     for metric in dict.fromkeys((main, *{"win"} & first["metrics"].keys())):
         rows = [
-            (_heading(reports[row]), *(_cell(r["metrics"][metric]) for r in reports[row::count]))
+            (
+                _heading(reports[row]),
+                *(interval_cell(r["metrics"][metric]) for r in reports[row::count]),
+            )
             for row in range(count)
         ]
         header = ("mean [95%]", *(f"against {policy}" for policy in policies))
@@ -97,15 +120,19 @@ def _title(report: Any) -> str:
 
 def _heading(report: Any) -> str:
     others = report["options"].get("others")
-    return f"{report['policy']} beside {others}" if others else report["policy"]
+    name = f"{report['policy']} beside {others}" if others else report["policy"]
+    notes = [f"{len(report['runs'])} runs"] if "runs" in report else []
+    notes += [f"{k}={v}" for k, v in report["options"].items() if k in ("observation", "actions")]
+    return f"{name} ({', '.join(notes)})" if notes else name
 
 
-def _cell(estimate: Any, sign: str = "") -> str:
+def interval_cell(estimate: Any, sign: str = "") -> str:
     low, high = estimate["ci95"]
-    form = f"{sign}z.{3 if max(abs(low), abs(high)) < 10 else 1}f"
+    size = max(abs(value) for value in (low, estimate["mean"], high) if math.isfinite(value))
+    form = f"{sign}z.{3 if size < 10 else 1}f"
     return f"{estimate['mean']:{form}} [{low:{form}}, {high:{form}}]"
 
 
 def _difference(estimate: Any) -> str:
     low, high = estimate["ci95"]
-    return _cell(estimate, "+") + " *" * (low > 0 or high < 0)
+    return interval_cell(estimate, "+") + " *" * (low > 0 or high < 0)

@@ -25,14 +25,17 @@ from .source_file import agent_in, is_source_file
 PRETRAINED = Path(__file__).with_name("pretrained")  # a run folder for each id
 
 
-def load(policy: Any, world: World[Any], seats: Sequence[int] = ()) -> Policy:
+def load(policy: Any, world: World[Any], seats: Sequence[int] = (), **wrappers: Any) -> Policy:
     """Load a policy, and check that it fits a world.
 
     Args:
         policy: A name, a run folder, an SB3 `.zip`, "module:callable", a function or an agent.
         world: The world that it is to play in.
         seats: The seats that it is to play, if they are known.
+        **wrappers: For an SB3 model without its env: `vecnormalize` and `frame_stack`.
     """
+    if wrappers := {name: value for name, value in wrappers.items() if value is not None}:
+        return _wrapped_model(policy, world, **wrappers)
     if isinstance(policy, str | os.PathLike) and is_source_file(policy):
         path = Path(os.path.expanduser(policy))  # noqa: PTH111
         return _users_own(path.name, agent_in(path), world, seats)
@@ -67,8 +70,7 @@ def is_model(policy: Any) -> bool:
     )
 
 
-def load_model(policy: Any, world: World[Any], **wrappers: Any) -> Policy:
-    """Load an SB3 model or `.zip` whose wrappers are given: `vecnormalize` and `frame_stack`."""
+def _wrapped_model(policy: Any, world: World[Any], **wrappers: Any) -> Policy:
     if not is_model(policy):
         raise BotyardError(f"{' and '.join(wrappers)} is for an SB3 model, not {brief(policy)}")
     if is_sb3(policy):

@@ -1,4 +1,6 @@
 import re
+import runpy
+import sys
 
 import pytest
 from driving import ROOT, python
@@ -48,3 +50,45 @@ def test_rllib_multi_agent(tmp_path):
     output = output_of("-m", "ray_guard", EXAMPLES / "rllib_multi_agent.py", 1, cwd=tmp_path)
     assert re.search(r"^0 .*'hunter'", output, re.M)
     assert "'wumpus'" in output
+
+
+@pytest.fixture
+def run_here(monkeypatch, capsys):
+    """Run an example in this process, which has torch loaded already."""
+    pytest.importorskip("stable_baselines3")
+
+    def run(name, *arguments, run_name="__main__"):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        names = runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name=run_name)
+        return names, capsys.readouterr().out
+
+    return run
+
+
+def test_generalisation(run_here):
+    names, output = run_here("generalisation", 1)
+    assert re.findall(r"^(\d+) levels: success", output, re.M) == ["10", "1000"]
+    assert names["env"].batch.levels.max() < 1000
+
+
+def test_curriculum(run_here):
+    names, _ = run_here("curriculum", run_name="curriculum")
+    env = names["train"](12_000, names["Grow"](enough=0)).get_env()
+    sizes = env.reset()[:, env.batch.layout["last_row"]] + 1
+    assert sizes.min() == 4 < sizes.max()
+
+
+def test_central_critic(run_here):
+    names, output = run_here("central_critic", 2)
+    assert output.startswith("coverage 0.")
+    assert names["critic"][1].weight.grad.any()
+
+
+def test_cnn_policy(run_here):
+    assert "PPO: success" in run_here("cnn_policy", 1)[1]
+
+
+def test_minari_dataset(run_here, tmp_path, monkeypatch):
+    pytest.importorskip("minari")
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    assert float(run_here("minari_dataset")[1].split()[-1]) > 0.5

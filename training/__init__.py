@@ -4,13 +4,25 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import import_extra
 from .compiling import precompile
+from .evaluation.datasets import collect
 from .evaluation.evaluate import compare, evaluate
+from .evaluation.suite import suite
+from .evaluation.suite_plot import plot_suite
 from .recording.record import record
 
 if TYPE_CHECKING:
     from .vec_env import SeatVecEnv
 
-__all__ = ["compare", "evaluate", "make_vec_env", "precompile", "record"]
+__all__ = [
+    "collect",
+    "compare",
+    "evaluate",
+    "make_vec_env",
+    "plot_suite",
+    "precompile",
+    "record",
+    "suite",
+]
 
 
 def make_vec_env(

@@ -89,12 +89,20 @@ class SeatVecEnv(BatchedVecEnv):
     def _reset_with_options(self, seed: int | None) -> None:
         """SB3's `set_options` leaves a dict for each row's next reset."""
         batch = self.batch
-        given = [dict(options) for options in self._options[:: batch.num_seats]]
+        by_row, seats = self._options, batch.num_seats
+        given = [dict(options) for options in by_row[::seats]]
         levels = [options.pop("level", None) for options in given]
-        for text, options in {repr(options): options for options in given if options}.items():
-            batch.set_options([repr(other) == text for other in given], **options)
+        self._reset_options()  # even if they are refused, or no later reset could succeed
+        if any(repr(each) != repr(by_row[row - row % seats]) for row, each in enumerate(by_row)):
+            raise BotyardError(f"each game has {seats} rows, which must be given the same options")
+        batch.simulation.plan_reset(seed, None, levels)
+        changes = {repr(options): options for options in given if options}
+        rows = {text: [repr(other) == text for other in given] for text in changes}
+        for text, options in changes.items():
+            batch.check_options(rows[text], **options)
+        for text, options in changes.items():
+            batch.set_options(rows[text], **options)
         batch.reset(seed, level=levels)
-        self._reset_options()
 
     def step_async(self, actions: Array) -> None:
         with self.batch.lock:

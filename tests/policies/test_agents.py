@@ -129,16 +129,6 @@ def test_a_seed_replays_an_agents_random_choices():
     assert random.getstate() == before
 
 
-class Batched:
-    def initial_state(self, seeds):
-        return (seeds.copy(), np.zeros(len(seeds), int))
-
-    def predict(self, obs, state, episode_start, deterministic):
-        if ((state[0] == 12) & (state[1] == 2)).any():
-            raise KeyError("lost")
-        return np.ones(len(obs), int), (state[0], state[1] + 1)
-
-
 def test_an_exception_names_its_line_seed_and_step():
     layout = botyard.make_batch(ID).layout
     env = gym.make(f"botyard/{TEXTBOOK}")

@@ -36,20 +36,72 @@ def test_differences_pair_the_episodes():
 def test_the_report_is_plain_json():
     report = botyard.evaluate("NanoBot-v0", "idle", 3, np.int64(2), size=np.int64(5))
     assert json.loads(json.dumps(report)) == report
-    assert report.pop("metrics")["score"] == {"mean": -100, "ci95": [-100, -100]}
+    assert report.pop("metrics")["score"]["mean"] == -100
+    assert report.pop("values")["score"] == [-100] * 3
     assert report == {
         "env": "botyard/NanoBot-v0",
         "policy": "idle",
         "episodes": 3,
         "seed": 2,
+        "seeds": [2, 3, 4],
+        "deterministic": True,
         "options": {"size": 5},
     }
 
 
-def test_a_baseline_gets_its_own_observation_form():
-    plain, other = (botyard.evaluate("NanoBot-v0", **o) for o in ({}, {"observation": "percepts"}))
-    assert plain["metrics"] == other["metrics"]
-    assert other["options"] == {"observation": "memory"}
+@pytest.mark.parametrize("policies", [["pretrained"], ["scripted"], ["random", "pretrained"]])
+def test_a_form_that_a_policy_cannot_play_in_is_refused(policies):
+    cause = "plays only with observation='memory', so it cannot be given observation='percepts'"
+    with pytest.raises(BotyardError, match=cause):
+        botyard.training.compare("NanoBot-v0", policies, observation="percepts")
+    with pytest.raises(BotyardError, match=cause):
+        botyard.evaluate("NanoBot-v0", policies[-1], observation="percepts")
+
+
+def test_in_a_comparison_a_baseline_keeps_its_own_form():
+    baseline, other = botyard.training.compare(
+        "NanoBot-v0", ["scripted", "idle"], 20, observation="percepts"
+    )
+    assert baseline["metrics"] == botyard.evaluate("NanoBot-v0", episodes=20)["metrics"]
+    assert [r["options"]["observation"] for r in (baseline, other)] == ["memory", "percepts"]
+
+
+def test_a_list_of_seeds_plays_those_episodes():
+    every = botyard.evaluate("NanoBot-v0", "random", 10)["values"]["length"]
+    some = botyard.evaluate("NanoBot-v0", "random", seed=[9, 2, 5])
+    assert (some["seeds"], some["values"]["length"]) == ([9, 2, 5], [every[i] for i in (9, 2, 5)])
+    for episodes, seeds, cause in ((4, [1, 2], "2 seeds for 4"), (None, [1, 1], "2 times")):
+        with pytest.raises(BotyardError, match=cause):
+            botyard.evaluate("NanoBot-v0", "random", episodes, seeds)
+
+
+def test_a_network_samples_unless_it_is_deterministic():
+    best, sampled, again = (
+        botyard.evaluate("NanoBot-v0", "pretrained", 40, deterministic=flag)["values"]
+        for flag in (True, False, False)
+    )
+    assert best != sampled == again
+
+
+def test_runs_are_pooled_and_their_spread_widens_the_interval():
+    pooled = botyard.evaluate("NanoBot-v0", ["scripted", "idle"], 30)
+    assert pooled["runs"] == [botyard.evaluate("NanoBot-v0", p, 30) for p in ("scripted", "idle")]
+    runs = np.array([[0.0] * 50, [1.0] * 50, [2.0] * 50])
+    half = 4.303 / 3**0.5  # three runs are three samples, however many episodes each plays
+    assert estimate(runs, False)["ci95"] == pytest.approx([1 - half, 1 + half], rel=1e-3)
+
+
+def test_a_policy_that_fails_on_a_batch_is_traced_to_its_episode():
+    class Batched:
+        def initial_state(self, seeds):
+            return seeds.copy(), np.zeros(len(seeds), int)
+
+        def predict(self, obs, state, episode_start, deterministic):
+            assert not ((state[0] == 12) & (state[1] == 2)).any()
+            return np.ones(len(obs), int), (state[0], state[1] + 1)
+
+    with pytest.raises(BotyardError, match=r"at step 2 of the episode with seed 12$"):
+        botyard.evaluate("NanoBot-v0", Batched, 8, 10)
 
 
 def test_an_option_of_another_call_is_named_as_such():
@@ -70,9 +122,17 @@ def test_intervals_match_the_t_table(count, t):
     assert result["ci95"][1] - result["mean"] == pytest.approx(half, rel=1e-3)
 
 
-@pytest.mark.parametrize("values", [[3.0], [3.0, 3.0]])
-def test_values_that_do_not_vary_have_an_interval_of_no_width(values):
-    assert estimate(np.array(values), is_share=False) == {"mean": 3, "ci95": [3, 3]}
+def test_values_that_do_not_vary_prove_little():
+    assert estimate(np.array([3.0]), is_share=False)["ci95"] == [-np.inf, np.inf]
+    assert estimate(np.zeros(10), False)["ci95"] == pytest.approx([-0.2775, 0.2775], abs=1e-4)
+    assert estimate(np.array([0.5] + [0] * 15), is_share=True)["ci95"][1] > 0.1936
+
+
+def test_sixteen_lost_matches_leave_room_for_a_win():
+    report = botyard.evaluate("RollerslamShoot-v0", "idle", 16, opponents="idle")
+    (outcome,) = set(report["values"]["win"])
+    expected = {0: [0, 0.1936], 0.5: [0.28, 0.72]}[outcome]
+    assert report["metrics"]["win"]["ci95"] == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_share_has_wilsons_interval():

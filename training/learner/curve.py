@@ -16,7 +16,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter  # type: ignor
 from ...envs.core.records import Array
 from ...registry import find_task, short_id
 from ...stages.files import new_file
-from ..evaluation.evaluate import evaluate
+from ..evaluation.evaluate import compare
 from ..evaluation.setup import quick_episodes
 
 LEVELS = {"scripted": "tab:green", "random": "tab:gray"}
@@ -64,7 +64,7 @@ class Curve:
         """The main metric of the baselines, under the options of training."""
         task, episodes = self.task, quick_episodes(self.task.id, self.options)
         names = [name for name in LEVELS if name != "scripted" or task.scripted]
-        reports = {name: evaluate(task.id, name, episodes, **self.options) for name in names}
+        reports = dict(zip(names, compare(task.id, names, episodes, **self.options)))
         return {name: r["metrics"][task.main_metric]["mean"] for name, r in reports.items()}
 
     def _figure(self) -> Figure:

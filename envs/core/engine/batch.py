@@ -160,16 +160,21 @@ class Batch:
                 `reward`. Whatever would change the seats or outgrow the spaces is refused.
         """
         with self.lock:
-            chosen = settings.chosen_rows(rows, self.num_envs)
-            forms = [player.forms for player in self._players]
-            forms += [self._expert.player.forms] if self._expert else []
-            changed = {
-                world: settings.changed_world(world, options, self.world, forms)
-                for world in dict.fromkeys(self._settings[row] for row in np.flatnonzero(chosen))
-                if not settings.is_unchanged(world, options)
-            }
+            chosen, changed = self.check_options(rows, **options)
             for old, new in changed.items():
                 self._switch(new, chosen & [world is old for world in self._settings], options)
+
+    def check_options(self, rows: Any, /, **options: Any) -> tuple[Array, dict[Any, Any]]:
+        """Refuse what `set_options` would. Return the rows' mask, and their worlds' successors."""
+        chosen = settings.chosen_rows(rows, self.num_envs)
+        forms = [player.forms for player in self._players]
+        forms += [self._expert.player.forms] if self._expert else []
+        changed = {
+            world: settings.changed_world(world, options, self.world, forms)
+            for world in dict.fromkeys(self._settings[row] for row in np.flatnonzero(chosen))
+            if not settings.is_unchanged(world, options)
+        }
+        return chosen, changed
 
     def option(self, name: str, row: int = 0) -> Any:
         """Return the value of an option for a row's next episode."""

@@ -1,0 +1,192 @@
+"""A model is scored as it plays in the env that it was trained in, which is the oracle here."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium import wrappers
+
+import botyard
+from botyard import BotyardError
+from botyard.training import make_vec_env
+
+sb3 = pytest.importorskip("stable_baselines3")
+contrib = pytest.importorskip("sb3_contrib")
+vec_env = pytest.importorskip("stable_baselines3.common.vec_env")
+
+ID, SEEDS, SHORT = "botyard/NanoBot-v0", range(8), {"max_episode_steps": 20}
+
+
+def trained(env, algorithm=sb3.PPO, kind="MlpPolicy", **network):
+    """One rollout fills its statistics. Large weights make its choices hang on every input."""
+    model = algorithm(
+        kind, env, n_steps=32, batch_size=32, n_epochs=1, seed=0, policy_kwargs=network
+    )
+    model.learn(1)
+    for name, weights in model.policy.named_parameters():
+        weights.data = weights.data.normal_(0, 0.5) if "weight" in name else weights.data * 0
+    return model
+
+
+def own_scores(model):
+    env, scores = model.get_env(), []
+    if normalizer := model.get_vec_normalize_env():
+        normalizer.training = False
+    for seed in SEEDS:
+        env.seed(seed)
+        obs, state, done = env.reset(), None, np.zeros(1, bool)
+        while not done[0]:
+            is_masked = isinstance(model, contrib.MaskablePPO)
+            masks = {"action_masks": np.stack(env.env_method("action_masks"))} if is_masked else {}
+            action, state = model.predict(obs, state, deterministic=True, **masks)
+            obs, _, done, infos = env.step(action)
+        scores.append((infos[0]["score"], infos[0]["length"]))
+    assert len(set(scores)) > 1  # or any policy might match
+    return scores
+
+
+def our_scores(policy, **options):
+    values = botyard.evaluate(ID, policy, seed=SEEDS, num_envs=3, **SHORT, **options)["values"]
+    return list(zip(values["score"], values["length"]))
+
+
+def ours(**options):
+    return make_vec_env(ID, **SHORT, **options)
+
+
+def singles(wrap=lambda env: env):
+    return vec_env.DummyVecEnv([lambda: wrap(gym.make(ID, **SHORT))])
+
+
+class Mirrored(gym.ActionWrapper):
+    def action(self, action):
+        return 5 - action
+
+
+def stacked(env):
+    return wrappers.FlattenObservation(wrappers.FrameStackObservation(env, 3))
+
+
+MODELS = {
+    "plain uint8": lambda: trained(singles()),
+    "VecNormalize": lambda: trained(vec_env.VecNormalize(ours())),
+    "VecNormalize over uint8": lambda: trained(vec_env.VecNormalize(singles())),
+    "VecFrameStack": lambda: trained(vec_env.VecFrameStack(vec_env.VecNormalize(ours()), 2)),
+    "Gymnasium's wrappers": lambda: trained(singles(lambda env: stacked(Mirrored(env)))),
+    "forms and repeats": lambda: trained(ours(observation="percepts", action_repeat=2)),
+    "masks": lambda: trained(ours(), contrib.MaskablePPO),
+    "recurrent": lambda: trained(
+        ours(), contrib.RecurrentPPO, "MlpLstmPolicy", lstm_hidden_size=16
+    ),
+    "pixels": lambda: trained(
+        vec_env.VecFrameStack(ours(observation="pixels"), 2), kind="CnnPolicy"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_model_is_scored_as_it_plays_in_its_own_env(name):
+    model = MODELS[name]()
+    assert our_scores(model) == own_scores(model)
+
+
+@pytest.mark.parametrize("name", ["plain uint8", "masks", "recurrent"])
+def test_a_zip_is_scored_likewise(name, tmp_path):
+    model = MODELS[name]()
+    model.save(tmp_path / "model.zip")
+    assert our_scores(tmp_path / "model.zip") == own_scores(model)
+
+
+def test_a_dict_observation_reaches_a_model_and_a_function():
+    def as_dict(env):
+        space = gym.spaces.Dict(seen=env.observation_space)
+        return wrappers.TransformObservation(env, lambda obs: {"seen": obs}, space)
+
+    model = trained(vec_env.VecFrameStack(singles(as_dict), 2), kind="MultiInputPolicy")
+    assert our_scores(model) == own_scores(model)
+
+
+def test_a_zips_statistics_are_found_given_or_asked_for(tmp_path):
+    model = MODELS["VecNormalize"]()
+    expected, statistics = own_scores(model), tmp_path / "elsewhere.pkl"
+    model.get_vec_normalize_env().save(statistics)
+    for name in ("NanoBot-v0", "best_model", "ppo_64_steps"):
+        model.save(tmp_path / f"{name}.zip")
+    for unwrapped in (tmp_path / "best_model.zip", sb3.PPO.load(tmp_path / "best_model.zip")):
+        with pytest.raises(BotyardError, match=r"trained on normalised .* set vecnormalize"):
+            our_scores(unwrapped)
+        assert our_scores(unwrapped, vecnormalize=statistics) == expected
+    statistics = statistics.rename(tmp_path / "ppo_vecnormalize_64_steps.pkl")
+    assert our_scores(tmp_path / "ppo_64_steps.zip") == expected
+    (tmp_path / "NanoBot-v0").mkdir()
+    statistics.rename(tmp_path / "NanoBot-v0" / "vecnormalize.pkl")
+    assert our_scores(tmp_path / "NanoBot-v0.zip") == expected
+    assert our_scores(tmp_path / "best_model.zip") == expected
+    for bad, cause in ((tmp_path / "none.pkl", "cannot be loaded"), (3, "must be a VecNormalize")):
+        with pytest.raises(BotyardError, match=cause):
+            our_scores(tmp_path / "best_model.zip", vecnormalize=bad)
+
+
+def test_a_zip_that_normalised_only_rewards_needs_no_statistics(tmp_path):
+    model = trained(vec_env.VecNormalize(ours(), norm_obs=False))
+    model.save(tmp_path / "model.zip")
+    assert our_scores(tmp_path / "model.zip") == own_scores(model)
+
+
+def test_a_zips_frame_stack_is_given_or_asked_for(tmp_path):
+    model = MODELS["VecFrameStack"]()
+    model.save(path := tmp_path / "model.zip")
+    with pytest.raises(BotyardError, match="frame_stack that it was trained with"):
+        our_scores(path)
+    given = {"vecnormalize": model.get_vec_normalize_env(), "frame_stack": 2}
+    assert our_scores(path, **given) == own_scores(model)
+
+
+def test_wrappers_that_cannot_be_replayed_are_refused():
+    class Odd(vec_env.VecEnvWrapper):
+        def reset(self):
+            return self.venv.reset()
+
+        def step_wait(self):
+            return self.venv.step_wait()
+
+    skipping = singles(lambda env: wrappers.MaxAndSkipObservation(env, 2))
+    for env, cause in ((Odd(ours()), "the wrapper Odd"), (skipping, "take steps of their own")):
+        with pytest.raises(BotyardError, match=cause):
+            our_scores(sb3.PPO("MlpPolicy", env))
+
+
+def test_sb3s_own_evaluation_takes_a_loaded_policy(tmp_path):
+    from sb3_contrib.common.maskable.evaluation import evaluate_policy
+
+    model = MODELS["masks"]()
+    model.save(tmp_path / "model.zip")
+    loaded, scripted = (botyard.load_policy(p, ID) for p in (tmp_path / "model.zip", "scripted"))
+    own, found, best = (evaluate_policy(p, ours(seed=0), 8) for p in (model, loaded, scripted))
+    assert found == own
+    assert best[0] > 0.5
+    with pytest.raises(BotyardError, match="trained with action masks"):
+        loaded.predict(gym.make(ID).reset()[0])
+
+
+def test_a_model_in_another_seat_gets_its_masks():
+    arena = "WumpusArena-v0"
+    model = trained(make_vec_env(arena, others="idle"), contrib.MaskablePPO)
+    model.policy.action_net.bias.data[4] = 1000  # picking up gold, which is masked without any
+    batch = botyard.make_batch(arena, 4, others=model, opponents="idle")
+    batch.reset(seed=0)
+    before = batch.state().copy()
+    batch.step(np.full((4, 1), 4))
+    assert (batch.state() != before).any(axis=1).sum() >= 2
+
+
+def test_sampling_is_seeded_and_differs_from_the_likeliest_actions():
+    model = sb3.PPO("MlpPolicy", ours(), seed=0)
+    first, again = (our_scores(model, deterministic=False) for _ in range(2))
+    assert first == again != our_scores(model)
+
+
+def test_vec_normalize_stores_the_values_that_the_model_acts_on():
+    model = MODELS["VecNormalize"]()
+    stored = model.rollout_buffer.observations
+    assert stored.min() < 0
+    assert (stored % 1 != 0).any()

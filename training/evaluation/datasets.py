@@ -1,0 +1,189 @@
+"""A policy's episodes as a Minari dataset, for offline RL and imitation."""
+
+import json
+import os
+import re
+import shutil
+import warnings
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from ...envs.core.engine.batch import Batch
+from ...envs.core.layout import map_parts
+from ...errors import BotyardError, brief, import_extra
+from ...make import make_world
+from ...registry import short_id
+from .evaluate import episode_seeds, policy_name
+from .setup import CLOCKED_STEPS, MODEL_OPTIONS, EpisodeRunner, EvaluationSetup
+
+BUFFER_BYTES = 256 * 2**20  # for the episodes that are played at once, if all ran to the limit
+MOST_ROWS = 256
+MOVE_FIELDS = ("actions", "rewards", "terminations", "truncations")
+DATASET_ID = re.compile(r"([\w-]{2,}/)*[\w-]+-v\d+")
+
+
+def collect(
+    env_id: str,
+    policy: Any = "scripted",
+    episodes: int | None = None,
+    seed: Any = 0,
+    *,
+    dataset_id: str | None = None,
+    deterministic: bool = True,
+    **options: Any,
+) -> Any:
+    """Play a policy in the seat that `gym.make` gives, and store its episodes for Minari.
+
+    Args:
+        env_id: The task, such as "NanoBot-v0".
+        policy: Anything that `load_policy` takes.
+        episodes: How many episodes to play. The default is 100, or one for each of some seeds.
+        seed: Episode i is played with seed + i. A list gives each episode its own.
+        dataset_id: Its name for `minari.load_dataset`. The default is "botyard/ID/POLICY-v0". An
+            existing dataset is never replaced.
+        deterministic: With False, a network samples its actions.
+        **options: The options of `gym.make`. `observation` and `actions` choose what is stored,
+            while the policy keeps the forms that it needs.
+
+    Returns:
+        The `MinariDataset`.
+    """
+    minari = import_extra("minari", "datasets")
+    import_extra("h5py", "datasets")
+    seeds = episode_seeds(episodes, seed)
+    source = EpisodeSource(env_id, policy, options, deterministic)
+    name = policy_name(policy)
+    if dataset_id is None:
+        parts = short_id(source.world.task_id), re.split(r"[/\\]", name.rstrip("/\\"))[-1]
+        dataset_id = "botyard/{}/{}-v0".format(*(re.sub(r"[^\w-]+", "_", p) for p in parts))
+    if not (isinstance(dataset_id, str) and DATASET_ID.fullmatch(dataset_id)):
+        raise BotyardError(f"dataset_id must look like 'mine/caves-v0', not {brief(dataset_id)}")
+    env = source.env()
+    try:
+        folder = minari.storage.get_dataset_path(dataset_id)
+        if os.path.lexists(folder):
+            raise BotyardError(f"the dataset {dataset_id} exists, in {folder}; choose another id")
+        try:
+            dataset = _new_dataset(minari, dataset_id, env, name)
+            for played in source.episodes(seeds):
+                buffers = [minari.data_collector.EpisodeBuffer(**episode) for episode in played]
+                dataset.update_dataset_from_buffer(buffers)
+        except BaseException:  # a part of a dataset would pass for the whole
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+    except OSError as error:
+        raise BotyardError(f"cannot write the dataset {dataset_id}: {error}") from None
+    return minari.load_dataset(dataset_id)
+
+
+def _new_dataset(minari: Any, dataset_id: str, env: Any, policy: str) -> Any:
+    from ... import __version__
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"`\w+` is set to None")  # the author, and the like
+        return minari.create_dataset_from_buffers(
+            dataset_id,
+            [],
+            env=env,
+            algorithm_name=policy,
+            description=f"{policy} on {env.spec.id}, in botyard {__version__}",
+            jpeg_encoding=False,  # it would change the pictures
+        )
+
+
+class EpisodeSource:
+    """Plays episodes that `gym.make` replays from their seeds and actions."""
+
+    def __init__(
+        self, env_id: str, policy: Any, options: dict[str, Any], deterministic: bool
+    ) -> None:
+        asked = {name: options[name] for name in make_world(env_id).config.FORMS if name in options}
+        rest = {name: value for name, value in options.items() if name not in asked}
+        rest["others"] = options.get("others") or "scripted"
+        # A function or an agent has no forms of its own, and plays in those that are asked for.
+        setup = EvaluationSetup(env_id, policy, rest | asked, deterministic, keeps_forms=True)
+        self._setup = setup
+        self.world = setup.asked_world if setup.is_baseline else setup.world.with_forms(asked)
+        self._options = {k: v for k, v in setup.options.items() if k not in MODEL_OPTIONS}
+        self._options |= self.world.config.forms()
+
+    def env(self) -> Any:
+        """Return the env that `recover_environment` will make."""
+        try:
+            options = json.loads(json.dumps(self._options, default=_plain))
+        except TypeError as error:
+            raise BotyardError(
+                f"a dataset stores its options as JSON, so name stages and policies: {error}"
+            ) from None
+        return gymnasium.make(self.world.task_id, **options)
+
+    def episodes(self, seeds: list[int]) -> Iterator[list[dict[str, Any]]]:
+        """Yield lists of episodes, each as the fields of Minari's `EpisodeBuffer`."""
+        layout = self.world.observation_form().layout
+        steps = self._setup.seating.step_limit(self.world.task_id) or CLOCKED_STEPS
+        rows = min(max(BUFFER_BYTES // (steps * layout.size * layout.dtype.itemsize), 1), MOST_ROWS)
+        for first in range(0, len(seeds), rows):
+            yield self._play(seeds[first : first + rows])
+
+    def _play(self, seeds: list[int]) -> list[dict[str, Any]]:
+        runner = self._setup.runner(len(seeds))
+        is_native = self.world.config.forms() == self._setup.world.config.forms()
+        batch = runner.batch if is_native else self._batch_beside(runner)
+        batch.reset(seeds)
+        space, lengths = batch.action_space, np.zeros(len(seeds), int)
+        positions, moves = [_position(batch)], []
+        while (playing := ~batch.episodes["is_over"]).any():
+            chosen = runner.decide() if is_native else batch.expert_action()
+            actions = np.reshape(chosen, (len(seeds), 1, *(space.shape or ())))
+            if isinstance(space, gymnasium.spaces.Box):
+                actions = actions.clip(space.low, space.high)
+            actions = actions.astype(space.dtype)
+            _, reward, terminated, truncated = batch.step(actions)
+            move = zip(MOVE_FIELDS, (actions, reward, terminated, truncated))
+            moves.append({name: array[:, 0].copy() for name, array in move})
+            positions.append(_position(batch))
+            lengths += playing
+        seen, done = _by_row(positions), _by_row(moves)
+        obs = batch.layout.present(seen.pop("obs"))
+        return [
+            {name: values[row, :length] for name, values in done.items()}
+            | {
+                "seed": seed,
+                "observations": map_parts(itemgetter((row, slice(length + 1))), obs),
+                "infos": {name: values[row, : length + 1] for name, values in seen.items()},
+            }
+            for row, (seed, length) in enumerate(zip(seeds, lengths))
+        ]
+
+    def _batch_beside(self, runner: EpisodeRunner) -> Batch:
+        """Make a batch in the dataset's forms, which has the policy as its expert."""
+        if not runner.player.deterministic:
+            raise BotyardError("with deterministic=False, a dataset must be in its policy's forms")
+        seats, players = self._setup.seating.assign(self.world)
+        return Batch(
+            self.world,
+            runner.batch.num_envs,
+            seats=seats,
+            players=players,
+            max_episode_steps=runner.batch.max_episode_steps,
+            autoreset="disabled",
+            load_expert=lambda world, seats: self._setup.policy,
+        )
+
+
+def _position(batch: Batch) -> dict[str, Any]:
+    masks = {"action_mask": batch.action_mask} if batch.has_mask_info else {}
+    arrays = {"obs": batch.flat_obs, **batch.metrics, **masks}
+    return {name: array[:, 0].copy() for name, array in arrays.items()}
+
+
+def _by_row(steps: list[dict[str, Any]]) -> dict[str, Any]:
+    return {name: np.stack([step[name] for step in steps], axis=1) for name in steps[0]}
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else os.fspath(value)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..envs.core.records import Array
+from ..envs.core.rng import fresh_seeds
 from ..envs.core.world import World
 from ..errors import BotyardError, brief
 from .forgetting import DroppedMemories
@@ -57,7 +58,7 @@ class BatchedPolicy(ABC):
             action_masks: What the env's `action_masks()` gives. A maskable model needs it.
         """
         obs, leading = self._rows_of(observation)
-        self._require_memory_kept(obs, state, episode_start)
+        state = self._memory_for(obs, state, episode_start, action_masks)
         actions, state = self._act(obs, state, episode_start, deterministic)
         return self._answer(actions, leading, state)
 
@@ -76,13 +77,23 @@ class BatchedPolicy(ABC):
             )
         return obs.reshape(-1, size), obs.shape[:-1]
 
-    def _require_memory_kept(self, obs: Array, state: Any, starts: Any) -> None:
-        if self.has_memory and self._dropped.is_forgetting(obs, state, starts):
+    def _memory_for(self, obs: Array, state: Any, starts: Any, masks: Any) -> Any:
+        """Return the state to play with, or refuse a caller who keeps losing it."""
+        dropped = self._dropped
+        if not self.has_memory:
+            return state
+        if state is None and starts is not None and masks is not None:
+            # sb3-contrib's `evaluate_policy` calls like this, and never passes the state back.
+            if np.all(starts) or dropped.held is None or len(dropped.held[0]) != len(obs):
+                dropped.held = self.initial_state(fresh_seeds(len(obs)))
+            state = dropped.held
+        if dropped.is_forgetting(obs, state, starts):
             raise BotyardError(
                 f"the policy {self.name} has a memory, which is being thrown away at every step: "
                 "write `action, memory = policy.predict(obs, memory)`, or pass "
                 "episode_start=True if this is the first observation of an episode"
             )
+        return state
 
     def _answer(self, actions: Array, leading: tuple[int, ...], state: Any) -> tuple[Any, Any]:
         if self.has_memory:

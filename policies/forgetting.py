@@ -17,6 +17,8 @@ class DroppedMemories:
     def __init__(self) -> None:
         self._handed_out: list[weakref.ref[Array]] = []
         self._last_obs: Array | None = None
+        #: The last state, held for a caller who marks where episodes start but drops it.
+        self.held: Any = None
 
     def is_forgetting(self, obs: Array, state: Any, starts: Any) -> bool:
         """Take note of a call, and say whether it is a step of a loop that keeps no memory."""

@@ -87,7 +87,8 @@ class ModelPolicy(SeatwisePolicy):
             )
         space, steps = self.observation_space, []
         if frame_stack is not None:
-            steps.append(Stack(whole_number("frame_stack", frame_stack, 1, 1000), space))
+            count = whole_number("frame_stack", frame_stack, 1, 1000)
+            steps.append(Stack(count, _typed_like(space, self.model.observation_space)))
         if vecnormalize is not None:
             statistics = _statistics(vecnormalize)
             shapes = [_shapes(space), *(_shapes(stack.space) for stack in steps)]
@@ -114,8 +115,8 @@ class ModelPolicy(SeatwisePolicy):
         actions = env.unwrapped.action_space if is_wrapped else model.action_space
         if actions != self.action_space:
             raise BotyardError(f"it acts in {actions}, and the task needs {self.action_space}")
-        is_normalized = is_wrapped or any(isinstance(step, Normalize) for step in self._steps)
-        if not is_normalized and _saw_rescaled(model, self.observation_space):
+        self._is_normalized = any(isinstance(step, Normalize) for step in self._steps)
+        if not (is_wrapped or self._is_normalized) and _saw_rescaled(model, self.observation_space):
             raise BotyardError(
                 "it was trained on normalised or rescaled observations; set vecnormalize to the "
                 "file that VecNormalize.save wrote, or give the model with its env"
@@ -148,12 +149,22 @@ class ModelPolicy(SeatwisePolicy):
         if turn.memory.steps == 0:
             turn.memory.kept = {"steps": copy.deepcopy(self._steps), "hidden": None}
         obs, mask = self.layout.present(turn.obs), turn.mask
+        if self._is_normalized and self._looks_normalized(obs):
+            raise BotyardError(
+                f"the policy {self.name} normalises observations itself, so give it the env's own"
+            )
         with self._blaming(turn):
             for step in turn.memory.kept["steps"]:
                 obs = step(obs)
                 if self.uses_masks and hasattr(step, "mask"):
                     mask = step.mask(mask)
         return obs, mask
+
+    def _looks_normalized(self, obs: Any) -> bool:
+        """Upper bounds may grow with the options, but a value below zero shows a wrapper."""
+        space = self.observation_space
+        pairs = [(obs[k], space[k]) for k in space] if isinstance(obs, dict) else [(obs, space)]
+        return any(((values < 0) & (box.low >= 0)).any() for values, box in pairs)
 
     def _through_wrappers(self, turn: Turn, action: Array) -> Array:
         steps = turn.memory.kept["steps"]
@@ -227,6 +238,14 @@ def _is_rescaled(ours: Any, theirs: Any, values: Array | None) -> bool:
 
 def _forms_of(trained_in: World[Any], world: World[Any]) -> dict[str, Any]:
     return ({"actions": None} if world.config.is_flat else {}) | trained_in.config.forms()
+
+
+def _typed_like(space: Any, other: Any) -> Any:
+    """Give a space the number types of another, since a stack rounds to those of its space."""
+    if isinstance(space, spaces.Dict):
+        parts = getattr(other, "spaces", {})
+        return spaces.Dict({k: _typed_like(v, parts.get(k, v)) for k, v in space.items()})
+    return spaces.Box(space.low, space.high, dtype=other.dtype or space.dtype)
 
 
 def _shapes(space: Any) -> Any:

@@ -1,6 +1,7 @@
 """Doing to a seat's observations and actions what a model's training wrappers did."""
 
 import copy
+import re
 from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any
@@ -28,10 +29,20 @@ class Normalize:
     """`VecNormalize`, with its statistics as they are now."""
 
     def __init__(self, wrapper: Any) -> None:
-        self._wrapper = copy.deepcopy(wrapper)  # a copy leaves the env behind
+        """One that was loaded has no env, and can then be neither copied nor pickled."""
+        if type(wrapper).normalize_obs is not vec_env.VecNormalize.normalize_obs:
+            raise BotyardError(f"its {type(wrapper).__name__} normalises in a way of its own")
+        self._statistics = copy.deepcopy(wrapper.obs_rms) if wrapper.norm_obs else None
+        self._epsilon, self._clip = wrapper.epsilon, wrapper.clip_obs
 
     def __call__(self, obs: Any) -> Any:
-        return self._wrapper.normalize_obs(obs)
+        if isinstance(self._statistics, dict):
+            return obs | {k: self._scaled(obs[k], rms) for k, rms in self._statistics.items()}
+        return obs if self._statistics is None else self._scaled(obs, self._statistics)
+
+    def _scaled(self, values: Any, rms: Any) -> Any:
+        scaled = (values - rms.mean) / np.sqrt(rms.var + self._epsilon)
+        return scaled.clip(-self._clip, self._clip).astype(np.float32)
 
     def __deepcopy__(self, memo: Any) -> "Normalize":
         return self
@@ -160,7 +171,7 @@ def read_wrappers(env: Any) -> tuple[Any, list[Any]]:
             )
         env = env.venv
     if isinstance(env, vec_env.SubprocVecEnv):
-        env = _first_of(env)
+        _require_bare_workers(env)
     elif isinstance(env, vec_env.DummyVecEnv):
         env = env.envs[0]
     if kept := [wrapper for wrapper in _layers(env) if not isinstance(wrapper, BYSTANDERS)]:
@@ -168,9 +179,16 @@ def read_wrappers(env: Any) -> tuple[Any, list[Any]]:
     return env, steps[::-1]
 
 
-def _first_of(env: Any) -> Any:
-    """Fetch a copy of a worker's env. A bound method is sent with the object that it is of."""
-    return env.get_attr("get_wrapper_attr", 0)[0].__self__
+def _require_bare_workers(env: Any) -> None:
+    """Ask only for names: a worker dies if it is asked for something that it cannot pickle."""
+    described = env.env_method("__str__", indices=0)[0]  # such as <Monitor<SingleEnv<ID>>>
+    harmless = {"SingleEnv", *(kind.__name__ for kind in BYSTANDERS)}
+    for name in re.findall(r"<(\w+)(?=<)", described):
+        if name not in harmless:
+            raise BotyardError(
+                f"its wrapper {name} is in another process; save the model, and load it with "
+                "env= a DummyVecEnv that has the same wrappers"
+            )
 
 
 def _layers(env: Any) -> Iterator[Any]:

@@ -63,7 +63,7 @@ class SeatwisePolicy(BatchedPolicy):
         playing: Array | None = None,
     ) -> tuple[Any, Any]:
         obs, leading = self._rows_of(observation)
-        self._require_memory_kept(obs, state, episode_start)
+        state = self._memory_for(obs, state, episode_start, action_masks)
         state = self._renewed(state, episode_start, len(obs))
         masks: Any = [None] * len(obs)
         if action_masks is not None:

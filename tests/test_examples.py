@@ -68,7 +68,7 @@ def run_here(monkeypatch, capsys):
 def test_generalisation(run_here):
     names, output = run_here("generalisation", 1)
     assert re.findall(r"^(\d+) levels: success", output, re.M) == ["10", "1000"]
-    assert names["env"].batch.levels.max() < 1000
+    assert set(names["env"].batch.levels) <= set(range(1000))
 
 
 def test_curriculum(run_here):

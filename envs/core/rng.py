@@ -88,8 +88,14 @@ def consecutive_seeds(first: Any, count: int) -> Array:
     return np.arange(count, dtype=np.uint64) + np.uint64(checked_seed(first))
 
 
-def checked_seed(seed: Any) -> int:
-    return whole_number("seed", seed, 0, MAX_SEED)
+def checked_seed(seed: Any, name: str = "seed") -> int:
+    """An info gives a level of 2**63 or more as a signed word, and that is taken too.
+
+    A small negative number is refused, since it is far likelier to be a slip.
+    """
+    if isinstance(seed, int | np.integer) and -(2**63) <= int(seed) < -(2**32):
+        return int(seed) + 2**64
+    return whole_number(name, seed, 0, MAX_SEED)
 
 
 def checked_seeds(seeds: Any) -> Array:

@@ -29,6 +29,15 @@ def test_supersuits_copies_play_different_levels(was_seeded):
     assert levels_of_copies(vec, seed=5) == list(range(5, 13))
 
 
+def test_a_level_that_shows_as_negative_is_replayed():
+    env = gym.make(ID)
+    obs, info = env.reset(seed=2**63 + 7)
+    assert info["level"] == 7 - 2**63
+    for arguments in ({"seed": info["level"]}, {"options": {"level": info["level"]}}):
+        again, told = env.reset(**arguments)
+        assert (again.tolist(), told["level"]) == (obs.tolist(), info["level"])
+
+
 def test_a_copy_in_mid_episode_finishes_it_exactly():
     env = botyard.parallel_env(ARENA, max_cycles=30)
     env.reset()
@@ -51,9 +60,11 @@ def test_supersuit_skips_frames(skip):
     assert lengths <= ({3} if skip == 3 else {2, 3, 4})
 
 
-def test_torchrl_rolls_out_a_vector_env():
+@pytest.mark.parametrize("mode", ["SameStep", "Disabled"])
+def test_torchrl_rolls_out_a_vector_env(mode):
+    """TorchRL refuses Gymnasium's default mode, whatever the env."""
     envs = pytest.importorskip("torchrl.envs")
-    vec = gym.make_vec(ID, 3, max_episode_steps=4, autoreset_mode="SameStep")
+    vec = gym.make_vec(ID, 3, max_episode_steps=4, autoreset_mode=mode)
     rollout = envs.GymWrapper(vec).rollout(9, break_when_any_done=False)
     assert rollout.shape == (3, 9)
     assert (rollout["next", "done"].sum(dim=1) >= 2).all()
@@ -68,7 +79,9 @@ def test_torchrl_rolls_out_a_single_env():
 @pytest.mark.parametrize("make", [botyard.parallel_env, botyard.aec_env])
 def test_torchrl_rolls_out_a_pettingzoo_env(make):
     envs = pytest.importorskip("torchrl.envs")
-    env = envs.PettingZooWrapper(make(ARENA, max_cycles=4), use_mask=True, return_state=True)
+    # In turns, TorchRL cannot step an agent that has left, so its episode ends with the first.
+    ends = {"use_mask": True, "done_on_any": make is botyard.aec_env}
+    env = envs.PettingZooWrapper(make(ARENA, max_cycles=4), return_state=True, **ends)
     rollout = env.rollout(40, break_when_any_done=False)
     assert rollout["hunter", "observation"].shape[:2] == (40, 2)
     assert rollout["next", "done"].sum() >= 2

@@ -1,5 +1,6 @@
 """A model is scored as it plays in the env that it was trained in, which is the oracle here."""
 
+import cloudpickle
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ sb3 = pytest.importorskip("stable_baselines3")
 contrib = pytest.importorskip("sb3_contrib")
 vec_env = pytest.importorskip("stable_baselines3.common.vec_env")
 
-ID, SEEDS, SHORT = "botyard/NanoBot-v0", range(8), {"max_episode_steps": 20}
+ID, SEEDS, SHORT = "botyard/Wumpus-v0", range(12), {"max_episode_steps": 12, "size": 4}
 
 
 def trained(env, algorithm=sb3.PPO, kind="MlpPolicy", **network):
@@ -24,6 +25,13 @@ def trained(env, algorithm=sb3.PPO, kind="MlpPolicy", **network):
     model.learn(1)
     for name, weights in model.policy.named_parameters():
         weights.data = weights.data.normal_(0, 0.5) if "weight" in name else weights.data * 0
+    model.policy.action_net.bias.data[3:] = -1000  # these actions would stall it
+    return model
+
+
+def greedy(model):
+    """Have it pick up gold whenever its mask lets it. Without masks it would never move."""
+    model.policy.action_net.bias.data[4] = 1000
     return model
 
 
@@ -59,7 +67,7 @@ def singles(wrap=lambda env: env):
 
 class Mirrored(gym.ActionWrapper):
     def action(self, action):
-        return 5 - action
+        return (0, 2, 1, 3, 4, 5)[action]
 
 
 def stacked(env):
@@ -73,7 +81,7 @@ MODELS = {
     "VecFrameStack": lambda: trained(vec_env.VecFrameStack(vec_env.VecNormalize(ours()), 2)),
     "Gymnasium's wrappers": lambda: trained(singles(lambda env: stacked(Mirrored(env)))),
     "forms and repeats": lambda: trained(ours(observation="percepts", action_repeat=2)),
-    "masks": lambda: trained(ours(), contrib.MaskablePPO),
+    "masks": lambda: greedy(trained(ours(), contrib.MaskablePPO)),
     "recurrent": lambda: trained(
         ours(), contrib.RecurrentPPO, "MlpLstmPolicy", lstm_hidden_size=16
     ),
@@ -89,6 +97,12 @@ def test_a_model_is_scored_as_it_plays_in_its_own_env(name):
     assert our_scores(model) == own_scores(model)
 
 
+def test_a_model_goes_to_workers_with_its_wrappers():
+    model = MODELS["VecFrameStack"]()
+    copied = cloudpickle.loads(cloudpickle.dumps(botyard.load_policy(model, ID)))
+    assert our_scores(copied) == own_scores(model)
+
+
 @pytest.mark.parametrize("name", ["plain uint8", "masks", "recurrent"])
 def test_a_zip_is_scored_likewise(name, tmp_path):
     model = MODELS[name]()
@@ -96,7 +110,7 @@ def test_a_zip_is_scored_likewise(name, tmp_path):
     assert our_scores(tmp_path / "model.zip") == own_scores(model)
 
 
-def test_a_dict_observation_reaches_a_model_and_a_function():
+def test_a_stack_of_dict_observations_is_replayed():
     def as_dict(env):
         space = gym.spaces.Dict(seen=env.observation_space)
         return wrappers.TransformObservation(env, lambda obs: {"seen": obs}, space)
@@ -121,6 +135,8 @@ def test_a_zips_statistics_are_found_given_or_asked_for(tmp_path):
     statistics.rename(tmp_path / "NanoBot-v0" / "vecnormalize.pkl")
     assert our_scores(tmp_path / "NanoBot-v0.zip") == expected
     assert our_scores(tmp_path / "best_model.zip") == expected
+    with pytest.raises(BotyardError, match="normalises observations itself"):
+        botyard.load_policy(tmp_path / "best_model.zip", ID).predict(model.get_env().reset())
     for bad, cause in ((tmp_path / "none.pkl", "cannot be loaded"), (3, "must be a VecNormalize")):
         with pytest.raises(BotyardError, match=cause):
             our_scores(tmp_path / "best_model.zip", vecnormalize=bad)
@@ -139,6 +155,18 @@ def test_a_zips_frame_stack_is_given_or_asked_for(tmp_path):
         our_scores(path)
     given = {"vecnormalize": model.get_vec_normalize_env(), "frame_stack": 2}
     assert our_scores(path, **given) == own_scores(model)
+
+
+def test_workers_are_not_asked_for_their_wrappers():
+    makers = (lambda: gym.make(ID, **SHORT), lambda: stacked(gym.make(ID, **SHORT)))
+    bare, wrapped = (vec_env.SubprocVecEnv([make], "fork") for make in makers)
+    try:
+        model = trained(bare)
+        assert our_scores(model) == own_scores(model)
+        with pytest.raises(BotyardError, match="FlattenObservation is in another process"):
+            our_scores(trained(wrapped))
+    finally:
+        bare.close(), wrapped.close()
 
 
 def test_wrappers_that_cannot_be_replayed_are_refused():
@@ -161,17 +189,15 @@ def test_sb3s_own_evaluation_takes_a_loaded_policy(tmp_path):
     model = MODELS["masks"]()
     model.save(tmp_path / "model.zip")
     loaded, scripted = (botyard.load_policy(p, ID) for p in (tmp_path / "model.zip", "scripted"))
-    own, found, best = (evaluate_policy(p, ours(seed=0), 8) for p in (model, loaded, scripted))
-    assert found == own
-    assert best[0] > 0.5
+    assert evaluate_policy(loaded, ours(seed=0), 8) == evaluate_policy(model, ours(seed=0), 8)
+    assert evaluate_policy(scripted, make_vec_env(ID, 4, seed=0), 16)[0] > 0.5
     with pytest.raises(BotyardError, match="trained with action masks"):
         loaded.predict(gym.make(ID).reset()[0])
 
 
 def test_a_model_in_another_seat_gets_its_masks():
     arena = "WumpusArena-v0"
-    model = trained(make_vec_env(arena, others="idle"), contrib.MaskablePPO)
-    model.policy.action_net.bias.data[4] = 1000  # picking up gold, which is masked without any
+    model = greedy(trained(make_vec_env(arena, others="idle"), contrib.MaskablePPO))
     batch = botyard.make_batch(arena, 4, others=model, opponents="idle")
     batch.reset(seed=0)
     before = batch.state().copy()

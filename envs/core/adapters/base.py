@@ -33,7 +33,7 @@ class SeatView:
 
     def info(self) -> dict[str, Any]:
         info = dict(zip(self._names, self._metrics.tolist()))
-        info["level"] = self._level[0]
+        info["level"] = self._level.item(0)
         if self._mask is not None:
             info["action_mask"] = self._mask.copy()
         return info

@@ -107,7 +107,8 @@ class Batch:
         self.action_mask: Array = buffers.action_mask
         self.metrics: dict[str, Array] = {name: buffers.metrics[name] for name in self.metric_names}
         #: The level of each row. Like `metrics`, it is the finished one on the step that ends it.
-        self.levels: Array = self.episodes["reported_level"]
+        #: They are signed, since torch cannot store unsigned words in a rollout.
+        self.levels: Array = self.episodes["reported_level"].view(np.int64)
         self.has_mask_info = isinstance(self.action_space, Discrete)
         #: Kernels trust the state and the actions, so only one thread at a time may reach them.
         self.lock = threading.RLock()

@@ -10,11 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ....errors import BotyardError, brief, whole_number
+from ....errors import BotyardError, brief
 from ..building import require_fit
 from ..jit import Kernel, MixedState, bind, kernel, kernel_set, row_of, uncompiled, wrapper_kernel
 from ..records import Array, Int32, Record, Table, UInt64, allocate, per_row
-from ..rng import MAX_SEED, Rng, consecutive_seeds, fresh_seeds, seed_of_stream, seed_stream
+from ..rng import (
+    Rng,
+    checked_seed,
+    consecutive_seeds,
+    fresh_seeds,
+    seed_of_stream,
+    seed_stream,
+)
 from ..world import Kernels, World
 from .actions import bounds
 from .variants import enter_variant, keep_variant, mixed_state, row_bytes
@@ -301,12 +308,12 @@ class Simulation:
     def _per_row(self, name: str, given: Any, consecutive: bool) -> tuple[Array, Array]:
         """Return a seed or a level for each row, and which rows have been given one."""
         if not isinstance(given, list | tuple | range) and np.ndim(given) == 0:
-            first = np.uint64(whole_number(name, given, 0, MAX_SEED))
+            first = np.uint64(checked_seed(given, name))
             steps = np.arange(self.rows, dtype=np.uint64) * np.uint64(consecutive)
             return first + steps, np.ones(self.rows, bool)
         if len(given) != self.rows:
             raise BotyardError(f"got {len(given)} {name}s for {self.rows} envs")
-        values = [0 if item is None else whole_number(name, item, 0, MAX_SEED) for item in given]
+        values = [0 if item is None else checked_seed(item, name) for item in given]
         return np.array(values, np.uint64), np.array([item is not None for item in given])
 
 

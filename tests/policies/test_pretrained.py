@@ -8,10 +8,9 @@ from botyard.make import make_world
 from botyard.policies.loading import PRETRAINED
 from botyard.policies.network import PolicyConfig
 from botyard.policies.run_folder import read_run
-from botyard.registry import TASKS, find_task, short_id
+from botyard.registry import find_task
 from botyard.training.learner.recipes import Recipe, recipe_for
 
-IDS = [short_id(name) for name in TASKS if name.startswith("botyard/")]
 # The episodes to play, and the floor for the mean of the task's main metric. A floor lies about
 # three standard errors under what the policy scored when it was shipped. Never lower one to let a
 # new policy in.
@@ -30,6 +29,7 @@ FLOORS = {
     "Rollerslam3v3-v0": (32, -2.6),
     "Rollerslam-v0": (4, -26),
 }
+IDS = list(FLOORS)
 
 
 @pytest.mark.parametrize("env_id", IDS)

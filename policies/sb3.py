@@ -69,7 +69,8 @@ class ModelPolicy(SeatwisePolicy):
             super().__init__(name, world, _forms_of(trained_in, world))
             #: How long each action was held in training.
             self.action_repeat = trained_in.controls.action_repeat
-            self.model, self.uses_masks = model, takes_masks(model)
+            self.model, self.uses_masks = copy.copy(model), takes_masks(model)
+            self.model.env = None  # a `VecEnv` cannot be sent to workers
             if vecnormalize is not None or frame_stack is not None:
                 self._add_wrappers(vecnormalize, frame_stack)
             self._require_fit(env)

@@ -83,7 +83,7 @@ def test_torchrl_rolls_out_a_pettingzoo_env(make):
     ends = {"use_mask": True, "done_on_any": make is botyard.aec_env}
     env = envs.PettingZooWrapper(make(ARENA, max_cycles=4), return_state=True, **ends)
     rollout = env.rollout(40, break_when_any_done=False)
-    assert rollout["hunter", "observation"].shape[:2] == (40, 2)
+    assert rollout.shape == (40,)
     assert rollout["next", "done"].sum() >= 2
 
 

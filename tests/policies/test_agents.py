@@ -163,3 +163,14 @@ def test_first_steps_need_no_memory():
     side_by_side = [policy.predict(obs, None) for obs in firsts]
     announced = [policy.predict(obs, episode_start=True)[0] for obs in firsts]
     assert len(side_by_side) == len(announced) == len([forgetful.predict(o)[0] for o in firsts])
+
+
+def test_a_function_gets_pictures_in_their_own_shape():
+    shapes = set()
+
+    def look(obs):
+        shapes.add(obs.shape)
+        return Action.TURN_LEFT
+
+    botyard.evaluate(ID, look, 2, observation="pixels", max_episode_steps=2)
+    assert shapes == {gym.make(ID, observation="pixels").observation_space.shape}

@@ -9,12 +9,14 @@ from gymnasium import wrappers
 import botyard
 from botyard import BotyardError
 from botyard.training import make_vec_env
+from botyard.training.evaluation.setup import EvaluationSetup
 
 sb3 = pytest.importorskip("stable_baselines3")
 contrib = pytest.importorskip("sb3_contrib")
 vec_env = pytest.importorskip("stable_baselines3.common.vec_env")
 
 ID, SEEDS, SHORT = "botyard/Wumpus-v0", range(12), {"max_episode_steps": 12, "size": 4}
+MIRROR = (0, 2, 1, 3, 4, 5)  # left and right change places
 
 
 def trained(env, algorithm=sb3.PPO, kind="MlpPolicy", **network):
@@ -35,26 +37,38 @@ def greedy(model):
     return model
 
 
-def own_scores(model):
-    env, scores = model.get_env(), []
+def own_play(model):
+    """Return each episode's score and the actions that the world was given."""
+    env, played = model.get_env(), []
     if normalizer := model.get_vec_normalize_env():
         normalizer.training = False
+    is_masked = isinstance(model, contrib.MaskablePPO)
+    is_mirrored = isinstance(env, vec_env.DummyVecEnv) and env.env_is_wrapped(Mirrored)[0]
     for seed in SEEDS:
         env.seed(seed)
-        obs, state, done = env.reset(), None, np.zeros(1, bool)
+        obs, state, done, actions = env.reset(), None, np.zeros(1, bool), ()
         while not done[0]:
-            is_masked = isinstance(model, contrib.MaskablePPO)
             masks = {"action_masks": np.stack(env.env_method("action_masks"))} if is_masked else {}
             action, state = model.predict(obs, state, deterministic=True, **masks)
             obs, _, done, infos = env.step(action)
-        scores.append((infos[0]["score"], infos[0]["length"]))
-    assert len(set(scores)) > 1  # or any policy might match
-    return scores
+            actions += (MIRROR[action[0]] if is_mirrored else action[0],)
+        played.append((infos[0]["score"], actions))
+    assert len(set(played)) > 2  # or any policy might match
+    return played
 
 
-def our_scores(policy, **options):
-    values = botyard.evaluate(ID, policy, seed=SEEDS, num_envs=3, **SHORT, **options)["values"]
-    return list(zip(values["score"], values["length"]))
+def our_play(policy, deterministic=True, **options):
+    """Likewise. The scores are `evaluate`'s, and the actions those of its runner."""
+    options |= SHORT
+    report = botyard.evaluate(ID, policy, seed=SEEDS, deterministic=deterministic, **options)
+    runner = EvaluationSetup(ID, policy, options, deterministic).runner(len(SEEDS))
+    runner.batch.reset(SEEDS)
+    played = [()] * len(SEEDS)
+    while not runner.is_over:
+        steps = zip(played, runner.decide(), runner.batch.episodes["is_over"])
+        played = [actions if is_over else (*actions, action) for actions, action, is_over in steps]
+        runner.batch.advance()
+    return list(zip(report["values"]["score"], played))
 
 
 def ours(**options):
@@ -67,7 +81,7 @@ def singles(wrap=lambda env: env):
 
 class Mirrored(gym.ActionWrapper):
     def action(self, action):
-        return (0, 2, 1, 3, 4, 5)[action]
+        return MIRROR[action]
 
 
 def stacked(env):
@@ -94,20 +108,20 @@ MODELS = {
 @pytest.mark.parametrize("name", MODELS)
 def test_a_model_is_scored_as_it_plays_in_its_own_env(name):
     model = MODELS[name]()
-    assert our_scores(model) == own_scores(model)
+    assert our_play(model) == own_play(model)
 
 
 def test_a_model_goes_to_workers_with_its_wrappers():
     model = MODELS["VecFrameStack"]()
     copied = cloudpickle.loads(cloudpickle.dumps(botyard.load_policy(model, ID)))
-    assert our_scores(copied) == own_scores(model)
+    assert our_play(copied) == own_play(model)
 
 
 @pytest.mark.parametrize("name", ["plain uint8", "masks", "recurrent"])
 def test_a_zip_is_scored_likewise(name, tmp_path):
     model = MODELS[name]()
     model.save(tmp_path / "model.zip")
-    assert our_scores(tmp_path / "model.zip") == own_scores(model)
+    assert our_play(tmp_path / "model.zip") == own_play(model)
 
 
 def test_a_stack_of_dict_observations_is_replayed():
@@ -116,45 +130,45 @@ def test_a_stack_of_dict_observations_is_replayed():
         return wrappers.TransformObservation(env, lambda obs: {"seen": obs}, space)
 
     model = trained(vec_env.VecFrameStack(singles(as_dict), 2), kind="MultiInputPolicy")
-    assert our_scores(model) == own_scores(model)
+    assert our_play(model) == own_play(model)
 
 
 def test_a_zips_statistics_are_found_given_or_asked_for(tmp_path):
     model = MODELS["VecNormalize"]()
-    expected, statistics = own_scores(model), tmp_path / "elsewhere.pkl"
+    expected, statistics = own_play(model), tmp_path / "elsewhere.pkl"
     model.get_vec_normalize_env().save(statistics)
     for name in ("NanoBot-v0", "best_model", "ppo_64_steps"):
         model.save(tmp_path / f"{name}.zip")
     for unwrapped in (tmp_path / "best_model.zip", sb3.PPO.load(tmp_path / "best_model.zip")):
         with pytest.raises(BotyardError, match=r"trained on normalised .* set vecnormalize"):
-            our_scores(unwrapped)
-        assert our_scores(unwrapped, vecnormalize=statistics) == expected
+            our_play(unwrapped)
+        assert our_play(unwrapped, vecnormalize=statistics) == expected
     statistics = statistics.rename(tmp_path / "ppo_vecnormalize_64_steps.pkl")
-    assert our_scores(tmp_path / "ppo_64_steps.zip") == expected
+    assert our_play(tmp_path / "ppo_64_steps.zip") == expected
     (tmp_path / "NanoBot-v0").mkdir()
     statistics.rename(tmp_path / "NanoBot-v0" / "vecnormalize.pkl")
-    assert our_scores(tmp_path / "NanoBot-v0.zip") == expected
-    assert our_scores(tmp_path / "best_model.zip") == expected
+    assert our_play(tmp_path / "NanoBot-v0.zip") == expected
+    assert our_play(tmp_path / "best_model.zip") == expected
     with pytest.raises(BotyardError, match="normalises observations itself"):
         botyard.load_policy(tmp_path / "best_model.zip", ID).predict(model.get_env().reset())
     for bad, cause in ((tmp_path / "none.pkl", "cannot be loaded"), (3, "must be a VecNormalize")):
         with pytest.raises(BotyardError, match=cause):
-            our_scores(tmp_path / "best_model.zip", vecnormalize=bad)
+            our_play(tmp_path / "best_model.zip", vecnormalize=bad)
 
 
 def test_a_zip_that_normalised_only_rewards_needs_no_statistics(tmp_path):
     model = trained(vec_env.VecNormalize(ours(), norm_obs=False))
     model.save(tmp_path / "model.zip")
-    assert our_scores(tmp_path / "model.zip") == own_scores(model)
+    assert our_play(tmp_path / "model.zip") == own_play(model)
 
 
 def test_a_zips_frame_stack_is_given_or_asked_for(tmp_path):
     model = MODELS["VecFrameStack"]()
     model.save(path := tmp_path / "model.zip")
     with pytest.raises(BotyardError, match="frame_stack that it was trained with"):
-        our_scores(path)
+        our_play(path)
     given = {"vecnormalize": model.get_vec_normalize_env(), "frame_stack": 2}
-    assert our_scores(path, **given) == own_scores(model)
+    assert our_play(path, **given) == own_play(model)
 
 
 def test_workers_are_not_asked_for_their_wrappers():
@@ -162,9 +176,9 @@ def test_workers_are_not_asked_for_their_wrappers():
     bare, wrapped = (vec_env.SubprocVecEnv([make], "fork") for make in makers)
     try:
         model = trained(bare)
-        assert our_scores(model) == own_scores(model)
+        assert our_play(model) == own_play(model)
         with pytest.raises(BotyardError, match="FlattenObservation is in another process"):
-            our_scores(trained(wrapped))
+            our_play(trained(wrapped))
     finally:
         bare.close(), wrapped.close()
 
@@ -180,7 +194,7 @@ def test_wrappers_that_cannot_be_replayed_are_refused():
     skipping = singles(lambda env: wrappers.MaxAndSkipObservation(env, 2))
     for env, cause in ((Odd(ours()), "the wrapper Odd"), (skipping, "take steps of their own")):
         with pytest.raises(BotyardError, match=cause):
-            our_scores(sb3.PPO("MlpPolicy", env))
+            our_play(sb3.PPO("MlpPolicy", env))
 
 
 def test_sb3s_own_evaluation_takes_a_loaded_policy(tmp_path):
@@ -207,8 +221,8 @@ def test_a_model_in_another_seat_gets_its_masks():
 
 def test_sampling_is_seeded_and_differs_from_the_likeliest_actions():
     model = sb3.PPO("MlpPolicy", ours(), seed=0)
-    first, again = (our_scores(model, deterministic=False) for _ in range(2))
-    assert first == again != our_scores(model)
+    first, again = (our_play(model, deterministic=False) for _ in range(2))
+    assert first == again != our_play(model)
 
 
 def test_vec_normalize_stores_the_values_that_the_model_acts_on():

@@ -8,7 +8,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 
 import botyard
 
-SMALLEST, LARGEST, WINDOW = 4, 8, 500
+SMALLEST, LARGEST, WINDOW = 4, 8, 200
 CAVE = {"size": LARGEST, "traps": 1, "wumpuses": 1}  # the largest size sets the spaces
 
 
@@ -33,7 +33,7 @@ class Grow(BaseCallback):
 def train(steps, curriculum):
     ranges = {"size": [SMALLEST, SMALLEST]}
     env = botyard.training.make_vec_env(
-        "Wumpus-v0", 128, reward="shaped", max_episode_steps=100, ranges=ranges, **CAVE
+        "Wumpus-v0", 128, reward="shaped", max_episode_steps=60, ranges=ranges, **CAVE
     )
     model = PPO(
         "MlpPolicy", env, n_steps=32, batch_size=1024, n_epochs=4, learning_rate=1e-3, seed=0

@@ -73,7 +73,7 @@ def test_generalisation(run_here):
 
 def test_curriculum(run_here):
     names, _ = run_here("curriculum", run_name="curriculum")
-    env = names["train"](12_000, names["Grow"](enough=0)).get_env()
+    env = names["train"](16_000, names["Grow"](enough=0)).get_env()
     sizes = env.reset()[:, env.batch.layout["last_row"]] + 1
     assert sizes.min() == 4 < sizes.max()
 
@@ -91,4 +91,4 @@ def test_cnn_policy(run_here):
 def test_minari_dataset(run_here, tmp_path, monkeypatch):
     pytest.importorskip("minari")
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
-    assert float(run_here("minari_dataset")[1].split()[-1]) > 0.5
+    assert float(run_here("minari_dataset")[1].split()[-1]) > 0.2

@@ -27,7 +27,12 @@ def trained(env, algorithm=sb3.PPO, kind="MlpPolicy", **network):
     model.learn(1)
     for name, weights in model.policy.named_parameters():
         weights.data = weights.data.normal_(0, 0.5) if "weight" in name else weights.data * 0
-    model.policy.action_net.bias.data[3:] = -1000  # these actions would stall it
+    last, logits = model.policy.action_net, []
+    with last.register_forward_hook(lambda layer, inputs, output: logits.append(output.data)):
+        for _ in range(20):
+            model.predict(model.get_env().reset())
+    last.bias.data -= sum(logits)[0] / len(logits)  # so that no action always wins
+    last.bias.data[3:] = -1000  # these actions would stall it
     return model
 
 

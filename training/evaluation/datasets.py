@@ -16,7 +16,7 @@ from ...envs.core.engine.batch import Batch
 from ...envs.core.layout import map_parts
 from ...errors import BotyardError, brief, import_extra
 from ...make import make_world
-from ...registry import short_id
+from ...registry import load_entry_point, short_id
 from .evaluate import episode_seeds, policy_name
 from .setup import CLOCKED_STEPS, MODEL_OPTIONS, EpisodeRunner, EvaluationSetup
 
@@ -81,8 +81,7 @@ def collect(
 
 
 def _new_dataset(minari: Any, dataset_id: str, env: Any, policy: str) -> Any:
-    from ... import __version__
-
+    version = load_entry_point("botyard:__version__")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"`\w+` is set to None")  # the author, and the like
         return minari.create_dataset_from_buffers(
@@ -90,7 +89,7 @@ def _new_dataset(minari: Any, dataset_id: str, env: Any, policy: str) -> Any:
             [],
             env=env,
             algorithm_name=policy,
-            description=f"{policy} on {env.spec.id}, in botyard {__version__}",
+            description=f"{policy} on {env.spec.id}, in botyard {version}",
             jpeg_encoding=False,  # it would change the pictures
         )
 

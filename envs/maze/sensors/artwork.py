@@ -90,7 +90,7 @@ def _oval(u: float, v: float, wide: float, tall: float) -> Array:
     return np.hypot((abs(U) - u) / wide, (V - v) / tall) < 1
 
 
-def _word(text: str, v: float, half_wide: float, tall: float) -> Array:
+def _word(text: str, v: float, half_wide: float, tall: float, pen: float = 0.05) -> Array:
     pitch = 2 * half_wide / (len(text) - 0.35)
     lines = (
         [
@@ -100,16 +100,16 @@ def _word(text: str, v: float, half_wide: float, tall: float) -> Array:
         for place, letter in enumerate(text)
         for stroke in FONT[letter].split("|")
     )
-    return _strokes(0.05, *lines)
+    return _strokes(pen, *lines)
 
 
 def _letters() -> list[Array]:
-    bends = _arc(0.33, 0.42, 0.31, 15, 270) + _arc(-0.31, 0.45, 0.33, 90, -170)[1:]
-    cup = [(-0.46, 0.9), *_arc(-0.22, 0.46, 0.42, 180, 360), (0.46, 0.9)]
+    bends = _arc(0.36, 0.45, 0.33, 15, 270) + _arc(-0.33, 0.48, 0.36, 90, -170)[1:]
+    cup = [(-0.49, 0.9), *_arc(-0.24, 0.49, 0.45, 180, 360), (0.49, 0.9)]
     return [
-        _box(0.46, 0, 0.115, 0.73) | _box(0, 0.03, 0.46, 0.1),
-        _strokes(0.21, bends),
-        _strokes(0.23, cup) & (V < 0.73),
+        _box(0.49, 0, 0.14, 0.81) | _box(0, 0.02, 0.49, 0.14),
+        _strokes(0.28, bends),
+        _strokes(0.28, cup) & (V < 0.81),
     ]
 
 
@@ -141,24 +141,25 @@ def _painted(*layers: tuple[Array | bool, tuple[int, ...]]) -> Array:
 def _placards() -> list[Array]:
     """Each has a sign, its name and its class, inside a thin line that follows its edge."""
     out = abs(U) + abs(V)
-    edge, line = (out > 1, CLEAR), abs(out - 0.91) < 0.018
-    tongues = [(-0.17, 0.5), (-0.12, 0.3), (0, 0.68), (0.12, 0.3), (0.17, 0.5)]
-    flame = _strokes(0.07, tongues, [(-0.16, 0.24), (0.16, 0.24)])
-    bones = _strokes(0.04, [(-0.24, 0.22), (0.24, 0.42)], [(0.24, 0.22), (-0.24, 0.42)])
+    edge, line = (out > 1, CLEAR), abs(out - 0.9) < 0.022
+    tongues = [(-0.17, 0.52), (-0.12, 0.32), (0, 0.68), (0.12, 0.32), (0.17, 0.52)]
+    flame = _strokes(0.05, tongues, [(-0.16, 0.23), (0.16, 0.23)])
+    bones = _strokes(0.035, [(-0.24, 0.22), (0.24, 0.42)], [(0.24, 0.22), (-0.24, 0.42)])
     skull = _strokes(0.035, _arc(0.55, 0.13, 0.14, 0, 360)) | _oval(0.05, 0.55, 0.03, 0.03)
-    drops = _oval(0.16, 0.45, 0.05, 0.09) | _box(0.26, 0.2, 0.18, 0.035)
-    gas = _word("FLAMMABLE", 0.03, 0.64, 0.18) | _word("GAS", -0.24, 0.21, 0.18)
-    organic = _word("ORGANIC", 0.13, 0.53, 0.15) | _word("PEROXIDE", -0.13, 0.58, 0.15)
-    two, six, eight = (_word(digit, -0.62, 0.06, 0.17) for digit in "268")
-    acid = _word("CORROSIVE", -0.14, 0.62, 0.15) | eight
+    spill = _oval(0.13, 0.5, 0.06, 0.12) | _box(0.3, 0.27, 0.22, 0.04) | _box(0, 0.7, 0.08, 0.03)
+    gas = _word("FLAMMABLE", 0.02, 0.66, 0.19, 0.032) | _word("GAS", -0.26, 0.22, 0.19, 0.032)
+    organic = _word("ORGANIC", 0.13, 0.53, 0.15) | _word("PEROXIDE", -0.14, 0.58, 0.17, 0.06)
+    two, six, eight = (_word(digit, -0.62, 0.06, 0.17, 0.035) for digit in "268")
+    poison = _word("POISON", 0, 0.58, 0.24, 0.075) | six
+    acid = _word("CORROSIVE", 0, 0.66, 0.16, 0.04) | eight
     inks = [
-        [(True, RED), ((out > 0.93) | flame | gas | two, WHITE)],
-        [(True, WHITE), (line | bones | skull | _word("POISON", 0, 0.56, 0.22) | six, BLACK)],
-        [(True, WHITE), (line | drops | (V < 0.02) & (out < 0.92), BLACK), (acid, WHITE)],
+        [(True, RED), (line | (out > 0.985) | flame | gas | two, WHITE)],
+        [(True, WHITE), (line | bones | skull | poison, BLACK)],
+        [(True, WHITE), (line | spill | (V < 0.15) & (out < 0.92), BLACK), (acid, WHITE)],
         [
             (True, RED),
             (V < 0, YELLOW),
-            (line | flame | organic | _word("5.2", -0.52, 0.17, 0.17), BLACK),
+            (line | flame | organic | _word("5.2", -0.52, 0.19, 0.19, 0.06), BLACK),
         ],
     ]
     return [_painted(*layers, edge) for layers in inks]

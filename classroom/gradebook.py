@@ -4,8 +4,8 @@ import csv
 from pathlib import Path
 from typing import Any, TypedDict
 
+from ..envs.core.statistics import Estimate
 from ..registry import short_id
-from ..training.evaluation.statistics import Estimate
 
 SEEDS_SHOWN = 5
 FORMULA_MARKS = ("=", "+", "-", "@")

@@ -13,12 +13,12 @@ import loky
 import numpy as np
 
 from ..envs.core.rng import checked_seed
+from ..envs.core.statistics import estimate
 from ..errors import BotyardError, brief, whole_number
 from ..policies.run_folder import RUN_FILE
 from ..registry import NAMESPACE, find_task, short_id
 from ..stages.files import new_file
 from ..training.evaluation.setup import EvaluationSetup
-from ..training.evaluation.statistics import estimate
 from ..training.recording.frames import episode_seeds
 from ..training.recording.record import output_path
 from .gradebook import Failure, Grade, Gradebook, write_csv

@@ -150,7 +150,7 @@ def _summarise(controller: Path, results: list["Result"]) -> None:
 
 def _video_paths(video: Path, games: list["Job"], overwrite: bool) -> list[Path]:
     """With several worlds, each file is numbered and named after its world."""
-    from ..training.recording.video import write_video
+    from ..envs.core.render.video import write_video
 
     paths = [
         video.with_name(f"{video.stem}-{number}-{Path(game.name).stem}{video.suffix}")
@@ -173,7 +173,7 @@ def _no_frames() -> Iterator[Any]:
 
 def _film(job: "Job", moves: bytes, path: Path, overwrite: bool) -> None:
     from ..bridges.erebus.video import FPS, replay
-    from ..training.recording.video import write_video
+    from ..envs.core.render.video import write_video
 
     write_video(replay(job, moves), path, FPS, overwrite)
     print(f"wrote {path}", file=sys.stderr)

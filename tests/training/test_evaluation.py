@@ -6,7 +6,7 @@ from driving import python
 
 import botyard
 from botyard import BotyardError
-from botyard.training.evaluation.statistics import estimate
+from botyard.envs.core.statistics import estimate
 
 
 def test_episode_i_uses_the_seed_plus_i():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from botyard.training.recording.video import write_video
+from botyard.envs.core.render.video import write_video
 
 
 def frames_of(count):

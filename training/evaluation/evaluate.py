@@ -11,13 +11,13 @@ import numpy as np
 
 from ...envs.core.records import Array, require_memory, size_in_bytes
 from ...envs.core.rng import checked_seed, consecutive_seeds
+from ...envs.core.statistics import Estimate, difference, estimate
 from ...errors import BotyardError, PolicyError, brief, whole_number
 from ...policies import loading
 from ...policies.run_folder import RUN_FILE
 from ...registry import find_task
 from ..workers import Pool, worker_pool
 from .setup import MODEL_OPTIONS, EpisodeRunner, EvaluationSetup
-from .statistics import Estimate, difference, estimate
 
 USUAL_EPISODES = 100
 EPISODE_BYTES = 1000  # about what a report holds for each

@@ -7,13 +7,13 @@ from typing import Any, TypedDict
 import numpy as np
 
 from ...envs.core.records import Array
+from ...envs.core.statistics import Estimate, interquartile_mean, percentile_estimate
 from ...errors import BotyardError, brief, whole_number
 from ...make import make_world
 from ...registry import find_task, short_id
 from ..workers import worker_pool
 from .evaluate import Evaluation, Report, policy_name
 from .setup import MODEL_OPTIONS
-from .statistics import Estimate, interquartile_mean, percentile_estimate
 
 SUITE = (
     "WumpusDeduce-v0",

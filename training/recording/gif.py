@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...envs.core.records import Array
+from ...envs.core.render.video import write_video
 from ...envs.core.render.window import Viewer
 from ..evaluation.setup import EpisodeRunner, EvaluationSetup
-from .video import write_video
 
 MOST_FRAMES = 120
 SEED = 0

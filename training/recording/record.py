@@ -65,9 +65,9 @@ def record(
     Returns:
         An object with the file's `path` and the page's `html`, which a notebook shows inline.
     """
+    from ...envs.core.render.video import write_video
     from .frames import frames
     from .replay import replay_page
-    from .video import write_video
 
     path = None if out is None else output_path(out, SUFFIXES)
     setup = EvaluationSetup(env_id, policy, options)

@@ -159,27 +159,40 @@ def agrees(wanted: int, sent: int) -> bool:
 
 
 @kernel
+def is_counted(wanted: int, sent: int, skips_area_4: bool) -> bool:
+    return (sent != EMPTY or wanted != EMPTY) and not (skips_area_4 and wanted == AREA_4)
+
+
+@kernel
+def share_right(
+    answer: Array, submitted: Array, turns: int, top: int, left: int, skips_area_4: bool
+) -> float:
+    """The share of cells that agree, with the turned answer's first cell at (top, left)."""
+    height, width = submitted.shape
+    rows, columns = turned_shape(answer, turns)
+    if top < -height or top + rows > 2 * height or left < -width or left + columns > 2 * width:
+        return 0.0  # the answer reaches too far past the map
+    right = counted = 0
+    for row in range(rows):
+        for column in range(columns):
+            is_sent = 0 <= top + row < height and 0 <= left + column < width
+            sent = submitted[top + row, left + column] if is_sent else EMPTY
+            wanted = turned(answer, turns, row, column)
+            if is_counted(wanted, sent, skips_area_4):
+                counted += 1
+                right += agrees(wanted, sent)
+    return right / counted
+
+
+@kernel
 def correctness(answer: Array, submitted: Array, skips_area_4: bool) -> float:
     """The share of cells that agree in the best rotation, or -1 if either map has no start."""
-    height, width = submitted.shape
     sent_row, sent_column = first_start(submitted, 0)
     best = 0.0
     for turns in range(4):
         start_row, start_column = first_start(answer, turns)
         if sent_row == NONE or start_row == NONE:
             return -1.0
-        rows, columns = turned_shape(answer, turns)
         top, left = sent_row - start_row, sent_column - start_column
-        if top < -height or top + rows > 2 * height or left < -width or left + columns > 2 * width:
-            continue  # the answer reaches too far past the map
-        right = counted = 0
-        for row in range(rows):
-            for column in range(columns):
-                is_sent = 0 <= top + row < height and 0 <= left + column < width
-                sent = submitted[top + row, left + column] if is_sent else EMPTY
-                wanted = turned(answer, turns, row, column)
-                if (sent != EMPTY or wanted != EMPTY) and not (skips_area_4 and wanted == AREA_4):
-                    counted += 1
-                    right += agrees(wanted, sent)
-        best = max(best, right / counted)
+        best = max(best, share_right(answer, submitted, turns, top, left, skips_area_4))
     return best

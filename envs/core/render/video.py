@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from ...envs.core.records import Array
-from ...errors import import_extra, unknown
-from ...stages.files import new_file
+from ....errors import import_extra, unknown
+from ....stages.files import new_file
+from ..records import Array
 
 LAST_FRAME_MS = 1500  # a GIF rests on the outcome before it loops
 ENCODER_FAILED = "ffmpeg stopped before the last frame; is the disk full?"

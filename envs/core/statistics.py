@@ -6,7 +6,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from ...envs.core.records import Array
+from .records import Array
 
 CONFIDENCE = 0.95
 #: Student's interval is too narrow for a share unless this many episodes differ from the rest.

@@ -35,7 +35,7 @@ class RinkFeatures(FeatureExtractor):
         self._releases = np.flatnonzero(is_release(kinds))
 
     def inputs(self, obs: Array) -> Array:
-        rows = np.require(obs, np.float32, "CAW").reshape(len(obs), self.layout.size)
+        rows = np.require(obs, np.float32, ("C", "A", "W")).reshape(len(obs), self.layout.size)
         features = np.empty((len(rows), SIZE), np.float32)
         bind(extract_rows, extract_features, self._rules, rows, features)()
         return features

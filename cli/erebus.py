@@ -7,9 +7,8 @@ import json
 import shlex
 import statistics
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
@@ -21,6 +20,7 @@ from .tables import print_table
 if TYPE_CHECKING:
     from ..bridges.erebus.processes import Printer
     from ..bridges.erebus.report import Job, Result
+    from ..bridges.erebus.review.compare import Comparison
 
 app = typer.Typer(help="Run controllers written for the Erebus simulator.")
 COLUMNS = {
@@ -34,55 +34,119 @@ COLUMNS = {
 }
 CONTROLLER_HELP = "A Python script, a C++ source or a folder of them, or a built program."
 WORLD_HELP = "A .wbt or text file, a bundled name, a folder, or generated:N. May be repeated."
+Worlds = Annotated[list[str], typer.Option(help=WORLD_HELP)]
+RobotFile = Annotated[Path | None, typer.Option(help="A custom robot's JSON file.")]
+Rules = Annotated[int | None, typer.Option(help="23, 25, 26 or 27; by default, each world's own.")]
+Python = Annotated[str | None, typer.Option(help="A Python, from 3.9 up, that has your libraries.")]
+Workers = Annotated[int | None, typer.Option(help="Games at once; one a core if not given.")]
+Seed = Annotated[int, typer.Option(help="The seed of the first generated world, and of noise.")]
+Timeout = Annotated[float, typer.Option(help="Seconds allowed between two steps.")]
 
 
 @app.command()
 def run(
     controller: Annotated[Path, typer.Argument(help=CONTROLLER_HELP)],
-    world: Annotated[list[str], typer.Option(help=WORLD_HELP)],
-    robot: Annotated[Path | None, typer.Option(help="A custom robot's JSON file.")] = None,
-    rules: Annotated[
-        int | None, typer.Option(help="23, 25, 26 or 27; by default, each world's own.")
+    world: Worlds,
+    robot: RobotFile = None,
+    rules: Rules = None,
+    python: Python = None,
+    video: Annotated[
+        Path | None, typer.Option(help="A .html replay, or a .mp4, .gif or .png, of each game.")
     ] = None,
-    python: Annotated[
-        str | None, typer.Option(help="A Python, from 3.9 up, that has your libraries.")
+    trace: Annotated[Path | None, typer.Option(help="A .csv of poses and readings.")] = None,
+    map_review: Annotated[
+        Path | None, typer.Option(help="A .png of the submitted map beside the answer.")
     ] = None,
-    video: Annotated[Path | None, typer.Option(help="A .mp4, .gif or .png of each game.")] = None,
-    workers: Annotated[
-        int | None, typer.Option(help="Games at once; one a core if not given.")
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Show the game live, with pause and step.")
+    ] = False,
+    until: Annotated[
+        float | None, typer.Option(help="Stop at this many seconds of the game's clock.")
     ] = None,
-    seed: Annotated[
-        int, typer.Option(help="The seed of the first generated world, and of noise.")
-    ] = 0,
-    timeout: Annotated[float, typer.Option(help="Seconds allowed between two steps.")] = 20.0,
+    workers: Workers = None,
+    seed: Seed = 0,
+    timeout: Timeout = 20.0,
     as_json: AsJson = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Play a team's Python or C++ controller, unchanged, without Webots."""
-    from ..bridges.erebus.play import count_workers, plan_games
+    from ..bridges.erebus.play import plan_games, play_games, with_debugging
+    from ..bridges.erebus.review.outputs import Outputs
     from ..bridges.erebus.runner import Runner
 
-    workers = count_workers(workers)
-    games = plan_games(controller, world, robot, rules, python, seed)
-    games = [dataclasses.replace(game, recorded=bool(video)) for game in games]
-    videos = _video_paths(video, games, overwrite) if video else []
-    many = len(games) > 1
+    (games,) = plan_games([(controller, robot)], world, rules, python, seed)
+    games, workers = with_debugging(games, workers, until, watch)
+    many, outputs = len(games) > 1, Outputs(video, trace, map_review, overwrite)
     runner = Runner(timeout, lambda job: _printers(job, many, as_json))
     results: list[Result] = []
-    with (
-        contextlib.closing(runner.play_all(games, workers)) as played,
-        _progress(many) as progress,
-    ):
-        task = progress.add_task("games", total=len(games))
-        for index, (result, moves, *_) in enumerate(played):
-            results.append(result)
-            _report(result, many, as_json)
-            if videos:
-                _film(games[index], moves, videos[index], overwrite)
-            progress.advance(task)
-    if not as_json:
-        _summarise(controller, results)
+    try:
+        with (
+            contextlib.closing(play_games(games, runner, workers, outputs)) as played,
+            _progress(many) as progress,
+        ):
+            task = progress.add_task("games", total=len(games))
+            for result in played:
+                results.append(result)
+                _report(result, many, as_json)
+                progress.advance(task)
+    finally:  # after Ctrl-C too
+        if results and not as_json:
+            _summarise(controller, results)
     if any(result.failed for result in results):
+        raise typer.Exit(1)
+
+
+@app.command()
+def compare(
+    old: Annotated[Path, typer.Argument(help=CONTROLLER_HELP)],
+    new: Annotated[Path, typer.Argument(help="The controller to judge against it.")],
+    world: Worlds,
+    robot: RobotFile = None,
+    new_robot: Annotated[Path | None, typer.Option(help="NEW's robot, if it differs.")] = None,
+    rules: Rules = None,
+    python: Python = None,
+    repeats: Annotated[int, typer.Option(help="Games in each world, each with new noise.")] = 1,
+    fail_under: Annotated[
+        float | None,
+        typer.Option(help="Exit with 1 if the mean score's change is under this, such as 0 or -5."),
+    ] = None,
+    workers: Workers = None,
+    seed: Seed = 0,
+    timeout: Timeout = 20.0,
+    as_json: AsJson = False,
+) -> None:
+    """Play two controllers on the same worlds and noise, and show what got better or worse."""
+    from ..bridges.erebus.review.compare import compare_controllers
+
+    with _progress(True) as bar:
+        task = bar.add_task("games", total=None)
+        comparison = compare_controllers(
+            old,
+            new,
+            world,
+            robot=robot,
+            new_robot=new_robot,
+            rules=rules,
+            python=python,
+            seed=seed,
+            repeats=repeats,
+            fail_under=fail_under,
+            workers=workers,
+            timeout=timeout,
+            progress=lambda done, total: bar.update(task, completed=done, total=total),
+        )
+    if as_json:
+        print(json.dumps(comparison))
+    else:
+        _show_comparison(f"{old} against {new}", comparison)
+    for side, failures in ((old, comparison["old_failures"]), (new, comparison["new_failures"])):
+        for failure in failures:
+            print(f"botyard: {side} in {failure}", file=sys.stderr)
+    if not comparison["passed"]:
+        change = comparison["metrics"]["score"]["change"]
+        cause = f"changed the mean score by {change:+.2f}, under {fail_under or 0:+g}"
+        cause = "did not finish every game" if comparison["new_failures"] else cause
+        print(f"botyard: {new} {cause}", file=sys.stderr)
         raise typer.Exit(1)
 
 
@@ -127,9 +191,13 @@ def _report(result: "Result", many: bool, as_json: bool) -> None:
                 [first, *repeats] if len(repeats) < 5 else [f"{first} (and {len(repeats)} more)"]
             ):
                 print(line)
+        if result.losses:
+            losses = [[f"{loss['points']:.2f}", loss["cause"]] for loss in result.losses]
+            print()
+            print_table("Points lost", ["points", "cause"], losses)
+            print()
     if result.message:
-        standing = f"score {result.score:g} after {result.game_seconds:.1f} s"
-        print(f"botyard: {result.world}: {result.message} ({standing})", file=sys.stderr)
+        print(f"botyard: {result.standing()}", file=sys.stderr)
 
 
 def _summarise(controller: Path, results: list["Result"]) -> None:
@@ -141,39 +209,32 @@ def _summarise(controller: Path, results: list["Result"]) -> None:
         ]
         for each in results
     ]
-    if len(results) > 1:
-        means = (statistics.fmean(getattr(each, key) for each in results) for key in COLUMNS)
+    whole = [each for each in results if each.ending != "interrupted"]
+    if len(whole) > 1:
+        means = (statistics.fmean(getattr(each, key) for each in whole) for key in COLUMNS)
         rows.append(["mean", *map(format, means, COLUMNS.values()), ""])
     header = ["world", "score", "tokens", "map", "exit", "LoP", "game s", "wall s", "ending"]
     print_table(controller.name, header, rows)
 
 
-def _video_paths(video: Path, games: list["Job"], overwrite: bool) -> list[Path]:
-    """With several worlds, each file is numbered and named after its world."""
-    from ..envs.core.render.video import write_video
-
-    paths = [
-        video.with_name(f"{video.stem}-{number}-{Path(game.name).stem}{video.suffix}")
-        for number, game in enumerate(games if len(games) > 1 and video.name else [], 1)
+def _show_comparison(title: str, comparison: "Comparison") -> None:
+    rows = []
+    for name, metric in comparison["metrics"].items():
+        form = "z.3f" if name != "score" else "z.2f"
+        signed = f"+{form}"
+        interval = " to ".join(format(end, signed) for end in metric["ci95"] or ())
+        means = format(metric["old"], form), format(metric["new"], form)
+        rows.append(
+            [name, *means, format(metric["change"], signed), interval or "needs more games"]
+        )
+    print_table(title, ["mean", "old", "new", "change", "95% interval"], rows)
+    worse = [
+        [each["world"], f"{each['old']:.2f}", f"{each['new']:.2f}", each["cause"]]
+        for each in comparison["worse"]
     ]
-    for path in paths or [video]:
-        with contextlib.suppress(Rehearsed):  # so that a mistake is found before any game
-            write_video(_no_frames(), path, 1, overwrite)
-    return paths or [video]
-
-
-class Rehearsed(Exception):
-    """A video's writer has got as far as asking for a frame."""
-
-
-def _no_frames() -> Iterator[Any]:
-    yield from ()
-    raise Rehearsed
-
-
-def _film(job: "Job", moves: bytes, path: Path, overwrite: bool) -> None:
-    from ..bridges.erebus.video import FPS, replay
-    from ..envs.core.render.video import write_video
-
-    write_video(replay(job, moves), path, FPS, overwrite)
-    print(f"wrote {path}", file=sys.stderr)
+    heading = f"Worlds that got worse: {len(worse)} of {comparison['worlds']}"
+    print()
+    if worse:
+        print_table(heading, ["world", "old", "new", "largest new loss"], worse)
+    else:
+        print(heading)

@@ -110,6 +110,8 @@ class Game:
         self.clock, self.match.real_seconds = RealClock(), self.real_seconds
         self.on_flood: Callable[[str], None] = _refuse_flood
         self._is_old = rules == 23
+        #: For `bytes.translate`, between the referee's signs in a map and the controller's.
+        self.map_signs = OLD_PASSAGES if self._is_old else bytes(range(256))
         self._waiting: deque[bytes] = deque()
         self._waiting_bytes = 0
         self._referee: Any = np.asarray(self.match.state.referee)

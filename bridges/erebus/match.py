@@ -18,6 +18,7 @@ from ...envs.maze.rules.bodywork import as_ball, move_body
 from ...envs.maze.rules.failures import FailedReport, explain
 from ...envs.maze.rules.motion import drive
 from ...envs.maze.state import (
+    LETTERS,
     LOG_ENTRIES,
     MOST_PARTS,
     RADIUS_M,
@@ -73,8 +74,10 @@ class LogLine(NamedTuple):
 
     def __str__(self) -> str:
         minutes, seconds = divmod(int(self.game_seconds), 60)
-        points = f" {self.points:+g}" if self.points else ""
-        return f"{minutes:02}:{seconds:02} {self.text}{points}"
+        return f"{minutes:02}:{seconds:02} {self.wording()}"
+
+    def wording(self) -> str:
+        return f"{self.text} {self.points:+g}" if self.points else self.text
 
 
 @kernel
@@ -157,7 +160,10 @@ class Match:
         self._speed, self._turn_rate = order["speed"], order["turn_rate"]
         self._effort = np.asarray(self.state.robot)["effort"]
         self._entries_read = 0
-        self._stored_map = NO_MAP
+        #: The last map that was sent, and the last that an `M` had judged.
+        self.stored_map = self.judged_map = NO_MAP
+        self._reported = np.asarray(self.state.sightings)["reported"][0]
+        self._known = np.zeros_like(self._reported)
         self._score_map = compile_for(score_map, None, (self.state, NO_MAP))
         self._simulation.reset(seed=0)
         self._simulation.step()  # of no ticks, so that the first real one has nothing to compile
@@ -228,11 +234,13 @@ class Match:
             self.log.append(LogLine(self.game_seconds, None, f"packet ignored: {error}"))
             return
         if isinstance(content, np.ndarray):
-            self._stored_map = content
+            self.stored_map = content
         elif isinstance(content, packets.Report):
             self._referee["packet"] = Message.REPORT, *content[:2], ord(content.letter)
         elif content == "M":
-            self._score_map((self.state, self._stored_map))
+            if not self._referee["has_scored_map"].item():
+                self.judged_map = self.stored_map
+            self._score_map((self.state, self.stored_map))
         else:
             self._referee["packet"] = MESSAGES[content], 0, 0, 0
 
@@ -249,10 +257,18 @@ class Match:
             text = WORDING[event].format(self._referee["map_correctness"][0])
             report = explain(self.game) if event in FAILURES else None
             text += f": {report}" if report else ""
+            text += self._wrong_type() if event == Event.IDENTIFIED else ""
             seconds = min(game_ticks * TICK_S, self.game_seconds)
             self.log.append(LogLine(seconds, event, text, points, report))
             self.is_over |= event == Event.MAP_BONUS
         self._entries_read = int(self._entries[0])
+
+    def _wrong_type(self) -> str:
+        """What to add to the line for the token that has just been identified."""
+        index = int(np.argmax(self._reported != self._known))
+        self._known[:] = self._reported
+        given, right = chr(self._reported[index]), chr(LETTERS[self.game.tokens[index].kind])
+        return "" if given == right else f", but it is {right!r}, not {given!r}"
 
     def _game_information(self, game_ticks: int, score: float) -> bytes:
         game_left = max(int(self.game.rules.duration_s) - game_ticks * TICK_MS // 1000, 0)

@@ -33,4 +33,25 @@ class Observer:
         """The controller has shown a picture, as OpenCV holds it."""
 
     def on_pause(self) -> None:
-        """`robot.pause()` has been called."""
+        """The game waits for a person, as after `robot.pause()`."""
+
+    def on_resume(self) -> None:
+        """`robot.resume()` has been called."""
+
+    def on_end(self) -> None:
+        """The controller has ended, or is about to be stopped. A hung one gets no such call."""
+
+
+class Deadline(Observer):
+    """Stops a game at the first step that ends at or after a time on its clock."""
+
+    def __init__(self, game_seconds: float) -> None:
+        self.game_seconds = game_seconds
+
+    def on_start(self, robot: "Robot", folder: Path) -> None:
+        self._robot = robot
+
+    def on_step(self) -> None:
+        game = self._robot.game
+        if round(game.seconds, 3) >= self.game_seconds and not game.over:
+            self._robot.stop()

@@ -1,43 +1,89 @@
 """Playing an Erebus controller from Python, as `botyard erebus run` does."""
 
 import contextlib
+import dataclasses
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable, Sequence
 from pathlib import Path
 
-from ...errors import unknown, whole_number
-from .programs import prepare
+from ...errors import BotyardError, brief, unknown, whole_number
+from .observer import Deadline
+from .programs import is_script, prepare
 from .report import RULES, Job, Result
+from .review.outputs import Outputs
 from .robots import default_robot, read_robot
 from .runner import Runner, find_worlds
 
 PathLike = str | os.PathLike[str]
+NO_OUTPUTS = Outputs()
 
 
 def plan_games(
-    controller: PathLike,
+    entries: Sequence[tuple[PathLike, PathLike | None]],
     worlds: PathLike | Iterable[PathLike],
-    robot: PathLike | None = None,
     rules: int | None = None,
     python: PathLike | None = None,
     seed: int = 0,
-) -> list[Job]:
-    """Check all that a run needs, build the controller if it is C++, and return a job a world."""
+) -> list[list[Job]]:
+    """Check all that a run needs, and build C++. Each controller and robot gets a job a world."""
     if rules is not None and rules not in RULES:
         raise unknown("rules", rules, map(str, RULES))
-    design = read_robot(Path(robot), rules) if robot else default_robot()
+    designs = [read_robot(Path(robot), rules) if robot else default_robot() for _, robot in entries]
     requests = [worlds] if isinstance(worlds, str | os.PathLike) else worlds
     seed = whole_number("--seed", seed, 0, 2**63)
     found = find_worlds(map(os.fspath, requests), seed)
+    if not found:
+        raise BotyardError("there is no world to play; name at least one")
     for _, world in found:
         if not isinstance(world, int):
             world.require_whole()
-    program = prepare(Path(controller), os.fspath(python) if python else None)
-    return [
-        Job(program, name, world, design, rules, seed=world if isinstance(world, int) else seed)
-        for name, world in found
-    ]
+    paths, plans = [Path(controller) for controller, _ in entries], []
+    for path, design in zip(paths, designs):
+        is_for_another = python and not is_script(path) and any(map(is_script, paths))
+        program = prepare(path, os.fspath(python) if python and not is_for_another else None)
+        plans.append(
+            [
+                Job(
+                    program, name, maze, design, rules, seed=maze if isinstance(maze, int) else seed
+                )
+                for name, maze in found
+            ]
+        )
+    return plans
+
+
+def with_debugging(
+    games: Sequence[Job], workers: int | None, until: float | None, watch: bool
+) -> tuple[list[Job], int]:
+    """Return the games with what debugging needs, and how many of them to play at once."""
+    if until is not None and not until > 0:
+        raise BotyardError(f"--until must be above 0 seconds, not {brief(until)}")
+    workers = count_workers(workers)
+    workers = 1 if watch else min(workers, len(games))
+    reads_input, jobs = workers == 1 and is_script(games[0].program.path), []
+    for job in games:
+        observers = list(job.observers)
+        if watch:
+            from .review.watch import Watcher
+
+            observers.append(Watcher(f"{job.program.path.name} in {job.name}"))
+        if until is not None:
+            observers.append(Deadline(until))
+        jobs.append(dataclasses.replace(job, observers=tuple(observers), reads_input=reads_input))
+    return jobs, workers
+
+
+def play_games(
+    games: Sequence[Job], runner: Runner, workers: int | None, outputs: Outputs = NO_OUTPUTS
+) -> Generator[Result, None, None]:
+    """Yield each game's result, and then write its files. Ctrl-C yields those that have begun."""
+    files = outputs.for_games(games)
+    games = [outputs.recording(job) for job in games]
+    with contextlib.closing(runner.play_all(games, count_workers(workers))) as every:
+        for index, played in every:
+            yield played.result
+            files[index].write(games[index], played)
 
 
 def count_workers(workers: int | None) -> int:
@@ -54,6 +100,12 @@ def run_controller(
     seed: int = 0,
     workers: int | None = None,
     timeout: float = 20.0,
+    until: float | None = None,
+    watch: bool = False,
+    video: PathLike | None = None,
+    trace: PathLike | None = None,
+    map_review: PathLike | None = None,
+    overwrite: bool = False,
 ) -> list[Result]:
     """Play a team's controller once in each world. What it prints goes to stderr.
 
@@ -66,8 +118,20 @@ def run_controller(
         seed: The seed of the first generated world, and of the sensors' noise in the others.
         workers: Games at once; one a core by default.
         timeout: Seconds allowed between two steps.
+        until: Stop each game at this many seconds of its clock.
+        watch: Show each game in a window, with pause and step.
+        video: A `.html` replay page, or a `.mp4`, `.gif` or `.png`, of each game.
+        trace: A `.csv` of each game's poses and readings.
+        map_review: A `.png` of each submitted map beside the answer.
+        overwrite: Whether those files may replace old ones.
     """
     runner = Runner(timeout, lambda _: (sys.stderr.write, sys.stderr.write))
-    games = plan_games(controller, worlds, robot, rules, python, seed)
-    with contextlib.closing(runner.play_all(games, count_workers(workers))) as played:
-        return [each.result for each in played]
+    (games,) = plan_games([(controller, robot)], worlds, rules, python, seed)
+    games, workers = with_debugging(games, workers, until, watch)
+    page, table, picture = (Path(path) if path else None for path in (video, trace, map_review))
+    results = []
+    for result in play_games(games, runner, workers, Outputs(page, table, picture, overwrite)):
+        results.append(result)
+        if result.ending == "interrupted":
+            print(result.standing(), file=sys.stderr)
+    return results

@@ -13,14 +13,12 @@ from collections.abc import Callable, Iterable, Sequence
 import psutil
 
 from ...errors import BotyardError
+from .python.controller.wire import MARK
 
 Printer = Callable[[str], object]
 #: Takes a line, and the game's time when it was printed.
 Listener = Callable[[str, float], object]
 LONGEST_LINE = 65536
-#: In the output, this and the game's time end a line that is not passed on. With no time, it
-#: passes on at once what came before it, such as a prompt.
-MARK = "\0botyard "
 
 
 def kill_all(processes: Iterable[psutil.Process]) -> None:

@@ -36,18 +36,25 @@ def prepare(controller: Path, python: str | None = None) -> Program:
     path = controller.absolute()
     if not os.path.exists(path):  # noqa: PTH110  # never raises
         raise BotyardError(f"{controller}: no such file")
-    is_source = path.is_dir() or path.suffix.lower() in SUFFIXES
-    if not is_source and not _is_built(path):
+    if is_script(path):
         launch = (_interpreter(python), "-c", LAUNCH, str(LIBRARY), str(path)) if python else ()
         return Program(path, launch)
     if python:
         raise BotyardError(f"--python is for Python scripts, and {controller} is not one")
-    if not is_source:
+    if not _is_source(path):
         return Program(path, (str(path),))
     try:
         return Program(path, (str(build(path, private_temporary_folder() / "controllers")),))
     except OSError as error:
         raise BotyardError(f"cannot build {controller}: {error}") from None
+
+
+def is_script(path: Path) -> bool:
+    return not _is_source(path) and not _is_built(path)
+
+
+def _is_source(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() in SUFFIXES
 
 
 def _is_built(path: Path) -> bool:

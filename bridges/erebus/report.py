@@ -10,13 +10,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...stages.maze import Maze
 from ...stages.maze.seasons import SEASONS
 from .observer import Observer
 from .programs import Program
 from .robots import Design
+
+if TYPE_CHECKING:
+    from .review.losses import Loss
+    from .review.maps import MapReview
 
 JOB, HEARTBEAT, NOTES, MOVES, RECORDS = "job", "heartbeat", "notes", "moves", "records"
 RULES = (23, *SEASONS)
@@ -88,12 +92,23 @@ class Result:
     game_seconds: float = 0.0
     #: From the start of the script to the end of the game.
     wall_seconds: float = 0.0
-    #: exited, time-up, battery-empty, returned, crashed, hung or flooded.
+    #: exited, time-up, battery-empty, returned, stopped, interrupted, crashed, hung or flooded.
     ending: str = ""
     #: What went wrong, if anything did.
     message: str = ""
     #: The referee's log, with the game's clock.
     log: list[str] = field(default_factory=list)
+    #: Each report that found no token, with its time, letter, place, nearest token and reason.
+    failed_reports: list[dict[str, Any]] = field(default_factory=list)
+    #: Where the points went, the largest loss first.
+    losses: list["Loss"] = field(default_factory=list)
+    #: The map against the answer, if the referee was asked to score one.
+    map_review: "MapReview | None" = None
+
+    def standing(self) -> str:
+        return (
+            f"{self.world}: {self.message} (score {self.score:g} after {self.game_seconds:.1f} s)"
+        )
 
     @property
     def failed(self) -> bool:
@@ -121,6 +136,8 @@ def read_notes(folder: Path, result: Result) -> None:
     for line in (folder / NOTES).read_bytes().split(b"\n")[:-1]:
         note: dict[str, Any] = json.loads(line)
         result.log += note.pop("log", [])
+        result.failed_reports += note.pop("failed_reports", [])
+        result.map_review = note.pop("map_review", result.map_review)
         for name, value in note.items():  # a match gives its counts as floats
             setattr(result, name, type(getattr(result, name))(value))
     result.score = round(result.score, 2)

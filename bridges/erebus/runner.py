@@ -9,8 +9,9 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from ...errors import BotyardError, brief, whole_number
@@ -70,6 +71,16 @@ def _worlds_in(folder: Path) -> list[Path]:
     raise BotyardError(f"{folder} holds no {' or '.join(WORLD_SUFFIXES)} file")
 
 
+def _in_order(futures: deque[tuple[int, Future[Played | None]]]) -> Iterator[tuple[int, Played]]:
+    while futures:
+        index, future = futures[0]
+        while not future.done():  # on Windows, Ctrl-C cannot break into a long wait
+            wait([future], timeout=0.2)
+        futures.popleft()
+        if played := future.result():
+            yield index, played
+
+
 class Runner:
     def __init__(
         self, timeout_s: float, printers: Callable[[Job], tuple[Printer, Printer]]
@@ -81,28 +92,37 @@ class Runner:
         #: Set once one process has loaded, so that the kernels are compiled only once.
         self.loaded = threading.Event()
 
-    def play_all(self, jobs: Sequence[Job], workers: int) -> Generator[Played, None, None]:
-        """Yield what came of each job, in order. Closing the generator ends every process."""
-        with ThreadPoolExecutor(workers) as pool:
-            try:
-                futures = [pool.submit(self._play, job, i == 0) for i, job in enumerate(jobs)]
-                futures.reverse()
-                while futures:
-                    future = futures.pop()
-                    while not future.done():  # on Windows, Ctrl-C cannot break into a long wait
-                        wait([future], timeout=0.2)
-                    yield future.result()
-            finally:
-                self.stopping.set()
-                self.loaded.set()
+    def play_all(
+        self, jobs: Sequence[Job], workers: int
+    ) -> Generator[tuple[int, Played], None, None]:
+        """Yield each job's index and outcome, in order. Closing the generator ends every process.
 
-    def _play(self, job: Job, is_first: bool) -> Played:
+        Ctrl-C stops the games, and is raised again once those that had begun have been yielded.
+        """
+        with ThreadPoolExecutor(workers) as pool:
+            futures: deque[tuple[int, Future[Played | None]]] = deque()
+            try:
+                for index, job in enumerate(jobs):
+                    futures.append((index, pool.submit(self._play, job, index == 0)))
+                yield from _in_order(futures)
+            except KeyboardInterrupt:
+                self._stop()
+                yield from _in_order(futures)
+                raise
+            finally:
+                self._stop()
+
+    def _stop(self) -> None:
+        self.stopping.set()
+        self.loaded.set()
+
+    def _play(self, job: Job, is_first: bool) -> Played | None:
         result = Result(job.name)
         prints: list[Print] = []
         if not is_first:
             self.loaded.wait()
         if self.stopping.is_set():
-            return Played(result, b"", [], {})
+            return None
         with tempfile.TemporaryDirectory(prefix="botyard-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
             (folder / JOB).write_bytes(pickle.dumps(job))
@@ -117,7 +137,9 @@ class Runner:
             round(beat.game_seconds, 3),
             round(beat.wall_seconds, 3),
         )
-        if beat.phase == Phase.LOADING and not self.stopping.is_set():
+        if beat.phase == Phase.LOADING and self.stopping.is_set():
+            return None
+        if beat.phase == Phase.LOADING:
             raise BotyardError(result.message or f"{job.name}: the game could not be loaded")
         self._explain(result, beat, status)
         return Played(result, moves, sorted(prints, key=lambda line: line.game_seconds), records)
@@ -173,7 +195,10 @@ class Runner:
         """Name an ending that the process could not name itself."""
         if result.message:
             return
-        if status is None and beat.phase == Phase.OVER:
+        if status is None and self.stopping.is_set():
+            if not result.ending:
+                result.ending, result.message = "interrupted", "the game was interrupted"
+        elif status is None and beat.phase == Phase.OVER:
             result.message = "the controller went on after the game was over, and was stopped"
         elif status is None:
             lapse = "stopped calling step()" if beat.ticks else "never called step()"

@@ -3,7 +3,7 @@
 import html
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,7 @@ class Robot:
         self.device_count, self.custom_data, self.battery_period_ms = len(self.devices), "", 0
         #: How the controller's script failed, if it did.
         self.crashed = ""
+        self.on_stop: Callable[[], object] = sys.exit
         self._battery_due = math.inf
         self._said: set[str] = set()
 
@@ -110,6 +111,15 @@ class Robot:
         self.game.clock.excuse()
         for observer in self.observers:
             observer.on_pause()
+
+    def resume(self) -> None:
+        """The timeout runs again."""
+        for observer in self.observers:
+            observer.on_resume()
+
+    def stop(self) -> None:
+        """End the game's process, with the score so far."""
+        self.on_stop()
 
     def shows_windows(self) -> bool:
         return any(observer.shows_windows for observer in self.observers)

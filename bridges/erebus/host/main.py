@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import gc
 import json
+import math
 import os
 import pickle
 import shutil
@@ -15,16 +16,21 @@ from pathlib import Path
 from time import perf_counter  # the machine's own, whatever a controller's `time` holds
 from typing import Any, NoReturn
 
+import numpy as np
 import psutil
 
 from ....errors import BotyardError
 from ..devices.robot import Robot
 from ..game import Game
+from ..match import NO_MAP, LogLine
 from ..observer import Observer
-from ..processes import MARK, cause_of_death, kill_all
+from ..processes import cause_of_death, kill_all
 from ..python.controller import link
 from ..python.controller.script import run_script
+from ..python.controller.wire import MARK
 from ..report import JOB, MOVES, NOTES, RECORDS, Heartbeat, Job, Phase
+from ..review.losses import Losses
+from ..review.maps import MapReview, review_map
 from .server import Server
 
 #: Loops that wait for something often ignore what `step` returns, and then end by themselves.
@@ -41,27 +47,55 @@ class ProgressWriter(Observer):
 
     def on_start(self, robot: Robot, folder: Path) -> None:
         self.robot, self.game = robot, robot.game
+        self.losses, self.reviewed = Losses(self.game.match), NO_MAP
+        self.review: MapReview | None = None
+        self.noted_losses = self.losses.update(None, False)
+        note(self.folder, losses=self.noted_losses)
 
     def on_pause(self) -> None:
         self.heartbeat.write(Phase.PAUSED, self.game.ticks, self.game.seconds, self.wall_seconds)
 
+    def on_resume(self) -> None:
+        phase = Phase.OVER if self.game.over else Phase.PLAYING
+        self.heartbeat.write(phase, self.game.ticks, self.game.seconds, self.wall_seconds)
+
     def on_step(self) -> None:
         game = self.game
         if len(game.match.log) > self.logged:
-            lines = list(map(str, game.match.log[self.logged :]))
-            note(self.folder, log=lines, ending=game.ending, **game.match.metrics())
-            self.logged += len(lines)
+            self._note_calls(game.match.log[self.logged :])
         if game.moves:
             with (self.folder / MOVES).open("ab") as file:
                 file.write(game.moves)
             game.moves.clear()
         if not self.late_steps:
             self.wall_seconds = perf_counter() - self.started
-        phase = Phase.OVER if game.over else Phase.PLAYING
-        self.heartbeat.write(phase, game.ticks, game.seconds, self.wall_seconds)
+        self.on_resume()
         self.late_steps += game.over
         if self.late_steps > STEPS_AFTER_THE_END:
             self.stop(message="the controller went on after step() returned -1, and was stopped")
+
+    def _note_calls(self, lines: list[LogLine]) -> None:
+        game, match = self.game, self.game.match
+        self.logged += len(lines)
+        fields: dict[str, Any] = match.metrics() | {"ending": game.ending}
+        if match.judged_map is not self.reviewed:
+            self.reviewed, answer = match.judged_map, np.asarray(match.game.matrices[0])
+            skips_area_4 = bool(match.game.rules.skips_area_4)
+            self.review = review_map(answer, self.reviewed, skips_area_4, game.map_signs)
+            fields["map_review"] = self.review
+        if (losses := self.losses.update(self.review, game.over)) != self.noted_losses:
+            self.noted_losses = fields["losses"] = losses
+        reports = [
+            line.report._asdict()
+            | {"game_seconds": round(line.game_seconds, 3)}
+            | ({} if math.isfinite(line.report.distance) else {"distance": None})
+            for line in lines
+            if line.report
+        ]
+        note(self.folder, log=list(map(str, lines)), failed_reports=reports, **fields)
+
+    def on_stop(self) -> NoReturn:
+        self.stop(ending=self.game.ending or "stopped", message="the game was stopped")
 
     def on_flood(self, cause: str) -> NoReturn:
         self.stop(ending="flooded", message=f"the controller flooded the referee: {cause}")
@@ -69,6 +103,8 @@ class ProgressWriter(Observer):
     def stop(self, **fields: object) -> NoReturn:
         """End the process. Raising would not do, since controllers catch everything."""
         note(self.folder, **fields)
+        for observer in self.robot.observers:
+            observer.on_end()
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(Exception):
                 stream.flush()
@@ -133,6 +169,8 @@ def conclude(writer: ProgressWriter, failure: str) -> None:
             observer.on_step()
         if game.ending == "returned":
             note(folder, message=f"the controller {cause}")
+    for observer in robot.observers:
+        observer.on_end()
 
 
 def play(job: Job, folder: Path) -> None:
@@ -143,7 +181,7 @@ def play(job: Job, folder: Path) -> None:
     server = Server(robot, program.command, program.folder) if program.command else None
     writer = ProgressWriter(folder)
     robot.observers = [writer, *([PrintMarker()] if job.recorded else []), *job.observers]
-    game.on_flood = writer.on_flood
+    game.on_flood, robot.on_stop = writer.on_flood, writer.on_stop
     gc.freeze()
     gc.enable()
     for observer in robot.observers:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from ....errors import BotyardError
 from ..records import Array
-from .filmstrip import Filmstrip
+from .filmstrip import MOST_SHOTS, Filmstrip
 
 PAGE = Path(__file__).with_name("page")
 MOST_TEXT_BYTES = 200 * 10**6  # a browser holds it all in one string
@@ -36,12 +36,15 @@ class ReplayPage:
     Args:
         title: The page's heading.
         steps_per_s: How fast it plays at normal speed.
+        expected_steps: If it is known, pictures that would be dropped are never drawn.
     """
 
-    def __init__(self, title: str, steps_per_s: float) -> None:
+    def __init__(self, title: str, steps_per_s: float, expected_steps: int = 0) -> None:
         self.title, self.steps_per_s = title, steps_per_s
         self.steps = 0
         self._film = Filmstrip()
+        while expected_steps > MOST_SHOTS * self._film.stride:
+            self._film.stride *= 2
         self._events: list[tuple[int, str, str]] = []
         self._packed = io.BytesIO()
         self._lines = gzip.GzipFile(fileobj=self._packed, mode="wb", compresslevel=6, mtime=0)

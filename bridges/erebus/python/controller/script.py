@@ -13,7 +13,7 @@ import traceback
 from pathlib import Path
 from types import TracebackType
 
-from . import clocks, link, windows, wire
+from . import clocks, debugger, link, windows, wire
 
 #: The folder that holds the `controller` package.
 LIBRARY = Path(__file__).parents[1]
@@ -45,6 +45,7 @@ def run_script(script: Path) -> str:
     _provide_controller()
     clocks.install()
     windows.install()
+    debugger.install()
     _give_way_to_modules_in(script.parent)
     sys.argv[:] = [str(script)]
     # A worker that `multiprocessing` spawns imports `controller` afresh, from the same path.

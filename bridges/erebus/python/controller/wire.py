@@ -24,6 +24,9 @@ NUMBER = struct.Struct("=c3xId")
 NOTHING, REAL, WHOLE, REALS, BYTES, TEXT = b"n", b"d", b"i", b"l", b"b", b"s"
 #: The tag of the robot itself. Its devices have those from 1.
 ROBOT = 0
+#: In a controller's output, this and the game's time end a line that is not passed on.
+#: With no time, it passes on at once what came before it, such as a prompt.
+MARK = "\0botyard "
 
 
 def pack_value(value: Any) -> bytes:

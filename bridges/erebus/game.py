@@ -4,14 +4,13 @@ import math
 import re
 from collections import deque
 from collections.abc import Callable
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...envs.maze.generate.export import generate_maze
 from ...envs.maze.rules.referee import add_map_bonus
-from ...envs.maze.state import NODE_M, TICK_MS, TICK_S, Event, Robot
+from ...envs.maze.state import NODE_M, TICK_MS, TICK_S, Event
 from ...errors import BotyardError
 from ...stages.maze import Maze
 from .clock import RealClock
@@ -43,8 +42,6 @@ ENDINGS: dict[Event | None, str] = {
     Event.TIME_UP: "time-up",
     Event.BATTERY_EMPTY: "battery-empty",
 }
-MOTION = ("x", "z", "ahead_x", "ahead_z", "speed_x", "speed_z", "turn_rate")
-motion_of = itemgetter(*map((Robot.dtype.names or ()).index, MOTION))
 
 
 class RobotState(NamedTuple):
@@ -73,10 +70,9 @@ def open_match(world: Maze | int, rules: int | None, design: Design) -> tuple[Ma
 def robot_state(
     match: Match, ticks: int, before: tuple[float, float], angles: list[float]
 ) -> RobotState:
-    robots: Any = match.state.robot
-    x, z, ahead_x, ahead_z, speed_x, speed_z, turn_rate = motion_of(robots.item(0))
+    x, z, ahead_x, ahead_z, speed_x, speed_z, turn_rate = match.motion.item()
     pose = x, z, math.atan2(-ahead_x, -ahead_z)
-    return RobotState(ticks, pose, (speed_x, speed_z), before, turn_rate, angles)
+    return RobotState._make((ticks, pose, (speed_x, speed_z), before, turn_rate, angles))
 
 
 def _refuse_flood(cause: str) -> None:
@@ -99,6 +95,7 @@ class Game:
             RayCaster(self.match.state),
         )
         self.ticks, self.seconds, self.over, self.ending = 0, 0.0, False, ""
+        self._speeds = (0.0, 0.0, 0.0)
         self.history = deque([self._robot_state((0.0, 0.0))], HISTORY_TICKS)
         #: The referee's packets, each with the tick in which it was sent.
         self.replies: deque[tuple[int, bytes]] = deque()
@@ -152,7 +149,9 @@ class Game:
             self.moves += pack_move(*speeds, packet)
         if packet is not None:
             match.send(packet)
-        match.drive(*speeds)
+        if speeds != self._speeds:
+            self._speeds = speeds
+            match.drive(*speeds)
         match.advance(1)
         self.ticks += 1
         self.history.append(self._robot_state(self.history[-1].velocity))

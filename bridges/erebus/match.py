@@ -37,6 +37,7 @@ from ...stages.maze import Maze
 TOP_SPEED = 0.18  # m/s: the bins' margin allows no longer stride
 NO_MAP = np.zeros((0, 0), np.int32)
 MESSAGES = {"E": Message.EXIT, "L": Message.LACK_OF_PROGRESS, "G": Message.GAME_INFORMATION}
+MOTION = ("x", "z", "ahead_x", "ahead_z", "speed_x", "speed_z", "turn_rate")
 RESTARTS = (Event.RESTART_ASKED, Event.STALLED, Event.FELL)
 FAILURES = (Event.MISIDENTIFIED, Event.REPORT_IGNORED)
 WORDING = {
@@ -159,6 +160,8 @@ class Match:
         self._entries, self._ticks = self._referee["entries"], order["ticks"]
         self._speed, self._turn_rate = order["speed"], order["turn_rate"]
         self._effort = np.asarray(self.state.robot)["effort"]
+        #: A live view of the robot's `MOTION`.
+        self.motion: Any = np.asarray(self.state.robot)[list(MOTION)]
         self._entries_read = 0
         #: The last map that was sent, and the last that an `M` had judged.
         self.stored_map = self.judged_map = NO_MAP

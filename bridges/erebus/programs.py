@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from ...envs.core.jit.cache import private_temporary_folder
+from ...envs.core.folders import private_temporary_folder
 from ...errors import BotyardError
 from .cpp.build import HEADER_SUFFIXES, SUFFIXES, build
 from .python.controller.script import LIBRARY

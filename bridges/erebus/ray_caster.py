@@ -16,6 +16,8 @@ from .robots import Part, Vector
 
 #: The robot's x, z and yaw.
 Pose = tuple[float, float, float]
+#: In radians. Files round their angles, so a mount this near to level is meant to be.
+LEVEL_WITHIN = 0.005
 
 
 @inline_kernel
@@ -95,6 +97,20 @@ def take_picture(
     photograph(scenery, signs, camera, rgb, 1.0)
 
 
+def upright(axes: Array) -> tuple[Array, int]:
+    """For a level camera: its axes if it stood upright, and the quarter turns that roll it.
+
+    An upright camera is drawn by columns, which is several times quicker. Others stay as they are.
+    """
+    ahead, left, up = axes.T
+    for turns in range(4):
+        if up[1] > math.cos(LEVEL_WITHIN):
+            x, _, z = ahead / math.hypot(ahead[0], ahead[2])
+            return np.array([(x, z, 0), (0, 0, 1), (z, -x, 0)], float), turns
+        left, up = -up, left
+    return axes, 0
+
+
 class RayCaster:
     """Takes the readings of the distance sensors, the lidar and the cameras.
 
@@ -103,6 +119,7 @@ class RayCaster:
 
     def __init__(self, state: Game) -> None:
         self._sights = sights = Sights(*(getattr(state, name) for name in Sights._fields))
+        self._mounts: dict[str, tuple[Array, int]] = {}
         zero, axes, rgb = (0.0, 0.0, 0.0), np.eye(3), np.zeros((2, 2, 4), np.uint8)[..., 2::-1]
         self._infrared = compile_for(read_infrared, None, (sights, zero, zero, axes))
         self._ranges = compile_for(read_ranges, None, (sights, zero, zero, axes, 1.0, axes[0]))
@@ -120,7 +137,12 @@ class RayCaster:
     def picture(self, part: Part, pose: Pose, fov: float) -> Array:
         """A camera's image, by row, column, and blue, green, red and alpha."""
         image = np.full((part.height, part.width, 4), 255, np.uint8)
-        mount = part.place, part.axes
+        if part.name not in self._mounts:
+            self._mounts[part.name] = upright(part.axes)
+        axes, turns = self._mounts[part.name]
+        view = np.rot90(image, -turns) if turns else image
+        if turns % 2:
+            fov = 2 * math.atan(math.tan(fov / 2) * part.height / part.width)
         lamp = part.lamp_height or part.has_lamp * part.place[1]
-        self._picture((self._sights, pose, *mount, fov, lamp, image[..., 2::-1]))
+        self._picture((self._sights, pose, part.place, axes, fov, lamp, view[..., 2::-1]))
         return image

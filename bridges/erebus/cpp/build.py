@@ -13,8 +13,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from filelock import FileLock
-
 from ....errors import BotyardError
 
 INCLUDE = Path(__file__).parent / "include"
@@ -51,6 +49,8 @@ def build(path: Path, cache: Path) -> Path:
 
     `CXX`, `CXXFLAGS`, `LDFLAGS` and `LDLIBS` are honoured, as Make honours them.
     """
+    from filelock import FileLock  # slow to import, and a script has no need of it
+
     folder, sources = (path, sources_in(path)) if path.is_dir() else (path.parent, [path])
     if not sources:
         raise BotyardError(f"{path} holds no C++ source; for Python, give the script itself")

@@ -33,7 +33,7 @@ class Sensor(Device, Generic[Reading]):
 
     def __init__(self, robot: "Robot", part: Part) -> None:
         super().__init__(robot, part)
-        self.period_ms = self._period = self._enabled_at = 0
+        self.period_ms = self._period = 0
         #: The tick from which there is a newer sample than `_reading`.
         self._due = 0
         self._reading = self.blank()
@@ -50,8 +50,10 @@ class Sensor(Device, Generic[Reading]):
         now = self.robot.ticks
         if now >= self._due:
             if self._period:
-                sampled = now - (now - self._enabled_at) % self._period
-                self._reading = self.measure(self.game.state_at(sampled))
+                sampled, state = now - (now - self._due) % self._period, self.game.history[-1]
+                self._reading = self.measure(
+                    state if state.ticks == sampled else self.game.state_at(sampled)
+                )
                 self._due = sampled + self._period
             else:
                 self.robot.warn(f"{self.name!r} was read while disabled; call its enable() first")
@@ -65,8 +67,7 @@ class Sensor(Device, Generic[Reading]):
         else:
             self.keep_sample()
             self.period_ms, self._period = period_ms, -(-period_ms // TICK_MS)
-            self._enabled_at = self.game.ticks
-            self._due = self._enabled_at + self._period
+            self._due = self.game.ticks + self._period
 
     def keep_sample(self) -> None:
         """Work out the latest sample now, before a change that should touch only later ones."""

@@ -6,15 +6,14 @@ hash of all the code and constants that it can reach.
 """
 
 import contextlib
-import os
 import re
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numba
 
+from ..folders import private_temporary_folder
 from .sources import digest
 
 CODE_SETTINGS = ("BOUNDSCHECK", "OPT", "CPU_NAME", "CPU_FEATURES")
@@ -88,14 +87,3 @@ def _enable(dispatcher: Any) -> bool:
     finally:
         numba.config.CACHE_DIR = chosen
     return True
-
-
-def private_temporary_folder() -> Path:
-    """Cache files are code, so a folder that another user could write is refused."""
-    user = os.getuid() if hasattr(os, "getuid") else None  # Windows gives each user their own
-    folder = Path(tempfile.gettempdir(), f"botyard-cache-{user}")
-    folder.mkdir(mode=0o700, exist_ok=True)
-    status = folder.lstat()
-    if user is not None and (status.st_uid != user or status.st_mode & 0o022):
-        raise PermissionError(folder)
-    return folder

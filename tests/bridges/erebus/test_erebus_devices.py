@@ -9,6 +9,9 @@ import pytest
 from botyard import BotyardError
 from botyard.bridges.erebus.python import controller
 from botyard.bridges.erebus.python.controller import Camera
+from botyard.bridges.erebus.ray_caster import LEVEL_WITHIN
+from botyard.bridges.erebus.robots import Part
+from botyard.stages.maze.solids import rotation
 
 approx = pytest.approx
 pytestmark = pytest.mark.xdist_group("erebus")
@@ -285,6 +288,19 @@ def test_a_camera_is_one_radian_across_with_left_and_top_first(start):
     assert camera.getImageArray()[0][32] == sky
     getters = Camera.imageGetRed, Camera.imageGetGreen, Camera.imageGetBlue, camera.imageGetGray
     assert [get(camera.getImage(), 64, 32, 0) for get in getters] == [*sky, sum(sky) / 3]
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_level_camera_sees_what_a_barely_tilted_one_does(start, turns):
+    caster = start(ROOM + "token: H x=-0.2 z=-0.235 yaw=3.1416").game.ray_caster
+    level = rotation(CAMERA_AHEAD[:3], CAMERA_AHEAD[3]) @ rotation((1, 0, 0), turns * math.pi / 2)
+    tilted = rotation((1, 0, 0), 1.2 * LEVEL_WITHIN) @ level  # so it is drawn ray by ray
+    one, other = (
+        caster.picture(Part("Camera", name, (0.0, 0.03, 0.0), axes), (-0.18, -0.1, 0.3), 1.0)
+        for name, axes in [("level", level), ("tilted", tilted)]
+    )
+    assert (abs(one.astype(int) - other) > 8).mean() < 0.02
+    assert len(np.unique(one)) > 8
 
 
 def test_a_camera_may_be_rolled_and_have_its_own_size(start, build):

@@ -21,6 +21,8 @@ Getter = Callable[[Any], Any]
 
 def whole(value: Any) -> int:
     """Webots hands whole numbers to C as they are, so a float or a NumPy integer fails there."""
+    if type(value) is int and -(2**31) <= value < 2**31:
+        return value
     if isinstance(value, int) or value is None:
         return ((value or 0) + 2**31) % 2**32 - 2**31
     kind = type(value).__name__

@@ -279,7 +279,7 @@ def test_a_camera_is_one_radian_across_with_left_and_top_first(start):
     image, focal = rgb(camera), 32 / math.tan(0.5)
     rows, columns = np.nonzero(image[:28].min(axis=2) > 192)
     assert columns.mean() + 0.5 == approx(32 - focal * 0.02 / 0.14, abs=0.6)
-    assert rows.mean() + 0.5 == approx(20 - focal * 0.002 / 0.14, abs=0.6)
+    assert (rows.min() + rows.max() + 1) / 2 == approx(20 - focal * 0.002 / 0.14, abs=0.6)
     assert np.ptp(columns) + 1 == approx(focal * 0.016 / 0.14, abs=1)
     assert image[-1, 32].tolist() == [192, 192, 192]
     sky = image[0, 32].tolist()

@@ -15,6 +15,7 @@ def mirror(source, target):
             getattr(target, name)[field] = getattr(source, name)[field]
     target.players[:], target.teams[:] = np.roll(source.players, SIZE), source.teams[::-1]
     target.players["team"] = source.players["team"]
+    target.teams["active"] = (target.teams["active"] + SIZE) % (2 * SIZE)
     for part in (target.players, target.ball, target.flight):
         for field in part.dtype.names:
             if part.dtype[field].kind == "c":

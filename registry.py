@@ -235,7 +235,7 @@ _register_rollerslam(
     "Rollerslam3v3-v0", "Three a side on a small rink", None, team_size=3, scale=0.5, duration_s=60
 )
 _register_rollerslam(
-    "Rollerslam3v3Long-v0",
+    "Rollerslam3v3-v1",
     "Three a side, for long enough that luck cannot win",
     None,
     "win",

@@ -20,7 +20,7 @@ SEED, EPISODES = 1_000_000, 200
 #: An id, who plays the learner's team-mates (with None, the policy does), and the episodes.
 ROWS = [
     ("Rollerslam3v3-v0", None, 200),
-    ("Rollerslam3v3Long-v0", None, 200),
+    ("Rollerslam3v3-v1", None, 200),
     ("Rollerslam-v1", None, 30),
     ("Rollerslam-v1", "scripted", 80),
 ]

@@ -22,7 +22,7 @@ SUITE = (
     "MazeCamera-v0",
     "SwarmDecide-v0",
     "SwarmStreet-v1",
-    "Rollerslam3v3-v0",
+    "Rollerslam3v3-v1",
     "Rollerslam-v1",
 )
 HELD_OUT_SEED = 1_000_000

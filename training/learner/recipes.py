@@ -168,7 +168,7 @@ RECIPES: dict[str, tuple[Recipe, PolicyConfig]] = {
     ),
 }
 RECIPES["Rollerslam-v1"] = RECIPES["Rollerslam-v0"]
-RECIPES["Rollerslam3v3Long-v0"] = RECIPES["Rollerslam3v3-v0"]
+RECIPES["Rollerslam3v3-v1"] = RECIPES["Rollerslam3v3-v0"]
 
 
 def recipe_for(world: World[Any]) -> tuple[Recipe, PolicyConfig]:

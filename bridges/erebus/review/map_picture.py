@@ -18,7 +18,7 @@ def draw_review(review: MapReview) -> Array:
     half = max(LABEL_PX + columns * cell_px + MARGIN_PX, NARROWEST_PX // 2)
     kinds = [f"{count} {kind}" for kind, count in count_kinds(review)]
     notes = [", ".join(kinds[at : at + 4]) for at in range(0, len(kinds), 4)]
-    notes += [review["hint"]] if review["hint"] else []
+    notes += [f"Hint: {review['hint']}"] if review["hint"] else []
     top = MARGIN_PX + (len(notes) + 3) * LINE_PX + 8
     canvas = Canvas(2 * half + MARGIN_PX, top + rows * cell_px + MARGIN_PX)
     title = (
@@ -28,7 +28,7 @@ def draw_review(review: MapReview) -> Array:
     for line, note in enumerate(notes, 1):
         canvas.write(note, (MARGIN_PX, MARGIN_PX + line * LINE_PX + 4), 22)
     degrees = 90 * review["quarter_turns"]
-    turned = f"The answer, turned {degrees}° anticlockwise" if degrees else "The answer"
+    turned = f"The answer, turned {degrees}° clockwise" if degrees else "The answer"
     halves = ("Your map", review["sent"]), (turned, review["answer"])
     for side, (name, cells) in enumerate(halves):
         left = MARGIN_PX + side * half + LABEL_PX

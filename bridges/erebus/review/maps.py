@@ -29,7 +29,7 @@ class WrongCell(TypedDict):
 
 class MapReview(TypedDict):
     correctness: float
-    #: How the answer is turned, anticlockwise, to fit the map best.
+    #: How the answer is turned, clockwise, to fit the map best.
     quarter_turns: int
     #: The map's row and column under the first cell of the turned answer.
     top: int
@@ -57,7 +57,7 @@ def review_map(answer: Array, submitted: Array, skips_area_4: bool, signs: bytes
         corners = _corners(answer, submitted)
         shares = [share_right(answer, submitted, *corner, skips_area_4) for corner in corners]
         share, (turns, top, left) = float(max(shares)), corners[int(np.argmax(shares))]
-    wanted = np.rot90(answer, turns)
+    wanted = np.rot90(answer, -turns)
     sent = _cut(submitted, top, left, wanted.shape)
     sent_texts, answer_texts = _texts(sent, signs), _texts(wanted, signs)
     wrong: list[WrongCell] = []
@@ -90,7 +90,7 @@ def count_kinds(review: MapReview) -> list[tuple[str, int]]:
 def _corners(answer: Array, submitted: Array) -> list[tuple[int, int, int]]:
     """For each number of turns, where the answer's first cell lies when the first 5s meet."""
     row, column = _first_start(submitted)
-    starts = [_first_start(np.rot90(answer, turns)) for turns in range(4)]
+    starts = [_first_start(np.rot90(answer, -turns)) for turns in range(4)]
     return [(turns, row - down, column - across) for turns, (down, across) in enumerate(starts)]
 
 
@@ -141,7 +141,7 @@ def _hint(answer: Array, submitted: Array, share: float, skips_area_4: bool) -> 
     if max(as_mirrored, as_moved) < share + WORTH_A_HINT:
         return ""
     if as_mirrored >= as_moved:
-        return f"mirrored, the map would get {as_mirrored:.0%}: are rows and columns swapped?"
+        return f"its mirror image would get {as_mirrored:.0%}; are rows and columns swapped?"
     row, column = _first_start(submitted)
     return (
         f"the map's first 5 is at row {row}, column {column}; lined up by row {row + down}, "
@@ -153,7 +153,7 @@ def _best_move(answer: Array, submitted: Array) -> tuple[int, ...]:
     """The corner, and the rows and columns from it, at which most of the answer is in the map."""
     matches: dict[tuple[int, ...], int] = {}
     for turns, top, left in _corners(answer, submitted):
-        wanted = np.rot90(answer, turns)
+        wanted = np.rot90(answer, -turns)
         (rows, columns), is_marked = wanted.shape, wanted != EMPTY
         around = _cut(submitted, top - REACH, left - REACH, (rows + 2 * REACH, columns + 2 * REACH))
         for row, column in product(range(2 * REACH + 1), repeat=2):

@@ -17,7 +17,7 @@ class FailedReport(NamedTuple):
     letter: str
     x: float  # the place that it gave
     z: float
-    nearest: str  # the letter of the token nearest that place, "fake", or "" if none is near
+    nearest: str  # the letter of the token that it meant, "fake", or "" if none is near
     distance: float  # from the robot to that token
     reason: str
 
@@ -36,6 +36,15 @@ def explain(game: Game) -> FailedReport:
     near = [index for index in range(len(tokens)) if min(gaps[index], ranges[index]) <= NEAR_M]
     # Of two back to back, the robot means the one that it can see.
     index = min(near, key=lambda i: gaps[i] + 0.02 * (not faces(tokens[i], robot)), default=None)
+    if index is None or ranges[index] > game.rules.reach_m:
+        # With its letter within reach, the robot has most likely just given a wrong place.
+        meant = (
+            i
+            for i, token in enumerate(tokens[: game.level.tokens])
+            if LETTERS[token.kind] == packet.letter and not game.sightings[i].reported
+            if ranges[i] <= game.rules.reach_m and faces(token, robot)
+        )
+        index = next(meant, index)
     nearest, distance, reason = "", math.inf, "no token is near"
     if index is not None:
         nearest = "fake" if index >= game.level.tokens else chr(LETTERS[tokens[index].kind])

@@ -67,7 +67,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("turns", range(4))
 def test_wrong_cells_are_given_by_the_rows_and_columns_of_the_map_as_sent(answer, turns):
-    sent = np.pad(np.rot90(answer, turns), ((3, 0), (2, 1)), constant_values="0")
+    sent = np.pad(np.rot90(answer, -turns), ((3, 0), (2, 1)), constant_values="0")
     (row, column), wall = np.argwhere(sent == "H")[0].tolist(), np.argwhere(sent == "1")[0]
     sent[row, column], sent[tuple(wall)], sent[0, 0] = "S", "0", "1"  # the last is not counted
     found = review(sent, answer)
@@ -96,7 +96,7 @@ def test_a_review_has_the_referees_mark_and_the_cells_that_explain_it(answer, sk
 
 
 def test_a_hint_names_the_one_slip_behind_many_wrong_cells(answer):
-    assert review(answer.T, answer)["hint"].startswith("mirrored, the map would get 100%")
+    assert review(answer.T, answer)["hint"].startswith("its mirror image would get 100%")
     moved = np.where(answer == "5", "0", answer)
     moved[1:4:2, 5:8:2] = "5"
     assert "row 1, column 5; lined up by row 1, column 1" in review(moved, answer)["hint"]
@@ -128,7 +128,7 @@ def faulty(tmp_path_factory):
         robot.step(1024)
         print("<b>seen</b>")
         link.ORDER[0, "show_window"]("mask", "u1", (2, 3), bytes([200] * 6))  # as cv2.imshow does
-        report(b"H", 900, 900)
+        report(b"H", 6, -11)  # where the F is
         report(b"U")
         report(b"H")
         emitter.send({packets.encode_map(cells)!r})
@@ -193,7 +193,7 @@ def test_the_replay_has_cameras_windows_prints_and_calls_on_one_timeline(faulty,
     lines = browser.find_elements("css selector", "#log button")
     texts = [line.get_attribute("textContent") for line in lines]
     assert texts[1] == "00:01.04  <b>seen</b>"
-    assert texts[2].startswith("00:01.07  misidentification: H at x=9, z=9")
+    assert texts[2].startswith("00:01.07  misidentification: H at x=0.06, z=-0.11")
     assert texts[-1].endswith("the controller crashed: ValueError: oh")
     browser.execute_script("arguments[0].click()", lines[-1])
     pictures = browser.find_element("id", "pictures")

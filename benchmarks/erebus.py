@@ -3,8 +3,8 @@
     python benchmarks/erebus.py --bare-python python3.9
     python benchmarks/erebus.py --controller team.py --robot robot.json --world world1.wbt
 
-Play is timed by the clock, so use a quiet machine. The whole command is in CPU seconds, with all
-its processes and their start-up, which Windows does not report.
+Play is timed by the clock, which needs a quiet machine, and in CPU seconds: those of the whole
+command, with all its processes, less those of an empty game. Windows does not report the second.
 """
 
 import argparse
@@ -124,12 +124,13 @@ def play(script, arguments):
     return json.loads(ran.stdout), user + after.children_system - before.children_system
 
 
-def measure(label, controller, arguments):
+def measure(label, controller, arguments, start_up):
     result, whole = play(controller, arguments)
     seconds, playing = result["game_seconds"], result["wall_seconds"]
     line = f"{label}: {seconds:.0f} game s in {playing:.2f} s, {seconds / playing:.1f}×"
     if whole:
-        line += f"; the whole command in {whole:.2f} CPU s, {seconds / whole:.1f}×"
+        line += f"; by CPU time {seconds / (whole - start_up):.1f}×"
+        line += f", or {seconds / whole:.1f}× with the {start_up:.1f} s of start-up"
     print(line, flush=True)
 
 
@@ -162,13 +163,15 @@ def main():
         robot.write_text(json.dumps(seeing_robot()))
         source.write_text(DRIVING_CPP)
         play(source, arguments)  # which builds it, and the first time ever compiles the kernels
-        measure("8 distance sensors, C++", source, arguments)
+        script.write_text("")
+        _, start_up = play(script, arguments)
+        measure("8 distance sensors, C++", source, arguments, start_up)
         script.write_text(DRIVING)
-        measure("8 distance sensors", script, arguments)
+        measure("8 distance sensors", script, arguments, start_up)
         bare = [*arguments, "--python", options.bare_python]
-        measure("8 distance sensors, with --python", script, bare)
+        measure("8 distance sensors, with --python", script, bare, start_up)
         script.write_text(SEEING)
-        measure("lidar and 3 cameras", script, [*arguments, "--robot", robot])
+        measure("lidar and 3 cameras", script, [*arguments, "--robot", robot], start_up)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def plan_games(
     designs = [read_robot(Path(robot), rules) if robot else default_robot() for _, robot in entries]
     requests = [worlds] if isinstance(worlds, str | os.PathLike) else worlds
     seed = whole_number("--seed", seed, 0, 2**63)
-    found = find_worlds(map(os.fspath, requests), seed)
+    found = find_worlds([os.fspath(request) for request in requests], seed)
     if not found:
         raise BotyardError("there is no world to play; name at least one")
     for _, world in found:

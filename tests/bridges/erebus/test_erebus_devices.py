@@ -393,8 +393,9 @@ def test_unknown_names_and_calls_are_named(start, capsys):
     assert "no device 'lidar'; it has wheel1 motor, wheel1 sensor" in capsys.readouterr().err
     with pytest.raises(AttributeError, match="'Motor' object has no attribute 'setSpeed'"):
         robot.getDevice("wheel1 motor").setSpeed(1)
-    with pytest.raises(RuntimeError, match="an Erebus robot has no Supervisor"):
-        controller.Supervisor()
+    with pytest.raises(RuntimeError, match="an Erebus robot has no Compass"):
+        controller.Compass("compass")
+    assert start(CELL, kind=controller.Supervisor).getFromDef("ROBOT0") is None
 
 
 def test_devices_have_webots_classes_constructors_and_properties(start):

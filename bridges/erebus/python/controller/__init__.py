@@ -22,7 +22,6 @@ from .absent import (
     RadarTarget,
     RangeFinder,
     Skin,
-    Supervisor,
     TouchSensor,
     VacuumGripper,
 )
@@ -30,7 +29,7 @@ from .device import LED, Device, Speaker
 from .imaging import Camera, Lidar, LidarPoint
 from .motor import Motor, PositionSensor
 from .radio import Emitter, Receiver
-from .robot import Robot
+from .robot import Robot, Supervisor
 from .sensors import GPS, Accelerometer, DistanceSensor, Gyro, InertialUnit
 
 __all__ = [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from array import array
 from pathlib import Path
 
 from .device import Sensor, constant, getter, real, text, warn, whole
@@ -113,11 +114,11 @@ class Lidar(Sensor):
     _NODE = "LIDAR"
 
     def getRangeImage(self) -> list[float]:
-        return memoryview(_held(self, ASK[self._tag, "image"]())).cast("f").tolist()
+        return array("f", _held(self, ASK[self._tag, "image"]())).tolist()
 
     def getLayerRangeImage(self, layer: int) -> list[float] | None:
         ranges = ASK[self._tag, "layer_image"](whole(layer))
-        return None if ranges is None else memoryview(ranges).cast("f").tolist()
+        return None if ranges is None else array("f", ranges).tolist()
 
     def getRangeImageArray(self) -> list[list[float] | None]:
         return [self.getLayerRangeImage(layer) for layer in range(self.number_of_layers)]

@@ -112,3 +112,12 @@ class Robot:
     project_path, world_path = property(getProjectPath), property(getWorldPath)
     number_of_devices, mode = property(getNumberOfDevices), property(getMode)
     supervisor, synchronization = property(getSupervisor), property(getSynchronization)
+
+
+class Supervisor(Robot):
+    """An Erebus robot is no supervisor, so this is a `Robot` that finds no nodes."""
+
+    def getSelf(self, *_: object) -> None:
+        warn("an Erebus robot is not a supervisor, so it cannot reach the world's nodes")
+
+    getRoot = getFromDef = getFromId = getFromDevice = getSelected = getSelf

@@ -1,8 +1,8 @@
-// Controllers include this, although no Erebus robot has one.
 #pragma once
 
 #include "Robot.hpp"
 
 namespace webots {
-  class Supervisor;
-}
+  // An Erebus robot is no supervisor, so this can do only what a Robot can.
+  class Supervisor : public Robot {};
+}  // namespace webots

@@ -163,39 +163,72 @@ _register_wumpus(
 
 
 def _register_swarm(
-    name: str, summary: str, steps: int, metric: str, scripted: str, **options: Any
+    name: str,
+    world: str,
+    summary: str,
+    steps: int,
+    metric: str,
+    own: dict[str, str],
+    **options: Any,
 ) -> None:
-    baselines = {each: f"botyard.scripted.swarm:{each.title()}" for each in (scripted, "wander")}
+    baselines = {**own, "wander": "Wander"}
     register(
-        f"Swarm{name}-v0",
-        f"botyard.envs.swarm.world:{name}World",
+        name,
+        f"botyard.envs.swarm.world:{world}",
         summary=summary,
         max_episode_steps=steps,
         main_metric=metric,
         options=options,
-        baselines=baselines,
+        baselines={each: f"botyard.scripted.swarm:{kind}" for each, kind in baselines.items()},
     )
 
 
 _register_swarm(
-    "Wander", "Jasmine robots cover ground without collisions", 400, "coverage", "wander"
+    "SwarmWander-v0",
+    "WanderWorld",
+    "Jasmine robots cover ground without collisions",
+    400,
+    "coverage",
+    {},
 )
 _register_swarm(
-    "Street",
+    "SwarmStreet-v0",
+    "StreetWorld",
     "Jasmine robots build a communication street",
     12_000,
     "street_length",
-    "street",
+    {"street": "Street", "reflex": "StreetReflex"},
     register_behaviors="000101",
 )
 _register_swarm(
-    "Aggregate",
+    "SwarmStreet-v1",
+    "GoalStreetWorld",
+    "Jasmine robots build a street round walls to a goal",
+    8_000,
+    "success",
+    {"guide": "Guide", "reflex": "GoalStreetReflex"},
+    robots=14,
+    register_behaviors="000101",
+)
+_register_swarm(
+    "SwarmAggregate-v0",
+    "AggregateWorld",
     "Jasmine robots gather under the brighter lamp",
     6_000,
     "at_bright",
-    "beeclust",
+    {"beeclust": "Beeclust", "reflex": "AggregateReflex"},
     robots=15,
     width=1500,
+)
+_register_swarm(
+    "SwarmDecide-v0",
+    "DecideWorld",
+    "Jasmine robots agree on the best of four sites",
+    3_000,
+    "success",
+    {"gossip": "Gossip", "reflex": "DecideReflex"},
+    robots=7,
+    register_behaviors="0000000001020202",
 )
 
 

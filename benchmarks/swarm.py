@@ -1,4 +1,4 @@
-"""Measure the baselines' figures in docs/swarm.md, and the cost of a robot in large swarms.
+"""Measure the baselines' figures in docs/swarm.md, and the cost of a robot and of a frame.
 
 The exit status is 1 if a target is missed. The comparisons with other simulators are in speed.py.
 """
@@ -6,6 +6,7 @@ The exit status is 1 if a target is missed. The comparisons with other simulator
 import argparse
 import math
 import sys
+import time
 import tracemalloc
 
 import numpy as np
@@ -20,6 +21,7 @@ from botyard.training.evaluation.timer import calls_per_second
 
 Targets = dict[str, bool]
 GOAL, HOLD_TICKS, LIMIT_TICKS = 6, 100, 12_000
+FRAMES = 400
 
 
 class Forward:
@@ -88,6 +90,7 @@ def mend(episodes: int) -> dict[str, float]:
 def street() -> Targets:
     mending = mend(200)
     print(f"Street, a middle robot carried away: {mending}")
+    report("Street", "reflex", 200)
     for stage in ("rooms", "corridor", "maze"):
         report("Street", "street", 50, stage=stage)
     return {
@@ -104,6 +107,7 @@ def aggregate() -> Targets:
         report("Aggregate", "beeclust", 50, lamps=lamps)
         for lamps in (["bright", "off"], ["dim", "off"], ["off", "off"], ["bright", "dim"])
     )
+    report("Aggregate", "reflex", 50)
     swapped = report("Aggregate", "beeclust", 50, swap_at=300, max_episode_steps=12_000)
     return {
         "9.4 ± 1.8 under the bright lamp": abs(bright["at_bright"] - 9.4) <= 1.8,
@@ -137,8 +141,31 @@ def scale() -> Targets:
     }
 
 
+def frame_seconds(env_id: str, view: str) -> float:
+    """Return the CPU time of a frame, in the first 20 s of scripted play."""
+    env = botyard.parallel_env(env_id, render_mode="rgb_array", view=view, max_episode_steps=-1)
+    env.reset(seed=0)
+    env.render()
+    seconds = 0.0
+    for _ in range(FRAMES):
+        env.step(env.expert_action())
+        start = time.process_time()
+        env.render()
+        seconds += time.process_time() - start
+    return seconds / FRAMES
+
+
+def pictures() -> Targets:
+    targets = {}
+    for env_id in ("SwarmWander-v0", "SwarmStreet-v0"):
+        flat, deep = (frame_seconds(env_id, view) for view in ("flat", "3d"))
+        print(f"{env_id}: flat {flat * 1e3:.2f} ms, 3-D {deep * 1e3:.2f} ms, {deep / flat:.1f}×")
+        targets[f"{env_id}: a 3-D frame within 5 flat ones"] = deep <= 5 * flat
+    return targets
+
+
 def main() -> int:
-    parts = {part.__name__: part for part in (wander, street, aggregate, scale)}
+    parts = {part.__name__: part for part in (wander, street, aggregate, scale, pictures)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, help="run one part")
     only = parser.parse_args().only

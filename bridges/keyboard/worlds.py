@@ -81,9 +81,9 @@ class SwarmControls(Controls):
 
     def annotate(self, canvas: Canvas, renderer: Any, game: Any, is_over: bool) -> Canvas:
         robot = game.robots[self.world.learner]
-        x, y = renderer.pixel(robot.x, robot.y)
-        canvas.dot(YOU, (x, y - swarm.RADIUS_MM * renderer.scale - 16), 14)
-        canvas.label("you", (x, y - swarm.RADIUS_MM * renderer.scale - 17), 18, TEXT)
+        x, y = renderer.above_robot(robot.x, robot.y)
+        canvas.dot(YOU, (x, y - 16), 14)
+        canvas.label("you", (x, y - 17), 18, TEXT)
         return canvas
 
 

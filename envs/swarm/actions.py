@@ -1,5 +1,6 @@
 """The two forms of action. Each tells a robot how to move, what to send, and on which channels."""
 
+import itertools
 from enum import IntEnum
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..core.jit import inline_kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
 from ..core.world import ActionForm
-from .observe import PAYLOAD_BITS, WORD_BITS, read_bits
+from .observe.sensors import PAYLOAD_BITS, WORD_BITS, read_bits
 from .state import CHANNELS, MAX_STEP_MM, MAX_TURN_DEGREES, SLOW_STEP_MM, Game
 
 WORDS = 2**WORD_BITS
@@ -69,9 +70,28 @@ def submit_full(game: Game, seat: int, action: Array) -> None:
     robot.channels = read_bits(action, FULL_AT.channels, CHANNELS)
 
 
-def discrete_form() -> ActionForm:
+def flat_table(words: int) -> Array:
+    """List every motion in silence, and then with each of the first `words`, on all channels."""
+    choices = itertools.product(range(words + 1), Motion)
+    return np.array([[motion, word, *[1] * CHANNELS] for word, motion in choices])
+
+
+def as_full(actions: Array) -> Array:
+    """Return the full actions that do what some discrete ones do."""
+    given = DISCRETE.unpack(actions)
+    motion, word = given["motion"], given["word"][..., None]
+    full = np.zeros((*actions.shape[:-1], FULL.size), np.float32)
+    parts = FULL.unpack(full)
+    parts["speed"][:] = STEP_MM[motion] / MAX_STEP_MM
+    parts["turn"][:] = TURN_DEGREES[motion] / MAX_TURN_DEGREES
+    parts["payload"][:] = np.maximum(word - 1, 0) >> np.arange(PAYLOAD_BITS) & 1
+    parts["channels"][:] = given["channels"] * (word != SILENCE)
+    return full
+
+
+def discrete_form(flat_words: int) -> ActionForm:
     space = spaces.MultiDiscrete(DISCRETE.space().high.astype(np.int64) + 1)
-    return ActionForm(space, submit_discrete, idle=np.zeros(DISCRETE.size))
+    return ActionForm(space, submit_discrete, np.zeros(DISCRETE.size), flat=flat_table(flat_words))
 
 
 def full_form() -> ActionForm:

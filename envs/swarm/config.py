@@ -1,4 +1,4 @@
-"""The options of the three swarm tasks."""
+"""The options of the swarm tasks."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from ..core.options import Config, option
 from .state import MAX_ROBOTS, ROLE_BITS, Role
 
 SIDE_MM = (150, MAX_CELLS * CELL_MM)
+CAMERA_MM = (-1e6, 1e6)
 MAX_ROLES = 2**ROLE_BITS
 
 
@@ -47,14 +48,31 @@ class SwarmConfig(Config):
     beamer_can_communicate: bool = option(False, "The beamer carries messages too.")
     sensor_noise: float = option(0.0, "Standard deviation of a reading, out of 255.", 0, 255)
     message_loss: float = option(0.0, "Each listener's chance of missing a message.", 0, 1)
-    observation: Literal["sensors"] = option(
-        "sensors", "Readings and messages. `actions` sets how many bits a message has."
+    observation: Literal["sensors", "features", "pixels"] = option(
+        "sensors", "Readings and messages as they are, rescaled for a network, or as a picture."
     )
     actions: Literal["discrete", "full"] = option(
         "discrete", "Ten motions and 16 words, or continuous drive and 16-bit payloads."
     )
+    view: Literal["flat", "3d"] = option("flat", "Draw the arena from above, or in perspective.")
+    camera: tuple[float, ...] | None = option(
+        None, "Where the 3-D view's camera is: x, y and height, in mm.", *CAMERA_MM
+    )
+    look_at: tuple[float, ...] | None = option(
+        None, "The point that it looks at: x, y and height, in mm.", *CAMERA_MM
+    )
 
     OVERRIDES: ClassVar[Mapping[str, tuple[str, ...]]] = {"stage": ("width", "height")}
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, point in (("camera", self.camera), ("look_at", self.look_at)):
+            if point is not None and self.view != "3d":
+                raise BotyardError(f"{name} has no effect on a flat picture; set view='3d' too")
+            if point is not None and len(point) != 3:
+                raise BotyardError(f"{name} must be x, y and height, not {brief(list(point))}")
+        if self.camera is not None and self.camera[2] <= 0:
+            raise BotyardError(f"camera={list(self.camera)} must have a height above 0")
 
     @classmethod
     def parse(cls, defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Self:
@@ -81,6 +99,12 @@ class SwarmConfig(Config):
 @dataclass(frozen=True)
 class StreetConfig(SwarmConfig):
     street_length: int = option(6, "The length to reach, with the leader counted.", 2, MAX_ROBOTS)
+    end_on_success: bool = option(True, "End once the goal has been held for 5 s.")
+
+
+@dataclass(frozen=True)
+class GoalStreetConfig(SwarmConfig):
+    goal_cells: int = option(5, "How many cells from the leader the goal is, round walls.", 1, 1000)
     end_on_success: bool = option(True, "End once the goal has been held for 5 s.")
 
 

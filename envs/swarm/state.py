@@ -76,6 +76,8 @@ class Rules(Record):
     street_goal: int
     lamps: Annotated[Array, (np.int64, 2)]  # the left end's and the right end's, at the start
     swap_tick: int
+    draws_walls: bool  # anew for each level
+    goal_cells: int
 
 
 class Robot(Record):
@@ -113,6 +115,14 @@ class StreetNode(Record):
     distance: float  # from the leader
 
 
+class Site(Record):
+    """A place that a task has drawn for the level: a street's goal, or a site to decide on."""
+
+    x: float
+    y: float
+    qualities: int  # a bit each
+
+
 class Counters(Record):
     """The clock, and the running counts behind each task's metrics."""
 
@@ -122,7 +132,11 @@ class Counters(Record):
     street_length: int
     members_passed: int
     ticks_held: int
-    success_tick: int  # 0 until the street has succeeded
+    success_tick: int  # 0 until the swarm has succeeded
+    cells_at_start: int  # from the leader to the goal
+    cells_left: int  # from the street to the goal
+    best_site: int
+    largest_group: int  # of robots that stand in one site
     waited: Annotated[Array, (np.int64, 2)]  # robot-ticks under each lamp in the last minute
 
 
@@ -145,3 +159,5 @@ class Game(NamedTuple):
     street: Array  # street: the seats of its members, from the leader on
     queue: Array  # street: scratch for the search
     waiting: Array  # aggregate: (tick within the minute, end) -> robots
+    sites: Table[Site]  # decide: the four sites; street to a goal: the goal
+    hops: Array  # street to a goal: (row, column) -> how many cells away the goal is

@@ -1,27 +1,42 @@
-"""The three swarm tasks, as the engine sees them."""
+"""The swarm tasks, as the engine sees them."""
 
 import sys
-from typing import TypeVar
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
+from ...errors import BotyardError
 from ...stages.swarm import ARENAS
-from ..core.records import per_row
+from ...stages.swarm.arena import CELL_MM, Arena
+from ..core.records import Array, per_row, preset
 from ..core.search import queue_of
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
-from . import actions, observe
-from .config import AggregateConfig, StreetConfig, SwarmConfig
-from .generate import arena
+from .actions import WORDS, as_full, discrete_form, full_form
+from .config import AggregateConfig, GoalStreetConfig, StreetConfig, SwarmConfig
+from .generate import arena, walls
+from .observe import features, overview, pixels, sensors
+from .render.camera import place_camera
 from .rules.tick import always_in_game, own_points
-from .state import TICKS_PER_S, Game, Lamp, Role, StreetNode
-from .tasks import aggregate, street, wander
+from .state import TICKS_PER_S, Game, Lamp, Role, Site, StreetNode
+from .tasks import aggregate, decide, goal, street, wander
+
+if TYPE_CHECKING:
+    from .render.arena import ArenaRenderer
 
 Options = TypeVar("Options", bound=SwarmConfig)
 GROUPS: dict[int, str] = {Role.NORMAL: "robot", Role.SCOUT: "scout", Role.LEADER: "leader"}
+#: For each value of `observation`, its kernels with discrete actions and with full ones.
+OBSERVERS = {
+    "sensors": (sensors.observe_words, sensors.observe_payloads),
+    "features": (features.observe_word_features, features.observe_payload_features),
+    "pixels": (pixels.observe_word_pixels, pixels.observe_payload_pixels),
+}
 
 
 class SwarmWorld(World[Options]):
-    """The arena and its robots, which the three tasks share. Each robot is a seat.
+    """The arena and its robots, which the tasks share. Each robot is a seat.
 
     Observation: the robot's seven infrared readings, the message on each channel and its strength,
         its own last motion, the light on it, its role and its id. It gets no position.
@@ -30,6 +45,8 @@ class SwarmWorld(World[Options]):
     """
 
     render_fps = TICKS_PER_S
+    #: How many of the 16 words flat actions can send.
+    flat_words = WORDS
 
     def __init__(self, task_id: str, config: Options) -> None:
         super().__init__(task_id, config)
@@ -37,6 +54,7 @@ class SwarmWorld(World[Options]):
         self.rules = arena.make_rules(config, stage)
         self.size_mm = float(self.rules["width"]), float(self.rules["height"])
         self._blueprint = arena.blueprint(config, stage, self.rules)
+        self.camera = place_camera(self.size_mm, config.camera, config.look_at)
 
     def seats(self) -> list[Seat]:
         return [Seat(GROUPS.get(role, f"role{role}")) for role in self.config.roles()]
@@ -45,17 +63,52 @@ class SwarmWorld(World[Options]):
         return self._blueprint
 
     def observation_form(self) -> ObservationForm:
-        if self.config.actions == "full":
-            layout = observe.robot_layout(observe.PAYLOAD_BITS)
-            return ObservationForm(layout, observe.observe_payloads)
-        return ObservationForm(observe.robot_layout(observe.WORD_BITS), observe.observe_words)
+        is_full = self.config.actions == "full"
+        bits = sensors.PAYLOAD_BITS if is_full else sensors.WORD_BITS
+        observe = OBSERVERS[self.config.observation][is_full]
+        if self.config.observation == "pixels":
+            return ObservationForm(pixels.LAYOUT, observe)
+        if self.config.observation == "features":
+            return ObservationForm(features.features_layout(bits), observe)
+        return ObservationForm(sensors.robot_layout(bits), observe)
 
     def action_form(self) -> ActionForm:
-        return actions.full_form() if self.config.actions == "full" else actions.discrete_form()
+        return full_form() if self.config.actions == "full" else discrete_form(self.flat_words)
+
+    def convert_actions(self, actions: Array, obs: Array, source: Self) -> Array:
+        if source.config.actions == "full":
+            return super().convert_actions(actions, obs, source)
+        return as_full(actions)
 
     def overview_form(self) -> ObservationForm:
-        layout = observe.overview_layout(self.config.robots)
-        return ObservationForm(layout, observe.observe_everything)
+        return ObservationForm(overview.robots_layout(self.config.robots), overview.observe_robots)
+
+    def level_stage(self, game: Game) -> Arena:
+        self.require_whole_cells("a stage")
+        return walls.arena_of(game.corners, self.config.rotate)
+
+    def options_enclosing(self, variants: Sequence[Self]) -> dict[str, Any]:
+        widths, heights = zip(*(variant.size_mm for variant in variants))
+        return {"width": max(widths), "height": max(heights)}
+
+    @abstractmethod
+    def flat_renderer(self) -> "ArenaRenderer":
+        """Make the renderer that draws the task from above."""
+
+    def renderer(self) -> Renderer:
+        if self.config.view == "flat":
+            return self.flat_renderer()
+        from .render.perspective import PerspectiveRenderer
+
+        return PerspectiveRenderer(self.flat_renderer(), self.camera)
+
+    def require_whole_cells(self, purpose: str) -> None:
+        width, height = self.size_mm
+        if width % CELL_MM or height % CELL_MM:
+            raise BotyardError(
+                f"{purpose} needs a width and a height that are multiples of {CELL_MM} mm, "
+                f"not {width:g} × {height:g}"
+            )
 
 
 class WanderWorld(SwarmWorld[SwarmConfig]):
@@ -69,12 +122,13 @@ class WanderWorld(SwarmWorld[SwarmConfig]):
     config_type = SwarmConfig
     kernels = Kernels(wander.reset, wander.step, always_in_game, own_points, wander.measure)
     metrics = wander.Metrics
+    flat_words = 1
 
     def blueprint(self) -> Game:
         columns, rows = map(wander.patches_within, self.size_mm)
         return self._blueprint._replace(visited=per_row(bool, rows, columns))
 
-    def renderer(self) -> Renderer:
+    def flat_renderer(self) -> "ArenaRenderer":
         from .render.tasks import WanderRenderer
 
         return WanderRenderer(*self.size_mm)
@@ -108,10 +162,100 @@ class StreetWorld(SwarmWorld[StreetConfig]):
             queue=queue_of(robots),
         )
 
-    def renderer(self) -> Renderer:
+    def flat_renderer(self) -> "ArenaRenderer":
         from .render.tasks import StreetRenderer
 
         return StreetRenderer(*self.size_mm)
+
+
+class GoalStreetWorld(SwarmWorld[GoalStreetConfig]):
+    """Robots form a street from a leader to a goal, round walls that are drawn for each level.
+
+    Observation and actions: those of `SwarmWorld`. Only a scout senses the goal, as light. The
+        leader cannot move. Under `gym.make` the learner is the scout.
+    Reward: shared by all. It is 1 for each cell that the street comes nearer to the goal, -1 for
+        each that it falls back, and 10 for success.
+    Ending: success, which is a street that has reached the goal for 5 s, unless `end_on_success`
+        is off; or the step limit.
+    """
+
+    config_type = GoalStreetConfig
+    kernels = Kernels(goal.reset, goal.step, street.in_game, goal.points, goal.measure)
+    metrics = goal.Metrics
+    flat_words = 4
+
+    def __init__(self, task_id: str, config: GoalStreetConfig) -> None:
+        super().__init__(task_id, config)
+        self.require_whole_cells("a street to a goal")
+        roles = config.roles()
+        if roles.count(Role.LEADER) != 1 or Role.SCOUT not in roles:
+            raise BotyardError(
+                "a street to a goal needs one leader and at least one scout, as in '000101', "
+                f"not register_behaviors={config.register_behaviors!r}"
+            )
+        self.learner = roles.index(Role.SCOUT)
+        self.cells = round(self.size_mm[1] / CELL_MM), round(self.size_mm[0] / CELL_MM)
+        self.rules["pins_leaders"] = self.rules["has_inner_walls"] = True
+        self.rules["draws_walls"] = config.stage is None
+        self.rules["goal_cells"] = config.goal_cells
+        self.rules["ends_on_success"] = config.end_on_success
+
+    def blueprint(self) -> Game:
+        robots, (rows, columns) = self.config.robots, self.cells
+        walls: Any = self._blueprint.corners
+        return self._blueprint._replace(
+            corners=preset(walls.value),
+            nodes=per_row(StreetNode, robots),
+            street=per_row(np.int32, robots),
+            queue=queue_of(max(robots, rows * columns)),
+            sites=per_row(Site, 1),
+            hops=per_row(np.int32, rows, columns),
+        )
+
+    def overview_form(self) -> ObservationForm:
+        layout = overview.goal_layout(self.config.robots, *self.cells)
+        return ObservationForm(layout, overview.observe_goal)
+
+    def flat_renderer(self) -> "ArenaRenderer":
+        from .render.tasks import GoalStreetRenderer
+
+        return GoalStreetRenderer(*self.size_mm)
+
+
+class DecideWorld(SwarmWorld[SwarmConfig]):
+    """Robots agree on the best of four sites, though each senses only one of a site's qualities.
+
+    Observation and actions: those of `SwarmWorld`. The light tells a robot which site it is in,
+        and whether that has the quality which its role senses.
+    Reward: shared by all. It is the change in the largest share of robots that stand in one site,
+        and 10 for success.
+    Ending: all robots have stood in one site for 5 s, which is a success if it is the best; or the
+        step limit.
+    """
+
+    config_type = SwarmConfig
+    kernels = Kernels(decide.reset, decide.step, decide.in_game, decide.points, decide.measure)
+    metrics = decide.Metrics
+
+    def __init__(self, task_id: str, config: SwarmConfig) -> None:
+        super().__init__(task_id, config)
+        sensed = set(map(decide.quality_sensed_by, config.roles()))
+        if missing := set(range(decide.QUALITIES)) - sensed:
+            raise BotyardError(
+                f"with register_behaviors={config.register_behaviors!r}, no robot senses quality "
+                f"{min(missing)}; role r senses quality r % 4, so '01010101' has one of each"
+            )
+
+    def blueprint(self) -> Game:
+        return self._blueprint._replace(sites=per_row(Site, decide.SITES))
+
+    def overview_form(self) -> ObservationForm:
+        return ObservationForm(overview.sites_layout(self.config.robots), overview.observe_sites)
+
+    def flat_renderer(self) -> "ArenaRenderer":
+        from .render.tasks import DecideRenderer
+
+        return DecideRenderer(*self.size_mm)
 
 
 class AggregateWorld(SwarmWorld[AggregateConfig]):
@@ -127,6 +271,7 @@ class AggregateWorld(SwarmWorld[AggregateConfig]):
         aggregate.reset, aggregate.step, always_in_game, own_points, aggregate.measure
     )
     metrics = aggregate.Metrics
+    flat_words = 1
 
     def __init__(self, task_id: str, config: AggregateConfig) -> None:
         super().__init__(task_id, config)
@@ -138,7 +283,7 @@ class AggregateWorld(SwarmWorld[AggregateConfig]):
         waiting = per_row(np.int16, aggregate.MINUTE_TICKS, aggregate.ENDS)
         return self._blueprint._replace(waiting=waiting)
 
-    def renderer(self) -> Renderer:
+    def flat_renderer(self) -> "ArenaRenderer":
         from .render.tasks import AggregateRenderer
 
         return AggregateRenderer(*self.size_mm)

@@ -2,14 +2,21 @@
 
 import numpy as np
 
+from ...envs.core.jit import bind, kernel
 from ...envs.core.records import Array
-from .plain import FeatureExtractor, concatenate_features
+from ...envs.swarm.observe.features import FEATURE_AT, write_features
+from ...envs.swarm.observe.sensors import AT
+from .plain import FeatureExtractor
 
-LIGHT_GAIN = 8  # the bright lamp gives a quarter of full scale
+
+@kernel
+def write_all_features(_: None, obs: Array, features: Array) -> None:
+    for row in range(len(obs)):
+        write_features(obs[row], features[row])
 
 
 class InfraredFeatures(FeatureExtractor):
-    """Roots of the readings, which fall with the square of the distance, and the robot's state."""
+    """What `observation="features"` gives, computed from the default observation."""
 
     required_fields = (
         "readings",
@@ -23,12 +30,8 @@ class InfraredFeatures(FeatureExtractor):
     )
 
     def inputs(self, obs: Array) -> Array:
-        seen = self.layout.unpack(obs)
-        levels = concatenate_features(seen["readings"], seen["strengths"]).clip(0)
-        roots = np.sqrt(levels)
-        return concatenate_features(
-            2 * roots,
-            np.sqrt(roots),
-            LIGHT_GAIN * seen["light"],
-            *(seen[name] for name in ("speed", "turn", "blocked", "role", "messages")),
-        )
+        rows = np.require(obs, np.float32, "CAW").reshape(len(obs), self.layout.size)
+        size = self.layout.size + FEATURE_AT.messages - AT.messages
+        features = np.empty((len(rows), size), np.float32)
+        bind(write_all_features, None, rows, features)()
+        return features

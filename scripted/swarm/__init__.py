@@ -1,7 +1,20 @@
-"""The Jasmine SDK, and the baselines that are written on it."""
+"""The Jasmine SDK, the baselines that are written on it, and the reflexes."""
 
 from .beeclust import Beeclust
+from .gossip import Gossip
+from .guide import Guide
+from .reflexes import AggregateReflex, DecideReflex, GoalStreetReflex, StreetReflex
 from .street import Street
 from .wander import Wander
 
-__all__ = ["Beeclust", "Street", "Wander"]
+__all__ = [
+    "AggregateReflex",
+    "Beeclust",
+    "DecideReflex",
+    "GoalStreetReflex",
+    "Gossip",
+    "Guide",
+    "Street",
+    "StreetReflex",
+    "Wander",
+]

@@ -27,6 +27,8 @@ def file_of(env_id):
 
 def variants(env_id):
     """The default options, and then each other observation and reward in turn."""
+    if "/Swarm" in env_id and not env_id.endswith("Decide-v0"):
+        return {"default": {}}  # the swarm's tasks share their forms, and each pair is a compile
     config = make_world(env_id).config
     hints = get_type_hints(type(config))
     names = [name for name in ("observation", "reward") if name in hints]

@@ -167,6 +167,13 @@ RECIPES: dict[str, tuple[Recipe, PolicyConfig]] = {
         PolicyConfig("rink", (*PLAYS, (0, 1, 2, 3))),
     ),
 }
+RECIPES["SwarmStreet-v1"] = RECIPES["SwarmStreet-v0"]
+RECIPES["SwarmDecide-v0"] = (
+    SWARM,
+    PolicyConfig(
+        "infrared", ((STOP, FORWARD, LEFT), tuple(range(17)), *BEACON[1:]), repeat=4, temperature=1
+    ),
+)
 RECIPES["Rollerslam-v1"] = RECIPES["Rollerslam-v0"]
 RECIPES["Rollerslam3v3-v1"] = RECIPES["Rollerslam3v3-v0"]
 

@@ -10,7 +10,7 @@ from ...core.records import Array, per_row, record, shared
 from ...core.search import queue_of
 from ..config import SwarmConfig
 from ..geometry.bins import BLOCK
-from ..state import MESSAGE_MM, Counters, Direction, Game, Robot, Role, Rules, StreetNode
+from ..state import MESSAGE_MM, Counters, Direction, Game, Robot, Role, Rules, Site, StreetNode
 from .placement import SQUARE_MM
 
 MAX_ROBOTS_IN_ONE_BIN = 20
@@ -89,6 +89,8 @@ def blueprint(config: SwarmConfig, stage: Arena | None, rules: Array) -> Game:
         street=per_row(np.int32, 0),
         queue=queue_of(0),
         waiting=per_row(np.int16, 0, 0),
+        sites=per_row(Site, 0),
+        hops=per_row(np.int32, 0, 0),
     )
 
 

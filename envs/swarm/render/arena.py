@@ -41,22 +41,23 @@ class ArenaRenderer:
         self.background = Canvas(self.canvas.width, self.canvas.height)
         left, top = (self.canvas.width - across) // 2, MARGIN_PX + LINE_PX
         self._origin = left, top + down
-        self._floor = np.s_[top : top + down, left : left + across]
+        self.floor = np.s_[top : top + down, left : left + across]
         # The millimetres at the middle of each column and each row of the floor's pixels.
         self.xs = (np.arange(across) + 0.5) * width_mm / across
         self.ys = (np.arange(down)[::-1] + 0.5) * height_mm / down
-        self._walls: Array | None = None
+        #: The walls that have been painted: as the game has them, and as a flag for each pixel.
+        self.corners: Array | None = None
+        self.walls = np.zeros((down, across), bool)
 
     def pixel(self, x: Any, y: Any) -> tuple[Any, Any]:
         return self._origin[0] + x * self.scale, self._origin[1] - y * self.scale
 
+    def above_robot(self, x: float, y: float) -> tuple[float, float]:
+        """Return the pixel at the upper edge of a robot that stands at a point."""
+        return self.pixel(x, y + RADIUS_MM)
+
     def draw(self, game: Game, steps: int) -> Canvas:
-        if self._walls is None:
-            self._paint_frame(game)
-            self.paint_floor(np.array(artwork.FLOOR))
-        self.update_floor(game)
-        self.canvas.pixels[:] = self.background.pixels
-        self.draw_marks(game)
+        self.draw_floor(game)
         robots = np.asarray(game.robots)
         if DIAMETER_MM * self.scale < SMALLEST_SPRITE_PX:
             self._draw_dots(robots)
@@ -64,9 +65,31 @@ class ArenaRenderer:
             self._draw_rays(robots)
             self._draw_messages(robots)
             self._draw_bodies(robots)
-        self.canvas.caption(self.caption(game), (MARGIN_PX, MARGIN_PX - 1), 22)
-        self.canvas.caption(f"{steps * TICK_S:.1f} s", (self.canvas.width - 72, MARGIN_PX - 1), 22)
+        self.write_captions(self.canvas, game, steps)
         return self.canvas
+
+    def draw_floor(self, game: Game) -> None:
+        """Start a frame, with all that lies flat on the floor."""
+        if self.corners is None or not np.array_equal(self.corners, game.corners):
+            self._paint_frame(game)
+            self.paint_floor(np.array(artwork.FLOOR))
+            self.forget_floor()
+        self.update_floor(game)
+        self.canvas.pixels[:] = self.background.pixels
+        self.draw_marks(game)
+
+    def write_captions(self, canvas: Canvas, game: Game, steps: int) -> None:
+        canvas.caption(self.caption(game), (MARGIN_PX, MARGIN_PX - 1), 22)
+        canvas.caption(f"{steps * TICK_S:.1f} s", (canvas.width - 72, MARGIN_PX - 1), 22)
+
+    def write_legend(self, canvas: Canvas) -> None:
+        x, y = MARGIN_PX, canvas.height - LINE_PX + 2
+        for name, colour in self.legend.items():
+            canvas.fill(colour, (x, y + 5), (16, 4))
+            x = int(canvas.write(name, (x + 21, y), 20, MUTED)) + 12
+
+    def forget_floor(self) -> None:
+        """Note that the floor is bare again."""
 
     def update_floor(self, game: Game) -> None:
         """Paint whatever has changed on the floor."""
@@ -79,9 +102,8 @@ class ArenaRenderer:
 
     def paint_floor(self, colours: Array, area: Any = np.s_[:, :]) -> None:
         """Colour the floor, or a part of it, and spare the walls."""
-        assert self._walls is not None
-        floor = self.background.pixels[self._floor]
-        floor[area] = np.where(self._walls[area][..., None], artwork.WALL, colours)
+        floor = self.background.pixels[self.floor]
+        floor[area] = np.where(self.walls[area][..., None], artwork.WALL, colours)
 
     def line(self, colour: Colour, start: Point, end: Point, width: float = 1) -> None:
         """Draw a line between two points given in millimetres, `width` pixels wide."""
@@ -89,21 +111,20 @@ class ArenaRenderer:
 
     def _paint_frame(self, game: Game) -> None:
         """Paint the border, the walls and the legend."""
-        rows, columns = self._floor
+        rows, columns = self.floor
+        self.corners = np.array(game.corners)
+        self.background.pixels[:] = BACKDROP
         size = columns.stop - columns.start + 8, rows.stop - rows.start + 8
         self.background.fill(artwork.WALL, (columns.start - 4, rows.start - 4), size)
-        self.background.pixels[self._floor] = BACKDROP
+        self.background.pixels[self.floor] = BACKDROP
         cell, thickness = math.ceil(CELL_MM * self.scale), 4 if self.scale > 0.2 else 1
         for direction, (across, up) in ((Direction.RIGHT, (cell, 0)), (Direction.UP, (0, cell))):
             for row, column in np.argwhere(game.corners & direction.value).tolist():
                 x, y = self.pixel(column * CELL_MM, row * CELL_MM)
                 corner = round(x - thickness / 2), round(y - up - thickness / 2)
                 self.background.fill(artwork.WALL, corner, (across + thickness, up + thickness))
-        self._walls = (self.background.pixels[self._floor] == artwork.WALL).all(axis=-1)
-        x, y = MARGIN_PX, self.canvas.height - LINE_PX + 2
-        for name, colour in self.legend.items():
-            self.background.fill(colour, (x, y + 5), (16, 4))
-            x = int(self.background.write(name, (x + 21, y), 20, MUTED)) + 12
+        self.walls = (self.background.pixels[self.floor] == artwork.WALL).all(axis=-1)
+        self.write_legend(self.background)
 
     def _draw_rays(self, robots: Array) -> None:
         """Draw the beamer as a line, and each proximity reading as an arc at its range."""

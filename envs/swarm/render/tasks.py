@@ -1,5 +1,6 @@
-"""What each task adds to the picture: covered ground, the street, or the lamps."""
+"""What each task adds to the picture: covered ground, the street, the sites, or the lamps."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from types import SimpleNamespace
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ...core.records import Array
+from ...core.render.canvas import Point
 from ..state import RADIUS_MM, TICK_S, Game, Lamp
-from ..tasks import aggregate, street, wander
+from ..tasks import aggregate, decide, goal, street, wander
 from . import artwork
 from .arena import LEGEND, ArenaRenderer
 
@@ -17,6 +19,10 @@ def _metrics(task: Any, game: Game) -> Any:
     metrics = SimpleNamespace()
     task.measure(game, 0, metrics)
     return metrics
+
+
+def _held(game: Game, metrics: Any) -> str:
+    return "done" if metrics.success else f"held {game.counters.ticks_held * TICK_S:.1f} s"
 
 
 def _pixels_by_patch(places: Array, patches: int) -> list[slice]:
@@ -29,6 +35,9 @@ def _pixels_by_patch(places: Array, patches: int) -> list[slice]:
 class WanderRenderer(ArenaRenderer):
     legend = LEGEND | {"covered": artwork.COVERED}
     _painted: Array | None = None
+
+    def forget_floor(self) -> None:
+        self._painted = None
 
     def update_floor(self, game: Game) -> None:
         """Paint again the patches that have changed, and only those."""
@@ -54,22 +63,68 @@ class StreetRenderer(ArenaRenderer):
     def draw_marks(self, game: Game) -> None:
         members = (game.robots[seat] for seat in game.street[: game.counters.street_length])
         places = [(member.x, member.y) for member in members]
-        for start, end in pairwise(places):
+        self.draw_street(places, pairwise(places))
+
+    def draw_street(self, places: list[Point], links: Iterable[tuple[Point, Point]]) -> None:
+        for start, end in links:
             self.line(artwork.STREET, start, end, 18 * self.scale)
         for place in places:
             self.canvas.dot(artwork.STREET, self.pixel(*place), (RADIUS_MM + 7) * self.scale)
 
     def caption(self, game: Game) -> str:
         metrics = _metrics(street, game)
-        held = "done" if metrics.success else f"held {game.counters.ticks_held * TICK_S:.1f} s"
         return (
-            f"street {metrics.street_length} of {game.rules.street_goal}    {held}    "
-            f"scouted {metrics.scout_progress:.0%}"
+            f"street {metrics.street_length} of {game.rules.street_goal}    "
+            f"{_held(game, metrics)}    scouted {metrics.scout_progress:.0%}"
         )
+
+
+class GoalStreetRenderer(StreetRenderer):
+    legend = StreetRenderer.legend | {"goal": artwork.GOAL}
+
+    def draw_marks(self, game: Game) -> None:
+        middle = self.pixel(game.sites[0].x, game.sites[0].y)
+        for share, colour in ((1, artwork.GOAL), (0.9, artwork.BEST_SITE), (0.25, artwork.GOAL)):
+            self.canvas.dot(colour, middle, share * goal.GOAL_RADIUS_MM * self.scale)
+        seats = game.street[: game.counters.street_length].tolist()
+        places = {seat: (game.robots[seat].x, game.robots[seat].y) for seat in seats}
+        links = [(places[game.nodes[seat].parent], places[seat]) for seat in seats[1:]]
+        self.draw_street(list(places.values()), links)
+
+    def caption(self, game: Game) -> str:
+        metrics = _metrics(goal, game)
+        return f"street {metrics.progress:.0%} of the way    {_held(game, metrics)}"
+
+
+class DecideRenderer(ArenaRenderer):
+    legend = LEGEND | {"best site": artwork.GOAL}
+
+    def draw_marks(self, game: Game) -> None:
+        """Draw each site, with its qualities in the colours of the robots that sense them."""
+        radius = decide.site_radius(game.rules) * self.scale
+        roles = {decide.quality_sensed_by(role): role for role in game.roles.tolist()}
+        for index, site in enumerate(game.sites):
+            x, y = self.pixel(site.x, site.y)
+            is_best = index == game.counters.best_site
+            self.canvas.dot(artwork.GOAL if is_best else artwork.MISSING, (x, y), radius)
+            self.canvas.dot(artwork.BEST_SITE if is_best else artwork.SITE, (x, y), 0.95 * radius)
+            for quality, role in roles.items():
+                has_it = site.qualities >> quality & 1
+                corner = x + radius * (0.24 * quality - 0.45), y - 0.09 * radius
+                colour = artwork.body_colour(role) if has_it else artwork.MISSING
+                self.canvas.fill(colour, corner, (0.18 * radius, 0.18 * radius))
+
+    def caption(self, game: Game) -> str:
+        metrics = _metrics(decide, game)
+        state = _held(game, metrics) if metrics.success or decide.in_game(game, 0) else "wrong"
+        return f"{game.counters.largest_group} of {len(game.robots)} agree    {state}"
 
 
 class AggregateRenderer(ArenaRenderer):
     _lamps: list[int] | None = None
+
+    def forget_floor(self) -> None:
+        self._lamps = None
 
     def update_floor(self, game: Game) -> None:
         ends = range(aggregate.ENDS)

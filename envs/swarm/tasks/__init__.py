@@ -1,1 +1,1 @@
-"""The three tasks, each with its rewards, its ending and its metrics."""
+"""The tasks, each with its rewards, its ending and its metrics."""

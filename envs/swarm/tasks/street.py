@@ -9,13 +9,12 @@ from ..geometry.bins import find_neighbours, is_in_sight
 from ..geometry.shapes import length
 from ..rules.motion import is_stopped
 from ..rules.tick import tick
-from ..state import MESSAGE_MM, NOBODY, TICKS_PER_S, Counters, Game, Robot, Role, StreetNode
+from ..state import MESSAGE_MM, NOBODY, TICKS_PER_S, Game, Robot, Role, StreetNode
+from .holding import SUCCESS_REWARD, has_succeeded, is_held
 
 SHORTEST_LINK_MM = 60.0
 LEAST_GAIN_MM = 40.0  # in distance from the leader, from each member to the next
 PASSING_MM = 100.0
-HOLD_TICKS = 5 * TICKS_PER_S
-SUCCESS_REWARD = 10.0
 
 
 class Metrics(Record):
@@ -44,17 +43,9 @@ def step(game: Game, rng: Rng) -> None:
     find_street(game)
     count_passed_members(game)
     counters = game.counters
-    if counters.street_length >= game.rules.street_goal:
-        counters.ticks_held += 1
-    else:
-        counters.ticks_held = 0
-    if counters.ticks_held == HOLD_TICKS and not has_succeeded(counters):
+    is_long_enough = counters.street_length >= game.rules.street_goal
+    if is_held(counters, is_long_enough) and not has_succeeded(counters):
         counters.success_tick = counters.ticks
-
-
-@kernel
-def has_succeeded(counters: Counters) -> bool:
-    return counters.success_tick > 0
 
 
 @inline_kernel

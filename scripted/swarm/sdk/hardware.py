@@ -13,7 +13,7 @@ from ....envs.swarm.actions import (
     WORDS,
     Motion,
 )
-from ....envs.swarm.observe import AT, PAYLOAD_BITS, read_bits, write_bits
+from ....envs.swarm.observe.sensors import AT, PAYLOAD_BITS, read_bits, write_bits
 from ....envs.swarm.state import (
     CHANNELS,
     FULL_SCALE,
@@ -43,6 +43,8 @@ def read_observation(robot: Registers, obs: Array) -> None:
             hardware.payloads[channel] = read_bits(obs, AT.messages + channel * bits, bits)
     hardware.channels = 0
     robot.is_blocked = obs[AT.blocked] > 0
+    robot.travelled_mm = float(obs[AT.speed]) * MAX_STEP_MM
+    robot.turned_degrees = float(obs[AT.turn]) * MAX_TURN_DEGREES
     robot.light = float(obs[AT.light]) * FULL_SCALE
 
 

@@ -67,6 +67,8 @@ class Registers(Record):
 
     sensors: Readings
     light: float
+    travelled_mm: float  # in the last tick, negative backwards
+    turned_degrees: float  # in the last tick, to the left
 
     has_message: bool
     received_channel: int  # of the strongest message

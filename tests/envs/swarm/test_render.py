@@ -57,15 +57,20 @@ def test_walls_are_drawn_where_robots_meet_them():
 @pytest.mark.parametrize(
     ("task", "options"),
     [
-        ("Wander", {"stage": "maze"}),
-        ("Wander", {"robots": 500, "width": 128_000, "height": 150}),
-        ("Street", {}),
-        ("Aggregate", {"swap_at": 0.5}),
+        ("Wander-v0", {"stage": "maze"}),
+        ("Wander-v0", {"view": "3d"}),
+        ("Wander-v0", {"robots": 500, "width": 128_000, "height": 150}),
+        ("Wander-v0", {"robots": 500, "width": 128_000, "height": 150, "view": "3d"}),
+        ("Street-v0", {}),
+        ("Street-v1", {}),
+        ("Street-v1", {"view": "3d"}),
+        ("Aggregate-v0", {"swap_at": 0.5}),
+        ("Decide-v0", {}),
     ],
 )
 def test_a_frame_is_the_same_whatever_was_drawn_before(task, options):
     used, fresh = (
-        botyard.parallel_env(f"Swarm{task}-v0", render_mode="rgb_array", **options) for _ in "ab"
+        botyard.parallel_env(f"Swarm{task}", render_mode="rgb_array", **options) for _ in "ab"
     )
     used.reset(seed=1)
     for _ in range(12):

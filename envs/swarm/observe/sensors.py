@@ -1,11 +1,11 @@
-"""What a robot observes, and the view for central critics. Every value is scaled to at most 1."""
+"""What a robot observes by default. Every value is scaled to at most 1."""
 
 import numpy as np
 
-from ..core.jit import inline_kernel, kernel
-from ..core.layout import Field, Layout
-from ..core.records import Array
-from .state import (
+from ...core.jit import inline_kernel
+from ...core.layout import Field, Layout
+from ...core.records import Array
+from ..state import (
     CHANNELS,
     FULL_SCALE,
     MAX_ROBOTS,
@@ -84,33 +84,3 @@ def observe_words(game: Game, seat: int, obs: Array) -> None:
 @inline_kernel
 def observe_payloads(game: Game, seat: int, obs: Array) -> None:
     observe(game, seat, obs, PAYLOAD_BITS)
-
-
-def overview_layout(robots: int) -> Layout:
-    """Name the parts of the view for central critics."""
-    return Layout(
-        "float32",
-        x=Field("Each robot's place, over the arena's width.", (robots,)),
-        y=Field("Each robot's place, over the arena's height.", (robots,)),
-        cos=Field("The cosine of each robot's heading.", (robots,), low=-1),
-        sin=Field("The sine of each robot's heading.", (robots,), low=-1),
-        speed=Field("Each robot's speed, over 300 mm/s.", (robots,), low=-1),
-        light=Field("The light on each robot, over 255.", (robots,)),
-    )
-
-
-# Each field has one value a robot, so it starts at this number times the count of robots.
-FIELD = overview_layout(1).starts()
-
-
-@kernel
-def observe_everything(game: Game, seat: int, obs: Array) -> None:
-    robots = len(game.robots)
-    for index in range(robots):
-        robot = game.robots[index]
-        obs[FIELD.x * robots + index] = robot.x / game.rules.width
-        obs[FIELD.y * robots + index] = robot.y / game.rules.height
-        obs[FIELD.cos * robots + index] = robot.cos
-        obs[FIELD.sin * robots + index] = robot.sin
-        obs[FIELD.speed * robots + index] = robot.travel / MAX_STEP_MM
-        obs[FIELD.light * robots + index] = robot.light / FULL_SCALE

@@ -1,0 +1,121 @@
+"""The task of agreeing on the best of four sites.
+
+A site has some of four qualities, and the best has one more than each of the others. A robot
+senses only one quality, so no robot can tell which site is best, however long it looks.
+"""
+
+from ...core.jit import count_bits, inline_kernel, kernel
+from ...core.records import Record
+from ...core.rng import Rng, below, uniform
+from ..generate.placement import new_swarm
+from ..rules.motion import is_stopped
+from ..rules.tick import tick
+from ..state import NOBODY, TICKS_PER_S, Game, Robot, Rules
+from .holding import HOLD_TICKS, SUCCESS_REWARD, has_succeeded, is_held
+
+SITES = QUALITIES = 4
+FEWEST_AT_BEST = 2  # qualities; with one, a single robot could find the best site
+SITE_RADIUS = 0.16  # as a share of the arena's shorter side
+SITE_LIGHT = 48.0  # site k shines k + 1 times as brightly
+QUALITY_LIGHT = 24.0  # added for a robot whose quality the site has
+
+
+class Metrics(Record):
+    success: bool
+    agreement: float
+    time_to_decide: float
+
+
+@kernel
+def quality_sensed_by(role: int) -> int:
+    return role % QUALITIES
+
+
+@kernel
+def site_radius(rules: Rules) -> float:
+    return SITE_RADIUS * min(rules.width, rules.height)
+
+
+@kernel
+def reset(game: Game, rng: Rng) -> None:
+    new_swarm(game, rng)
+    counters = game.counters
+    counters.ticks_held = counters.success_tick = counters.largest_group = 0
+    counters.best_site = below(rng, SITES)
+    most = FEWEST_AT_BEST + below(rng, QUALITIES - FEWEST_AT_BEST + 1)
+    for index in range(SITES):
+        site, radius = game.sites[index], site_radius(game.rules)
+        site.x = place_in_half(game.rules.width, index % 2, radius, rng)
+        site.y = place_in_half(game.rules.height, index // 2, radius, rng)
+        site.qualities = 0
+        while count_bits(site.qualities) < (most if index == counters.best_site else most - 1):
+            site.qualities |= 1 << below(rng, QUALITIES)
+    update_light(game)
+
+
+@kernel
+def place_in_half(side: float, half: int, radius: float, rng: Rng) -> float:
+    """Draw one coordinate of a disc that lies wholly within one half of a side."""
+    return half * side / 2 + radius + uniform(rng) * (side / 2 - 2 * radius)
+
+
+@kernel
+def step(game: Game, rng: Rng) -> None:
+    """Play a tick. Once all have stood in one site for 5 s, the swarm has decided."""
+    tick(game, rng)
+    update_light(game)
+    counters = game.counters
+    counters.largest_group, favourite = 0, NOBODY
+    for site in range(SITES):
+        group = 0
+        for robot in game.robots:
+            group += int(is_stopped(robot) and site_under(game, robot) == site)
+        if group > counters.largest_group:
+            counters.largest_group, favourite = group, site
+    is_decided = is_held(counters, counters.largest_group == len(game.robots))
+    if is_decided and favourite == counters.best_site:
+        counters.success_tick = counters.ticks
+
+
+@inline_kernel
+def site_under(game: Game, robot: Robot) -> int:
+    """Return the site that a robot is in, or `NOBODY`. Each quarter of the floor has one."""
+    index = int(2 * robot.x > game.rules.width) + 2 * int(2 * robot.y > game.rules.height)
+    dx, dy = robot.x - game.sites[index].x, robot.y - game.sites[index].y
+    return index if dx * dx + dy * dy <= site_radius(game.rules) ** 2 else NOBODY
+
+
+@inline_kernel
+def update_light(game: Game) -> None:
+    """Show each robot which site it is in, and whether that has the quality which it senses."""
+    for robot in game.robots:
+        site = site_under(game, robot)
+        robot.light = SITE_LIGHT * (site + 1)
+        if site != NOBODY and game.sites[site].qualities >> quality_sensed_by(robot.role) & 1:
+            robot.light += QUALITY_LIGHT
+
+
+@kernel
+def read_light(light: float) -> tuple[int, bool]:
+    """Undo `update_light`: return the site, or `NOBODY`, and whether it has the robot's quality."""
+    steps = int(light / QUALITY_LIGHT + 0.5)
+    return steps // 2 - 1, steps % 2 == 1
+
+
+@inline_kernel
+def in_game(game: Game, seat: int) -> bool:
+    return game.counters.ticks_held < HOLD_TICKS
+
+
+@inline_kernel
+def points(game: Game, seat: int) -> float:
+    """Pay for agreement at any site, so that no reward before the last gives the best one away."""
+    bonus = SUCCESS_REWARD if has_succeeded(game.counters) else 0.0
+    return game.counters.largest_group / len(game.robots) + bonus
+
+
+@inline_kernel
+def measure(game: Game, seat: int, metrics: Metrics) -> None:
+    metrics.success = has_succeeded(game.counters)
+    metrics.agreement = game.counters.largest_group / len(game.robots)
+    metrics.time_to_decide = game.counters.ticks / TICKS_PER_S

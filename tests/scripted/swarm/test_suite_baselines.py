@@ -1,0 +1,24 @@
+"""Small seeded versions of the figures that benchmarks/suite_swarm.py measures."""
+
+import pytest
+from swarms import means
+
+import botyard
+
+
+def success(env_id, policy, episodes=6, **options):
+    report = botyard.evaluate(env_id, policy, episodes, 1_000_000, **options)
+    return report["metrics"]["success"]["mean"]
+
+
+@pytest.mark.parametrize("env_id", ["SwarmDecide-v0", "SwarmStreet-v1"])
+def test_the_baseline_needs_its_messages_its_memory_and_the_learners_seat(env_id):
+    assert success(env_id, "scripted") >= 0.8
+    assert success(env_id, "scripted", 2, message_loss=1) == 0
+    assert success(env_id, "reflex") <= 0.5
+    assert success(env_id, "idle", 2, others="scripted") == 0
+
+
+def test_the_originals_scenarios_fall_to_reflexes():
+    assert means("Street", "reflex", 6)["success"] >= 0.5
+    assert means("Aggregate", "reflex", 2)["at_bright"] > 13

@@ -56,6 +56,7 @@ nav:
   - Worlds:
       - wumpus.md
       - swarm.md
+      - swarm-suite.md
       - swarm-sdk.md
       - maze.md
       - maze-files.md

@@ -64,6 +64,7 @@ nav:
       - rollerslam.md
   - Bridges:
       - erebus.md
+      - erebus-debugging.md
       - erebus-robot.md
       - erebus-cpp.md
       - ros.md

@@ -138,7 +138,7 @@ def compare(
     if as_json:
         print(json.dumps(comparison))
     else:
-        _show_comparison(f"{old} against {new}", comparison)
+        _show_comparison(f"From {old} to {new}", comparison)
     for side, failures in ((old, comparison["old_failures"]), (new, comparison["new_failures"])):
         for failure in failures:
             print(f"botyard: {side} in {failure}", file=sys.stderr)

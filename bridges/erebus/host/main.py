@@ -186,7 +186,7 @@ def play(job: Job, folder: Path) -> None:
     gc.enable()
     for observer in robot.observers:
         observer.on_start(robot, folder / RECORDS)
-    for observer in robot.observers:
+    for observer in reversed(robot.observers):  # the runner hears last that the game has begun
         observer.on_step()
     if server:
         status = server.serve()

@@ -246,6 +246,9 @@ class DecideWorld(SwarmWorld[SwarmConfig]):
                 f"{min(missing)}; role r senses quality r % 4, so '01010101' has one of each"
             )
 
+    def seats(self) -> list[Seat]:
+        return [Seat("robot")] * self.config.robots
+
     def blueprint(self) -> Game:
         return self._blueprint._replace(sites=per_row(Site, decide.SITES))
 

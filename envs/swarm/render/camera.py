@@ -34,7 +34,7 @@ def place_camera(
 ) -> Camera:
     """Return a level camera at `eye` that looks at `target`. The defaults show the whole arena."""
     width, height = size_mm
-    middle = np.array([0.53 * width, 0.4 * height, 0.0])
+    middle = np.array([0.48 * width, 0.37 * height, 0.0])
     back = np.array([math.cos(AZIMUTH), math.sin(AZIMUTH), math.tan(ELEVATION)])
     place = (
         middle + _fitting_distance(size_mm, middle, back) * back

@@ -47,6 +47,11 @@ class Window:
                 self.is_open = False
         return events
 
+    def fit(self, canvas: Canvas) -> None:
+        """Give an open window the size of a picture."""
+        if self._window is not None:
+            self._window.size = _fitted(canvas.surface.size)
+
     def show(self, canvas: Canvas) -> None:
         picture = canvas.surface
         if self._window is None:

@@ -5,6 +5,7 @@ video too, and drawing takes none of the controller's time.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -25,6 +26,7 @@ FPS = 2 / (FRAME_TICKS * TICK_S)  # twice as fast as life
 VIEW_PX = (192, 120)
 SWATCH_PX = (192, 24)
 MARGIN_PX, CAPTION_PX, CROSS_PX = 12, 22, 5
+MOST_CROSSES = 30
 
 
 class MatchRenderer:
@@ -41,10 +43,11 @@ class MatchRenderer:
         self.canvas = Canvas(board.width + column, max(board.height, needed))
 
     def board(self) -> Canvas:
-        """The map, with a cross at each place that a failed report gave."""
+        """The map, with a cross at the place that each of the latest failed reports gave."""
         board = self.renderer.draw(self.match.game, 0)
-        for place in {(line.report.x, line.report.z) for line in self.match.log if line.report}:
-            x, y = self.renderer.pixel(*place)
+        reports = (line.report for line in reversed(self.match.log) if line.report)
+        for report in islice(reports, MOST_CROSSES):
+            x, y = self.renderer.pixel(report.x, report.z)
             if 0 <= x < board.width and 0 <= y < board.height:
                 for rise in (-CROSS_PX, CROSS_PX):
                     board.line(LOSS, (x - CROSS_PX, y - rise), (x + CROSS_PX, y + rise), 3)

@@ -24,20 +24,17 @@ class Outputs(NamedTuple):
 
     def for_games(self, games: Sequence[Job]) -> list["Outputs"]:
         """Each game's, checked before any is played. With several, the files are numbered."""
-        paths: dict[str, Any] = {name: path for name in SUFFIXES if (path := getattr(self, name))}
+        paths = {name: path for name in SUFFIXES if (path := getattr(self, name))}
         for name, path in paths.items():
             if path.suffix.lower() not in SUFFIXES[name]:
                 raise unknown("suffix", path.suffix, SUFFIXES[name])
         if len({path.resolve() for path in paths.values()}) < len(paths):
             raise BotyardError(f"{self.video} cannot be both the video and the map review")
-        every = [
-            self._replace(**{name: _numbered(path, number, game) for name, path in paths.items()})
-            if len(games) > 1
-            else self
-            for number, game in enumerate(games, 1)
-        ]
-        for outputs in every:
-            outputs._rehearse()
+        every = []
+        for number, game in enumerate(games, 1):
+            own = {name: _numbered(path, number, game) for name, path in paths.items()}
+            every.append(Outputs(**own, overwrite=self.overwrite) if len(games) > 1 else self)
+            every[-1]._rehearse()
         return every
 
     def recording(self, job: Job) -> Job:

@@ -33,7 +33,7 @@ class Watcher(Observer):
 
     def __init__(self, title: str) -> None:
         self._title, self._speed, self._is_paused = title, SPEEDS.index(1), False
-        self._is_pacing = False
+        self._is_pacing, self._columns = False, 0
         self._windows: dict[str, Array] = {}
         self._ticks, self._due, self._drawn = 0, -math.inf, -math.inf
 
@@ -103,5 +103,8 @@ class Watcher(Observer):
         speed = SPEEDS[self._speed]
         pace = "paused" if self._is_paused else f"{speed:g}×" if speed < math.inf else "top speed"
         canvas.write(f"{pace}    {KEYS}", (MARGIN_PX, height + 28), 20, MUTED)
+        if columns != self._columns:
+            self._columns = columns
+            self._window.fit(canvas)
         self._window.show(canvas)
         self._drawn = perf_counter()

@@ -292,18 +292,39 @@ _register_rollerslam(
 )
 
 
-def _register_maze(name: str, summary: str, world: str) -> None:
+def _register_maze(
+    name: str, summary: str, world: str, baselines: Mapping[str, str], **options: Any
+) -> None:
     register(
         name,
         f"botyard.envs.maze.world:{world}",
         summary=summary,
         main_metric="score",
-        baselines={
-            "explorer": "botyard.scripted.maze:Explorer",
-            "wall-follower": "botyard.scripted.maze:WallFollower",
-        },
+        options=options,
+        baselines={each: f"botyard.scripted.maze:{kind}" for each, kind in baselines.items()},
     )
 
 
-_register_maze("Maze-v0", "The Erebus rescue maze, on two wheels", "MazeWorld")
-_register_maze("MazeTiles-v0", "The Erebus rescue maze, half a tile at a time", "TilesWorld")
+_MAZE_BASELINES = {"explorer": "Explorer", "wall-follower": "WallFollower", "reflex": "Reflex"}
+_register_maze("Maze-v0", "The Erebus rescue maze, on two wheels", "MazeWorld", _MAZE_BASELINES)
+_register_maze(
+    "MazeTiles-v0", "The Erebus rescue maze, half a tile at a time", "TilesWorld", _MAZE_BASELINES
+)
+# Many loops, so that following a wall does not lead through it, and points for tokens alone.
+_LOOPED_MAZE = {"size": 8, "areas": 1, "islands": 24, "tokens": 12, "checkpoints": 0}
+_register_maze(
+    "MazeRaw-v0",
+    "A maze with many loops, from raw sensors",
+    "TilesWorld",
+    {"mapper": "Mapper", "explorer": "Explorer", "reflex": "RawReflex"},
+    observation="raw",
+    **_LOOPED_MAZE,
+)
+_register_maze(
+    "MazeCamera-v0",
+    "The same maze, with tokens to be read from images",
+    "TilesWorld",
+    {"reader": "Reader", "explorer": "Explorer", "reflex": "CameraReflex"},
+    observation="images",
+    **_LOOPED_MAZE,
+)

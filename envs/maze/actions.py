@@ -9,7 +9,7 @@ from gymnasium import spaces
 from ..core.jit import kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array, Table
-from ..core.world import ActionForm
+from ..core.world import ActionForm, no_mask
 from .config import MazeConfig
 from .geometry.grid import floor_at
 from .rules.referee import REPORT_TICKS, earns_exit_bonus, match_distance
@@ -35,6 +35,9 @@ STEP_TICKS = 8
 WHEEL_SPEEDS = np.linspace(-1, 1, 9)
 WHEEL_CHOICES = len(WHEEL_SPEEDS)
 STOP = WHEEL_CHOICES // 2
+#: The wheels' choices in the first flat actions: ahead, four ever sharper turns to the left and
+#: then to the right, and back. The rest stand still and give a command.
+FLAT_WHEELS = [(8, 8), (7, 8), (5, 8), (3, 8), (0, 8), (8, 7), (8, 5), (8, 3), (8, 0), (0, 0)]
 
 
 class Command(IntEnum):
@@ -142,9 +145,9 @@ def can_exit(rules: Rules, tiles: Table[Tile], robot: Robot, referee: Referee) -
 
 
 @kernel
-def first_command(rules: Rules) -> int:
-    """Where the commands begin in a mask."""
-    return Move.WAIT.value if rules.is_on_grid else 2 * WHEEL_CHOICES
+def first_command(rules: Rules, mask: Array) -> int:
+    """The commands end every mask."""
+    return len(mask) - Command.LACK_OF_PROGRESS.value - rules.is_raw
 
 
 @kernel
@@ -152,7 +155,7 @@ def mask_moves_and_exit(mask: Array, rules: Rules, is_way_open: bool, earns_bonu
     if rules.is_on_grid:
         mask[Move.FORWARD.value] = is_way_open
         mask[Move.WAIT.value] = rules.is_raw or rules.battery_drain > 0
-    mask[first_command(rules) + Command.EXIT.value] = rules.is_raw or earns_bonus
+    mask[first_command(rules, mask) + Command.EXIT.value] = rules.is_raw or earns_bonus
 
 
 @kernel
@@ -164,8 +167,9 @@ def mask_by_tokens(game: Game, seat: int, mask: Array) -> None:
     near_tokens = game.near_tokens[: game.senses.near_tokens]
     in_reach = kind_in_reach(rules, robot, near_tokens, game.tokens, game.sightings)
     is_heard = not rules.is_raw or referee.stopped_ticks + 1 >= REPORT_TICKS
+    first_report = first_command(rules, mask) + Command.REPORT_H.value
     for kind in range(KINDS):
-        mask[first_command(rules) + Command.REPORT_H.value + kind] = is_heard and kind == in_reach
+        mask[first_report + kind] = is_heard and kind == in_reach
 
 
 @kernel
@@ -175,13 +179,26 @@ def mask_for_cameras(game: Game, seat: int, mask: Array) -> None:
     mask_moves_and_exit(mask, game.rules, game.navigation.is_way_ahead_open, earns_bonus)
 
 
+#: By observation. The others get no mask, since it would tell them of the map or the tokens.
+MASKS = {"sensors": mask_by_tokens, "features": mask_by_tokens, "camera": mask_for_cameras}
+
+
 def action_form(config: MazeConfig, is_on_grid: bool) -> ActionForm:
     commands = command_count(config)
     if config.actions == "continuous":
         layout = continuous_layout(commands)
         return ActionForm(layout.space(), submit_continuous, idle=np.zeros(layout.size))
-    mask = mask_for_cameras if config.observation == "camera" else mask_by_tokens
+    mask = MASKS.get(config.observation, no_mask)
     if is_on_grid:
         return ActionForm(spaces.Discrete(Move.WAIT + commands), submit_discrete, Move.WAIT, mask)
     space = spaces.MultiDiscrete([WHEEL_CHOICES, WHEEL_CHOICES, commands])
-    return ActionForm(space, submit_discrete, [STOP, STOP, Command.NONE], mask)
+    flat = [(*wheels, Command.NONE) for wheels in FLAT_WHEELS]
+    flat += [(STOP, STOP, command) for command in range(commands)]
+    return ActionForm(space, submit_discrete, [STOP, STOP, Command.NONE], mask, flat, mask)
+
+
+def as_continuous(actions: Array, commands: int) -> Array:
+    """Turn rows of discrete actions into the continuous ones that do the same."""
+    is_sent = actions[:, [AT.command]] == np.arange(1, commands)
+    wheels = WHEEL_SPEEDS[actions[:, : AT.command]]
+    return np.hstack([wheels, np.where(is_sent, 1, -1)]).astype(np.float32)

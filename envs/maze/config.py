@@ -11,7 +11,7 @@ from ...stages.maze.seasons import SEASONS, Season
 from ..core.options import Config, option
 
 GENERATOR_OPTIONS = (
-    *("size", "width", "height", "areas", "curves", "floating_walls"),
+    *("size", "width", "height", "areas", "curves", "floating_walls", "islands"),
     *("tokens", "checkpoints", "swamps", "holes", "obstacles", "fakes", "contacts"),
 )
 #: How many tiles there are to each thing, where its option is None.
@@ -23,6 +23,7 @@ TILES_EACH = {
     "obstacles": 32,
     "fakes": 21,
     "contacts": 16,
+    "islands": 16,
 }
 #: What `reward="shaped"` adds to the score for each node that is viewed.
 SHAPED_POINTS_PER_NODE = 0.5
@@ -45,6 +46,7 @@ class MazeConfig(Config):
     areas: int = option(3, "The highest area. 2 has quarter walls, and 3 curves.", 1, 3)
     curves: bool = option(True, "Round some corners of area 3.")
     floating_walls: bool = option(True, "Have walls that are not joined to the outer wall.")
+    islands: int | None = _count("islands", "such walls")
     tokens: int | None = _count("tokens")
     checkpoints: int | None = _count("checkpoints")
     swamps: int | None = _count("swamps")
@@ -56,7 +58,9 @@ class MazeConfig(Config):
         None, "The game's clock; by default the stage's, or 480.", 1, MAX_DURATION_S
     )
 
-    observation: Literal["sensors", "camera"] = option("sensors", "Tokens as a list, or as pixels.")
+    observation: Literal["sensors", "camera", "raw", "images", "pixels", "features"] = option(
+        "sensors", "With the robot's own map or raw, and with tokens as a list or in pictures."
+    )
     lidar_beams: int = option(64, "Beams all round. The own map is drawn from them.", 8, 4096)
     lidar_range: float = option(0.5, "In metres. Few beams in a maze go further.", 0.5, 1)
     camera_width: int = option(64, "Of each camera, in pixels.", 1, 256)
@@ -79,6 +83,8 @@ class MazeConfig(Config):
                 raise BotyardError(f"{name} has no effect beside stage; leave one out")
         if "size" in given and config.width and config.height:
             raise BotyardError("size has no effect beside width and height; leave one out")
+        if given.get("islands") and not config.floating_walls:
+            raise BotyardError("islands has no effect beside floating_walls=False; leave one out")
         for things in config.lacking():
             if getattr(config, things):
                 raise BotyardError(f"Erebus {config.season().year} has no {things}; set rules=27")

@@ -140,6 +140,7 @@ class Rules(Record):
     obstacles: int
     fakes: int
     contacts: int
+    islands: int
 
     is_on_grid: bool
     is_raw: bool
@@ -423,3 +424,4 @@ class Game(NamedTuple):
     plan: Table[PlanNode]  # scratch for the generator: (row, column)
     seen_nodes: Array  # scratch: a queue of the nodes that the latest scan adds to the map
     queue: Array  # scratch for searches
+    percepts: Array  # scratch: the default observation, from which features are computed

@@ -1,16 +1,31 @@
 """The two maze tasks, as the engine sees them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Self
 
 from ...stages.maze import MAZES, SEASONS, Maze
 from ...stages.maze.maze import MAX_TILES
+from ..core.jit import Kernel
+from ..core.layout import Layout
+from ..core.records import Array
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
-from . import actions, observe, tasks
+from . import tasks
+from .actions import STEP_TICKS, action_form, as_continuous, command_count
 from .config import MazeConfig, TilesConfig
 from .generate import export, prepare
+from .observe import features, overview, pixels, raw, sensors
 from .state import TICK_S, Game
+
+#: Each has a function of the options and of whether there is a battery, and a kernel.
+OBSERVATIONS: dict[str, tuple[Callable[[MazeConfig, bool], Layout], Kernel]] = {
+    "sensors": (sensors.sensors_layout, sensors.observe_sensors),
+    "camera": (sensors.camera_layout, sensors.observe_cameras),
+    "raw": (raw.raw_layout, raw.observe_raw),
+    "images": (raw.images_layout, raw.observe_images),
+    "pixels": (lambda *_: pixels.LAYOUT, pixels.observe_pixels),
+    "features": (lambda _, battery: features.features_layout(battery), features.observe_features),
+}
 
 
 class MazeWorld(World[MazeConfig]):
@@ -31,7 +46,7 @@ class MazeWorld(World[MazeConfig]):
     kernels = Kernels(tasks.reset, tasks.step, tasks.in_game, tasks.points, tasks.measure)
     metrics = tasks.Metrics
     points_per_reward = tasks.POINTS_PER_REWARD
-    render_fps = 2 / (actions.STEP_TICKS * TICK_S)  # twice as fast as life
+    render_fps = 2 / (STEP_TICKS * TICK_S)  # twice as fast as life
     is_on_grid: ClassVar[bool] = False
 
     def __init__(self, task_id: str, config: MazeConfig) -> None:
@@ -52,13 +67,19 @@ class MazeWorld(World[MazeConfig]):
 
     def observation_form(self) -> ObservationForm:
         config, has_battery = self.config, self.season.has_battery
-        if config.observation == "camera":
-            layout = observe.camera_layout(config, has_battery)
-            return ObservationForm(layout, observe.observe_cameras)
-        return ObservationForm(observe.sensors_layout(config, has_battery), observe.observe_sensors)
+        make_layout, observe = OBSERVATIONS[config.observation]
+        return ObservationForm(make_layout(config, has_battery), observe)
+
+    def overview_form(self) -> ObservationForm:
+        return ObservationForm(overview.overview_layout(*self.shape), overview.observe_overview)
 
     def action_form(self) -> ActionForm:
-        return actions.action_form(self.config, self.is_on_grid)
+        return action_form(self.config, self.is_on_grid)
+
+    def convert_actions(self, actions: Array, obs: Array, source: Self) -> Array:
+        if self.config.actions != "continuous":
+            return super().convert_actions(actions, obs, source)
+        return as_continuous(actions, command_count(self.config))
 
     def level_stage(self, game: Game) -> Maze:
         tables = game.tiles, game.shapes, game.tokens

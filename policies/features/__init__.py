@@ -17,6 +17,7 @@ EXTRACTORS = {
     "rink": "botyard.policies.features.rink:RinkFeatures",
     "maze": "botyard.policies.features.maze:MazeFeatures",
     "camera": "botyard.policies.features.maze:CameraFeatures",
+    "images": "botyard.policies.features.maze:ImagesFeatures",
 }
 
 

@@ -1,4 +1,4 @@
-"""What both baselines know of the game, and how they write an action in either task."""
+"""What the baselines know of the game, and how they write an action in either task."""
 
 import math
 
@@ -7,7 +7,8 @@ from ...envs.core.records import Array, Record
 from ...envs.maze import actions
 from ...envs.maze.actions import STEP_TICKS, STOP, Command, Move
 from ...envs.maze.geometry.grid import unsigned
-from ...envs.maze.observe import AT, FLOORS
+from ...envs.maze.observe.raw import FLOORS
+from ...envs.maze.observe.sensors import AT
 from ...envs.maze.rules.referee import REPORT_TICKS, STALL_TICKS
 from ...envs.maze.sensors.robot_map import MARGIN
 from ...envs.maze.state import (
@@ -36,6 +37,8 @@ class Priors(Record):
     duration_s: int
     reach_m: float
     battery_drain: float  # 0 in a season without one
+    camera_width: int
+    camera_height: int
 
 
 @inline_kernel
@@ -69,10 +72,16 @@ def send(priors: Priors, action: Array, command: int) -> None:
 
 
 @inline_kernel
+def is_heard(priors: Priors, stopped: float) -> bool:
+    """Whether the referee would hear a report now, given the observation's `stopped`."""
+    return not priors.is_raw or round(stopped * STALL_TICKS) + 1 >= REPORT_TICKS
+
+
+@inline_kernel
 def report(priors: Priors, obs: Array, action: Array, kind: int) -> None:
     """Report a token. With raw commands, first stand still for the referee's second."""
-    is_heard = not priors.is_raw or round(obs[AT.stopped] * STALL_TICKS) + 1 >= REPORT_TICKS
-    send(priors, action, Command.REPORT_H.value + kind if is_heard else Command.NONE.value)
+    command = Command.REPORT_H.value + kind
+    send(priors, action, command if is_heard(priors, obs[AT.stopped]) else Command.NONE.value)
 
 
 @inline_kernel

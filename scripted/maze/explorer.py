@@ -4,7 +4,7 @@ from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array
 from ...envs.core.rng import Rng
 from ...envs.maze.actions import Command
-from ...envs.maze.observe import AT
+from ...envs.maze.observe.sensors import AT
 from ...envs.maze.state import NODE_M, NONE, OPENING_M, RADIUS_M
 from ...stages.maze.maze import TILE_M
 from .driving import HOLE, TOP_SPEED, kind_in_reach, report, send, steer, turn_towards

@@ -6,7 +6,7 @@ from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array, Record
 from ...envs.core.rng import Rng
 from ...envs.maze.actions import Command, Move
-from ...envs.maze.observe import AT
+from ...envs.maze.observe.sensors import AT
 from ...envs.maze.sensors.robot_map import BLOCKED
 from ...envs.maze.state import NONE
 from .driving import HOLE, Priors, kind_in_reach, patch_at, report, send, set_wheels

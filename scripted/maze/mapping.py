@@ -12,7 +12,8 @@ from ...envs.maze.geometry.grid import (
     opposite,
     side,
 )
-from ...envs.maze.observe import AT, TOKEN_SLOTS, TOKEN_VALUES
+from ...envs.maze.observe.raw import TOKEN_SLOTS, TOKEN_VALUES
+from ...envs.maze.observe.sensors import AT
 from ...envs.maze.sensors.rig import CAMERA_PLACES, TOKEN_RANGE_M, VIEW_COS
 from ...envs.maze.sensors.robot_map import BLOCKED, GROUND, MARGIN, UNSEEN
 from ...envs.maze.state import KINDS, NODE_M, NONE

@@ -36,7 +36,6 @@ CURVES = np.array([[Curve.NORTH_WEST, Curve.NORTH_EAST], [Curve.SOUTH_WEST, Curv
 #: The eight ways to lay a pattern on the grid: whether to flip its rows, to flip its columns, and
 #: to swap the two.
 SYMMETRIES = np.array([flags[::-1] for flags in np.ndindex(2, 2, 2)], bool)
-TILES_PER_ISLAND = 16
 GROWTHS_PER_TILE = 6
 CURVE_CHANCE = 0.75
 
@@ -179,7 +178,7 @@ def grow(rules: Rules, plan: Plan, row: int, column: int, direction: int, length
 @kernel
 def start_floating_walls(rules: Rules, plan: Plan, rng: Rng) -> None:
     """Lay walls, each a tile long, that touch no other."""
-    wanted = rules.rows * rules.columns // TILES_PER_ISLAND
+    wanted = rules.islands
     for _ in range(4 * wanted):
         row, column = 2 * below(rng, rules.rows), 2 * below(rng, rules.columns)
         is_clear = wanted > 0 and not plan[row, column].is_reserved

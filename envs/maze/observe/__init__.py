@@ -1,0 +1,1 @@
+"""What the robot observes. Lengths are metres, and a vector on the robot is (ahead, left)."""

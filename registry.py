@@ -310,8 +310,8 @@ _register_maze("Maze-v0", "The Erebus rescue maze, on two wheels", "MazeWorld", 
 _register_maze(
     "MazeTiles-v0", "The Erebus rescue maze, half a tile at a time", "TilesWorld", _MAZE_BASELINES
 )
-# Many loops, so that following a wall does not lead through it, and points for tokens alone.
-_LOOPED_MAZE = {"size": 8, "areas": 1, "islands": 24, "tokens": 12, "checkpoints": 0}
+# Following a wall does not lead through this maze, and there is no time to wander. Only tokens pay.
+_LOOPED_MAZE = {"areas": 1, "islands": 24, "tokens": 12, "checkpoints": 0, "duration_s": 150}
 _register_maze(
     "MazeRaw-v0",
     "A maze with many loops, from raw sensors",

@@ -71,7 +71,7 @@ PICTURES = [
         ("Wumpus-v0", "pixels", 5),
         ("SwarmWander-v0", "pixels", 5),
         ("Maze-v0", "pixels", None),
-        ("Maze-v0", "camera", 1.5),
+        ("Maze-v0", "images", 1.5),
         ("Rollerslam-v0", "pixels", 5),
     )
 ]

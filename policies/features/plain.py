@@ -19,7 +19,7 @@ class FeatureExtractor:
 
     def __init__(self, world: World[Any]) -> None:
         self.layout = world.observation_form().layout
-        space = self.layout.space()
+        space = self.layout.flat_space()
         largest = np.maximum(np.abs(space.low.astype(np.float32)), space.high, dtype=np.float32)
         self._scale = 1 / np.where(np.isfinite(largest) & (largest > 0), largest, np.float32(1))
         self._choices = mask_size(world.action_form_in_use().space)
@@ -30,7 +30,7 @@ class FeatureExtractor:
 
     @property
     def size(self) -> int:
-        return self.inputs(self.layout.space().low[None]).shape[1]
+        return self.inputs(self.layout.flat_space().low[None]).shape[1]
 
     def inputs(self, obs: Array) -> Array:
         return np.multiply(obs, self._scale, dtype=np.float32)

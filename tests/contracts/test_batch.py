@@ -4,7 +4,7 @@ import os
 import gymnasium as gym
 import numpy as np
 import pytest
-from driving import digest_of_play, draw_actions, python
+from driving import digest_of_play, draw_actions, joined, python, same
 
 import botyard
 from botyard import BotyardError
@@ -13,7 +13,7 @@ from botyard.registry import TASKS
 
 def play(batch, actions, seed):
     batch.reset(seed=seed)
-    return [[array.copy() for array in batch.step(step)] for step in actions]
+    return [[joined(result) for result in batch.step(step)] for step in actions]
 
 
 def test_a_row_is_the_same_whatever_the_batch_size_or_thread_count(env_id):
@@ -43,9 +43,9 @@ def test_an_episode_does_not_depend_on_what_was_done_in_earlier_ones(env_id):
     for warm_up in (0, 25):
         batch = botyard.make_batch(env_id, 3, autoreset="disabled")
         play(batch, draw_actions(batch.action_space, warm_up, 3, batch.num_seats), seed=9)
-        first = batch.reset().copy()
+        first = joined(batch.reset())
         actions = draw_actions(batch.action_space, 20, 3, batch.num_seats, seed=1)
-        traces.append([first, *(batch.step(step)[0].copy() for step in actions)])
+        traces.append([first, *(joined(batch.step(step)[0]) for step in actions)])
     assert np.array_equal(*traces)
 
 
@@ -58,10 +58,10 @@ def test_a_finished_row_restarts_at_once_and_keeps_its_last_observation_and_metr
     actions = [idle.predict(stopping.reset())[0]] * 2
     assert play(restarting, actions, seed=1)[-1][3].all()
     play(stopping, actions, seed=1)
-    assert np.array_equal(restarting.final_obs, stopping.obs)
+    assert same(restarting.final_obs, stopping.obs)
     for name, values in stopping.metrics.items():
         assert np.array_equal(restarting.metrics[name], values)
-    assert np.array_equal(restarting.obs, stopping.reset())
+    assert same(restarting.obs, stopping.reset())
     assert restarting.step(actions[0])[0] is restarting.obs
 
 
@@ -115,6 +115,9 @@ def test_a_misspelt_option_gets_the_nearest_name(env_id):
 
 def test_the_layout_names_every_part_of_the_observation(env_id):
     batch = botyard.make_batch(env_id)
+    if isinstance(batch.observation_space, gym.spaces.Dict):
+        assert set(batch.layout) == set(batch.observation_space.keys())
+        return
     covered = [index for part in batch.layout.values() for index in range(part.start, part.stop)]
     assert covered == list(range(batch.observation_space.shape[0]))
 

@@ -12,6 +12,7 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv
 
 from botyard import BotyardError
+from botyard.envs.core.layout import map_parts
 from botyard.registry import TASKS
 
 
@@ -69,8 +70,8 @@ def test_a_clock_terminates_and_is_observed(env_id):
         if terminated or truncated:
             break
     assert (terminated, truncated) == (True, False)
-    clock = env.unwrapped.layout["clock"]
-    assert not np.array_equal(first[clock], obs[clock])
+    before, after = (env.unwrapped.layout.unpack(each)["clock"] for each in (first, obs))
+    assert not np.array_equal(before, after)
 
 
 def test_seeds_go_up_to_64_bits_and_unknown_reset_options_are_ignored(env_id):
@@ -123,7 +124,7 @@ def test_the_vector_envs_results_are_the_callers_to_keep_or_change(env_id):
     state, _ = kept.get_state(), spoilt.reset(seed=0)
     results.append(kept.step(actions))
     copies = copy.deepcopy(results)
-    spoilt.step(actions)[0][:] = 0
+    map_parts(lambda part: part.fill(0), spoilt.step(actions)[0])
     assert same(*(env.reset(options={"reset_mask": mask}) for env in (kept, spoilt)))
     results.append(kept.step(actions))
     copies.append(copy.deepcopy(results[-1]))
@@ -146,7 +147,7 @@ def test_make_and_make_vec_agree_on_the_step_limit(env_id, limit):
         assert one[3] == (step == (limit or TASKS[env_id].max_episode_steps))
         if one[2] or one[3]:
             break
-    assert np.array_equal(one[0], many[0][0])
+    assert same(one[0], map_parts(lambda part: part[0], many[0]))
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
@@ -186,11 +187,12 @@ def test_async_vector_env_works(env_id, context):
 
 def test_the_usual_wrappers_work(env_id):
     env = wrappers.RecordEpisodeStatistics(gym.make(env_id, max_episode_steps=6))
+    env = wrappers.FlattenObservation(env)
     env = wrappers.FrameStackObservation(wrappers.NormalizeObservation(env), 3)
     env.reset(seed=0)
     results = rollout(env, draw_actions(env.action_space, 6))
     obs, *_, info = next(result for result in results if "episode" in result[-1])
-    assert obs.shape == (3, *env.unwrapped.observation_space.shape)
+    assert obs.shape == (3, gym.spaces.flatdim(env.unwrapped.observation_space))
     assert np.isfinite(obs).all()
     assert (info["episode"]["r"], info["episode"]["l"]) == pytest.approx(
         (info["return"], info["length"])

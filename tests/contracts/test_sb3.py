@@ -12,12 +12,19 @@ sb3 = pytest.importorskip("stable_baselines3")
 contrib = pytest.importorskip("sb3_contrib")
 
 
+def equal(found, expected):
+    """Whether two arrays, or two dicts of them, hold the same values."""
+    if isinstance(expected, dict):
+        return found.keys() == expected.keys() and all(equal(found[k], expected[k]) for k in found)
+    return np.array_equal(found, expected)
+
+
 def test_check_env_passes(env_id):
     from stable_baselines3.common.env_checker import check_env
 
     env = gym.make(env_id)
     assert isinstance(env.action_space, spaces.Box | spaces.Discrete | spaces.MultiDiscrete)
-    assert len(env.observation_space.shape) == 1
+    assert isinstance(env.observation_space, spaces.Dict) or len(env.observation_space.shape) == 1
     check_env(env)
 
 
@@ -29,16 +36,16 @@ def test_our_vec_env_equals_sb3s_own_over_single_envs(env_id):
     ours = make_vec_env(env_id, 3, seed=5, **options)
     oracle = DummyVecEnv([lambda: Monitor(gym.make(env_id, **options))] * 3)
     oracle.seed(5)
-    assert np.array_equal(ours.reset(), oracle.reset())
+    assert equal(ours.reset(), oracle.reset())
     episodes = 0
     for actions in draw_actions(ours.action_space, 40, 3):
         (*found, infos), (*expected, expected_infos) = ours.step(actions), oracle.step(actions)
-        assert all(map(np.array_equal, found, expected))
+        assert all(map(equal, found, expected))
         for done, info, truth in zip(found[2], infos, expected_infos):
             assert ("episode" in info) == done
             if done:
                 episodes += 1
-                assert np.array_equal(info["terminal_observation"], truth["terminal_observation"])
+                assert equal(info["terminal_observation"], truth["terminal_observation"])
                 assert info["TimeLimit.truncated"] == truth["TimeLimit.truncated"]
                 assert info["episode"]["l"] == truth["episode"]["l"]
                 assert info["episode"]["r"] == pytest.approx(truth["episode"]["r"], abs=1e-5)
@@ -50,7 +57,10 @@ def test_ppo_with_a_seed_repeats_itself(env_id):
         env = make_vec_env(env_id, 2, max_episode_steps=5)
         is_box = isinstance(env.action_space, spaces.Box)
         algorithm = sb3.PPO if is_box else contrib.MaskablePPO
-        model = algorithm("MlpPolicy", env, n_steps=8, batch_size=16, n_epochs=1, seed=3).learn(1)
+        policy = (
+            "MultiInputPolicy" if isinstance(env.observation_space, spaces.Dict) else "MlpPolicy"
+        )
+        model = algorithm(policy, env, n_steps=8, batch_size=16, n_epochs=1, seed=3).learn(1)
         assert model.ep_info_buffer
         return model.policy.parameters_to_vector()
 
@@ -76,8 +86,8 @@ def test_subproc_vec_env_works(env_id, method):
     workers = SubprocVecEnv([partial(gym.make, f"tug:{env_id}")], start_method=method)
     try:
         workers.seed(2)
-        assert np.array_equal(workers.reset(), expected)
+        assert equal(workers.reset(), expected)
         for actions in draw_actions(ours.action_space, 5, 1):
-            assert np.array_equal(workers.step(actions)[0], ours.step(actions)[0])
+            assert equal(workers.step(actions)[0], ours.step(actions)[0])
     finally:
         workers.close()

@@ -40,6 +40,13 @@ def same(first, second):
     return data_equivalence(first, second, exact=True)
 
 
+def joined(obs):
+    """A batch's observations as one array, (rows, seats, ...), also where they are a `Dict`."""
+    if not isinstance(obs, dict):
+        return obs.copy()
+    return np.concatenate([part.reshape(*part.shape[:2], -1) for part in obs.values()], axis=2)
+
+
 def digest_of_play(env_id, steps=150):
     """Hash a seeded stretch of a batch, with the scripted policy playing every seat."""
     batch = botyard.make_batch(env_id, 2)
@@ -52,7 +59,7 @@ def digest_of_play(env_id, steps=150):
         fits = actions.shape == noise[step].shape and step % 5
         obs, reward, terminated, truncated = batch.step(actions if fits else noise[step])
         starts = (terminated | truncated).all(axis=1)
-        digest.update(obs.tobytes() + reward.tobytes() + actions.tobytes())
+        digest.update(joined(obs).tobytes() + reward.tobytes() + actions.tobytes())
     return digest.hexdigest()
 
 

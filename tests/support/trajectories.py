@@ -1,4 +1,4 @@
-"""Recorded play for each id. `python tests/support/trajectories.py` records the ids that have none.
+"""Recorded play for each id. `python tests/support/trajectories.py` records what is missing.
 
 A recording holds the actions, so a baseline may improve without touching it. It keeps weighted sums
 of what came back, not hashes, so that a maths library that rounds its last bit otherwise passes.
@@ -8,7 +8,7 @@ import functools
 from typing import get_args, get_type_hints
 
 import numpy as np
-from driving import ROOT, draw_actions
+from driving import ROOT, draw_actions, joined
 
 import botyard
 from botyard.make import make_world
@@ -43,7 +43,8 @@ def outcomes(env_id, actions, **options):
     sums = []
     for action in actions:
         obs, reward, terminated, truncated = batch.step(action)
-        parts = (obs, batch.action_mask, reward, terminated + 2.0 * truncated, batch.metric_table)
+        ends = terminated + 2.0 * truncated
+        parts = (joined(obs), batch.action_mask, reward, ends, batch.metric_table)
         sums.append([part.ravel() @ weights(part.size) for part in parts])
     return np.array(sums)
 
@@ -78,10 +79,17 @@ def first_departure(env_id, variant="default"):
     return f"{PARTS[places[0, 1]]} at step {places[0, 0]}" if len(places) else None
 
 
+def record_what_is_missing(env_id):
+    """What has been recorded stays as it is."""
+    path = file_of(env_id)
+    kept = dict(np.load(path)) if path.exists() else {"actions": scripted_play_with_slips(env_id)}
+    missing = {name: options for name, options in variants(env_id).items() if name not in kept}
+    if missing:
+        sums = {name: outcomes(env_id, kept["actions"], **o) for name, o in missing.items()}
+        np.savez_compressed(path, **kept, **sums)
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     for env_id in IDS:
-        if not file_of(env_id).exists():
-            actions = scripted_play_with_slips(env_id)
-            sums = {name: outcomes(env_id, actions, **o) for name, o in variants(env_id).items()}
-            np.savez_compressed(file_of(env_id), actions=actions, **sums)
+        record_what_is_missing(env_id)

@@ -133,6 +133,8 @@ RECIPES: dict[str, tuple[Recipe, PolicyConfig]] = {
     ),
     "MazeTiles-v0": (replace(MAZE, epochs=4), PolicyConfig("maze", temperature=0.5)),
     "Maze-v0": (replace(MAZE, imitation_share=1), PolicyConfig("maze", temperature=0.5)),
+    "MazeRaw-v0": (replace(MAZE, gamma=0.99, imitation_share=0.1), PolicyConfig(temperature=1)),
+    "MazeCamera-v0": (replace(CAMERAS[0], options=SHAPED), PolicyConfig("images", temperature=1)),
     "RollerslamShoot-v0": (
         Recipe(
             steps=1_000_000,
@@ -183,6 +185,8 @@ def recipe_for(world: World[Any]) -> tuple[Recipe, PolicyConfig]:
     recipe, policy_config = RECIPES.get(short_id(world.task_id), (Recipe(), PolicyConfig()))
     if extractor_type("camera").fits(world):
         return CAMERAS
+    if extractor_type("images").fits(world):
+        return RECIPES["MazeCamera-v0"]
     if not extractor_type(policy_config.lens).fits(world):
         policy_config = replace(policy_config, lens="plain")
     space = world.action_form_in_use().space

@@ -117,7 +117,8 @@ class TrainingEnv(BatchedVecEnv):
             cut_short = np.flatnonzero(batch.truncated & ~batch.terminated & ~done)
             if len(cut_short):
                 lasts = self._rows(
-                    _by_seat(batch.final_obs)[cut_short], _critic_inputs(batch)[cut_short]
+                    _by_seat(batch.layout.flatten(batch.final_obs))[cut_short],
+                    _critic_inputs(batch)[cut_short],
                 )
                 for row, last in zip(cut_short.tolist(), lasts):
                     infos[row] = {"terminal_observation": last, "TimeLimit.truncated": True}
@@ -138,7 +139,7 @@ class TrainingEnv(BatchedVecEnv):
     def _observe(self, batch: Batch) -> Array:
         # The metrics of a row that has just restarted are still those of its last episode.
         is_under_way = (batch.episodes["steps"] > 0).repeat(batch.num_seats)
-        rows = self._rows(_by_seat(batch.obs), _critic_inputs(batch) * is_under_way[:, None])
+        rows = self._rows(_by_seat(batch.flat_obs), _critic_inputs(batch) * is_under_way[:, None])
         if self.teacher and batch is self.batches[0]:
             self._ask_teacher(self.teacher)
             rows[:, self.columns.labels] = self.decoder.picks(self._teacher_actions)

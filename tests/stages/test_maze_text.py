@@ -4,7 +4,6 @@ import pytest
 
 from botyard import BotyardError
 from botyard.stages import read_stage, write_stage
-from botyard.stages.kind import StageWarning
 from botyard.stages.maze import (
     MAZES,
     Curve,
@@ -89,9 +88,9 @@ def test_writing_and_reading_back_changes_nothing(text, tmp_path):
 
 
 @pytest.mark.parametrize(("floor", "colour"), [(3, (0.9, 0.1, 0.1)), (0, (0.5, 0.5, 0.5))])
-def test_a_colour_that_the_text_cannot_keep_is_named(floor, colour):
-    with pytest.warns(StageWarning, match="row 0, column 1"):
-        dump_maze(Maze(1, 2, [START, Tile(0, 1, floor=floor, colour=colour)]))
+def test_the_text_keeps_every_floors_colour(floor, colour):
+    maze = Maze(1, 2, [START, Tile(0, 1, floor=floor, colour=colour)])
+    assert parse_maze(dump_maze(maze)) == maze
 
 
 @pytest.mark.parametrize("name", MAZES.bundled())

@@ -1,3 +1,4 @@
+import dataclasses
 import math
 import random
 import re
@@ -7,9 +8,11 @@ import pytest
 from driving import ROOT
 
 from botyard import BotyardError
+from botyard.make import make_world
 from botyard.stages import read_stage, write_stage
 from botyard.stages.kind import StageWarning
 from botyard.stages.maze import MAZES, Floor, Obstacle, Shape, Side, Token, parse_maze
+from botyard.stages.maze.text import dump_maze
 from botyard.stages.maze.vrml import parse_nodes
 from botyard.stages.maze.wbt import parse_wbt
 from botyard.stages.maze.wbt_writer import dump_wbt
@@ -101,9 +104,7 @@ def test_a_cylinder_stands_on_y_before_r2022a_and_on_z_after():
     upright = (Obstacle(Shape.CYLINDER, 0, 0, 0.02, 0.02, 0.06),)
     assert parse_wbt(world(solid(shape), version="R2021a")).obstacles == upright
     assert parse_wbt(world(solid(shape, f"rotation 1 0 0 {-math.pi / 2}"))).obstacles == upright
-    with pytest.warns(StageWarning, match="Cylinder is modelled as an upright box"):
-        lying = parse_wbt(world(solid(shape))).obstacles
-    assert lying == (Obstacle(Shape.BOX, 0, 0, 0.02, 0.06, 0.04),)
+    assert "no upright obstacle" in parse_wbt(world(solid(shape))).missing[0]
 
 
 def test_a_mesh_of_triangles_becomes_its_outline():
@@ -154,20 +155,33 @@ def test_a_plain_proto_is_expanded_and_one_that_holds_itself_is_refused(tmp_path
     ("extra", "message"),
     [
         ("HeatVictim {} HeatVictim {}", r"line 3 \(and 1 more\): HeatVictim is left out"),
-        ("Fake {}", "Fake is left out"),
-        ("CognitiveTarget {}", "CognitiveTarget is left out"),
-        ("Area4_2 {}", r"Area4_2 is left out: .*Area4_2.proto: no such file"),
-        ('HazardMap { type "undefined" }', "its type 'undefined' is unknown"),
         ("Victim { translation 5 0 0 }", "outside the maze"),
-        ("Victim { rotation 1 0 0 1 }", "Victim leans"),
         ("Victim { scoreWorth 33.75 }", "rounded down"),
-        (solid("ElevationGrid {}"), "ElevationGrid is left out"),
         (solid("Box { size 1 .001 1 }", "translation 0 -0.03 0"), "flat on the floor"),
     ],
 )
-def test_what_cannot_be_modelled_is_named(extra, message):
+def test_what_changes_nothing_in_play_is_only_noted(extra, message):
     with pytest.warns(StageWarning, match=message):
-        parse_wbt(world(extra))
+        assert not parse_wbt(world(extra)).missing
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        ("Area4_2 {}", r"Area4_2: .*Area4_2.proto: no such file"),
+        ('HazardMap { type "undefined" }', "unknown type 'undefined'"),
+        ("Victim { rotation 1 0 0 1 }", "Victim that leans"),
+        (solid("ElevationGrid {}"), "ElevationGrid"),
+        (solid("Box { size .02 .06 .02 }", "physics Physics {}"), "can be pushed"),
+        ("Solid { boundingObject Box {} }", "nothing to see"),
+    ],
+)
+def test_a_world_that_we_cannot_model_is_neither_played_nor_converted(extra, message):
+    maze = parse_wbt(world(extra))
+    assert re.search(message, MAZES.describe(maze))
+    for use in (dump_wbt, dump_maze, lambda stage: make_world("Maze-v0", stage=stage)):
+        with pytest.raises(BotyardError, match=f"line 3: we cannot model .*{message}"):
+            use(maze)
 
 
 def nested(depth):
@@ -209,10 +223,10 @@ def test_a_bad_world_is_refused_with_its_line(text, message):
         parse_wbt(text)
 
 
-def test_a_world_cut_at_any_line_is_refused_or_warned_of():
+def test_a_world_cut_at_any_line_is_refused():
     lines = dump_wbt(parse_maze("+-H-+\n|F@ |\n+---+")).splitlines()
     for kept in range(len(lines)):
-        with pytest.raises((BotyardError, StageWarning), match=r"line \d+"):
+        with pytest.raises(BotyardError, match=r"line \d+"):
             parse_wbt("\n".join(lines[:kept]))
 
 
@@ -276,10 +290,10 @@ def test_a_mutated_world_is_read_or_refused():
 )
 @pytest.mark.parametrize("path", sorted(REAL.glob("*.wbt")), ids=lambda path: path.stem)
 def test_a_real_world_has_its_official_size_and_survives_writing(path):
-    warnings.filterwarnings("ignore", ".*(HeatVictim|Area4_2) is left out", StageWarning)
+    warnings.filterwarnings("ignore", ".*HeatVictim is left out", StageWarning)
     maze, matrix = MAZES.resolve(path), path.with_suffix(".csv").read_text().split()
     assert (len(matrix), matrix[0].count(",")) == (4 * maze.rows + 1, 4 * maze.columns)
     assert len(maze.tokens) == len(re.findall(r"\b(Victim|HazardMap) \{", path.read_text()))
-    back = parse_wbt(dump_wbt(maze))
+    back = parse_wbt(dump_wbt(dataclasses.replace(maze, missing=())))
     assert (back.tiles, back.tokens, back.obstacles) == (maze.tiles, maze.tokens, maze.obstacles)
     assert list(map(corners, back.free_walls)) == list(map(corners, maze.free_walls))

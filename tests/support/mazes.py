@@ -12,7 +12,7 @@ from botyard.stages import parse_maze
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data" / "erebus"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the Erebus worlds are not here")
-SECOND = 63  # ticks, rounded up
+SECOND = 63  # ticks, after which a report comes in the 64th
 YAWS = {"north": 0.0, "west": math.pi / 2, "south": math.pi, "east": -math.pi / 2}
 
 

@@ -139,7 +139,7 @@ def test_a_second_report_of_a_token_costs_5():
     assert play.score == 5 + 10 - 5
 
 
-@pytest.mark.parametrize(("ticks", "score"), [(62, 10), (63, 25)])
+@pytest.mark.parametrize(("ticks", "score"), [(63, 10), (64, 25)])
 def test_a_report_at_0_99_s_is_ignored_without_penalty(ticks, score):
     play = with_ten_points()
     play.drive(0, 1)
@@ -232,10 +232,10 @@ def test_l_sends_the_robot_to_its_last_checkpoint_facing_north():
 
 def test_20_s_stopped_is_a_lack_of_progress_which_restarts_the_count():
     play = Play(WARD)
-    for ticks, count in ((1249, 0), (1, 1), (1249, 1), (1, 2)):
+    for ticks, count in ((1250, 0), (1, 1), (1250, 1), (1, 2)):
         play.advance(ticks)
         assert len(play.replies) == count
-    play.report("H", wait=61)
+    play.report("H", wait=62)
     assert events(play) == [Event.STALLED, Event.STALLED, Event.REPORT_IGNORED]
 
 
@@ -260,7 +260,7 @@ def test_a_swamp_runs_the_game_clock_five_times_as_fast_and_nothing_else():
     play = Play(WARD)
     play.go(*SWAMP, "west")
     play.advance(500)
-    assert play.game_seconds == approx(0.016 + 500 * 0.08)
+    assert play.game_seconds == approx(500 * 0.08)
     assert not play.replies  # stopped for 8 s, and not for 40
     x = play.place[0]
     play.drive(0.1, 0)
@@ -326,7 +326,7 @@ def test_when_time_runs_out_a_map_counts_only_if_it_was_scored(last, score):
     play = Play(f"{WARD}time: 2")
     play.go(*CHECKPOINT)
     play.say(encode_map(answer_matrix(play.maze)))
-    assert play.advance(122) == 122
+    assert play.advance(123) == 123
     play.send(last)
     assert (play.advance(100), play.is_over, play.score) == (1, True, score)
 

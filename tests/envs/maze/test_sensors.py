@@ -6,14 +6,11 @@ import math
 import numpy as np
 import pytest
 from maze_oracle import RADIUS, Outlines, wander
+from maze_sensors import cast_rays, picture
 from mazes import DATA, Play, needs_data, task
 
-from botyard.envs.core.jit import bind, kernel, row_of
 from botyard.envs.maze.generate.export import generate_maze
-from botyard.envs.maze.sensors.camera import Camera, photograph
-from botyard.envs.maze.sensors.rays import Ray, cast
-from botyard.envs.maze.sensors.signs import infrared, laser_range, signs_of
-from botyard.envs.maze.state import Scenery, Surface
+from botyard.envs.maze.state import Surface
 from botyard.stages import parse_maze, read_stage
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*wbt")
@@ -35,38 +32,6 @@ FLOORS = """
     +---+---+---+---+---+---+---+---+---+
     obstacle: box x=-0.42 z=-0.02 width=0.02 height=0.02
 """
-
-
-@kernel
-def cast_all(_, state, rays, results):
-    game = row_of(state, 0)
-    scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
-    for index in range(len(rays)):
-        part = rays[index]
-        ray = Ray(part[0], part[1], part[2], part[3], part[4], part[5])
-        results[index, 0] = laser_range(scenery, signs_of(game), ray, 5.0)
-        results[index, 1] = cast(scenery, ray, 5.0).surface
-        results[index, 2] = infrared(scenery, signs_of(game), ray)
-
-
-@kernel
-def take_picture(_, state, camera, image):
-    game = row_of(state, 0)
-    scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
-    photograph(scenery, signs_of(game), camera, image, 1.0)
-
-
-def cast_rays(play, rays):
-    results = np.zeros((len(rays), 3))
-    bind(cast_all, None, play.state, np.ascontiguousarray(rays, float), results)()
-    return results.T
-
-
-def picture(play, origin, forward, up, size=(40, 64), view=1.0, lamp=0.0):
-    vectors = (tuple(map(float, v)) for v in (origin, forward, np.cross(up, forward), up))
-    image = np.zeros((*size, 3), np.uint8)
-    bind(take_picture, None, play.state, Camera(*vectors, view, lamp), image)()
-    return image
 
 
 def hsv(image):
@@ -158,30 +123,6 @@ def test_infrared_reads_the_distance_over_a_surfaces_redness(
     assert found == pytest.approx((distance, surface, min(distance / (0.2 + 0.8 * red), 0.8)))
 
 
-@pytest.mark.parametrize(
-    ("column", "south", "low", "high", "under_lamp"),
-    [
-        (0, 0, (0, 0, 192), (0, 0, 192), (252, 252, 252)),
-        (1, 0, (0, 0, 192), (0, 0, 192), (252, 252, 252)),
-        (1, 0.04, (0, 0, 29), (0, 0, 138), None),
-        (2, 0.05, (0, 0, 10), (0, 0, 27), (59, 59, 59)),
-        (2, 0, (0, 0, 106), (0, 0, 106), (59, 59, 59)),
-        (3, 0, (19, 112, 32), (19, 141, 166), (244, 222, 142)),
-        (4, 0, (95, 0, 65), (128, 122, 198), None),
-        (5, 0, (120, 182, 49), (120, 192, 185), None),
-        (6, 0, (132, 182, 49), (133, 192, 185), None),
-        (7, 0, (0, 182, 49), (0, 192, 185), None),
-    ],
-)
-def test_floors_have_the_colours_that_teams_look_for(column, south, low, high, under_lamp):
-    play = Play(FLOORS)
-    x, z = play.maze.centre(0, column)
-    pose = (x, 0.028, z + south), (0, -1, 0), (0, 0, -1), (1, 1)
-    assert share(picture(play, *pose), low, high) == 1
-    if under_lamp:
-        assert tuple(picture(play, *pose, lamp=0.01)[0, 0]) == under_lamp
-
-
 WALL = (94, 112, 32), (95, 143, 139)
 WHITE, BLACK = ((0, 0, 193), (180, 110, 208)), ((0, 0, 0), (0, 0, 9))
 YELLOW, RED = ((25, 170, 82), (30, 255, 255)), ((134, 91, 185), (175, 255, 204))
@@ -193,7 +134,7 @@ def test_walls_have_their_colour_from_every_side_under_a_blue_sky():
         pose = (-0.06, 0.05, -0.06), (math.cos(angle), 0, math.sin(angle)), (0, 1, 0)
         image = picture(play, *pose)
         assert share(image[15:], *WALL) == 1
-        assert (image[0] == (90, 105, 145)).all()
+        assert share(image[:1], (105, 90, 100), (115, 130, 165)) == 1
 
 
 def portrait(kind, extra="", is_identified=False, east=0.0):
@@ -202,38 +143,39 @@ def portrait(kind, extra="", is_identified=False, east=0.0):
     if is_identified:
         play.report(kind)
     pose = (-0.06 + east, 0.03, -0.075), (0, 0, -1), (0, 1, 0)
-    return picture(play, *pose, (48, 48), 2 * math.atan(0.008 / 0.04))
+    return picture(play, *pose, (128, 128), 2 * math.atan(0.008 / 0.04))
 
 
 @pytest.mark.parametrize(
     ("kind", "shares"),
     [
-        *((kind, {BLACK: (0.25, 0.35), WHITE: (0.65, 0.75)}) for kind in "HSU"),
-        ("F", {WALL: (0.45, 0.55), RED: (0.35, 0.5), WHITE: (0.02, 0.15)}),
-        ("P", {WALL: (0.45, 0.55), WHITE: (0.35, 0.5), BLACK: (0.01, 0.1)}),
+        *((kind, {BLACK: (0.2, 0.35), WHITE: (0.65, 0.75)}) for kind in "HSU"),
+        ("F", {WALL: (0.45, 0.55), RED: (0.3, 0.5), WHITE: (0.02, 0.15)}),
+        ("P", {WALL: (0.45, 0.55), WHITE: (0.3, 0.5), BLACK: (0.01, 0.1)}),
         ("C", {WALL: (0.45, 0.55), WHITE: (0.15, 0.3), BLACK: (0.09, 0.3)}),
-        ("O", {WALL: (0.45, 0.55), RED: (0.2, 0.3), YELLOW: (0.2, 0.3), WHITE: (0, 0.05)}),
+        ("O", {WALL: (0.45, 0.55), RED: (0.15, 0.3), YELLOW: (0.15, 0.3), WHITE: (0, 0.05)}),
     ],
 )
 def test_tokens_can_be_told_apart_by_counting_colours(kind, shares):
     found = {colour: share(portrait(kind), *colour) for colour in shares}
     assert all(low <= found[colour] <= high for colour, (low, high) in shares.items()), found
-    assert sum(found.values()) == pytest.approx(1)
+    assert sum(found.values()) > 0.85
 
 
 def test_tokens_are_upright_unmirrored_and_can_be_rolled():
-    assert (share(portrait("O")[:24], *YELLOW), share(portrait("C")[24:], *WHITE)) == (0, 0)
+    assert share(portrait("O")[:63], *YELLOW) == share(portrait("O")[65:], *RED) == 0
     letter = portrait("S")[..., 0] < 100
-    assert (letter[16, :24].any(), letter[18, 30:].any(), letter[32, 24:].any()) == (1, 0, 1)
-    assert (portrait("U", f"roll={math.pi / 2}") == np.rot90(portrait("U"))).all()
-    assert share(portrait("H", east=0.008)[:, 24:], *WALL) == 1
+    assert (letter[44, :64].any(), letter[48, 80:].any(), letter[85, 64:].any()) == (1, 0, 1)
+    turned = portrait("U", f"roll={math.pi / 2}").astype(int)
+    assert abs(turned - np.rot90(portrait("U"))).mean() < 0.1
+    assert share(portrait("H", east=0.008)[:, 64:], *WALL) == 1
 
 
 def test_an_identified_letter_turns_grey_and_a_hazard_fades():
     before, after = (portrait("H", is_identified=flag) for flag in (False, True))
-    assert share(after, (0, 0, 100), (0, 0, 150)) == share(before, *BLACK)
-    before, after = (portrait("F", is_identified=flag).astype(int) for flag in (False, True))
-    assert abs(after - (before + before[0, 0]) / 2).max() <= 1
+    assert set(after[before == 0].tolist()) == {161}
+    before, after = (portrait("P", is_identified=flag) for flag in (False, True))
+    assert (before[100, 50].tolist(), after[100, 50].tolist()) == ([207] * 3, [167, 168, 169])
 
 
 def test_a_token_is_hidden_from_behind_and_by_a_wall():

@@ -8,7 +8,6 @@ import pytest
 from maze_sensors import cast_rays, picture
 from mazes import Play, put
 from PIL import Image
-from pytest import approx
 
 from botyard import BotyardError
 from botyard.envs.maze.generate.export import generate_maze
@@ -39,7 +38,8 @@ def test_a_wall_has_one_colour_for_each_way_that_it_faces(forward, expected):
 
 def test_the_sky_is_paler_lower_down_and_no_edge_is_blended():
     image = picture(Play("+   +\n  @\n+   +"), (-0.06, 0.01, -0.01), NORTH, UP, (64, 64))
-    assert near(image[0, 32], (57, 70, 109)) and near(image[14, 32], (74, 93, 138))
+    assert near(image[0, 32], (57, 70, 109))
+    assert near(image[14, 32], (74, 93, 138))
     assert abs(image[31, 32] - np.array((103, 122, 163))).max() <= 2
     assert near(image[40:], 192)
     image = picture(Play(FLOORS), (-0.72, 0.028, -0.02), (0.6, 0, -0.8), UP)
@@ -113,15 +113,16 @@ def test_the_inks_of_25_are_exact_and_its_edges_smooth():
 def test_a_greek_victim_has_hard_edges_and_its_measured_size(kind):
     image = portrait(signed(f"token: {kind}", 26))[..., 0]
     assert set(image.ravel().tolist()) == {0, 207}
-    assert (image == 0).mean() == approx(0.25, abs=0.025)
-    assert (image == 0).any(axis=1).mean() == approx(0.83, abs=0.02)
+    assert (image == 0).mean() == pytest.approx(0.25, abs=0.025)
+    assert (image == 0).any(axis=1).mean() == pytest.approx(0.83, abs=0.02)
 
 
 def test_a_target_is_five_equal_rings_in_pure_colours_and_fades_when_found():
     play = signed("token: F rings=KRYGB", 26)
     inks = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0), (0, 0, 1)]).repeat(10, axis=0)
     image = portrait(play, 0.02, 100)
-    assert (image[50, :50] == 207 * inks).all() and near(image[0, 0], (18, 30, 32))
+    assert (image[50, :50] == 207 * inks).all()
+    assert near(image[0, 0], (18, 30, 32))
     play.report("F")
     light = 0.9 * -np.log(1 - (np.where(inks, 201, 116) / 255) ** 2.2) + 0.1 * -np.log(
         1 - (np.array([18, 30, 32]) / 255) ** 2.2
@@ -144,12 +145,12 @@ def test_a_target_is_five_equal_rings_in_pure_colours_and_fades_when_found():
 )
 def test_range_sensors_see_a_fakes_relief_and_a_victims_ink(line, east, distance, factor):
     laser, _, infrared = cast_rays(signed(line, 26), [(-0.06 + east, 0.03, -0.075, *NORTH)])[:, 0]
-    assert (laser, infrared) == approx((distance, distance * factor))
+    assert (laser, infrared) == pytest.approx((distance, distance * factor))
 
 
 def test_a_fakes_sign_is_12_8_mm_across():
     rays = [(-0.06 + east, 0.03, -0.075, *NORTH) for east in (0.0062, 0.0066)]
-    assert cast_rays(signed("fake: H", 26), rays)[0] == approx((0.0352, 0.04))
+    assert cast_rays(signed("fake: H", 26), rays)[0] == pytest.approx((0.0352, 0.04))
 
 
 def test_a_world_in_a_teams_folder_shows_the_textures_there(tmp_path):
@@ -171,7 +172,7 @@ def test_a_camera_that_sticks_out_stops_the_robot_40_8_mm_from_a_wall():
     play = Play("+---+\n| @ |\n+---+", bumps=[(0, -0.035, 0.007), (0.0094, -0.037, 0.003)])
     play.drive(0.1, 0)
     play.advance(100)
-    assert play.place == approx((-0.06, -0.115 + 0.0408), abs=1e-6)
+    assert play.place == pytest.approx((-0.06, -0.115 + 0.0408), abs=1e-6)
     assert play.game.referee.stopped_ticks > 64
 
 
@@ -180,7 +181,7 @@ def test_a_part_that_swings_into_a_wall_pushes_the_robot_away():
     put(play.state, -0.06, -0.115 + 0.037, "south")
     play.drive(0, 4.4)
     play.advance(90)
-    assert play.place[1] + 0.115 == approx(math.hypot(0.037, 0.037) + 0.0018, abs=3e-4)
+    assert play.place[1] + 0.115 == pytest.approx(math.hypot(0.037, 0.037) + 0.0018, abs=3e-4)
 
 
 def test_a_pyramid_narrows_and_an_obstacle_has_its_own_colour():
@@ -188,8 +189,9 @@ def test_a_pyramid_narrows_and_an_obstacle_has_its_own_colour():
     maze = parse_maze(f"+---+\n| @ |\n+---+\n{line} colour=1,0,0")
     rays = [(-0.06, y, -0.01, *NORTH) for y in (0.001, 0.03)]
     laser, _, infrared = cast_rays(Play(maze), rays)
-    assert laser == approx((0.06, 0.07), abs=1e-5) and infrared == approx(laser)
+    assert laser == pytest.approx((0.06, 0.07), abs=1e-5)
+    assert infrared == pytest.approx(laser)
     turned = dataclasses.replace(maze.obstacles[0], yaw=math.pi / 4)
     play = Play(dataclasses.replace(maze, obstacles=(turned,)))
-    assert cast_rays(play, rays)[0, 0] == approx(0.08 - 0.02 * 2**0.5, abs=1e-5)
+    assert cast_rays(play, rays)[0, 0] == pytest.approx(0.08 - 0.02 * 2**0.5, abs=1e-5)
     assert near(picture(play, (-0.06, 0.01, -0.114), (0, 0, 1), UP, (1, 1))[0, 0, 1:], 0)

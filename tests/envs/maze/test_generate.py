@@ -105,7 +105,7 @@ def test_the_tables_have_room_for_the_most_crowded_maze(size):
     most = dict.fromkeys(CROWDED, 0) | {"obstacles": size * size, "tokens": size * size}
     batch = botyard.make_batch("Maze-v0", 2 if size == 64 else 300, size=size, **most)
     batch.reset(seed=0)
-    state = batch._state
+    state = batch.simulation.state
     assert 0 < state.level["shapes"].max() <= state.shapes.shape[1] * 0.9
     assert 0 < state.tiles["end_bin"].max() <= state.bins.shape[1] * 0.9
 

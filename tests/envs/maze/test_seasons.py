@@ -7,7 +7,6 @@ import struct
 
 import pytest
 from mazes import DATA, Play, needs_data, put, task
-from pytest import approx
 
 import botyard
 from botyard import BotyardError
@@ -196,7 +195,7 @@ def test_the_wheels_drain_the_battery_and_a_swamp_five_times_as_fast():
     play = Play(HALL, season=27)
     play.drive(0, 1, effort=6.28)
     play.advance(500)
-    assert play.battery == approx(100 - 8 * 1.25 / 2)
+    assert play.battery == pytest.approx(100 - 8 * 1.25 / 2)
     play.drive(0, 1, effort=99)
     play.go(0, 1)
     play.advance(124)
@@ -222,11 +221,12 @@ def test_five_unbroken_seconds_on_a_contact_tile_replace_the_battery():
 def test_an_empty_battery_or_the_real_clock_ends_the_game_like_a_time_out():
     play = Play(HALL, season=27)
     play.drive(0, 1, effort=12.56)
-    assert play.advance(9000) == approx(5000, abs=1)
+    assert play.advance(9000) == pytest.approx(5000, abs=1)
     assert [line.event for line in play.log] == [Event.BATTERY_EMPTY, Event.MAP_BONUS]
     play = Play(HALL)
     play.time_up()
-    assert play.is_over and [line.event for line in play.log] == [Event.TIME_UP, Event.MAP_BONUS]
+    assert play.is_over
+    assert [line.event for line in play.log] == [Event.TIME_UP, Event.MAP_BONUS]
 
 
 def test_a_game_of_480_s_ends_in_tick_30_001():
@@ -236,7 +236,7 @@ def test_a_game_of_480_s_ends_in_tick_30_001():
 def test_a_task_of_27_observes_its_battery_and_is_its_own_stage():
     env, seen = task("Maze-v0", seed=4, rules=27, size=4)
     assert seen["battery"] == 1
-    assert env.layout.unpack(env.step([8, 0, 0])[0])["battery"] == approx(1 - 0.128 * 0.0125)
+    assert env.layout.unpack(env.step([8, 0, 0])[0])["battery"] == pytest.approx(1 - 0.128 * 0.0125)
     assert botyard.level_stage("Maze-v0", 4, rules=27, size=4) == generate_maze(4, rules=27, size=4)
 
 

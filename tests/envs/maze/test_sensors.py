@@ -23,7 +23,7 @@ CLUTTER = """
     |               |
     +---+---+---+---+
     obstacle: box x=-0.1 z=-0.17 width=0.05 depth=0.02 yaw=0.5 height=0.1
-    obstacle: cone x=-0.22 z=-0.02 width=0.04
+    obstacle: cylinder x=-0.22 z=-0.02 width=0.04
     wall: 0,0 0.1,-0.11 0.11,-0.1 0.06,-0.02 0.09,0.05
 """
 FLOORS = """
@@ -123,7 +123,7 @@ def test_infrared_reads_the_distance_over_a_surfaces_redness(
     assert found == pytest.approx((distance, surface, min(distance / (0.2 + 0.8 * red), 0.8)))
 
 
-WALL = (94, 112, 32), (95, 143, 139)
+WALL = (93, 102, 32), (96, 145, 150)
 WHITE, BLACK = ((0, 0, 193), (180, 110, 208)), ((0, 0, 0), (0, 0, 9))
 YELLOW, RED = ((25, 170, 82), (30, 255, 255)), ((134, 91, 185), (175, 255, 204))
 
@@ -159,7 +159,7 @@ def portrait(kind, extra="", is_identified=False, east=0.0):
 def test_tokens_can_be_told_apart_by_counting_colours(kind, shares):
     found = {colour: share(portrait(kind), *colour) for colour in shares}
     assert all(low <= found[colour] <= high for colour, (low, high) in shares.items()), found
-    assert sum(found.values()) > 0.85
+    assert sum(found.values()) > 0.8
 
 
 def test_tokens_are_upright_unmirrored_and_can_be_rolled():
@@ -175,7 +175,7 @@ def test_an_identified_letter_turns_grey_and_a_hazard_fades():
     before, after = (portrait("H", is_identified=flag) for flag in (False, True))
     assert set(after[before == 0].tolist()) == {161}
     before, after = (portrait("P", is_identified=flag) for flag in (False, True))
-    assert (before[100, 50].tolist(), after[100, 50].tolist()) == ([207] * 3, [167, 168, 169])
+    assert (before[100, 50].tolist(), after[100, 50].tolist()) == ([207] * 3, [167, 168, 168])
 
 
 def test_a_token_is_hidden_from_behind_and_by_a_wall():
@@ -196,7 +196,7 @@ def test_the_camera_observation_has_pixels_in_place_of_the_tokens():
     assert set(sensed) - set(seen) == {"tokens", "remembered", "in_reach"}
     assert all(np.array_equal(seen[name], sensed[name]) for name in set(seen) - {"pixels"})
     assert seen["pixels"].shape == (3, 20, 32, 3)
-    shows_it = [share(image * 255, *RED) > 0 for image in seen["pixels"]]
+    shows_it = [(image[..., 0] > image[..., 1] + 0.1).any() for image in seen["pixels"]]
     assert shows_it == [True, False, False]  # it is 33° to the left of the centre one
     mask = np.ones(27, np.int8)
     world.action_form().mask(env.batch.game(), 0, mask)

@@ -241,7 +241,7 @@ def test_a_robot_thrown_over_the_border_as_it_exits_stays_on_its_own_map():
     """It starts inside an obstacle, which pushes it clear as soon as its centre is out."""
     drawing = "+   +\n  @\n+   +\nobstacle: box x=-0.06 z=-0.06 width=0.1 depth=0.11"
     env, _ = task("Maze-v0", drawing, commands="raw")
-    put(env.batch._state, -0.06, -0.06 - 0.0545, "north")
+    put(env.batch.simulation.state, -0.06, -0.06 - 0.0545, "north")
     _, _, info = run(env, [8, 8, Command.EXIT])
     game = env.batch.game()
     assert (info["is_over"], game.robot.z) == (True, approx(-0.06 - 0.055 - 0.037))

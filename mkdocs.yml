@@ -59,6 +59,7 @@ nav:
       - swarm-suite.md
       - swarm-sdk.md
       - maze.md
+      - maze-seasons.md
       - maze-files.md
       - maze-baselines.md
       - rollerslam.md

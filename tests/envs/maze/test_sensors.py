@@ -123,7 +123,7 @@ def test_infrared_reads_the_distance_over_a_surfaces_redness(
     assert found == pytest.approx((distance, surface, min(distance / (0.2 + 0.8 * red), 0.8)))
 
 
-WALL = (93, 102, 32), (96, 145, 150)
+WALL = (93, 102, 32), (96, 145, 155)
 WHITE, BLACK = ((0, 0, 193), (180, 110, 208)), ((0, 0, 0), (0, 0, 9))
 YELLOW, RED = ((25, 170, 82), (30, 255, 255)), ((134, 91, 185), (175, 255, 204))
 

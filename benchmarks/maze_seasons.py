@@ -15,7 +15,11 @@ EXAMPLE = Path(__file__).parents[1] / "examples" / "erebus_explorer.py"
 FIRST_SEED = 100
 SHARES = ("tokens_found", "map_correctness", "exit_bonus")
 #: By a column's name, what the referee's log says each time.
-COUNTS = {"Fakes reported": ": a fake (", "False reports": "misidentification", "Recharges": "replaced"}
+COUNTS = {
+    "Fakes reported": ": a fake (",
+    "False reports": "misidentification",
+    "Recharges": "replaced",
+}
 
 
 def play(rules: int, mazes: int) -> dict[str, float]:

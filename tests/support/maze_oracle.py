@@ -147,7 +147,11 @@ def survives_wbt(maze):
 def wander(maze, steps, seed, **options):
     """Barge about. Return the least clearance, the longest step and the rays' errors."""
     env = gym.make("botyard/Maze-v0", stage=maze, duration_s=86_400, **options).unwrapped
-    outlines, rng, robot = Outlines(maze), np.random.default_rng(seed), env.batch.simulation.state.robot
+    outlines, rng, robot = (
+        Outlines(maze),
+        np.random.default_rng(seed),
+        env.batch.simulation.state.robot,
+    )
     env.reset(seed=0)
     beams, reach = env.batch.world.config.lidar_beams, env.batch.world.config.lidar_range
     places, strides, errors = [complex(*robot[["x", "z"]][0].item())], [], []

@@ -129,6 +129,7 @@ def _register_wumpus(name: str, summary: str, steps: int, **options: Any) -> Non
     baselines = {
         "bayes": "botyard.scripted.wumpus:Bayes",
         "nanobot": "botyard.scripted.wumpus:NanoBot",
+        "reflex": "botyard.scripted.wumpus:Reflex",
     }
     if options.get("wumpus_players"):
         baselines["wumpus-hunt"] = "botyard.scripted.wumpus:WumpusHunt"

@@ -13,7 +13,12 @@ MAX_PLAYERS = 64
 # Where the three originals differ. Each name is a field of `state.Rules`.
 RULE_SETS: dict[str, dict[str, bool]] = {
     "simulator": {"gold_stays": True},
-    "nanobot": {"gold_stays": True, "starts_in_corner": True, "gold_glitters": True},
+    "nanobot": {
+        "gold_stays": True,
+        "starts_in_corner": True,
+        "gold_glitters": True,
+        "arrow_is_short": True,
+    },
     "textbook": {
         "starts_in_corner": True,
         "starts_facing_right": True,
@@ -37,7 +42,9 @@ class WumpusConfig(Config):
     solvable: bool = option(True, "A safe path joins each generated start to the gold.")
     randomize: bool = option(False, "Draw the size, the counts and the arrow for each episode.")
     stage: str | os.PathLike[str] | Cave | None = option(None, "A stored cave, to play each time.")
-    observation: Literal["memory", "percepts", "pixels"] = option("memory", "What a seat observes.")
+    observation: Literal["memory", "percepts", "features", "pixels"] = option(
+        "memory", "What a seat observes."
+    )
     actions: Literal["discrete"] = option("discrete", "The six actions; there is no other form.")
     reward: Literal["score", "shaped"] = option("score", "The score, or that plus hints.")
     fog: bool = option(False, "Pictures hide the fields that no hunter has visited.")

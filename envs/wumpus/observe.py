@@ -9,12 +9,15 @@ from ..core.layout import Field, Layout
 from ..core.records import Array
 from .geometry.grid import turned
 from .rules import is_home, is_on_gold
-from .sensors.window import SIDE, copy_window, mark, senses_hunter
-from .state import Game, Heading, Note, Percept, Player, Thing
+from .sensors.window import SIDE, UNPACKED, copy_window, mark, senses_hunter
+from .state import Game, Heading, Note, Percept, Player
 
 PERCEPTS = max(Percept) + 1
+# A field of the overview. Its flags for a trap, a wumpus, gold and a hunter are written as one word.
+OVERVIEW_FIELD = np.dtype([("wall", np.uint8), ("things", np.uint32)])
+THING_FLAGS = UNPACKED.view(np.uint32)[::2].copy()
+
 FLAGS = ("given_arrow", "is_wumpus", "has_arrow", "has_gold", "at_home", "at_gold")
-OVERVIEW_PLANES = (Thing.TRAP, Thing.WUMPUS, Thing.GOLD, Thing.HUNTER)
 
 
 def percepts_layout(height: int, width: int) -> Layout:
@@ -33,6 +36,13 @@ def memory_layout(height: int, width: int) -> Layout:
         at_gold=Field("It stands on gold and carries none."),
         window=Field(f"Its notes, with it in the middle facing up: {channels}.", (SIDE, SIDE, 8)),
     )
+
+
+def features_layout() -> Layout:
+    fields = memory_layout(2, 2).fields  # in the smallest cave, every bound is 1
+    for name in ("row", "col", "last_row", "last_col"):
+        fields[name] = Field(f"{fields[name].meaning[:-1]}, over its largest value.")
+    return Layout(np.float32, **fields)
 
 
 def _percept_fields(height: int, width: int) -> dict[str, Field]:
@@ -69,6 +79,7 @@ def overview_layout(height: int, width: int, seats: int) -> Layout:
 
 # No field's place depends on the cave's size, and `percepts` is the head of `memory`.
 AT = memory_layout(2, 2).starts()
+PERCEPTS_SIZE, MEMORY_SIZE = percepts_layout(2, 2).size, memory_layout(2, 2).size
 
 
 @inline_kernel
@@ -107,6 +118,25 @@ def observe_memory(game: Game, seat: int, obs: Array) -> None:
 
 
 @kernel
+def scale_memory(memory: Array, last_row: int, last_col: int, features: Array) -> None:
+    """Turn a `memory` observation into a network's inputs, which run from 0 to 1."""
+    for index in range(MEMORY_SIZE):
+        features[index] = memory[index]
+    for index in (AT.row, AT.last_row):
+        features[index] *= np.float32(1) / np.float32(last_row)
+    for index in (AT.col, AT.last_col):
+        features[index] *= np.float32(1) / np.float32(last_col)
+
+
+@inline_kernel
+def observe_features(game: Game, seat: int, obs: Array) -> None:
+    """Write `memory` into the last bytes of `obs`, which scaling reads before it overwrites them."""
+    memory = obs.view(np.uint8)[-MEMORY_SIZE:]
+    observe_memory(game, seat, memory)
+    scale_memory(memory, game.rules.height - 1, game.rules.width - 1, obs)
+
+
+@kernel
 def sense_hunters(game: Game, wumpus: Player, window: Array) -> None:
     """Mark the hunters near a wumpus."""
     for hunter in game.players[: game.rules.hunters]:
@@ -117,13 +147,17 @@ def sense_hunters(game: Game, wumpus: Player, window: Array) -> None:
 @kernel
 def observe_everything(game: Game, seat: int, obs: Array) -> None:
     """Write the whole cave, for a central critic, in the order of `overview_layout`."""
-    at = 0
-    for row in range(game.rules.height):
-        for col in range(game.rules.width):
-            obs[at] = row >= game.cave.height or col >= game.cave.width
-            for plane, thing in enumerate(OVERVIEW_PLANES):
-                obs[at + 1 + plane] = game.fields[row, col] & thing != 0
-            at += 1 + len(OVERVIEW_PLANES)
+    fields, height, width = game.fields, game.rules.height, game.rules.width
+    at = height * width * OVERVIEW_FIELD.itemsize
+    shown = obs[:at].view(OVERVIEW_FIELD)
+    for row in range(height):
+        inside = game.cave.width if row < game.cave.height else 0
+        for col in range(inside):
+            field = shown[np.uint64(row * width + col)]
+            field["wall"], field["things"] = 0, THING_FLAGS[fields[row, col]]
+        for col in range(inside, width):
+            field = shown[np.uint64(row * width + col)]
+            field["wall"], field["things"] = 1, 0
     for player in game.players:
         for value in (player.row, player.col, player.heading):
             obs[at] = value

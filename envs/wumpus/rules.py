@@ -98,7 +98,10 @@ def move_hunter(game: Game, seat: int) -> Percept:
 
 @kernel
 def shoot(game: Game, seat: int) -> Percept:
-    """The arrow flies to the edge, kills every wumpus on its way, and harms no hunter."""
+    """The arrow flies to the edge, kills every wumpus on its way, and harms no hunter.
+
+    NanoBot's arrow reaches only the next field.
+    """
     hunter = game.players[seat]
     hunter.has_arrow, hunter.has_shot = False, True
     heard = Percept.SILENCE
@@ -110,6 +113,8 @@ def shoot(game: Game, seat: int) -> Percept:
             remove(game.fields, row, col, Thing.WUMPUS)
             game.fields[row, col] |= Thing.CARCASS
             heard = Percept.SCREAM
+        if game.rules.arrow_is_short:
+            break
         row, col = ahead(row, col, hunter.heading)
     update_scents(game)
     return heard

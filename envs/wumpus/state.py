@@ -84,6 +84,7 @@ class Rules(Record):
 
     gold_stays: bool
     gold_glitters: bool
+    arrow_is_short: bool  # it reaches only the next field
     may_leave_without_gold: bool
     dead_wumpus_stinks: bool
     starts_in_corner: bool

@@ -20,7 +20,7 @@ class WumpusWorld(World[WumpusConfig]):
 
     - **Observation:** a flat `uint8` box. `"percepts"` holds what the seat perceives, its pose
       and the cave's size. `"memory"` adds its inventory, the way home, and a 7 × 7 window of what
-      it has sensed so far.
+      it has sensed so far. `"features"` is that as floats from 0 to 1, and `"pixels"` a picture.
     - **Actions:** move, turn left, turn right, shoot, pick up gold, leave. A wumpus's actions 0 to
       3 are a step up, left, down or right.
     - **Reward:** the change in the score, over 1000. A hunter scores +1000 for leaving with gold,
@@ -64,6 +64,8 @@ class WumpusWorld(World[WumpusConfig]):
     def observation_form(self) -> ObservationForm:
         if self.config.observation == "percepts":
             return ObservationForm(observe.percepts_layout(*self.shape), observe.observe_percepts)
+        if self.config.observation == "features":
+            return ObservationForm(observe.features_layout(), observe.observe_features)
         if self.config.observation == "pixels":
             return ObservationForm(pixels.LAYOUT, pixels.observe_pixels)
         return ObservationForm(observe.memory_layout(*self.shape), observe.observe_memory)

@@ -1,14 +1,31 @@
 """The feature extractor for the Wumpus world."""
 
+import numpy as np
+
+from ...envs.core.jit import Kernel, bind, kernel
 from ...envs.core.records import Array
+from ...envs.wumpus.observe import scale_memory
 from ...envs.wumpus.state import Action
 from .plain import FeatureExtractor
+
+
+@kernel
+def scale_rows(scale: Kernel, obs: Array, bounds: Array, features: Array) -> None:
+    for row in range(len(obs)):
+        scale(obs[row], bounds[0], bounds[1], features[row])
 
 
 class CaveFeatures(FeatureExtractor):
     """The scaled observation. It works out an action mask, since `predict` is given none."""
 
     required_fields = ("has_arrow", "at_gold", "at_home", "is_wumpus")
+
+    def inputs(self, obs: Array) -> Array:
+        rows = np.require(obs, np.uint8 if obs.dtype == np.uint8 else np.float32, "CW")
+        bounds = np.array([self.layout.fields[name].high for name in ("row", "col")])
+        features = np.empty((len(rows), self.layout.size), np.float32)
+        bind(scale_rows, scale_memory, rows.reshape(features.shape), bounds, features)()
+        return features
 
     def mask(self, obs: Array) -> Array:
         seen, mask = self.layout.unpack(obs), super().mask(obs)

@@ -3,7 +3,7 @@
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array
 from ...envs.core.rng import Rng, below
-from ...envs.wumpus.observe import AT
+from ...envs.wumpus.observe import AT, PERCEPTS_SIZE
 from ...envs.wumpus.state import Action, Percept
 from .deduce import learn_field, learn_shot
 from .memory import (
@@ -14,6 +14,7 @@ from .memory import (
     Goal,
     Memory,
     Reason,
+    Status,
     cell_count,
     cell_of,
     is_safe,
@@ -84,11 +85,10 @@ def perceive(memory: Memory, obs: Array, rng: Rng) -> None:
     for heading in range(4):
         if obs[AT.heading + heading]:
             status.heading = heading
-    if obs[AT.at_home]:
-        status.home = status.here
-    if status.has_gold != (obs[AT.has_gold] > 0):
+    had_gold = status.has_gold
+    take_stock(status, obs)
+    if status.has_gold != had_gold:
         status.goal = Goal.THINK
-    status.has_arrow, status.has_gold = obs[AT.has_arrow] > 0, obs[AT.has_gold] > 0
     avoid_other_hunters(memory, obs, rng)
     if perceives(obs, Percept.SCREAM) or perceives(obs, Percept.SILENCE):
         learn_shot(memory, perceives(obs, Percept.SCREAM))
@@ -105,10 +105,26 @@ def perceive(memory: Memory, obs: Array, rng: Rng) -> None:
 
 
 @kernel
+def take_stock(status: Status, obs: Array) -> None:
+    """Note its home and what it carries. From percepts alone, it has to keep count itself."""
+    if len(obs) > PERCEPTS_SIZE:
+        is_home = obs[AT.at_home] > 0
+        status.has_arrow, status.has_gold = obs[AT.has_arrow] > 0, obs[AT.has_gold] > 0
+    else:
+        is_home = status.home == NOWHERE
+        if perceives(obs, Percept.SCREAM) or perceives(obs, Percept.SILENCE):
+            status.has_arrow = False
+        if perceives(obs, Percept.GOLD_FOUND):
+            status.has_gold = True
+    if is_home:
+        status.home = status.here
+
+
+@kernel
 def start_episode(memory: Memory, obs: Array) -> None:
     """Start an episode with the belief that anything may be anywhere."""
     status = memory.status
-    status.has_started = True
+    status.has_started, status.has_arrow, status.has_gold = True, obs[AT.given_arrow] > 0, False
     status.height, status.width = int(obs[AT.last_row]) + 1, int(obs[AT.last_col]) + 1
     status.home = status.gold = status.target = status.blocked = NOWHERE
     status.goal, status.wumpuses = Goal.THINK, memory.priors.wumpuses
@@ -148,7 +164,7 @@ def avoid_other_hunters(memory: Memory, obs: Array, rng: Rng) -> None:
 def decide(memory: Memory, obs: Array, rng: Rng) -> Action:
     """The next action towards the goal. If the goal is reached or lost, choose a new one first."""
     status = memory.status
-    if obs[AT.at_gold]:
+    if perceives(obs, Percept.SHINY) and not status.has_gold:
         return Action.PICK_UP_GOLD
     front = neighbours(status, status.here)[status.heading]
     if status.is_alarmed and status.has_arrow and not memory.beliefs[front].is_wall:

@@ -116,6 +116,8 @@ def learn_shot(memory: Memory, has_hit: bool) -> None:
             victim, candidates = cell, candidates + 1
             beliefs[cell].may_hold_carcass = True
             doubt_stench_beside(memory, cell)
+        if memory.priors.arrow_is_short:
+            break
         cell = neighbours(status, cell)[status.heading]
     if candidates == 1 and memory.priors.one_thing_a_field:
         rule_out(beliefs[victim], TRAP, Reason.FIELD_TAKEN)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array, Byte, Int32, Record, Table, record
-from ...envs.wumpus.state import HAZARDS, Thing
+from ...envs.wumpus.state import BY_CHANCE, HAZARDS, Thing
 from .wumpus_hunt import Roaming
 
 THINGS = TRAP, WUMPUS, GOLD = Thing.TRAP.value, Thing.WUMPUS.value, Thing.GOLD.value
@@ -50,11 +50,13 @@ class Priors(Record):
 
     gambles: bool
     gold_glitters: bool
+    arrow_is_short: bool
     may_leave_without_gold: bool
     dead_wumpus_stinks: bool
     wumpuses_move: bool
     one_thing_a_field: bool
     gold_is_reachable: bool
+    way_may_need_arrow: bool  # in a stored cave, the way to the gold may lie through a wumpus
     traps: Int32  # -1 if unknown
     wumpuses: Int32  # -1 if unknown
     trap_share: float  # stands in for an unknown count
@@ -62,25 +64,34 @@ class Priors(Record):
     win_chance: float  # the chance of getting the gold out, after surviving a gamble
 
 
-def priors_of(rules: Array, gambles: bool) -> Array:
-    is_secret, area = bool(rules["is_randomized"]), rules["height"] * rules["width"]
-    is_alone = rules["hunters"] == 1 and rules["wumpus_players"] == 0
-    is_reachable = rules["is_solvable"] and not rules["is_staged"]
+def priors_of(caves: Array, gambles: bool) -> Array:
+    """Find what holds in every cave that it may meet. `caves` has a `Rules` record for each."""
+    is_secret, area = caves["is_randomized"].any(), caves["height"] * caves["width"]
+    is_alone = (caves["hunters"] == 1).all() and not caves["wumpus_players"].any()
+    is_reachable = caves["is_solvable"].all()
+
+    def count(name: str) -> int:
+        return -1 if is_secret or np.ptp(caves[name]) else int(caves[name][0])
+
+    by_chance = caves["traps"] == BY_CHANCE
+    trap_share = np.where(by_chance, caves["trap_probability"], caves["traps"] / area).mean()
     return record(
         Priors,
         gambles=gambles,
-        gold_glitters=rules["gold_glitters"],
-        may_leave_without_gold=rules["may_leave_without_gold"],
-        dead_wumpus_stinks=rules["dead_wumpus_stinks"],
-        wumpuses_move=rules["wumpus_players"] > 0,
+        gold_glitters=caves["gold_glitters"].all(),
+        arrow_is_short=caves["arrow_is_short"].any(),
+        may_leave_without_gold=caves["may_leave_without_gold"].all(),
+        dead_wumpus_stinks=caves["dead_wumpus_stinks"].any(),
+        wumpuses_move=caves["wumpus_players"].any(),
         # Others move and kill wumpuses unseen, so with company no scent proves where one is.
-        one_thing_a_field=is_alone and not rules["things_overlap"],
+        one_thing_a_field=is_alone and not caves["things_overlap"].any(),
         gold_is_reachable=is_reachable,
+        way_may_need_arrow=caves["is_staged"].any(),
         win_chance=1.0 if is_reachable else WIN_CHANCE,
-        traps=-1 if is_secret else rules["traps"],
-        wumpuses=rules["wumpuses"] if is_alone and not is_secret else -1,
-        trap_share=RANDOM_TRAP_SHARE if is_secret else rules["trap_probability"],
-        wumpus_share=RANDOM_WUMPUS_SHARE if is_secret else rules["wumpuses"] / area,
+        traps=count("traps"),
+        wumpuses=count("wumpuses") if is_alone else -1,
+        trap_share=RANDOM_TRAP_SHARE if is_secret else trap_share,
+        wumpus_share=RANDOM_WUMPUS_SHARE if is_secret else (caves["wumpuses"] / area).mean(),
     )
 
 

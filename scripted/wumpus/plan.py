@@ -83,14 +83,22 @@ def list_frontier(memory: Memory) -> int:
 
 @kernel
 def best_shot(memory: Memory, frontier_size: int) -> int:
-    """Find a field that only a wumpus makes unsafe: hit or miss, the arrow opens it."""
+    """Find a field that the arrow may open.
+
+    Where only a wumpus makes a field unsafe, hit or miss will do. Where it may hold a trap instead,
+    a scream shows that it does not, if things never share a field.
+    """
     best, best_rank = NOWHERE, -1
     for cell in memory.frontier[:frontier_size]:
         belief = memory.beliefs[cell]
         rank = information(memory, cell)
         if belief.sure & WUMPUS:
             rank += MOST_GAIN
-        if belief.maybe & HAZARDS == WUMPUS and rank > best_rank:
+        if belief.maybe & HAZARDS == WUMPUS:
+            rank += 2 * MOST_GAIN
+        elif not (belief.maybe & WUMPUS and memory.priors.one_thing_a_field):
+            continue
+        if rank > best_rank:
             best, best_rank = cell, rank
     return best
 

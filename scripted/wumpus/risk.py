@@ -37,15 +37,16 @@ SMALL_CAVE = 36  # up to this many fields, a guess is also weighed by where it l
 @kernel
 def safest_gamble(memory: Memory, frontier_size: int, may_shoot: bool) -> int:
     """Find the least deadly frontier field. If it may shoot first, only traps count."""
+    if places_for_gold(memory, 0, may_shoot) == 0:
+        return NOWHERE  # the hazards that it has found shut the gold in
     count_unplaced(memory)
     best, best_risk = NOWHERE, 1.0
     for cell in memory.frontier[: min(frontier_size, MAX_FIELDS)]:
         belief = memory.beliefs[cell]
         assess(memory, cell)
         risk = belief.trap_risk if may_shoot else belief.risk
-        risk -= 0.01 * information(
-            memory, cell
-        )  # of two equal risks, take the one that teaches more
+        # Of two equal risks, it takes the one that teaches more.
+        risk -= 0.01 * information(memory, cell)
         if risk < best_risk and information(memory, cell) > 0:
             best, best_risk = cell, risk
     return best
@@ -208,7 +209,8 @@ def weigh(memory: Memory, guess: int) -> float:
     if weight == 0.0 or (priors.one_thing_a_field and shares_a_field(suspects, guess)):
         return 0.0
     if priors.gold_is_reachable and status.height * status.width <= SMALL_CAVE:
-        return weight * places_for_gold(memory, guess)
+        may_shoot = priors.way_may_need_arrow and status.has_arrow
+        return weight * places_for_gold(memory, guess, may_shoot)
     return weight
 
 
@@ -223,9 +225,12 @@ def shares_a_field(suspects: Suspects, guess: int) -> bool:
 
 
 @kernel
-def places_for_gold(memory: Memory, guess: int) -> int:
+def places_for_gold(memory: Memory, guess: int, may_shoot: bool) -> int:
     """Count the fields that may hold the gold and that the guessed hazards do not cut off."""
     status, beliefs, queue = memory.status, memory.beliefs, memory.queue
+    obstacles = HAZARDS
+    if may_shoot:
+        obstacles, guess = TRAP, guess & memory.suspects.trap_bits
     status.risk_stamp += 1
     for index in range(memory.suspects.count):
         if includes(guess, index):
@@ -237,7 +242,7 @@ def places_for_gold(memory: Memory, guess: int) -> int:
     while not search.is_empty(queue):
         for cell in neighbours(status, search.pop(queue)):
             belief = beliefs[cell]
-            if belief.is_wall or belief.sure & HAZARDS or belief.risk_stamp == status.risk_stamp:
+            if belief.is_wall or belief.sure & obstacles or belief.risk_stamp == status.risk_stamp:
                 continue
             belief.risk_stamp = status.risk_stamp
             search.push(queue, cell)

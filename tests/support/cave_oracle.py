@@ -45,6 +45,7 @@ class Agent:
 class Oracle:
     def __init__(self, rules, height, width, traps, wumpuses, gold, agents):
         self.is_textbook, self.glitters = rules == "textbook", rules == "nanobot"
+        self.reach = 1 if rules == "nanobot" else 30
         self.fields = {(row, col) for row in range(height) for col in range(width)}
         self.traps, self.wumpuses, self.gold, self.agents = traps, wumpuses, gold, agents
         self.carcasses = set()
@@ -112,7 +113,7 @@ class Oracle:
 
     def shoot(self, agent):
         agent.arrow, agent.score = False, agent.score - 10
-        line = {shift(agent.place, agent.heading, times) for times in range(1, 30)} & self.fields
+        line = {shift(agent.place, agent.heading, 1 + n) for n in range(self.reach)} & self.fields
         agent.shot_through, hit = line, line & self.wumpuses
         self.wumpuses, self.carcasses = self.wumpuses - hit, self.carcasses | hit
         for other in self.agents:

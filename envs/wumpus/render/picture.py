@@ -115,6 +115,8 @@ class CaveRenderer:
             row, col = ahead(hunter.row, hunter.col, hunter.heading)
             while is_inside(game.cave, row, col):
                 self._stamp(row, col, artwork.arrow, hunter.heading)
+                if game.rules.arrow_is_short:
+                    break
                 row, col = ahead(row, col, hunter.heading)
 
     def _draw_captions(self, players: list[Player], steps: int) -> None:

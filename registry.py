@@ -161,6 +161,32 @@ _register_wumpus(
 _register_wumpus(
     "WumpusArena-v0", "Two hunters and a roaming wumpus, in turns", 600, hunters=2, wumpus_players=1
 )
+register(
+    "WumpusDeduce-v0",
+    "botyard.envs.wumpus.world:WumpusWorld",
+    summary="Deduction in a crowded cave, from percepts alone",
+    max_episode_steps=400,
+    main_metric="success",
+    options={"size": 8, "traps": 5, "wumpuses": 6, "observation": "percepts"},
+    baselines={
+        name: f"botyard.scripted.wumpus:{kind}OnPercepts"
+        for name, kind in (("bayes", "Bayes"), ("nanobot", "NanoBot"), ("reflex", "Reflex"))
+    },
+)
+register(
+    "NanoBotDrive-v0",
+    "botyard.envs.wumpus.world:DriveWorld",
+    summary="NanoBot's board, on two wheels",
+    max_episode_steps=18_000,
+    main_metric="success",
+    baselines={
+        "bayes": "botyard.scripted.wumpus:BayesOnWheels",
+        "nanobot": "botyard.scripted.wumpus:NanoBotOnWheels",
+        "unsquared": "botyard.scripted.wumpus:Unsquared",
+        "dead-reckoning": "botyard.scripted.wumpus:DeadReckoning",
+        "reflex": "botyard.scripted.wumpus:ReflexOnWheels",
+    },
+)
 
 
 def _register_swarm(

@@ -15,9 +15,11 @@ from ...envs.rollerslam.world import RollerslamWorld
 from ...envs.swarm import state as swarm
 from ...envs.swarm.actions import SILENCE, Motion
 from ...envs.swarm.world import SwarmWorld
+from ...envs.wumpus import actions as nanobot
 from ...envs.wumpus import state as cave
 from ...envs.wumpus.render.picture import CaveRenderer
-from ...envs.wumpus.world import WumpusWorld
+from ...envs.wumpus.wheels import body
+from ...envs.wumpus.world import DriveWorld, WumpusWorld
 from .controls import Controls, GenericControls, Keys
 
 PASS_ARRIVAL_SPEED = 9.0  # m/s
@@ -49,6 +51,23 @@ class CaveControls(Controls):
         """The fog lifts at the end."""
         steps = int(game.players[0].actions_taken)
         return self._unfogged.draw(game, steps) if is_over else canvas
+
+
+class DriveControls(Controls):
+    """The picture shows the scents of each square that it enters, so no key asks for them."""
+
+    options: ClassVar = {"fog": True}
+    steps_per_s = 1 / body.STEP_S
+
+    def legend(self) -> dict[str, str]:
+        return {"up down": "drive", "left right": "turn", "shift": "slowly", "space": "shoot"}
+
+    def action(self, keys: Keys, game: Any) -> Any:
+        right, ahead = keys.arrows
+        duty = body.SLOW_DUTY if keys.shift or not ahead else body.MEDIUM_DUTY
+        turn = right * (body.MOST_DUTY - body.MEDIUM_DUTY if ahead else duty)
+        command = keys.take_tap({"space": body.Command.SHOOT}) or body.Command.NONE
+        return [nanobot.STOP + duty * ahead + turn, nanobot.STOP + duty * ahead - turn, command]
 
 
 class SwarmControls(Controls):
@@ -175,6 +194,7 @@ class RinkControls(Controls):
 #: A subclass comes before its base.
 CONTROLS: dict[type, type[Controls]] = {
     WumpusWorld: CaveControls,
+    DriveWorld: DriveControls,
     SwarmWorld: SwarmControls,
     TilesWorld: TileControls,
     MazeWorld: MazeControls,

@@ -1,5 +1,8 @@
 """How a seat's action gets into the game, and which actions are masked."""
 
+import itertools
+
+import numpy as np
 from gymnasium import spaces
 
 from ..core.jit import inline_kernel
@@ -7,8 +10,14 @@ from ..core.records import Array
 from ..core.world import ActionForm
 from .rules import is_heading, is_on_gold, may_leave
 from .state import Action, Game
+from .wheels.body import MEDIUM_DUTY, MOST_DUTY, SLOW_DUTY, Command, Drive
 
 ACTIONS = len(Action)
+
+# NanoBot on its wheels takes a duty for each motor, counted from the lowest, and a command.
+STOP = MOST_DUTY
+DUTIES = 2 * MOST_DUTY + 1
+FLAT_DUTIES = (-MEDIUM_DUTY, -SLOW_DUTY, -30, 0, 30, SLOW_DUTY, MEDIUM_DUTY)
 
 
 @inline_kernel
@@ -32,3 +41,34 @@ def mask_actions(game: Game, seat: int, mask: Array) -> None:
 def action_form() -> ActionForm:
     # Picking up nothing is the one action that leaves both a hunter and a wumpus as they are.
     return ActionForm(spaces.Discrete(ACTIONS), submit, Action.PICK_UP_GOLD, mask_actions)
+
+
+@inline_kernel
+def submit_duties(drive: Drive, seat: int, action: Array) -> None:
+    for index, side in enumerate(drive.sides):
+        side.duty = action[index] - STOP
+    drive.body.command = int(action[2])
+
+
+@inline_kernel
+def submit_fractions(drive: Drive, seat: int, action: Array) -> None:
+    """Each motor gets a share of the largest duty. The last part asks or, near 1, shoots."""
+    for index, side in enumerate(drive.sides):
+        side.duty = action[index] * MOST_DUTY
+    drive.body.command = int(action[2] > 0) + int(action[2] > 0.9)
+
+
+def as_fractions(actions: Array) -> Array:
+    """Turn the robot's discrete actions into continuous ones."""
+    return ((actions - [STOP, STOP, 0]) / [MOST_DUTY, MOST_DUTY, Command.SHOOT]).astype(np.float32)
+
+
+def drive_form(is_continuous: bool) -> ActionForm:
+    """Nothing is masked: a shot with no arrow does nothing."""
+    if is_continuous:
+        return ActionForm(spaces.Box(-1, 1, (3,), np.float32), submit_fractions, (0, 0, 0))
+    pairs = itertools.product(FLAT_DUTIES, repeat=2)
+    flat = [(STOP + left, STOP + right, Command.NONE) for left, right in pairs]
+    flat += [(STOP, STOP, Command.ASK), (STOP, STOP, Command.SHOOT)]
+    space = spaces.MultiDiscrete([DUTIES, DUTIES, len(Command)])
+    return ActionForm(space, submit_duties, (STOP, STOP, Command.NONE), flat=flat)

@@ -9,6 +9,7 @@ from ...stages.wumpus.cave import MAX_SIDE, MIN_SIDE, Cave
 from ..core.options import Config, option
 
 MAX_PLAYERS = 64
+MAX_FLOOR_SIDE = 16  # squares, for the robot on its wheels
 
 # Where the three originals differ. Each name is a field of `state.Rules`.
 RULE_SETS: dict[str, dict[str, bool]] = {
@@ -60,3 +61,29 @@ class WumpusConfig(Config):
         """Giving a probability of traps takes the place of the task's count."""
         uncounted = {"traps": None} if "trap_probability" in given else {}
         return super().parse({**defaults, **uncounted}, given)
+
+
+@dataclass(frozen=True)
+class DriveConfig(Config):
+    size: int = option(4, "Squares a side.", MIN_SIDE, MAX_FLOOR_SIDE)
+    traps: int = option(2, "How many pits.", 0)
+    wumpuses: int = option(1, "How many wumpuses.", 0)
+    arrow: bool | None = option(None, "Whether the robot has one; `None` is yes, or as staged.")
+    solvable: bool = option(True, "A safe path joins each generated start to the gold.")
+    stage: str | os.PathLike[str] | Cave | None = option(None, "A stored cave, to play each time.")
+    motor_mismatch: float = option(1.0403, "The left motor's strength over the right's.", 0.5, 2)
+    pivot_drift: float = option(6.0, "The pivot's pull, in degrees a quarter turn.", 0, 45)
+    grip: float = option(3.0, "The acceleration at which a wheel slips, in m/s².", 0.05, 100)
+    sensor_noise: float = option(1.0, "How far a line sensor's reading strays, in mm.", 0, 50)
+    start_error: float = option(6.0, "It is put down up to this many degrees askew.", 0, 45)
+    observation: Literal["sensors", "features", "pixels"] = option("sensors", "What it observes.")
+    actions: Literal["discrete", "continuous"] = option("discrete", "Whole duties, or fractions.")
+    reward: Literal["score", "shaped"] = option("score", "The score, or that plus hints.")
+    fog: bool = option(False, "Pictures hide what is on the squares that it has not visited.")
+
+    OVERRIDES: ClassVar[Mapping[str, tuple[str, ...]]] = {"stage": ("size", "traps", "wumpuses")}
+
+    def cave_config(self) -> WumpusConfig:
+        """Return the options of the cave that is taped on the floor."""
+        names = ("size", "traps", "wumpuses", "arrow", "solvable", "stage", "reward")
+        return WumpusConfig(rules="nanobot", **{name: getattr(self, name) for name in names})

@@ -13,7 +13,7 @@ from .sensors.window import SIDE, UNPACKED, copy_window, mark, senses_hunter
 from .state import Game, Heading, Note, Percept, Player
 
 PERCEPTS = max(Percept) + 1
-# A field of the overview. Its flags for a trap, a wumpus, gold and a hunter are written as one word.
+# A field of the overview. Its flags for trap, wumpus, gold and hunter are written as one word.
 OVERVIEW_FIELD = np.dtype([("wall", np.uint8), ("things", np.uint32)])
 THING_FLAGS = UNPACKED.view(np.uint32)[::2].copy()
 
@@ -130,7 +130,7 @@ def scale_memory(memory: Array, last_row: int, last_col: int, features: Array) -
 
 @inline_kernel
 def observe_features(game: Game, seat: int, obs: Array) -> None:
-    """Write `memory` into the last bytes of `obs`, which scaling reads before it overwrites them."""
+    """Write `memory` into the last bytes of `obs`, which are read before they are overwritten."""
     memory = obs.view(np.uint8)[-MEMORY_SIZE:]
     observe_memory(game, seat, memory)
     scale_memory(memory, game.rules.height - 1, game.rules.width - 1, obs)

@@ -3,6 +3,7 @@
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Record
 from .state import Game, Player
+from .wheels.body import Drive
 
 POINTS_PER_REWARD = 1000
 
@@ -23,6 +24,10 @@ class Metrics(Record):
     success: bool
     death: bool
     score: float
+
+
+class DriveMetrics(Metrics):
+    off_board: bool
 
 
 @kernel
@@ -69,3 +74,11 @@ def measure(game: Game, seat: int, metrics: Metrics) -> None:
     metrics.success = has_won(player)
     metrics.death = player.is_dead
     metrics.score = score(player)
+
+
+@inline_kernel
+def measure_drive(drive: Drive, seat: int, metrics: DriveMetrics) -> None:
+    """Leaving the board costs as much as dying, but is counted apart from it."""
+    measure(drive, seat, metrics)
+    metrics.off_board = drive.body.is_off_board
+    metrics.death = drive.players[seat].is_dead and not drive.body.is_off_board

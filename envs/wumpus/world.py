@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from ...stages.wumpus import CAVES, Cave
+from ..core.records import Array
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
 from . import actions, observe, rules, tasks
-from .config import WumpusConfig
-from .generate import prepare
+from .actions import as_fractions
+from .config import DriveConfig, WumpusConfig
+from .generate import placing, prepare
 from .generate.export import cave_of
 from .generate.level import new_game
 from .render.text import cave_text
-from .sensors import pixels
+from .sensors import pixels, readings
 from .state import Game
+from .wheels.body import STEP_S, Drive
+from .wheels.referee import drive_step
 
 
 class WumpusWorld(World[WumpusConfig]):
@@ -96,3 +100,75 @@ class WumpusWorld(World[WumpusConfig]):
 
     def text(self, game: Game) -> str:
         return cave_text(game, self.config.fog)
+
+
+class DriveWorld(World[DriveConfig]):
+    """NanoBot fetches the gold on two wheels, over a floor of taped squares.
+
+    - **Observation:** a flat `float32` box of two line sensors, two encoders, and the scent byte
+      when it has asked for it. It is told where it starts, and never where it is.
+    - **Actions:** a signed duty for each motor, and a command: nothing, ask or shoot. A step lasts
+      10 ms.
+    - **Reward:** the change in the score, over 1000: +1000 for bringing the gold home, -1000 for
+      dying or leaving the board, -1 for each of the cave's actions and -10 more for the arrow.
+    - **Ending:** it terminates when it is home with the gold, dies, or leaves the board.
+
+    Args:
+        task_id: The id of the task, for messages.
+        config: Its options.
+    """
+
+    config_type = DriveConfig
+    kernels = Kernels(
+        reset=placing.new_drive,
+        step=drive_step,
+        in_game=tasks.in_game,
+        points=tasks.points,
+        measure=tasks.measure_drive,
+    )
+    metrics = tasks.DriveMetrics
+    points_per_reward = tasks.POINTS_PER_REWARD
+    render_fps = 1 / STEP_S
+
+    def __init__(self, task_id: str, config: DriveConfig) -> None:
+        super().__init__(task_id, config)
+        options = config.cave_config()
+        if config.stage is not None:
+            stage = CAVES.resolve(config.stage)
+            placing.require_drivable(stage)
+            options = options.changed(stage=stage)
+        self.cave = WumpusWorld(task_id, options)
+        self.rules, self.shape = self.cave.rules, self.cave.shape
+
+    def seats(self) -> list[Seat]:
+        return [Seat("robot")]
+
+    def blueprint(self) -> Drive:
+        return placing.drive_blueprint(self.cave.blueprint(), self.config)
+
+    def observation_form(self) -> ObservationForm:
+        if self.config.observation == "features":
+            return ObservationForm(readings.features_layout(), readings.observe_features)
+        if self.config.observation == "pixels":
+            return ObservationForm(readings.PANEL, readings.observe_panel)
+        return ObservationForm(readings.sensors_layout(*self.shape), readings.observe_sensors)
+
+    def action_form(self) -> ActionForm:
+        return actions.drive_form(self.config.actions == "continuous")
+
+    def convert_actions(self, actions: Array, obs: Array, source: Self) -> Array:
+        return as_fractions(actions)
+
+    def overview_form(self) -> ObservationForm:
+        return ObservationForm(readings.overview_layout(*self.shape), readings.observe_everything)
+
+    def level_stage(self, game: Drive) -> Cave:
+        return cave_of(game)
+
+    def options_enclosing(self, variants: Sequence[Self]) -> dict[str, Any]:
+        return self.cave.options_enclosing([variant.cave for variant in variants])
+
+    def renderer(self) -> Renderer:
+        from .render.floor import FloorRenderer
+
+        return FloorRenderer(fog=self.config.fog)

@@ -5,11 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ...envs.core.records import Array, per_row, preset
+from ...envs.core.records import Array, per_row, preset, record
 from ...envs.core.search import queue_of
-from ...envs.wumpus.world import WumpusWorld
+from ...envs.wumpus.observe import PERCEPTS_SIZE
+from ...envs.wumpus.world import DriveWorld, WumpusWorld
 from ..baseline import Baseline, Behaviour
-from . import agent, reflex, wumpus_hunt
+from . import agent, driving, reflex, robot, wumpus_hunt
 from .memory import Belief, Memory, Status, Suspects, priors_of
 from .reasoning import CaveReasoning
 
@@ -18,7 +19,7 @@ class NanoBot(Baseline):
     """Explores by deduction, and never steps on a field that may be deadly."""
 
     behaviour = Behaviour(agent.forget, agent.act)
-    world: WumpusWorld
+    world: WumpusWorld | DriveWorld
     gambles = False
 
     def priors(self) -> Array:
@@ -60,6 +61,50 @@ class BayesOnPercepts(NanoBotOnPercepts):
     gambles = True
 
 
+class NanoBotOnWheels(NanoBot):
+    """The whole original: `NanoBot` on top, and the line-squaring drive below."""
+
+    behaviour = Behaviour(robot.forget, robot.act)
+    #: Whether it finds each square by the line before it, and whether it squares up on that line.
+    uses_lines = squares_up = True
+    #: Multiplies the weaker motor's duty.
+    motor_constant = driving.MOTOR_CONSTANT
+
+    def priors(self) -> Array:
+        priors = super().priors()
+        # Among several wumpuses it cannot tell a hit, so a shot proves nothing about a trap.
+        priors["one_thing_a_field"] &= priors["wumpuses"] in (0, 1)
+        return priors
+
+    def blueprint(self) -> robot.RobotMemory:
+        driver = record(
+            driving.Driver,
+            uses_lines=self.uses_lines,
+            squares_up=self.squares_up,
+            motor_constant=self.motor_constant,
+        )
+        own = per_row(robot.Log), preset(driver), per_row(np.uint8, PERCEPTS_SIZE)
+        return robot.RobotMemory._make((*super().blueprint(), *own))
+
+
+class BayesOnWheels(NanoBotOnWheels):
+    """`Bayes` on top of the line-squaring drive."""
+
+    gambles = True
+
+
+class Unsquared(BayesOnWheels):
+    """Finds each square by its line, but never corrects its heading."""
+
+    squares_up = False
+
+
+class DeadReckoning(BayesOnWheels):
+    """Ignores the line sensors, and drives by its encoders alone."""
+
+    uses_lines = False
+
+
 class Reflex(Baseline):
     """Never enters new ground from a scent. It deduces nothing, and has no memory of its own."""
 
@@ -76,6 +121,14 @@ class ReflexOnPercepts(Reflex):
 
     behaviour = Behaviour(reflex.forget, reflex.stumble)
     forms: ClassVar = {"observation": "percepts"}
+
+
+class ReflexOnWheels(Reflex):
+    """Drives out from the start until it meets a scent, reverses, and tries another direction."""
+
+    behaviour = Behaviour(reflex.forget, reflex.shuttle)
+    forms: ClassVar = {}
+    groups = ("robot",)
 
 
 class WumpusHunt(Baseline):

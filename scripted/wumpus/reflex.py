@@ -5,10 +5,13 @@ from typing import NamedTuple
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array
 from ...envs.core.rng import Rng, below, uniform
+from ...envs.wumpus.actions import STOP
 from ...envs.wumpus.geometry.grid import ABOUT, LEFT, RIGHT, STRAIGHT, ahead
 from ...envs.wumpus.observe import AT
+from ...envs.wumpus.sensors.readings import READING
 from ...envs.wumpus.sensors.window import is_marked
 from ...envs.wumpus.state import Action, Note, Percept
+from ...envs.wumpus.wheels.body import Command
 from .agent import perceives
 
 
@@ -69,3 +72,27 @@ def stumble(memory: NoMemory, obs: Array, action: Array, rng: Rng) -> None:
         is_wary = smells_danger(obs) or perceives(obs, Percept.GOLD_FOUND)
         choice = Action.TURN_LEFT if uniform(rng) < (0.6 if is_wary else 0.4) else Action.MOVE
     action[0] = choice.value
+
+
+@kernel
+def shuttle(memory: NoMemory, obs: Array, action: Array, rng: Rng) -> None:
+    """On wheels: drive out until a scent, reverse to the start, turn a little, and go again.
+
+    The encoders stand in for a memory. Their sum says how far out it is, their difference where it
+    points, and their speeds what it was doing.
+    """
+    left, right = obs[READING.encoders], obs[READING.encoders + 1]
+    left_speed, right_speed = obs[READING.speeds], obs[READING.speeds + 1]
+    is_out = 0.02 < (left + right) % 1 < 0.9
+    is_far = is_out and (left + right) % 1 > 0.7
+    is_wary = obs[READING.scent] or obs[READING.scent + 1] or obs[READING.scent + 3] or is_far
+    bearing = (left - right + 0.35) % 1 - 0.35  # a quarter turn to the right is about 0.3
+    ahead, spin = 50, 0
+    if is_out and (is_wary or left_speed + right_speed < 0):
+        ahead = -50
+    elif not is_out and left_speed + right_speed < 0:
+        ahead, spin = 0, 40 if bearing < 0.15 else -40
+    elif not is_out and abs(left_speed - right_speed) > 0.1 and -0.01 < bearing < 0.29:
+        ahead, spin = (0, 40 if left_speed > right_speed else -40) if below(rng, 150) else (70, 0)
+    action[0], action[1] = STOP + ahead + spin, min(STOP + round(1.04 * (ahead - spin)), 2 * STOP)
+    action[2] = Command.ASK.value

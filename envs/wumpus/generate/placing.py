@@ -1,0 +1,69 @@
+"""Putting NanoBot down in a cave."""
+
+import math
+
+import numpy as np
+
+from ....errors import BotyardError
+from ....stages import wumpus as stages
+from ...core.jit import kernel, wrapper_kernel
+from ...core.records import per_row, record, shared
+from ...core.rng import Rng, uniform
+from ..config import MAX_FLOOR_SIDE, DriveConfig
+from ..state import Game
+from ..wheels.body import QUARTER_TURN, SQUARE_MM, TRACK_POINTS, Body, Command, Drive, Errors, Side
+from ..wheels.motion import extend_track, point, spread
+from .level import new_game
+
+
+def require_drivable(stage: stages.Cave) -> None:
+    """Refuse a stage that the robot cannot be put down in."""
+    if max(stage.rows, stage.columns) > MAX_FLOOR_SIDE:
+        raise BotyardError(
+            f"the robot's floor has at most {MAX_FLOOR_SIDE} squares a side, "
+            f"and the stage has {stage.rows} × {stage.columns}"
+        )
+    if any(hunter.home or hunter.has_gold for hunter in stage.hunters[:1]):
+        raise BotyardError(
+            "the robot begins on its start square with no gold, "
+            "and the stage holds a game that is under way"
+        )
+
+
+def drive_blueprint(cave: Game, config: DriveConfig) -> Drive:
+    """Declare the robot's arrays, after those of its cave."""
+    errors = record(
+        Errors,
+        motor_mismatch=config.motor_mismatch,
+        pivot_drift=math.radians(config.pivot_drift),
+        grip=config.grip * 1000,
+        sensor_noise=config.sensor_noise,
+        start_error=math.radians(config.start_error),
+    )
+    robot = shared(errors), per_row(Body), per_row(Side, 2), per_row(np.int16, TRACK_POINTS, 2)
+    return Drive._make((*cave, *robot))
+
+
+@wrapper_kernel
+def new_drive(drive: Drive, rng: Rng) -> None:
+    new_game(drive, rng)
+    put_down(drive, rng)
+
+
+@kernel
+def put_down(drive: Drive, rng: Rng) -> None:
+    """Stand the robot in the middle of the hunter's field, a little askew."""
+    body, hunter = drive.body, drive.players[0]
+    body.pose.x = body.believed.x = (hunter.col + 0.5) * SQUARE_MM
+    body.pose.y = body.believed.y = (hunter.row + 0.5) * SQUARE_MM
+    point(body.believed, hunter.heading * QUARTER_TURN)
+    point(body.pose, body.believed.angle + drive.errors.start_error * (2 * uniform(rng) - 1))
+    body.pull = drive.errors.pivot_drift * spread(rng)
+    body.start_heading, body.command = hunter.heading, Command.NONE.value
+    body.travelled = body.track_points = body.scent = 0
+    body.is_answered = body.is_off_board = False
+    extend_track(drive)
+    for side in drive.sides:
+        side.duty = side.rim_speed = side.ground_speed = side.grip = side.rolled = 0.0
+        side.count = side.ticks = side.steps_on_white = 0
+        side.is_slipping = False

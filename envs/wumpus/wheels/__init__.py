@@ -1,0 +1,1 @@
+"""NanoBot's body: its measurements, its state, and how it moves."""

@@ -1,0 +1,105 @@
+"""The whole NanoBot: the deduction agent says where to go, and the driver takes it there.
+
+It knows its place only by counting its moves.
+"""
+
+from collections import namedtuple
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...envs.core.jit import kernel
+from ...envs.core.records import Array, Int32, Record
+from ...envs.core.rng import Rng
+from ...envs.wumpus.actions import STOP
+from ...envs.wumpus.geometry.grid import LEFT, RIGHT, ahead, turned
+from ...envs.wumpus.observe import AT, PERCEPTS
+from ...envs.wumpus.sensors.readings import READING
+from ...envs.wumpus.state import Action, Percept
+from ...envs.wumpus.wheels.body import MOST_DUTY, QUARTER_TURN_TICKS, Command
+from . import agent
+from .driving import Driver, Phase, begin, begin_move, duties, is_standing
+from .memory import Goal, Memory
+
+# What each bit of the scent byte is called in the cave.
+SCENTS = np.array([Percept.DRAFTY, Percept.STINKY, Percept.GLITTER, Percept.SHINY])
+
+
+class Log(Record):
+    """The pose that its moves add up to."""
+
+    has_started: bool
+    has_just_shot: bool
+    row: Int32
+    col: Int32
+    heading: Int32
+
+
+if TYPE_CHECKING:
+
+    class RobotMemory(Memory):
+        log: Log
+        driver: Driver
+        percepts: Array  # what the agent is told, as a `percepts` observation
+
+else:
+    RobotMemory = namedtuple("RobotMemory", [*Memory._fields, "log", "driver", "percepts"])
+
+
+@kernel
+def forget(memory: RobotMemory) -> None:
+    agent.forget(memory)
+    memory.log.has_started = memory.log.has_just_shot = False
+    begin(memory.driver, Phase.STAND, 0, 0)
+
+
+@kernel
+def act(memory: RobotMemory, obs: Array, action: Array, rng: Rng) -> None:
+    """Whenever it stands, it asks for the scent, and then lets the agent choose an action."""
+    command = Command.NONE
+    if is_standing(memory.driver):
+        command = Command.ASK
+        if obs[READING.is_answered]:
+            write_percepts(memory, obs)
+            agent.perceive(memory, memory.percepts, rng)
+            command = carry_out(memory, agent.decide(memory, memory.percepts, rng))
+    for side, duty in enumerate(duties(memory.driver, obs)):
+        action[side] = STOP + round(min(max(duty, -MOST_DUTY), MOST_DUTY))
+    action[2] = command.value
+
+
+@kernel
+def write_percepts(memory: RobotMemory, obs: Array) -> None:
+    """Tell the agent the scent byte and the counted pose, as the cave would."""
+    log, percepts = memory.log, memory.percepts
+    if not log.has_started:
+        log.has_started = True
+        log.row, log.col = int(obs[READING.start]), int(obs[READING.start + 1])
+        log.heading = int(obs[READING.start_heading : READING.start_heading + 4].argmax())
+    percepts[:] = 0
+    flags = percepts[AT.percepts : AT.percepts + PERCEPTS]
+    for bit, percept in enumerate(SCENTS):
+        flags[percept] = obs[READING.scent + bit] > 0
+    flags[Percept.GOLD_FOUND.value] = flags[Percept.SHINY.value]
+    if log.has_just_shot:
+        # It hears no scream. A stench that lingers shows a miss only if there is just one wumpus.
+        has_missed = flags[Percept.STINKY.value] and memory.priors.wumpuses == 1
+        flags[Percept.SILENCE.value if has_missed else Percept.SCREAM.value] = True
+    percepts[AT.row], percepts[AT.col], percepts[AT.heading + log.heading] = log.row, log.col, 1
+    percepts[AT.last_row], percepts[AT.last_col] = obs[READING.board], obs[READING.board + 1]
+    percepts[AT.given_arrow] = obs[READING.has_arrow] > 0
+
+
+@kernel
+def carry_out(memory: RobotMemory, action: Action) -> Command:
+    """Begin one of the cave's actions, and count it as done. With nothing to do, it stays put."""
+    log = memory.log
+    log.has_just_shot = action == Action.SHOOT
+    if action == Action.MOVE:
+        log.row, log.col = ahead(log.row, log.col, log.heading)
+        begin_move(memory.driver)
+    elif action in (Action.TURN_LEFT, Action.TURN_RIGHT) and memory.status.goal != Goal.WAIT:
+        is_left = action == Action.TURN_LEFT
+        log.heading = turned(log.heading, LEFT if is_left else RIGHT)
+        begin(memory.driver, Phase.TURN, QUARTER_TURN_TICKS if is_left else -QUARTER_TURN_TICKS, 0)
+    return Command.SHOOT if log.has_just_shot else Command.NONE

@@ -167,7 +167,7 @@ register(
     summary="Deduction in a crowded cave, from percepts alone",
     max_episode_steps=400,
     main_metric="success",
-    options={"size": 8, "traps": 5, "wumpuses": 6, "observation": "percepts"},
+    options={"traps": 7, "wumpuses": 10, "observation": "percepts"},
     baselines={
         name: f"botyard.scripted.wumpus:{kind}OnPercepts"
         for name, kind in (("bayes", "Bayes"), ("nanobot", "NanoBot"), ("reflex", "Reflex"))

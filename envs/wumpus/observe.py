@@ -15,6 +15,7 @@ from .state import Game, Heading, Note, Percept, Player
 PERCEPTS = max(Percept) + 1
 # A field of the overview. Its flags for trap, wumpus, gold and hunter are written as one word.
 OVERVIEW_FIELD = np.dtype([("wall", np.uint8), ("things", np.uint32)])
+OVERVIEW_FIELD_BYTES = OVERVIEW_FIELD.itemsize
 THING_FLAGS = UNPACKED.view(np.uint32)[::2].copy()
 
 FLAGS = ("given_arrow", "is_wumpus", "has_arrow", "has_gold", "at_home", "at_gold")
@@ -148,7 +149,7 @@ def sense_hunters(game: Game, wumpus: Player, window: Array) -> None:
 def observe_everything(game: Game, seat: int, obs: Array) -> None:
     """Write the whole cave, for a central critic, in the order of `overview_layout`."""
     fields, height, width = game.fields, game.rules.height, game.rules.width
-    at = height * width * OVERVIEW_FIELD.itemsize
+    at = height * width * OVERVIEW_FIELD_BYTES
     shown = obs[:at].view(OVERVIEW_FIELD)
     for row in range(height):
         inside = game.cave.width if row < game.cave.height else 0

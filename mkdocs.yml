@@ -55,6 +55,7 @@ nav:
       - changelog.md
   - Worlds:
       - wumpus.md
+      - nanobot.md
       - swarm.md
       - swarm-suite.md
       - swarm-sdk.md

@@ -21,6 +21,7 @@ PEER_SIZES = {
 }
 CAVES, ARENAS, MAZES, RINKS = [512, 1024, 2048], [32, 128, 512], [64, 128, 256], [8, 32, 128]
 SIZES = {"Wumpus": CAVES, "Swarm": ARENAS, "Maze": MAZES, "Rollerslam": RINKS}
+SIZES["NanoBot"] = CAVES
 
 
 class Race(NamedTuple):
@@ -41,6 +42,7 @@ RACES = [
     Race("Wumpus-v0", "batch", "puffer-rware", AGENTS, PERCEPTS, target=1.25),
     Race("Wumpus-v0", "vector", "xminigrid-empty"),
     Race("Wumpus-v0", "vector", "envpool-frozenlake", options=PERCEPTS),
+    Race("NanoBotDrive-v0", "batch", "jaxnav-64", target=100),
     Race("SwarmWander-v0", "batch", "vmas-swarm-10", AGENTS),
     Race("SwarmWander-v0", "batch", "jaxmarl-spread-10", AGENTS),
     Race("SwarmWander-v0", "parallel", "mpe2-10", AGENTS),

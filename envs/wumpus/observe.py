@@ -151,14 +151,13 @@ def observe_everything(game: Game, seat: int, obs: Array) -> None:
     fields, height, width = game.fields, game.rules.height, game.rules.width
     at = height * width * OVERVIEW_FIELD_BYTES
     shown = obs[:at].view(OVERVIEW_FIELD)
-    for row in range(height):
-        inside = game.cave.width if row < game.cave.height else 0
-        for col in range(inside):
-            field = shown[np.uint64(row * width + col)]
-            field["wall"], field["things"] = 0, THING_FLAGS[fields[row, col]]
-        for col in range(inside, width):
-            field = shown[np.uint64(row * width + col)]
-            field["wall"], field["things"] = 1, 0
+    obs[:at] = 0
+    for index, things in enumerate(fields.flat):
+        shown[np.uint64(index)]["things"] = THING_FLAGS[things]
+    if game.cave.height < height or game.cave.width < width:
+        for row in range(height):
+            for col in range(game.cave.width if row < game.cave.height else 0, width):
+                shown[row * width + col]["wall"] = 1
     for player in game.players:
         for value in (player.row, player.col, player.heading):
             obs[at] = value

@@ -53,9 +53,11 @@ def cautious_action(obs: Array, rng: Rng) -> Action:
         is_new = not is_old and not is_marked(window, down, across, Note.WALL)
         if obs[AT.way_home + turn] if obs[AT.has_gold] else is_new and not smells_danger(obs):
             return towards(turn)
-    if is_marked(window, -1, 0, Note.VISITED) and uniform(rng) < 0.8:
+    if is_marked(window, -1, 0, Note.VISITED) and uniform(rng) < 0.85:
         return Action.MOVE
-    return towards(LEFT if below(rng, 2) else RIGHT)
+    may_go_left = is_marked(window, 0, -1, Note.VISITED)
+    may_go_right = is_marked(window, 0, 1, Note.VISITED)
+    return towards(RIGHT if may_go_right and (not may_go_left or below(rng, 2)) else LEFT)
 
 
 @kernel

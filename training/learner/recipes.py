@@ -111,6 +111,11 @@ RECIPES: dict[str, tuple[Recipe, PolicyConfig]] = {
         replace(BIG_CAVE, learning_rate=5e-3, imitation_share=0.15),
         PolicyConfig("cave", temperature=0.5),
     ),
+    "WumpusDeduce-v0": (replace(CAVE, gamma=0.995), PolicyConfig()),
+    "NanoBotDrive-v0": (  # each motor goes back, stands or goes ahead, and it asks all the time
+        Recipe(steps=3_000_000, gamma=0.995, options=SHAPED),
+        PolicyConfig("plain", ((25, 70, 115), (23, 70, 117), (1,)), repeat=20),
+    ),
     "SwarmWander-v0": (
         replace(SWARM, gamma=0.98),
         PolicyConfig("infrared", ((FORWARD, LEFT, RIGHT), *SILENT), repeat=2, temperature=0.5),

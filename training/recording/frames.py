@@ -69,10 +69,14 @@ class Playback:
             return {}
 
 
-def frames(setup: EvaluationSetup, seed: int, episodes: int, reasoning: bool) -> Iterator[Array]:
-    """Yield a frame before each step and one after the last. Episode i is from seed + i."""
+def frames(
+    setup: EvaluationSetup, seed: int, episodes: int, reasoning: bool, stride: int = 1
+) -> Iterator[Array]:
+    """Yield a frame every `stride` steps, and one after the last. Episode i is from seed + i."""
     playback = Playback(setup, reasoning)
-    yield from map(playback.frame, playback.moments(seed, episodes))
+    for index, moment in enumerate(playback.moments(seed, episodes)):
+        if index % stride == 0 or moment.actions is None:
+            yield playback.frame(moment)
 
 
 def episode_seeds(seed: int, episodes: int) -> Iterator[int]:

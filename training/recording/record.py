@@ -13,6 +13,7 @@ from ...stages.files import new_file, require_room
 from ..evaluation.setup import EvaluationSetup
 
 SUFFIXES = (".html", ".gif", ".mp4", ".png")
+MOST_FPS, THINNED_FPS = 50, 20  # a GIF cannot play faster, so a faster world skips steps
 FRAME_STYLE = "width: 100%; height: 640px; border: 0"
 
 
@@ -75,7 +76,9 @@ def record(
     if path is None:
         return Recording(None, replay_page(*game))
     if path.suffix.lower() != ".html":
-        write_video(frames(*game), path, setup.world.render_fps, overwrite)
+        fps = setup.world.render_fps
+        stride = round(fps / THINNED_FPS) if fps > MOST_FPS else 1
+        write_video(frames(*game, stride), path, fps / stride, overwrite)
         return Recording(path, None)
     require_room(path, overwrite)
     page = replay_page(*game)

@@ -138,7 +138,10 @@ def test_hunters_that_a_stage_lacks_spawn_by_the_rules():
         ({"size": "8"}, "not '8'"),
         ({"traps": 10**30}, "traps must be a whole number of at least 0 or None"),
         ({"trap_probability": float("nan")}, "trap_probability must be a number from 0 to 1"),
-        ({"observation": "pixels"}, "observation must be 'memory' or 'percepts', not 'pixels'"),
+        (
+            {"observation": "camera"},
+            "observation must be 'memory' or 'percepts' or .*, not 'camera'",
+        ),
         ({"fog": "no"}, "fog must be true or false"),
         ({"wumpus_players": 5}, "wumpus_players=5 needs as many wumpuses"),
         ({"stage": "textbook", "size": 5}, "size has no effect beside stage"),

@@ -196,3 +196,9 @@ def test_a_game_saved_under_way_goes_on_from_there():
     game = Position(Cave(2, 3, gold=(1, 2), hunters=(hunter,)))
     assert game.step(SHOOT) == game.step(LEAVE) == {Percept.NOT_ALLOWED}
     assert game.step(MOVE, LEAVE) == {Percept.EXITED}
+
+
+def test_nanobots_arrow_reaches_only_the_next_field():
+    far, near = Position("> . W\n. . G", "NanoBot-v0"), Position("> W W\n. . G", "NanoBot-v0")
+    assert (far.step(SHOOT), far.wumpuses_alive) == ({Percept.SILENCE}, 1)
+    assert (near.step(SHOOT), near.wumpuses_alive) == ({Percept.SCREAM}, 1)

@@ -10,9 +10,9 @@ from botyard.envs.wumpus.state import Action, Thing
 from botyard.scripted.wumpus import deduce
 
 
-def play(drawing, env_id="NanoBot-v0", name="nanobot"):
+def play(drawing, env_id="NanoBot-v0", name="nanobot", **options):
     """Return the last info, and the reasoning behind each action."""
-    env = gym.make(f"botyard/{env_id}", stage=cave(drawing), max_episode_steps=60)
+    env = gym.make(f"botyard/{env_id}", stage=cave(drawing), max_episode_steps=60, **options)
     policy, thoughts = botyard.load_policy(name, env), []
     (obs, info), memory, is_over = env.reset(seed=0), None, False
     while not is_over:
@@ -183,7 +183,7 @@ def test_bayes_gets_the_books_odds_for_two_breezes():
 
 def test_bayes_counts_the_caves_that_fit_when_it_knows_how_many_traps_there_are():
     """Two traps on 13 fields: the middle one and any of 12 others, or the two outer ones."""
-    _, thoughts = play(". . . G\n. . . .\n. P . P\n> . . .", "Wumpus-v0", "bayes")
+    _, thoughts = play(". . . G\n. . . .\n. P . P\n> . . .", "Wumpus-v0", "bayes", solvable=False)
     bet = next(thought for thought in thoughts if thought.goal == "gamble")
     risks = [bet.beliefs[place].risk for place in ((1, 0), (2, 1), (3, 2))]
     assert risks == pytest.approx([2 / 13, 12 / 13, 2 / 13])
@@ -249,3 +249,43 @@ def test_it_never_dies_in_a_vector_env_when_length_zero_marks_a_start():
 @pytest.mark.parametrize("stage", ["textbook", "guarded", "duel"])
 def test_it_wins_the_bundled_stages(stage):
     assert means("Wumpus-v0", "nanobot", 1, stage=stage)["success"] == 1
+
+
+def test_bayes_takes_the_way_to_the_gold_that_lies_through_the_wumpus():
+    board = """
+        . . P G
+        . . P W
+        . . . .
+        > . P P
+    """
+    assert play(board, name="bayes")[0]["success"] == 1
+    assert play(board)[0]["death"] == 0
+
+
+def test_nanobot_shoots_where_only_a_scream_would_show_a_field_to_be_safe():
+    info, thoughts = play("G . .\nW . .\n^ P .")
+    assert (thoughts[0].goal, info["success"]) == ("shoot", 1)
+
+
+def test_bayes_does_not_gamble_for_gold_that_it_knows_to_be_shut_in():
+    info, thoughts = play(". . P G\n. . . P\n. . . .\n> . . .", name="bayes")
+    assert (info["death"], thoughts[-1].goal) == (0, "wait")
+
+
+def test_nanobot_trusts_no_count_that_differs_between_its_stages():
+    stages = [cave("> . . G\n. . . ."), cave("> . P G\n. . . ."), cave("> . W G\n. . . .")]
+    result = means("NanoBot-v0", "nanobot", 3, stage=stages)
+    assert (result["death"], result["success"] > 0.5) == (0, True)
+
+
+def test_from_percepts_alone_it_plays_as_it_does_with_the_memory_observation():
+    crowded = {"traps": 7, "wumpuses": 10, "max_episode_steps": 400}
+    result = means("WumpusDeduce-v0", "bayes", 300)
+    assert result == means("Wumpus-v0", "bayes", 300, **crowded)
+    assert result["success"] >= 0.7
+    assert means("WumpusDeduce-v0", "reflex", 300)["success"] < 0.1
+
+
+def test_the_reflex_wins_most_of_the_simulators_caves_and_never_dies():
+    result = means("Wumpus-v0", "reflex", 500)
+    assert (result["success"] > 0.75, result["death"]) == (True, 0)

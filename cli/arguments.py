@@ -28,8 +28,19 @@ POLICY_HELP = (
 # These name files and policies, so a value such as 2026 is still text.
 TEXT_OPTIONS = ("stage", "others", "opponents", "vecnormalize")
 # Arguments of the functions behind the commands, which a task's option must not replace.
-RESERVED = ("env_id", "id", "policy", "episodes", "seed", "num_envs", "autoreset", "render_mode")
-RESERVED += ("deterministic", "dataset_id")
+RESERVED = (
+    "env_id",
+    "id",
+    "policy",
+    "episodes",
+    "seed",
+    "num_envs",
+    "autoreset",
+    "render_mode",
+    "deterministic",
+    "dataset_id",
+    "tasks",
+)
 RESERVED_FOR_WORKERS = ("workers", "address")
 PYTHON_WORDS = {"True": True, "False": False, "None": None}
 

@@ -59,7 +59,7 @@ class Stack:
     def like(cls, wrapper: Any) -> "Stack":
         frames = wrapper.stacked_obs
         parts = getattr(frames, "sub_stacked_observations", frames)
-        order = map_parts(lambda part: "first" if part.channels_first else "last", parts)
+        order = map_parts(_channel_order, parts)
         return cls(frames.n_stack, wrapper.venv.observation_space, order)
 
     def __call__(self, obs: Any) -> Any:
@@ -122,10 +122,9 @@ class GymWrappers:
     def __call__(self, obs: Any) -> Any:
         feed = self._top.unwrapped
         feed.obs, feed.received = obs, []
-        if self._chosen is None:
-            seen, expected = self._top.reset()[0], []
-        else:
-            seen, expected = self._top.step(self._chosen)[0], [self._played]
+        is_first = self._chosen is None
+        seen = (self._top.reset() if is_first else self._top.step(self._chosen))[0]
+        expected: Any = [] if is_first else [self._played]
         parts = seen.values() if isinstance(seen, dict) else [seen]
         if not np.array_equal(feed.received, expected) or any(np.isnan(p).any() for p in parts):
             raise BotyardError(
@@ -167,7 +166,7 @@ def read_wrappers(env: Any) -> tuple[Any, list[Any]]:
         elif not isinstance(env, BYSTANDERS):
             raise BotyardError(
                 f"its env has the wrapper {type(env).__name__}, which cannot be replayed; "
-                "if that changes no observation or action, give model.policy instead"
+                "if that changes no observation or action, save the model and give its .zip"
             )
         env = env.venv
     if isinstance(env, vec_env.SubprocVecEnv):
@@ -189,6 +188,10 @@ def _require_bare_workers(env: Any) -> None:
                 f"its wrapper {name} is in another process; save the model, and load it with "
                 "env= a DummyVecEnv that has the same wrappers"
             )
+
+
+def _channel_order(frames: Any) -> str:
+    return "first" if frames.channels_first else "last"
 
 
 def _layers(env: Any) -> Iterator[Any]:

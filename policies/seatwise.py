@@ -95,7 +95,7 @@ class SeatwisePolicy(BatchedPolicy):
     def _renewed(self, state: Any, starts: Any, rows: int) -> tuple[Array, ...]:
         if state is None:
             return (np.array([SeatMemory(None) for _ in range(rows)]),)
-        memories = state[0] if isinstance(state, tuple) and state else None
+        memories: Any = state[0] if isinstance(state, tuple) and state else None
         if np.shape(memories) != (rows,) or not isinstance(state[0][0], SeatMemory):
             raise BotyardError(
                 f"state must be what the policy {self.name} returned for {rows} observations, "

@@ -59,7 +59,7 @@ class Player:
         `masks` are the seats' action masks, and `playing` says which seats are still in the game.
         """
         starts = (episodes["steps"] == 0).repeat(len(self.seats))
-        extra = {}
+        extra: dict[str, Array] = {}
         if self.uses_masks and masks is not None:
             extra["action_masks"] = masks.reshape(len(starts), -1).astype(bool)
         if self.skips_finished_seats and playing is not None:

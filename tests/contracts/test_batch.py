@@ -162,10 +162,13 @@ def test_a_batch_with_threads_goes_on_in_a_forked_child(env_id):
     assert child.exitcode == 0
 
 
-def test_seeded_episodes_are_the_same_on_a_generic_cpu():
+@pytest.mark.parametrize("world", ["wumpus", "swarm", "rollerslam", "maze", "tug"])
+def test_seeded_episodes_are_the_same_on_a_generic_cpu(world):
+    ids = [task.id for task in TASKS.values() if world in str(task.entry_point).lower()]
     code = f"""import tug, driving, trajectories
-print([driving.digest_of_play(i) for i in {list(TASKS)}])
-assert not any(map(trajectories.first_departure, trajectories.IDS))"""
+print([driving.digest_of_play(i) for i in {ids}])
+assert not any(trajectories.first_departure(i) for i in {ids} if i in trajectories.IDS)"""
     result = python("-c", code, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
     assert result.returncode == 0, result.stderr
-    assert result.stdout.strip() == str([digest_of_play(env_id) for env_id in TASKS])
+    assert ids
+    assert result.stdout.strip() == str([digest_of_play(env_id) for env_id in ids])

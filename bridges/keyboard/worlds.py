@@ -13,7 +13,7 @@ from ...envs.rollerslam.actions import DIRECTIONS, STRONGEST, Aim
 from ...envs.rollerslam.rules.control import player_of
 from ...envs.rollerslam.world import RollerslamWorld
 from ...envs.swarm import state as swarm
-from ...envs.swarm.actions import SILENCE, Motion
+from ...envs.swarm.actions import SILENCE, WORDS, Motion
 from ...envs.swarm.world import SwarmWorld
 from ...envs.wumpus import actions as nanobot
 from ...envs.wumpus import state as cave
@@ -79,11 +79,11 @@ class SwarmControls(Controls):
             "up down": "drive",
             "left right": "turn",
             "shift": "slowly",
-            "0-9": "send that word",
+            "0-9 A-F": "send that word",
         }
 
     def action(self, keys: Keys, game: Any) -> Any:
-        word = next((1 + digit for digit in range(10) if keys.is_down(str(digit))), SILENCE)
+        word = next((1 + each for each in range(WORDS) if keys.is_down(f"{each:X}")), SILENCE)
         return [self._motion(keys), word, *[word != SILENCE] * swarm.CHANNELS]
 
     def _motion(self, keys: Keys) -> Motion:

@@ -30,7 +30,7 @@ class InfraredFeatures(FeatureExtractor):
     )
 
     def inputs(self, obs: Array) -> Array:
-        rows = np.require(obs, np.float32, "CAW").reshape(len(obs), self.layout.size)
+        rows = np.require(obs, np.float32, ["C", "A", "W"]).reshape(len(obs), self.layout.size)
         size = self.layout.size + FEATURE_AT.messages - AT.messages
         features = np.empty((len(rows), size), np.float32)
         bind(write_all_features, None, rows, features)()

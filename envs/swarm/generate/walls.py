@@ -69,7 +69,7 @@ def arena_of(corners: Array, is_rotated: bool) -> Arena:
     vertical = np.flip(corners[:-1] & Direction.UP.value, axis=int(is_rotated))
     horizontal = np.flip(corners[:, :-1] & Direction.RIGHT.value, axis=int(is_rotated))
     right_of, under = (
-        tuple(map(tuple, np.argwhere(walls).tolist()))
+        tuple((row, column) for row, column in np.argwhere(walls).tolist())
         for walls in (vertical[:, 1:], horizontal[1:])
     )
     return Arena(corners.shape[0] - 1, corners.shape[1] - 1, right_of, under)

@@ -38,7 +38,7 @@ class PerspectiveRenderer:
         width, height = PICTURE_PX
         self.canvas = Canvas(width, height + 2 * TOP_PX)
         flat.write_legend(self.canvas)
-        self._blank = self.canvas.pixels[:TOP_PX].copy()
+        self._strips = self.canvas.pixels[:TOP_PX].copy(), self.canvas.pixels[-TOP_PX:].copy()
         depths = np.empty((height, width), np.float32)
         self._picture = Picture(self.canvas.pixels[TOP_PX:-TOP_PX], depths)
         self._scenery: Scenery | None = None
@@ -68,7 +68,7 @@ class PerspectiveRenderer:
         is_large = depths < DIAMETER_MM * FOCAL_PX / SMALLEST_SPRITE_PX
         bodies, strokes = _bodies(robots[np.argsort(-depths)]), _strokes(robots, is_large)
         self._draw_swarm((self._camera, bodies, strokes, picture))
-        self.canvas.pixels[:TOP_PX] = self._blank
+        self.canvas.pixels[:TOP_PX], self.canvas.pixels[-TOP_PX:] = self._strips
         flat.write_captions(self.canvas, game, steps)
         return self.canvas
 

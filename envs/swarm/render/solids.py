@@ -25,7 +25,6 @@ LAYER_TOPS = np.array([7.0, 10.0, 12.5, 19.5, 22.0])
 LAYERS = np.array(
     [artwork.OUTLINE, artwork.METAL, artwork.CIRCUIT_BOARD, (52, 56, 68), artwork.CIRCUIT_BOARD]
 )
-WALL_FACE, SENSOR = (tuple(map(float, each)) for each in (artwork.WALL_FACE, artwork.PROXIMITY))
 Triple = Annotated[Array, (np.float64, 3)]
 
 
@@ -93,7 +92,7 @@ def cast_walls(_: None, camera: Camera, boxes: Array, samples: Picture) -> None:
                     sunlight = SUN[face] if ray[face] < 0 else -SUN[face]
                     height = along(camera, ray, enters)[2] / high[2]
                     shade = (0.8 + 0.55 * sunlight) * (0.8 + 0.25 * height)
-                    blend(samples.pixels[row, column], scaled(WALL_FACE, shade), 1.0)
+                    blend(samples.pixels[row, column], scaled(artwork.WALL_FACE, shade), 1.0)
 
 
 @kernel
@@ -137,7 +136,7 @@ def colour_of(body: Body, spot: Vector) -> Vector:
     shade = 0.85 + 0.55 * (dx * SUN[0] + dy * SUN[1])
     sectors = math.atan2(aside, ahead) * (SECTORS / math.tau)
     if length((sectors - math.floor(sectors + 0.5)) * RADIUS_MM, height - SENSOR_HEIGHT_MM) < 2.4:
-        return scaled(SENSOR, 1.1)
+        return scaled(artwork.PROXIMITY, 1.1)
     for layer in range(len(LAYER_TOPS)):
         if height < LAYER_TOPS[layer]:
             return scaled(triple(LAYERS[layer]), shade)

@@ -85,6 +85,14 @@ def test_a_swarm_robot_drives_turns_and_speaks():
     assert (robot.payload, robot.channels) == (7, 0b1111111)
 
 
+@pytest.mark.parametrize(("env_id", "seat"), [("SwarmDecide-v0", 0), ("SwarmStreet-v1", 12)])
+def test_the_swarms_learner_is_played_and_can_say_every_word(env_id, seat):
+    person = Person(env_id)
+    person.hold("up", "C")
+    robot = person.game.robots[seat]
+    assert (robot.step, robot.payload) == (15, 12)
+
+
 def test_the_maze_robot_drives_turns_and_reports():
     person = Person("Maze-v0", commands="raw")
     order = person.game.order

@@ -18,7 +18,8 @@ from ..scripted.wumpus.field_belief import FieldBelief
 from ..scripted.wumpus.reasoning import CaveReasoning
 from ..stages import Arena, Cave, Maze
 from ..stages.catalog import kind_of
-from .gradebook import first_replays, table_of, title_of, with_interval
+from ..wording import title_of, with_interval
+from .gradebook import first_replays, table_of
 
 LEFT = "text-align: left"
 FIELD_STYLE = "width: 5.5em; height: 4.5em; text-align: center; color: #111; border: 2px solid #fff"

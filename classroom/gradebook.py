@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from ..envs.core.statistics import Estimate
-from ..registry import short_id
+from ..wording import with_interval
 
 SEEDS_SHOWN = 5
 FORMULA_MARKS = ("=", "+", "-", "@")
@@ -36,18 +36,6 @@ class Gradebook(TypedDict):
     options: dict[str, Any]
     metric: str
     grades: list[Grade]
-
-
-def title_of(result: Any) -> str:
-    """Say what a report or a gradebook is of."""
-    task, count = short_id(result["env"]), result["episodes"]
-    return f"{task}: {count:,} episode{'s' * (count > 1)} from seed {result['seed']}"
-
-
-def with_interval(estimate: Estimate, sign: str = "") -> str:
-    low, high = estimate["ci95"]
-    form = f"{sign}z.{3 if max(abs(low), abs(high)) < 10 else 1}f"
-    return f"{estimate['mean']:{form}} [{low:{form}}, {high:{form}}]"
 
 
 def table_of(book: Gradebook) -> list[list[str]]:

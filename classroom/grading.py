@@ -18,8 +18,8 @@ from ..errors import BotyardError, brief, whole_number
 from ..policies.run_folder import RUN_FILE
 from ..registry import NAMESPACE, find_task, short_id
 from ..stages.files import new_file
+from ..training.evaluation.evaluate import episode_seeds
 from ..training.evaluation.setup import EvaluationSetup
-from ..training.recording.frames import episode_seeds
 from ..training.recording.record import output_path
 from .gradebook import Failure, Grade, Gradebook, write_csv
 from .marking import Assignment, play_seed
@@ -71,7 +71,8 @@ def grade(
     limits = Limits(time_limit, whole_number("memory_limit", memory_limit, 1))
     cores = loky.cpu_count(only_physical_cores=True)
     workers = whole_number("workers", cores if workers is None else workers, 1)
-    seeds = list(episode_seeds(checked_seed(seed), whole_number("episodes", episodes, 1, 10**6)))
+    count = whole_number("episodes", episodes, 1, 10**6)
+    seeds = episode_seeds(count, checked_seed(seed), options)
     assignment = Assignment(find_task(env_id), seeds, _as_json(options))
     submissions = _submissions(folder)
     csv = None if out is None else output_path(out, (".csv",))

@@ -59,5 +59,7 @@ def parse_settings(settings: list[str] | None, reserved: tuple[str, ...] = ()) -
             value = json.loads(text)
         except (ValueError, RecursionError):
             value = PYTHON_WORDS.get(text, text)
-        options[key] = text if key in TEXT_OPTIONS and not isinstance(value, str | None) else value
+        is_names = isinstance(value, list) and all(isinstance(item, str) for item in value)
+        is_meant = isinstance(value, str | None) or (key == "stage" and is_names)
+        options[key] = value if is_meant or key not in TEXT_OPTIONS else text
     return options

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import math
 import sys
 from typing import Annotated, Any
 
@@ -10,6 +9,7 @@ import typer
 
 from ..errors import BotyardError
 from ..registry import find_task
+from ..wording import title_of, with_interval
 from .arguments import (
     POLICY_HELP,
     Address,
@@ -85,9 +85,9 @@ def _pairings(env_id: str, policies: list[str], options: dict[str, Any]) -> list
 def print_reports(reports: list[Any]) -> None:
     first, *rest = reports
     rows = [
-        (name, *(interval_cell(r["metrics"][name]) for r in reports)) for name in first["metrics"]
+        (name, *(with_interval(r["metrics"][name]) for r in reports)) for name in first["metrics"]
     ]
-    print_table(_title(first), ("mean [95%]", *map(_heading, reports)), rows)
+    print_table(title_of(first), ("mean [95%]", *map(_heading, reports)), rows)
     if rest and first["episodes"] > 1:  # one episode gives no interval
         rows = [
             (name, *(_difference(r["differences"][name]) for r in rest))
@@ -99,23 +99,18 @@ def print_reports(reports: list[Any]) -> None:
 
 def print_round_robin(reports: list[Any], policies: list[str]) -> None:
     first, count = reports[0], len(policies)
-    print(_title(first))
+    print(title_of(first))
     main = find_task(first["env"]).main_metric
     for metric in dict.fromkeys((main, *{"win"} & first["metrics"].keys())):
         rows = [
             (
                 _heading(reports[row]),
-                *(interval_cell(r["metrics"][metric]) for r in reports[row::count]),
+                *(with_interval(r["metrics"][metric]) for r in reports[row::count]),
             )
             for row in range(count)
         ]
         header = ("mean [95%]", *(f"against {policy}" for policy in policies))
         print_table(f"\n{metric} of the learner's side", header, rows)
-
-
-def _title(report: Any) -> str:
-    count = report["episodes"]
-    return f"{report['env']}: {count:,} episode{'s' * (count > 1)} from seed {report['seed']}"
 
 
 def _heading(report: Any) -> str:
@@ -126,13 +121,6 @@ def _heading(report: Any) -> str:
     return f"{name} ({', '.join(notes)})" if notes else name
 
 
-def interval_cell(estimate: Any, sign: str = "") -> str:
-    low, high = estimate["ci95"]
-    size = max(abs(value) for value in (low, estimate["mean"], high) if math.isfinite(value))
-    form = f"{sign}z.{3 if size < 10 else 1}f"
-    return f"{estimate['mean']:{form}} [{low:{form}}, {high:{form}}]"
-
-
 def _difference(estimate: Any) -> str:
     low, high = estimate["ci95"]
-    return interval_cell(estimate, "+") + " *" * (low > 0 or high < 0)
+    return with_interval(estimate, "+") + " *" * (low > 0 or high < 0)

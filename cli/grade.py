@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ..wording import title_of
 from .arguments import AsJson, Overwrite, Seed, Settings, parse_settings
 from .tables import print_table
 
@@ -28,7 +29,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Play each submission in a folder on the same levels, and write a table and a CSV."""
-    from ..classroom.gradebook import first_replays, table_of, title_of
+    from ..classroom.gradebook import first_replays, table_of
     from ..classroom.grading import grade
 
     options = parse_settings(settings, ("folder", "time_limit", "memory_limit", "out", "overwrite"))

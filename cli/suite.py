@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..wording import with_interval
 from .arguments import (
     POLICY_HELP,
     Address,
@@ -18,7 +19,6 @@ from .arguments import (
     Workers,
     parse_settings,
 )
-from .evaluate import interval_cell
 from .tables import print_table
 
 
@@ -61,10 +61,10 @@ def run(
 def print_scores(reports: list[Any]) -> None:
     first = reports[0]
     rows = [
-        (name, task["metric"], *(interval_cell(r["tasks"][name]["score"]) for r in reports))
+        (name, task["metric"], *(with_interval(r["tasks"][name]["score"]) for r in reports))
         for name, task in first["tasks"].items()
     ]
-    rows.append(("IQM", "", *(interval_cell(report["iqm"]) for report in reports)))
+    rows.append(("IQM", "", *(with_interval(report["iqm"]) for report in reports)))
     title = (
         f"Normalised scores [95%] on {first['episodes']:,} levels from seed {first['seed']:,}: "
         "0 is random or idle, 1 is scripted"

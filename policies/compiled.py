@@ -1,7 +1,9 @@
 """Runs a scripted baseline's kernels as a policy."""
 
+import operator
 from collections.abc import Callable, Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from ..envs.core.engine.actions import bounds
 from ..envs.core.jit import Kernel, compile_for, kernel, row_of, uncompiled, wrapper_kernel
 from ..envs.core.records import Array, Table, allocate, require_memory, size_in_bytes
 from ..envs.core.rng import Rng, checked_seeds, fresh_seeds
+from ..envs.core.world import World
 from ..errors import BotyardError, whole_number
 from ..scripted.baseline import Baseline, Behaviour, Reasoning
 from .base import BatchedPolicy, per_observation
@@ -61,9 +64,10 @@ class CompiledPolicy(BatchedPolicy):
         self._rows = [(Rng.dtype, ()), (np.dtype(bool), ())]
         self._rows += [(item.dtype, item.shape) for item in self._blueprint]
         self._loop: Kernel | None = None
+        self._blueprints: WeakKeyDictionary[World[Any], Any] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_loop": None}
+        return vars(self) | {"_loop": None, "_blueprints": None}
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
         """Return a fresh state that fixes the policy's random choices.
@@ -76,6 +80,26 @@ class CompiledPolicy(BatchedPolicy):
         rngs = np.zeros(len(seeds), Rng.dtype)
         rngs["state"] = (seeds ^ SALT) * SALT
         return (rngs, np.ones(len(seeds), bool), *allocate(self._blueprint, len(seeds)))
+
+    def tell_options(self, state: Any, chosen: Array, world: World[Any]) -> None:
+        """Give some seats, whose episodes are beginning, what a baseline knows of their options.
+
+        Args:
+            state: What `initial_state` returned.
+            chosen: A boolean for each seat.
+            world: The variant that those seats play.
+        """
+        known = self._blueprints = self._blueprints or WeakKeyDictionary()
+        if world not in known:
+            known[world] = type(self.baseline)(world.with_forms(self.forms)).blueprint()
+        for array, own, told in zip(state[2:], self._blueprint, known[world]):
+            if told.shape != own.shape and any(map(operator.gt, told.shape, own.shape)):
+                raise BotyardError(
+                    "these options outgrow its memory; "
+                    "make the env with the largest options that it will play"
+                )
+            if told.value is not None and told.shape == own.shape:
+                array[chosen] = told.value
 
     def explain(self, state: Any, index: int = 0) -> Reasoning:
         """Say what a seat was thinking.

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..envs.core.engine.players import Policy
 from ..envs.core.world import World
-from ..errors import BotyardError, brief, unknown
+from ..errors import BotyardError, brief, unknown, whole_number
 from ..registry import TASKS, Task, find_task, load_entry_point, short_id
 from ..scripted.baseline import Baseline
 from .agents import CallableAgent, FunctionPolicy, PlainAgent, PredictingAgent
@@ -124,6 +124,8 @@ def _trained(name: str, path: Path, world: World[Any]) -> Policy:
         name, read_network(path), PolicyConfig(**run["wiring"]), world, run["forms"]
     )
     policy.others = run["options"].get("others")
+    repeat = run["options"].get("action_repeat", 1)
+    policy.action_repeat = whole_number(f"{path}: action_repeat", repeat, 1)
     return policy
 
 

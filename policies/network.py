@@ -138,6 +138,8 @@ class NetworkPolicy(BatchedPolicy):
 
     #: Who played its team-mates in training, if it did not itself.
     others: str | None = None
+    #: The option of that name, as it was in training.
+    action_repeat = 1
 
     def __init__(
         self,

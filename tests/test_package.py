@@ -13,7 +13,7 @@ from botyard.registry import TASKS
 LAYERS = [
     {"errors"},
     {"registry"},
-    {"stages"},
+    {"stages", "wording"},
     {"envs"},
     {"scripted", "wumpus", "swarm", "maze", "rollerslam"},
     {"policies", "authoring"},

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from stable_baselines3.common.vec_env import VecEnv
 
-from ..envs.core.adapters.rows import BY_ROW, call_rows, set_rows
+from ..envs.core.adapters.rows import BY_ROW, call_rows, games_of, grouped, set_rows
 from ..envs.core.engine.batch import Batch
 from ..envs.core.layout import Layout, map_parts
 from ..envs.core.records import Array
@@ -96,12 +96,7 @@ class SeatVecEnv(BatchedVecEnv):
         if any(repr(each) != repr(by_row[row - row % seats]) for row, each in enumerate(by_row)):
             raise BotyardError(f"each game has {seats} rows, which must be given the same options")
         batch.simulation.plan_reset(seed, None, levels)
-        changes = {repr(options): options for options in given if options}
-        rows = {text: [repr(other) == text for other in given] for text in changes}
-        for text, options in changes.items():
-            batch.check_options(rows[text], **options)
-        for text, options in changes.items():
-            batch.set_options(rows[text], **options)
+        batch.set_options_by_rows(grouped(dict(enumerate(given))))
         batch.reset(seed, level=levels)
 
     def step_async(self, actions: Array) -> None:
@@ -136,7 +131,7 @@ class SeatVecEnv(BatchedVecEnv):
         return self._by_row(self.batch.action_mask).astype(bool)
 
     def get_images(self) -> list[Array]:
-        return [self._viewer.draw(row).pixels.copy() for row in range(self.batch.num_envs)]
+        return [self._viewer.picture(row) for row in range(self.batch.num_envs)]
 
     def render(self, mode: str | None = None) -> Any:
         if (mode or self.render_mode) == self.render_mode != "rgb_array":
@@ -158,13 +153,8 @@ class SeatVecEnv(BatchedVecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
         """Set an option from the next episode on. The seats of one game share their options."""
-        rows, seats = set(self._get_indices(indices)), self.batch.num_seats
-        games = sorted({row // seats for row in rows})
-        if len(rows) != len(games) * seats:
-            raise BotyardError(
-                f"each game has {seats} rows, so indices must name all or none of them"
-            )
-        set_rows(self.batch, attr_name, value, games)
+        games = games_of(self, self._get_indices(indices))
+        set_rows(self.batch, attr_name, dict.fromkeys(games, value))
 
     def _observations(self, obs: Any) -> Any:
         return map_parts(lambda part: self._copy(part).reshape(-1, *part.shape[2:]), obs)

@@ -94,7 +94,7 @@ class Session:
 
     def _begin(self) -> None:
         self.batch.reset(self.seed)
-        self.controls = self._controls_type(self.batch.world)
+        self.controls = self._controls_type(self.batch.simulation.world_of(0))
         self.pause()
 
 

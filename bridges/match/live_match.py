@@ -33,6 +33,13 @@ def rollerslam_world(env_id: str, options: Mapping[str, Any]) -> RollerslamWorld
         raise BotyardError(f"{name} is not an option of the match: --policy plays the free seats")
     world = make_world(env_id, **options)
     assert isinstance(world, RollerslamWorld)
+    controls = world.controls
+    if controls.ranges:
+        raise BotyardError("ranges is not an option of the match: clients are told fixed options")
+    if controls.action_repeat > 1:
+        raise BotyardError("action_repeat is not an option of the match: clients act in each cycle")
+    if controls.weights:
+        raise BotyardError("reward cannot be weights in a match, which pays only its score")
     return world
 
 

@@ -37,8 +37,16 @@ def build_world(
     if controls.ranges or controls.stages:
         world = _widest(_roomy_options(controls, own, own_defaults, variants), make, variants)
         world.variants = tuple(variants)
-    world.controls, world.task_options, world.given_options = controls, dict(defaults), dict(given)
+    world.controls, world.task_options = controls, dict(defaults)
+    world.given_options = _own_copy(given)
     return world
+
+
+def _own_copy(value: Any) -> Any:
+    """Copy lists and mappings, which a curriculum may go on to change in place."""
+    if isinstance(value, Mapping):
+        return {name: _own_copy(part) for name, part in value.items()}
+    return list(map(_own_copy, value)) if isinstance(value, list) else value
 
 
 def rebuilt(world: AnyWorld, changes: Mapping[str, Any]) -> AnyWorld:

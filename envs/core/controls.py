@@ -73,8 +73,11 @@ class Controls:
         chosen = [dict(zip(self.ranges, drawn[index])) for index in rng.permutation(len(drawn))]
         if not self.stages:
             return chosen
-        enough = max(1, MOST_VARIANTS // len(self.stages))
-        return [ranged | {"stage": stage} for ranged in chosen[:enough] for stage in self.stages]
+        rounds = max(1, MOST_VARIANTS // len(self.stages))
+        if len(chosen) <= rounds:
+            return [ranged | {"stage": stage} for ranged in chosen for stage in self.stages]
+        pairs = zip(itertools.cycle(chosen), list(self.stages) * rounds)  # a sample of them
+        return [ranged | {"stage": stage} for ranged, stage in pairs]
 
 
 def _values(span: Sequence[Any], kind: type | None) -> Sequence[Any]:

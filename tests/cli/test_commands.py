@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from botyard.cli import main
-from botyard.cli.evaluate import interval_cell
 from botyard.registry import TASKS
+from botyard.wording import with_interval
 
 
 @pytest.fixture
@@ -149,4 +149,4 @@ def test_a_mistake_is_one_line_and_status_two(botyard, command, cause, tmp_path)
 
 
 def test_a_bound_that_rounds_to_zero_has_no_minus_sign():
-    assert interval_cell({"mean": 0.0001, "ci95": [-0.0001, 0.0003]}) == "0.000 [0.000, 0.000]"
+    assert with_interval({"mean": 0.0001, "ci95": [-0.0001, 0.0003]}) == "0.000 [0.000, 0.000]"

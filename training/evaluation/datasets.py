@@ -54,7 +54,7 @@ def collect(
     """
     minari = import_extra("minari", "datasets")
     import_extra("h5py", "datasets")
-    seeds = episode_seeds(episodes, seed)
+    seeds = episode_seeds(episodes, seed, options)
     source = EpisodeSource(env_id, policy, options, deterministic)
     name = policy_name(policy)
     if dataset_id is None:

@@ -10,7 +10,7 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 
 from ...envs.core.records import Array, require_memory, size_in_bytes
-from ...envs.core.rng import checked_seed, consecutive_seeds
+from ...envs.core.rng import MAX_SEED, checked_seed, consecutive_seeds
 from ...envs.core.statistics import Estimate, difference, estimate
 from ...errors import BotyardError, PolicyError, brief, whole_number
 from ...policies import loading
@@ -181,7 +181,7 @@ class Evaluation:
         deterministic: bool = True,
         is_compared: bool = False,
     ) -> None:
-        self._seeds, self._name = episode_seeds(episodes, seed), policy_name(policy)
+        self._seeds, self._name = episode_seeds(episodes, seed, options), policy_name(policy)
         self._runs = _runs_of(policy, env_id)
         if len(self._runs) > 1 and options.get("vecnormalize") is not None:
             raise BotyardError("vecnormalize holds one model's statistics, but several are pooled")
@@ -250,12 +250,18 @@ def _play_job(runners: dict[int, EpisodeRunner], seeds: list[int]) -> dict[str, 
     raise failure
 
 
-def episode_seeds(episodes: int | None, seed: Any) -> list[int]:
+def first_seed(seed: Any, options: Mapping[str, Any]) -> int:
+    """A seed below `start_level` counts from it. Counting up into a set would repeat levels."""
+    seed, start = checked_seed(seed), whole_number("start_level", options.get("start_level", 0), 0)
+    return seed if seed >= start else min(start + seed, MAX_SEED)
+
+
+def episode_seeds(episodes: int | None, seed: Any, options: Mapping[str, Any]) -> list[int]:
     """Return the seed of each episode, from a first one or from a list."""
     if not isinstance(seed, list | tuple | range) and np.ndim(seed) == 0:
         count = whole_number("episodes", USUAL_EPISODES if episodes is None else episodes, 1)
         require_memory(count * EPISODE_BYTES, f"episodes={episodes}")
-        return consecutive_seeds(seed, count).tolist()
+        return consecutive_seeds(first_seed(seed, options), count).tolist()
     seeds = [checked_seed(each) for each in seed]
     if not seeds or episodes not in (None, len(seeds)):
         raise BotyardError(f"got {len(seeds)} seeds for {episodes or 'one or more'} episodes")

@@ -114,7 +114,9 @@ class EpisodeRunner:
         """Write the policy's actions into the batch, for `batch.advance()`, and return them."""
         batch = self.batch
         playing = batch.alive & ~batch.episodes["is_over"][:, None]
-        actions = self.player.decide(batch.obs, batch.episodes, batch.action_mask, playing)
+        actions = self.player.decide(
+            batch.obs, batch.episodes, batch.action_mask, playing, batch.simulation
+        )
         self.player.write(batch.validator(batch.num_envs * batch.num_seats), actions)
         return actions
 

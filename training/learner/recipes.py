@@ -195,7 +195,7 @@ def recipe_for(world: World[Any]) -> tuple[Recipe, PolicyConfig]:
     if not extractor_type(policy_config.lens).fits(world):
         policy_config = replace(policy_config, lens="plain")
     space = world.action_form_in_use().space
-    if policy_config.choices is None or space.dtype.kind == "f":
+    if policy_config.choices is None or space.dtype.kind == "f" or world.config.is_flat:
         return recipe, replace(policy_config, choices=None)
     highest = bounds(space)[1]
     kept = (

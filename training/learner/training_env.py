@@ -156,7 +156,8 @@ class TrainingEnv(BatchedVecEnv):
     def _ask_teacher(self, teacher: Player) -> None:
         batch = self.batches[0]
         obs = batch.obs if self._same_observation else batch.look(self._teachers_form)
-        teacher.write(self._teacher_validator, teacher.decide(obs, batch.episodes))
+        actions = teacher.decide(obs, batch.episodes, simulation=batch.simulation)
+        teacher.write(self._teacher_validator, actions)
 
 
 def _shaped(actions: Array, batch: Batch) -> Array:

@@ -56,7 +56,7 @@ class Playback:
                 explanation.draw(canvas, self._viewer.renderer())
             if not getattr(explanation, "shares_frame", False):
                 break
-        return canvas.pixels.copy()
+        return self._viewer.fitted(canvas).pixels.copy()
 
     def explanations(self, moment: Moment) -> dict[int, Reasoning]:
         """Return each acting seat's reasoning, by its place. Most policies have none."""

@@ -26,7 +26,7 @@ def _frames(runner: EpisodeRunner, stride: int) -> Iterator[Array]:
     batch.reset(SEED)
     while not runner.is_over:
         if batch.episodes["steps"][0] % stride == 0:
-            yield viewer.draw().pixels.copy()
+            yield viewer.picture()
         runner.decide()
         batch.advance()
-    yield viewer.draw().pixels.copy()
+    yield viewer.picture()

@@ -1,7 +1,10 @@
 """Reaching the rows of a batch as vector APIs reach their envs: by an attribute's name."""
 
-from collections.abc import Sequence
+import pickle
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from ....errors import BotyardError
 from ..engine import settings
@@ -24,7 +27,7 @@ def call_rows(env: Any, name: str, rows: Sequence[int], *args: Any, **kwargs: An
         values = getattr(env, name)(*args, **kwargs)
         return [values[row] for row in rows]
     if name == "set_options":
-        batch.set_options(games, *args, **kwargs)
+        batch.set_options(games_of(env, rows), *args, **kwargs)
         return [None] * len(rows)
     if name in (*settings.option_names(batch.world), "action_repeat"):
         return [batch.option(name, game) for game in games]
@@ -37,11 +40,30 @@ def call_rows(env: Any, name: str, rows: Sequence[int], *args: Any, **kwargs: An
     raise AttributeError(f"the rows of a botyard vector env have no attribute {name!r}")
 
 
-def set_rows(batch: Batch, name: str, value: Any, games: Sequence[int] | None) -> None:
-    """Set an option of some games, or of all."""
+def set_rows(batch: Batch, name: str, values: Mapping[int, Any]) -> None:
+    """Set an option of some games, each to its own value. If one is refused, none is set."""
+    changes = grouped({game: {name: value} for game, value in values.items()})
     if name != "max_episode_steps":
-        batch.set_options(games, **{name: value})
-    elif games is None or len(set(games)) == batch.num_envs:
-        batch.max_episode_steps = None if value == -1 else value
+        batch.set_options_by_rows(changes)
+    elif len(changes) == 1 and len(values) == batch.num_envs:
+        limit = changes[0][1][name]
+        batch.max_episode_steps = None if limit == -1 else limit
     else:
         raise BotyardError("max_episode_steps is the same for every row, so set it for all")
+
+
+def grouped(options: Mapping[int, dict[str, Any]]) -> list[tuple[list[int], dict[str, Any]]]:
+    """Pair each distinct set of options with the games that are given it."""
+    groups: dict[bytes, tuple[list[int], dict[str, Any]]] = {}
+    for game, own in options.items():
+        groups.setdefault(pickle.dumps(own), ([], own))[0].append(game)
+    return list(groups.values())
+
+
+def games_of(env: Any, rows: Iterable[int]) -> list[int]:
+    """Return the games of some rows. The seats of one game share their options."""
+    seats = env.num_envs // env.batch.num_envs
+    chosen = settings.chosen_rows(list(rows), env.num_envs).reshape(-1, seats)
+    if (chosen != chosen[:, :1]).any():
+        raise BotyardError(f"each game has {seats} rows, so indices must name all or none of them")
+    return np.flatnonzero(chosen[:, 0]).tolist()

@@ -85,14 +85,10 @@ class NativeVectorEnv(Adapter, VectorEnv[Any, Any, Array]):
     def set_attr(self, name: str, values: Any) -> None:
         """Set an option from each row's next episode on. A list or tuple has a value per row."""
         if not isinstance(values, list | tuple):
-            return set_rows(self.batch, name, values, None)
+            values = [values] * self.num_envs
         if len(values) != self.num_envs:
             raise BotyardError(f"got {len(values)} values of {name} for {self.num_envs} envs")
-        rows_by_value: dict[str, list[int]] = {}
-        for row, value in enumerate(values):
-            rows_by_value.setdefault(repr(value), []).append(row)
-        for rows in rows_by_value.values():
-            set_rows(self.batch, name, values[rows[0]], rows)
+        set_rows(self.batch, name, dict(enumerate(values)))
 
     def render(self) -> tuple[Any, ...]:
         return tuple(self._viewer.render(row) for row in range(self.num_envs))

@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any
@@ -160,29 +160,22 @@ class Batch:
             **options: The world's options, `ranges`, `num_levels`, `start_level`, or weights as
                 `reward`. Whatever would change the seats or outgrow the spaces is refused.
         """
-        with self.lock:
-            chosen, changed = self.check_options(rows, **options)
-            for old, new in changed.items():
-                self._switch(new, chosen & [world is old for world in self._settings], options)
+        self.set_options_by_rows([(rows, options)])
 
-    def check_options(self, rows: Any, /, **options: Any) -> tuple[Array, dict[Any, Any]]:
-        """Refuse what `set_options` would. Return the rows' mask, and their worlds' successors."""
-        chosen = settings.chosen_rows(rows, self.num_envs)
-        forms = [player.forms for player in self._players]
-        forms += [self._expert.player.forms] if self._expert else []
-        changed = {
-            world: settings.changed_world(world, options, self.world, forms)
-            for world in dict.fromkeys(self._settings[row] for row in np.flatnonzero(chosen))
-            if not settings.is_unchanged(world, options)
-        }
-        return chosen, changed
+    def set_options_by_rows(self, changes: Sequence[tuple[Any, Mapping[str, Any]]]) -> None:
+        """Give some sets of rows new options of their own. If one is refused, none is set."""
+        with self.lock:
+            forms = [player.forms for player in self._players]
+            forms += [self._expert.player.forms] if self._expert else []
+            for switch in list(settings.switches(self._settings, changes, self.world, forms)):
+                self._switch(*switch)
 
     def option(self, name: str, row: int = 0) -> Any:
         """Return the value of an option for a row's next episode."""
         return settings.option_value(self._settings[row], name)
 
-    def _switch(self, world: World[Any], rows: Array, changes: Any) -> None:
-        self.simulation.switch(world, rows, same_variants=changes.keys() <= {*settings.LEVELS})
+    def _switch(self, world: World[Any], rows: Array, same_variants: bool) -> None:
+        self.simulation.switch(world, rows, same_variants)
         self._settings = [world if chosen else old for chosen, old in zip(rows, self._settings)]
         self._buffers.weights[rows, 1] = settings.weights_of(world)
         self._buffers.control["is_weighted"] |= world.controls.weights is not None
@@ -198,13 +191,9 @@ class Batch:
             self.require_reset()
             if self._load_expert is None:
                 raise BotyardError("this batch was made without an expert")
-            # A baseline knows the options as a player knows the rules, so it is told of new ones.
-            world = self._settings[0]
-            is_fresh = not self.episodes["steps"].any() and len(set(self._settings)) == 1
-            if self._expert is None or (is_fresh and self._expert.world is not world):
-                world = world if is_fresh else self.world
-                policy = self._load_expert(world, self.seats)
-                self._expert = Expert(world, policy, self.seats, self.episodes)
+            if self._expert is None:
+                policy = self._load_expert(self.world, self.seats)
+                self._expert = Expert(policy, self.seats, self.episodes)
             actions = self._expert.in_form_of(self.simulation).astype(self.action_space.dtype)
             return actions.reshape(self.num_envs, self.num_seats, *(self.action_space.shape or ()))
 
@@ -313,7 +302,7 @@ class Batch:
             return snapshot.take(self._saved_arrays(), self._players, self._expert, self._kind, row)
 
     def set_state(self, state: snapshot.Snapshot, rows: Any = None) -> None:
-        """Go back to a snapshot.
+        """Go back to a snapshot. Each row keeps its own options for the episodes to come.
 
         Args:
             state: What `get_state` returned, for a batch with the same id and options.
@@ -323,7 +312,12 @@ class Batch:
             if rows is not None and not (rows := settings.chosen_rows(rows, self.num_envs)).all():
                 self.require_reset()
             arrays = self._saved_arrays()
+            to_come = [self.episodes[name] for name in settings.DRAWN_FROM]
+            to_come.append(self._buffers.weights[:, 1])
+            kept = [array.copy() for array in to_come]
             self._expert = snapshot.restore(state, arrays, self._players, self._kind, rows)
+            for array, values in zip(to_come, kept):
+                array[:] = values
             self.simulation.is_started = self.simulation.is_seeded = True
             self.refresh_obs()
 

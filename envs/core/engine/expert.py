@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ....errors import BotyardError
 from ..records import Array
-from ..world import World
 from .players import Player, Policy
 from .simulation import Simulation
 
@@ -16,15 +16,13 @@ from .simulation import Simulation
 class Expert:
     """It has observations of its own form. For its memory's sake it must see every step."""
 
-    def __init__(
-        self, world: World[Any], policy: Policy, seats: Sequence[int], episodes: Any
-    ) -> None:
+    def __init__(self, policy: Policy, seats: Sequence[int], episodes: Any) -> None:
         if episodes["steps"].any():
             raise BotyardError(
                 "call expert_action() for the first time right after reset(): "
                 "the baseline has to see its episodes from their start"
             )
-        self.world, self.player = world, Player(policy, seats)
+        self.player = Player(policy, seats)
         #: Its choice for the step to come, once it has made one.
         self.actions: Array | None = None
         self._group: Any = None
@@ -36,14 +34,13 @@ class Expert:
             self._group = simulation.seat_group(self.player.seats.tolist(), self.player.forms)
         self._group.observe()
         obs = self._group.layout.present(self._group.obs)
+        choose = partial(self.player.decide, obs, simulation.episodes, simulation=simulation)
         if self.actions is None:
-            self.actions = np.array(self.player.decide(obs, simulation.episodes))
+            self.actions = np.array(choose())
         elif self._is_due is not None:
-            is_new, before = (
-                self._is_due.repeat(len(self.player.seats)),
-                deepcopy(self.player.memory),
-            )
-            self.actions[is_new] = self.player.decide(obs, simulation.episodes)[is_new]
+            is_new = self._is_due.repeat(len(self.player.seats))
+            before = deepcopy(self.player.memory)
+            self.actions[is_new] = choose()[is_new]
             for part, earlier in zip(self.player.memory, before):
                 part[~is_new] = earlier[~is_new]
         self._is_due = None

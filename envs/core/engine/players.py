@@ -7,8 +7,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from ....errors import BotyardError, PolicyError, brief
+from ..jit import MixedState
 from ..layout import map_parts
 from ..records import Array
+from ..world import World
 from .actions import ActionValidator, mask_size
 from .simulation import Simulation, visit_seats
 
@@ -52,11 +54,17 @@ class Player:
         self.memory: Any = None
 
     def decide(
-        self, obs: Any, episodes: Any, masks: Array | None = None, playing: Array | None = None
+        self,
+        obs: Any,
+        episodes: Any,
+        masks: Array | None = None,
+        playing: Array | None = None,
+        simulation: Simulation | None = None,
     ) -> Any:
         """Map observations, (rows, seats, ...), to actions, (rows × seats, ...).
 
         `masks` are the seats' action masks, and `playing` says which seats are still in the game.
+        With the `simulation`, a baseline is told the options of each episode that begins.
         """
         starts = (episodes["steps"] == 0).repeat(len(self.seats))
         extra: dict[str, Array] = {}
@@ -66,7 +74,11 @@ class Player:
             extra["playing"] = playing.ravel()
         try:
             if hasattr(self.policy, "initial_state") and (self.memory is None or starts.any()):
+                is_new = starts | (self.memory is None)
                 self._reseed(self.policy.initial_state, episodes, starts)
+                if simulation is not None and hasattr(self.policy, "tell_options"):
+                    for world, rows in _by_variant(simulation, is_new[:: len(self.seats)]):
+                        self.policy.tell_options(self.memory, rows.repeat(len(self.seats)), world)
             result = self.policy.predict(
                 map_parts(lambda part: part.reshape(len(starts), *part.shape[2:]), obs),
                 state=self.memory,
@@ -119,6 +131,14 @@ class Player:
                 kept[starts] = part
 
 
+def _by_variant(simulation: Simulation, rows: Array) -> list[tuple[World[Any], Array]]:
+    """Part a mask of rows by the variants that they play. A plain state has none."""
+    if not isinstance(simulation.state, MixedState):
+        return []
+    playing, worlds = simulation.state.variants, simulation.variants
+    return [(worlds[index], rows & (playing == index)) for index in set(playing[rows].tolist())]
+
+
 class PolicySeats:
     """Connects a player to a simulation, in the forms that its policy declares."""
 
@@ -156,7 +176,7 @@ class PolicySeats:
             self._mask()
         playing = self._playing() if player.skips_finished_seats else None
         seen = self._group.layout.present(self._group.obs)
-        actions = player.decide(seen, episodes, self._masks, playing)
+        actions = player.decide(seen, episodes, self._masks, playing, self._simulation)
         if self._bound_memory is not player.memory and hasattr(player.policy, "bind_predict"):
             obs = self._group.obs.reshape(-1, self._group.obs.shape[-1])
             self._carry_on = player.policy.bind_predict(obs, player.memory)

@@ -1,6 +1,7 @@
 """The options of each row of a batch, which may change while it runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from ..world import World
 #: These change neither the state nor the rules.
 LEVELS = ("start_level", "num_levels")
 FIXED = (GENERAL_OPTIONS.keys() - {*LEVELS, "ranges"}) | {"max_cycles"}
+#: The fields of an `Episode` that follow from its row's options.
+DRAWN_FROM = (*LEVELS, "first_variant", "num_variants")
 
 
 def option_names(world: World[Any]) -> list[str]:
@@ -23,14 +26,35 @@ def option_names(world: World[Any]) -> list[str]:
 
 
 def option_value(world: World[Any], name: str) -> Any:
+    """Return an option, or its range if it has one."""
     controls = world.controls
     if name in (*LEVELS, "action_repeat", "ranges"):
-        return getattr(controls, name)
+        return copy(getattr(controls, name))
+    if name in controls.ranges:
+        return controls.ranges[name]
     if name == "reward" and controls.weights is not None:
-        return controls.weights
+        return dict(controls.weights)
     if name == "stage" and controls.stages:
         return controls.stages
     return world.config.forms().get(name, getattr(world.config, name, None))
+
+
+def switches(
+    worlds: Sequence[World[Any]],
+    changes: Sequence[tuple[Any, Mapping[str, Any]]],
+    first: World[Any],
+    forms: Sequence[Any],
+) -> Iterator[tuple[World[Any], Array, bool]]:
+    """Yield each new world, the mask of its rows, and whether only its levels are new.
+
+    `worlds` has each row's present one, and `changes` pairs some rows with their new options.
+    """
+    for rows, options in changes:
+        chosen = chosen_rows(rows, len(worlds))
+        for old in dict.fromkeys(worlds[row] for row in np.flatnonzero(chosen)):
+            if not is_unchanged(old, options):
+                new = changed_world(old, options, first, forms)
+                yield new, chosen & [world is old for world in worlds], options.keys() <= {*LEVELS}
 
 
 def changed_world(
@@ -52,9 +76,10 @@ def changed_world(
 
 
 def is_unchanged(world: World[Any], changes: Mapping[str, Any]) -> bool:
+    """A stage always counts as new, since its file or folder may have changed."""
     given = world.given_options
-    return not world.controls.ranges.keys() & changes.keys() and all(
-        name in given and type(given[name]) is type(value) and np.all(given[name] == value)
+    return not {"stage", *world.controls.ranges} & changes.keys() and all(
+        name in given and type(given[name]) is type(value) and repr(given[name]) == repr(value)
         for name, value in changes.items()
     )
 
@@ -70,6 +95,7 @@ def chosen_rows(rows: Sequence[int] | Array | int | None, count: int) -> Array:
     """Turn indices, a mask, or None for all, into a mask."""
     mask = np.zeros(count, bool)
     given = np.asarray(range(count) if rows is None else rows)
+    given = given if given.size else given.astype(int)
     is_mask = given.dtype == bool and given.shape == (count,)
     is_indices = given.dtype.kind in "iu" and np.all((-count <= given) & (given < count))
     if not (is_mask or is_indices):

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ....errors import unknown
 from ..engine.batch import Batch
+from ..records import Array
 from ..world import Renderer, World
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ class Viewer:
             raise unknown("render_mode", mode, batch.world.render_modes)
         self._batch, self._mode = batch, mode
         self._renderers: dict[int, tuple[World[Any], Renderer]] = {}
+        self._size: tuple[int, int] | None = None
         self._window: Any = None
         self._clock: Any = None
 
@@ -40,13 +42,33 @@ class Viewer:
             game = self._batch.game(row)
             return self.renderer(row).draw(game, int(self._batch.episodes["steps"][row]))
 
+    def fitted(self, canvas: "Canvas") -> "Canvas":
+        """Fit a frame into the size of the first. Levels may differ, but a video has one size."""
+        import pygame
+
+        from .canvas import Canvas
+
+        self._size = self._size or (canvas.width, canvas.height)
+        if self._size == (canvas.width, canvas.height):
+            return canvas
+        frame = Canvas(*self._size)
+        place, room = canvas.surface.get_rect(), frame.surface.get_rect()
+        place = place if room.contains(place) else place.fit(room)
+        frame.surface.blit(pygame.transform.smoothscale(canvas.surface, place.size), place)
+        return frame
+
+    def picture(self, row: int = 0) -> Array:
+        with self._batch.lock:
+            return self.fitted(self.draw(row)).pixels.copy()
+
     def render(self, row: int = 0) -> Any:
         if self._mode == "rgb_array":
-            return self.draw(row).pixels.copy()
+            return self.picture(row)
         if self._mode == "ansi":
-            return self._batch.simulation.world_of(row).text(self._batch.game(row))
+            with self._batch.lock:
+                return self._batch.simulation.world_of(row).text(self._batch.game(row))
         if self._mode == "human" and row == 0:
-            self._show(self.draw())
+            self._show(self.fitted(self.draw()))
         return None
 
     def _show(self, canvas: "Canvas") -> None:

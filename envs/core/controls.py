@@ -46,7 +46,7 @@ class Controls:
         rest = dict(options)
         start = whole_number("start_level", rest.pop("start_level", 0), 0, MAX_SEED)
         count = rest.pop("num_levels", None)
-        if count == 0:
+        if isinstance(count, numbers.Integral) and count == 0:
             raise BotyardError("num_levels=0 is an empty set of levels; None is no limit")
         if count is not None:
             count = whole_number("num_levels", count, 1, min(MAX_SEED + 1 - start, MAX_SEED))
@@ -102,6 +102,7 @@ def _checked_ranges(ranges: Any, config: type[Config]) -> dict[str, tuple[Any, .
             hint = "give stage= a list" if name == "stage" else "it fixes the spaces"
             raise BotyardError(f"{name} cannot be in ranges: {hint}")
         is_numeric = config.number_type(name) is not None
+        span = span.tolist() if isinstance(span, np.ndarray) else span
         if not isinstance(span, list | tuple) or (len(span) != 2 if is_numeric else not span):
             wanted = "[low, high]" if is_numeric else "a list of choices"
             raise BotyardError(f"the range of {name} must be {wanted}, not {brief(span)}")

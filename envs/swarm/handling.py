@@ -31,8 +31,12 @@ def carry(env: Any, poses: Mapping[str, Sequence[float]], row: int = 0) -> None:
     batch = batch_in(env, SwarmWorld, "swarm")
     if not isinstance(poses, Mapping):
         raise BotyardError(f"poses must map agents to (x, y, heading), not {brief(poses)}")
-    game = batch.game(whole_number("row", row, 0, batch.num_envs - 1))
     seats = {name: seat for seat, name in enumerate(batch.world.agent_names())}
+    with batch.lock:
+        _set_down(batch.game(whole_number("row", row, 0, batch.num_envs - 1)), seats, poses)
+
+
+def _set_down(game: Game, seats: Mapping[str, int], poses: Mapping[str, Sequence[float]]) -> None:
     places = np.stack([game.robots.x, game.robots.y], axis=1)
     for name, pose in poses.items():
         if name not in seats:

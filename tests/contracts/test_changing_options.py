@@ -40,6 +40,15 @@ class TestBaselines:
             assert not batch.metrics["death"].any()
         assert batch.episodes["count"][:8].sum() > 16
 
+    def test_the_expert_of_a_maze_grows_with_it(self):
+        env = gym.make("botyard/MazeTiles-v0", size=4).unwrapped
+        plain = gym.make("botyard/MazeTiles-v0", size=7).unwrapped
+        env.reset(seed=0), env.expert_action()
+        env.reset(seed=0, options={"size": 7}), plain.reset(seed=0)
+        for _ in range(30):
+            assert np.array_equal(env.expert_action(), action := plain.expert_action())
+            env.step(action), plain.step(action)
+
 
 class TestSetting:
     def test_ranges_and_weights_that_were_changed_in_place_are_new(self):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from gymnasium.utils import seeding
 
-from ....errors import unknown
+from ....errors import BotyardError, brief, unknown
 from ..engine import settings
 from ..engine.actions import ActionValidator
 from ..engine.batch import Batch
@@ -94,7 +94,7 @@ class Adapter:
         """A reset that is refused changes nothing."""
         batch, level = self.batch, None
         if options:
-            level, changes = options.get("level"), _meant_for(batch.world, options)
+            changes, level = _meant_for(batch.world, options), options.get("level")
             batch.simulation.plan_reset(seed, mask, level)
             if changes:
                 batch.set_options(mask, **changes)
@@ -144,6 +144,8 @@ def _meant_for(world: World[Any], options: Mapping[str, Any]) -> dict[str, Any]:
 
     Wrappers put other keys there, which are not ours to judge. PettingZoo's tests put "options".
     """
+    if not isinstance(options, Mapping):
+        raise BotyardError(f"the options of reset must be a dict, not {brief(options)}")
     ours = [*settings.option_names(world), *settings.FIXED, "level"]
     for name in options.keys() - {*ours, "options"}:
         if difflib.get_close_matches(str(name).lower(), ours, cutoff=0.7):

@@ -1,5 +1,6 @@
 """Gymnasium's `VectorEnv`: one seat of every row, with no Python loop over the rows."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,10 @@ class NativeVectorEnv(Adapter, VectorEnv[Any, Any, Array]):
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        batch, mask = self.batch, (options or {}).get("reset_mask")
+        batch, mask = (
+            self.batch,
+            options.get("reset_mask") if isinstance(options, Mapping) else None,
+        )
         with batch.lock:
             batch.renew_obs()
             if mask is not None:
@@ -83,7 +87,8 @@ class NativeVectorEnv(Adapter, VectorEnv[Any, Any, Array]):
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:
-        """Set an option from each row's next episode on. A list or tuple has a value per row."""
+        """Set an option from each row's next episode on. A list or array has a value per row."""
+        values = values.tolist() if isinstance(values, np.ndarray) else values
         if not isinstance(values, list | tuple):
             values = [values] * self.num_envs
         if len(values) != self.num_envs:

@@ -79,6 +79,7 @@ class Batch:
         self._expert: Expert | None = None
         #: The options of each row's next episode.
         self._settings = [world]
+        self._largest = world  # of all that have been set; the expert's memory must hold it
 
         buffers = buffers_blueprint(world, self.seats, parse_autoreset(autoreset))
         theirs = [seat_blueprint(world.with_forms(p.forms), len(p.seats)) for p in players]
@@ -139,6 +140,8 @@ class Batch:
             self._run_once(Command.RESET)
             if self._expert:
                 self._expert.note_reset(self.episodes["is_due"])
+                if self._expert.world is not self._largest and self.episodes["is_due"].all():
+                    self._expert = self._new_expert()
             return self.obs
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array]:
@@ -177,6 +180,7 @@ class Batch:
     def _switch(self, world: World[Any], rows: Array, same_variants: bool) -> None:
         self.simulation.switch(world, rows, same_variants)
         self._settings = [world if chosen else old for chosen, old in zip(rows, self._settings)]
+        self._largest = max(self._largest, world, key=settings.level_size)
         self._buffers.weights[rows, 1] = settings.weights_of(world)
         self._buffers.control["is_weighted"] |= world.controls.weights is not None
         for name in BOUND:
@@ -189,13 +193,15 @@ class Batch:
         """
         with self.lock:
             self.require_reset()
-            if self._load_expert is None:
-                raise BotyardError("this batch was made without an expert")
-            if self._expert is None:
-                policy = self._load_expert(self.world, self.seats)
-                self._expert = Expert(policy, self.seats, self.episodes)
+            self._expert = self._expert or self._new_expert()
             actions = self._expert.in_form_of(self.simulation).astype(self.action_space.dtype)
             return actions.reshape(self.num_envs, self.num_seats, *(self.action_space.shape or ()))
+
+    def _new_expert(self) -> Expert:
+        if self._load_expert is None:
+            raise BotyardError("this batch was made without an expert")
+        world = self._largest
+        return Expert(world, self._load_expert(world, self.seats), self.seats, self.episodes)
 
     @cached_property
     def state_layout(self) -> Layout:

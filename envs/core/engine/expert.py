@@ -9,6 +9,7 @@ import numpy as np
 
 from ....errors import BotyardError
 from ..records import Array
+from ..world import World
 from .players import Player, Policy
 from .simulation import Simulation
 
@@ -16,13 +17,15 @@ from .simulation import Simulation
 class Expert:
     """It has observations of its own form. For its memory's sake it must see every step."""
 
-    def __init__(self, policy: Policy, seats: Sequence[int], episodes: Any) -> None:
+    def __init__(
+        self, world: World[Any], policy: Policy, seats: Sequence[int], episodes: Any
+    ) -> None:
         if episodes["steps"].any():
             raise BotyardError(
                 "call expert_action() for the first time right after reset(): "
                 "the baseline has to see its episodes from their start"
             )
-        self.player = Player(policy, seats)
+        self.world, self.player = world, Player(policy, seats)
         #: Its choice for the step to come, once it has made one.
         self.actions: Array | None = None
         self._group: Any = None

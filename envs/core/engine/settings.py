@@ -84,6 +84,12 @@ def is_unchanged(world: World[Any], changes: Mapping[str, Any]) -> bool:
     )
 
 
+def level_size(world: World[Any]) -> int:
+    """Measure a world's levels by its global view. A maze may grow within fixed observations."""
+    form = world.overview_form()
+    return form.layout.size if form else 0
+
+
 def weights_of(world: World[Any]) -> list[float]:
     """Return a weight for each metric. The world's own reward is all of its return."""
     weights = world.controls.weights or {"return": 1.0}

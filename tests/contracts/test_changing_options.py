@@ -46,7 +46,8 @@ class TestBaselines:
         env.reset(seed=0), env.expert_action()
         env.reset(seed=0, options={"size": 7}), plain.reset(seed=0)
         for _ in range(30):
-            assert np.array_equal(env.expert_action(), action := plain.expert_action())
+            action = plain.expert_action()
+            assert np.array_equal(env.expert_action(), action)
             env.step(action), plain.step(action)
 
 

@@ -21,7 +21,7 @@ class CaveFeatures(FeatureExtractor):
     required_fields = ("has_arrow", "at_gold", "at_home", "is_wumpus")
 
     def inputs(self, obs: Array) -> Array:
-        rows = np.require(obs, np.uint8 if obs.dtype == np.uint8 else np.float32, "CW")
+        rows = np.require(obs, np.uint8 if obs.dtype == np.uint8 else np.float32, ["C", "W"])
         bounds = np.array([self.layout.fields[name].high for name in ("row", "col")])
         features = np.empty((len(rows), self.layout.size), np.float32)
         bind(scale_rows, scale_memory, rows.reshape(features.shape), bounds, features)()

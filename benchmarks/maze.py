@@ -38,7 +38,7 @@ def main() -> int:
     worlds, targets = parser.parse_args().worlds, {}
     heading("Policy")
     for env_id in TASKS:
-        for policy in ("random", "wall-follower", "explorer"):
+        for policy in ("random", "reflex", "wall-follower", "explorer"):
             means = row(env_id, policy, EPISODES, f"`{policy}`")
         targets |= judge(means, f"on {env_id}")
     if worlds:

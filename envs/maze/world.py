@@ -1,4 +1,4 @@
-"""The two maze tasks, as the engine sees them."""
+"""The maze's tasks, as the engine sees them."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -33,6 +33,7 @@ class MazeWorld(World[MazeConfig]):
 
     Observation: the distance sensors, the lidar, the floor, the robot's pose and clock, a patch of
     its own map with the ways home and to unseen ground, and the tokens in view or camera pictures.
+    The raw forms have no map.
 
     Actions: a speed for each wheel, and a command: none, a report of one of seven types, or exit.
 

@@ -63,6 +63,7 @@ nav:
       - maze-seasons.md
       - maze-files.md
       - maze-baselines.md
+      - maze-suite.md
       - rollerslam.md
   - Bridges:
       - erebus.md

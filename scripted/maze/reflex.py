@@ -11,7 +11,7 @@ from ...envs.maze.observe import raw
 from ...envs.maze.observe.sensors import AT
 from ...envs.maze.state import KINDS, NODE_M, NONE, RADIUS_M
 from ...stages.maze.maze import TILE_M, TOKEN_KINDS
-from .driving import Priors, kind_in_reach, report, send, steer
+from .driving import Priors, kind_in_reach, report, send, steer, turn_towards
 
 LEAVING_CLOCK = 0.15
 OTHER_HAND_CHANCE = 0.1
@@ -30,12 +30,17 @@ def reset(memory: NoMemory) -> None:
 
 @kernel
 def follow_the_map(memory: NoMemory, obs: Array, action: Array, rng: Rng) -> None:
-    """Follow `way_to_unseen`, and report `in_reach`."""
-    kind = kind_in_reach(obs)
+    """Report `in_reach`, and follow `way_to_unseen`. When that ends, follow `way_home`."""
+    priors, kind, is_done = memory.priors, kind_in_reach(obs), not obs[AT.way_to_unseen + 2]
+    way = AT.way_home if is_done else AT.way_to_unseen
     if kind != NONE:
-        report(memory.priors, obs, action, kind)
+        report(priors, obs, action, kind)
+    elif is_done and obs[AT.can_exit]:
+        send(priors, action, Command.EXIT.value)
+    elif obs[way + 2]:
+        steer(priors, action, obs[way], obs[way + 1])
     else:
-        steer(memory.priors, action, obs[AT.way_to_unseen], obs[AT.way_to_unseen + 1])
+        turn_towards(priors, action, 0.0, 1.0)  # standing still is fined
 
 
 @inline_kernel

@@ -36,7 +36,7 @@ def carry(env: Any, poses: Mapping[str, Sequence[float]], row: int = 0) -> None:
         _set_down(batch.game(whole_number("row", row, 0, batch.num_envs - 1)), seats, poses)
 
 
-def _set_down(game: Game, seats: Mapping[str, int], poses: Mapping[str, Sequence[float]]) -> None:
+def _set_down(game: Any, seats: Mapping[str, int], poses: Mapping[str, Sequence[float]]) -> None:
     places = np.stack([game.robots.x, game.robots.y], axis=1)
     for name, pose in poses.items():
         if name not in seats:

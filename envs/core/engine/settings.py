@@ -51,7 +51,7 @@ def switches(
     """
     for rows, options in changes:
         chosen = chosen_rows(rows, len(worlds))
-        for old in dict.fromkeys(worlds[row] for row in np.flatnonzero(chosen)):
+        for old in dict.fromkeys(worlds[row] for row in np.flatnonzero(chosen).tolist()):
             if not is_unchanged(old, options):
                 new = changed_world(old, options, first, forms)
                 yield new, chosen & [world is old for world in worlds], options.keys() <= {*LEVELS}
@@ -68,7 +68,7 @@ def changed_world(
     for name in changes.keys() & FIXED:
         raise BotyardError(f"{name} is fixed when an env is made, and cannot be set later")
     world = rebuilt(current, changes)
-    for chosen in [{}, *forms]:
+    for chosen in [dict[str, Any](), *forms]:
         room = first.with_forms(chosen)
         for variant in world.variants or [world]:
             require_fit(variant.with_forms(chosen) if chosen else variant, room, what)

@@ -147,8 +147,8 @@ def paint_of(pixel):
     blue, green, red = pixel.to_bytes(4, "little")[:3]
     if max(red, green, blue) - min(red, green, blue) < 6:
         return "K" if red < 5 else "k" if red < 150 else "W" if red > 199 else "w" * (red != 192)
-    if red > 185:
-        return "r" if blue > 100 else "Y" if green > 150 else "R"
+    if red > blue:
+        return "r" if blue > 100 or red < 185 else "Y" if green > 150 else "R"
     return {(0, 207, 0): "G", (0, 0, 207): "B"}.get((red, green, blue), "")
 
 
@@ -156,7 +156,7 @@ def blobs_in(pixels, paints):
     """Each patch of these paints that crosses the horizon and is not cut off at a side."""
     taken = set()
     for column, pixel in enumerate(pixels[(HORIZON - 1) * WIDTH : HORIZON * WIDTH]):
-        if paint_of(pixel) in ("", *"kwrK") or (column, HORIZON - 1) in taken:
+        if paint_of(pixel) in ("", "k") or (column, HORIZON - 1) in taken:
             continue
         blob, stack = {}, [(column, HORIZON - 1)]
         while stack:
@@ -229,11 +229,12 @@ class Explorer(Robot):
             wheel.setPosition(math.inf)
         for name in (*DISTANCE_SENSORS, *CAMERAS, "colour_sensor", "gps", "gyro", "receiver"):
             self.getDevice(name).enable(STEP_MS)
-        self.heading = 0.0  # to the left of north
-        self.seconds_left, self.battery, self.season, self.trust = math.inf, 100.0, 25, 1.0
+        self.heading, self.trust = 0.0, 1.0  # to the left of north; and in the GPS
+        self.seconds_left, self.battery, self.season = math.inf, 100.0, 25
         self.node, self.visited, self.blocked = (0, 0), {(0, 0)}, set()
         self.closed, self.walls, self.floors, self.tokens = set(), set(), {}, []
         self.origin, self.place, self.sees_red = (0.0, 0.0), (0.0, 0.0), True
+        self.send = self.getDevice("emitter").send
         self.send(b"G")
         self.drive(0, 0)
         first = self.place
@@ -245,9 +246,6 @@ class Explorer(Robot):
             self.drive(0.1, 0)
         self.wait(0.8 if self.season > 25 else 0)
         self.heading = round(math.atan2(-self.place[0], -self.place[1]) / QUARTER) * QUARTER
-
-    def send(self, packet):
-        self.getDevice("emitter").send(packet)
 
     def drive(self, speed, turn):
         """One step, at a speed in m/s and a turn to the left in rad/s."""
@@ -262,10 +260,9 @@ class Explorer(Robot):
         x, z = self.spot((0, 0, 0), speed / excess * STEP_MS / 1000)
         east, _, south = self.getDevice("gps").getValues()
         east, south = east - self.origin[0] - x, south - self.origin[1] - z
-        receiver, trust = self.getDevice("receiver"), self.trust
-        trust = 1 if math.hypot(east, south) > 0.03 else trust
+        trust = 1 if math.hypot(east, south) > 0.03 else self.trust
         self.place = x + trust * east, z + trust * south
-        while receiver.getQueueLength():
+        while (receiver := self.getDevice("receiver")).getQueueLength():
             packet = receiver.getBytes()
             receiver.nextPacket()
             if packet == b"L":  # the referee has put the robot back, facing north
@@ -358,7 +355,7 @@ class Explorer(Robot):
         if side < 9.5:
             return
         if is_placard:
-            token.votes["O" if paints["Y"] else "F" if paints["R"] else "PC"[ink > 0.2]] += 1
+            token.votes["O" if paints["Y"] else "F" if paints["r"] else "PC"[ink > 0.2]] += 1
         elif self.season > 25 and ink > 0.34:
             token.votes["fake"] += 1
         elif self.season == 25 or 0.12 < ink < (0.34 if squareness < 0.85 else 0.255 * (side > 14)):
@@ -469,8 +466,8 @@ class Explorer(Robot):
         contact = next((node for node in routes if node in contacts), None)
         if self.season < 27 or contact is None:
             return False
-        nodes = len(routes[contact])
-        if self.battery > (60 if nodes <= 2 else min(20 + nodes * BATTERY_PER_NODE, 90)):
+        needed = min(20 + len(routes[contact]) * BATTERY_PER_NODE, 90)
+        if self.battery > (60 if len(routes[contact]) <= 2 else needed):
             return False
         while route := self.routes().get(contact):
             self.follow(route)
@@ -479,7 +476,9 @@ class Explorer(Robot):
         return True
 
     def matrix(self):
-        signs = dict.fromkeys(self.walls, "1")
+        gaps = {(x + 1, z) for x, z in self.walls if (x + 2, z) in self.walls}  # between two walls
+        gaps |= {(x, z + 1) for x, z in self.walls if (x, z + 2) in self.walls}
+        signs = dict.fromkeys(self.walls | {(x, z) for x, z in gaps if x % 2 == z % 2 == 0}, "1")
         for (x, z), sign in (self.floors | {(0, 0): "5"}).items():
             signs |= {(4 * x + i, 4 * z + j): sign for i in (-1, 1) for j in (-1, 1)}
         signs |= {nearest(t.place, CELL): t.verdict() for t in self.tokens if t.is_reported}

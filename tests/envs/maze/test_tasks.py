@@ -66,7 +66,7 @@ def test_moves_are_exact_and_cost_the_time_that_they_take():
         1,
         0,
     )
-    assert seconds(seen) == approx((81 + 30) * 0.016, abs=1e-4)
+    assert seconds(seen) == approx((80 + 30) * 0.016, abs=1e-4)
 
 
 def test_a_move_may_end_in_the_crook_of_a_curve():

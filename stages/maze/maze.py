@@ -309,7 +309,7 @@ class Maze:
         )
         check.store(self, tokens=tuple(map(self._ringed, self.tokens)))
         self._check_tiles()
-        for sign in chain(self.tokens, self.fakes):
+        for sign in self.tokens + self.fakes:
             self.require_inside(sign)
         loops = chain((w.outline for w in self.free_walls), *(o.outlines for o in self.obstacles))
         if sum(map(len, loops)) > MAX_CORNERS:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....stages.maze import maze as stages
 from ....stages.maze.maze import DURATION_S, TILE_M, TOKEN_KINDS, WALL_HEIGHT_M, Floor, Maze
-from ....stages.maze.seasons import RING_COLOURS, SEASONS
+from ....stages.maze.seasons import HAZARDS, RING_COLOURS, SEASONS
 from ...core.jit import bind, kernel
 from ...core.records import Array, Table, per_row, record, require_memory, shared
 from ...core.search import queue_of
@@ -101,7 +101,7 @@ def blueprint(rules: Array, stage: Maze | None, victims: str = "letters") -> Gam
         shapes=shapes,
         bins=bins,
         tokens=tokens,
-        pictures=shared(artwork.pictures(victims, stage and stage.textures)),
+        pictures=shared(artwork.pictures(victims, stage.textures if stage else None)),
         robot=per_row(Robot),
         referee=per_row(Referee),
         log=per_row(LogEntry, LOG_ENTRIES),
@@ -149,7 +149,7 @@ def token_table(stage: Maze) -> Array:
 
     Tokens are in the order that the answer matrix joins them: by z, x, victims first.
     """
-    ordered = sorted(stage.tokens, key=lambda t: (t.z, t.x, t.kind in stages.HAZARDS))
+    ordered = sorted(stage.tokens, key=lambda t: (t.z, t.x, t.kind in HAZARDS))
     signs: list[stages.Token | stages.Fake] = [*ordered, *stage.fakes]
     looks = [token.rings or token.kind for token in ordered] + [fake.sign for fake in stage.fakes]
     tokens = np.zeros(len(signs), Token.dtype)

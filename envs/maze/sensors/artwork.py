@@ -95,7 +95,7 @@ def _word(text: str, v: float, half_wide: float, tall: float, pen: float = 0.05)
     lines = (
         [
             (pitch * (place + int(u) * 0.1625) - half_wide, v + (int(up) / 6 - 0.5) * tall)
-            for u, up in stroke.split()
+            for u, up in map(tuple, stroke.split())
         ]
         for place, letter in enumerate(text)
         for stroke in FONT[letter].split("|")
@@ -152,7 +152,7 @@ def _placards() -> list[Array]:
     two, six, eight = (_word(digit, -0.62, 0.06, 0.17, 0.035) for digit in "268")
     poison = _word("POISON", 0, 0.58, 0.24, 0.075) | six
     acid = _word("CORROSIVE", 0, 0.66, 0.16, 0.04) | eight
-    inks = [
+    inks: list[list[tuple[Array | bool, tuple[int, ...]]]] = [
         [(True, RED), (line | (out > 0.985) | flame | gas | two, WHITE)],
         [(True, WHITE), (line | bones | skull | poison, BLACK)],
         [(True, WHITE), (line | spill | (V < 0.15) & (out < 0.92), BLACK), (acid, WHITE)],

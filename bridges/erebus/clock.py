@@ -17,7 +17,10 @@ class RealClock:
         self._is_excused = True
 
     def start(self) -> None:
-        self._resumed, self._is_excused = perf_counter(), False
+        now = perf_counter()
+        if self._is_excused:  # or the controller's clocks would jump back by that time
+            self._started += now - self._resumed
+        self._resumed, self._is_excused = now, False
 
     def excuse(self) -> None:
         """Do not charge for the time until the next step."""

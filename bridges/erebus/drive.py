@@ -55,15 +55,17 @@ class Drive:
     def __init__(self, axles: Sequence[Axle]) -> None:
         self.wheels = [Wheel() for _ in axles]
         self.multiplier = 1.0
-        # A wheel at x rolls at forward + turn * x. Where wheels disagree, the best fit wins.
-        xs, senses = np.array(axles, float).reshape(-1, 2).T
-        fit = np.zeros((2, len(axles)))
-        if len(axles):
+        # A wheel at x rolls at forward + turn * x, and one at z skids sideways at turn * z.
+        # Where the wheels on the floor disagree, the best fit wins.
+        xs, senses, zs = np.array(axles, float).reshape(-1, 3).T
+        fit, standing = np.zeros((2, len(axles))), senses != 0
+        if standing.any():
+            xs, zs = xs[standing], zs[standing] - zs[standing].mean()
             xs = xs + np.sign((xs - xs.mean()).round(6)) * EXTRA_TRACK_M / 2
             aside = xs - xs.mean()
-            spread = float(aside @ aside)
-            fit[1] = aside / spread if spread > 1e-6 else 0
-            fit[0] = 1 / len(axles) - xs.mean() * fit[1]
+            spread = float(aside @ aside + zs @ zs)
+            fit[1, standing] = aside / spread if spread > 1e-6 else 0
+            fit[0, standing] = 1 / len(xs) - xs.mean() * fit[1, standing]
         forward, turn = (fit * senses * WHEEL_RADIUS_M).tolist()
         self._shares = [(*each, 2 / len(axles)) for each in zip(self.wheels, forward, turn)]
 

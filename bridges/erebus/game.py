@@ -3,14 +3,15 @@
 import math
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...envs.core.records import Array
 from ...envs.maze.generate.export import generate_maze
 from ...envs.maze.rules.referee import add_map_bonus
-from ...envs.maze.state import NODE_M, TICK_MS, TICK_S, Event
+from ...envs.maze.state import HALF_WALL_M, NODE_M, TICK_MS, TICK_S, Event, ShapeKind
 from ...errors import BotyardError
 from ...stages.maze import Maze
 from .clock import RealClock
@@ -26,9 +27,6 @@ HISTORY_TICKS = 2048
 MAX_PACKET_BYTES = 32 * 10**6
 MAX_WAITING = 100_000
 MAX_WAITING_BYTES = 100 * 10**6
-
-#: Webots' default. Controllers that take their heading from the GPS are misled by a free slide.
-WALL_FRICTION = 1.0
 
 # Where Erebus 23 differs from 25.
 OLD_RULES = {"swamp_clock": 1, "skips_area_4": True}
@@ -63,8 +61,37 @@ def open_match(world: Maze | int, rules: int | None, design: Design) -> tuple[Ma
     """With no `rules`, the world decides its season."""
     season, changes = (25, OLD_RULES) if rules == 23 else (rules, {})
     maze = world if isinstance(world, Maze) else generate_maze(world, rules=season)
-    match = Match(maze, season, design.bumps(), wall_friction=WALL_FRICTION, **changes)
+    match = Match(maze, season, design.bumps(), **changes)
+    trim_walls(np.asarray(match.state.shapes).reshape(-1), maze.wall_boxes)
     return match.maze, match
+
+
+def trim_walls(shapes: Array, boxes: Sequence[Sequence[float]]) -> None:
+    """The tasks' walls all reach 5 mm past their last node. Cut that off if the file has none."""
+    if not boxes:
+        return
+    west, east, north, south = np.transpose(boxes)
+
+    def is_open(x: float, z: float) -> bool:
+        return not ((west <= x) & (x <= east) & (north <= z) & (z <= south)).any()
+
+    inset = HALF_WALL_M / 2
+    for wall in shapes:
+        is_post = wall["half_width"] == wall["half_depth"]
+        if wall["kind"] != ShapeKind.WALL or is_post:
+            continue
+        is_across = wall["half_width"] > wall["half_depth"]
+        middle, half = ("x", "half_width") if is_across else ("z", "half_depth")
+        for end in (-1, 1):
+            tip = wall[middle] + end * (wall[half] - inset)
+            corners = (
+                (tip, wall["z"] + side) if is_across else (wall["x"] + side, tip)
+                for side in (-inset, inset)
+            )
+            is_past_node = abs(math.remainder(tip - end * inset, NODE_M)) < 1e-6
+            if is_past_node and all(is_open(*corner) for corner in corners):
+                wall[middle] -= end * inset
+                wall[half] -= inset
 
 
 def robot_state(

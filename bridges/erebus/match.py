@@ -16,7 +16,6 @@ from ...envs.maze.config import MazeConfig
 from ...envs.maze.rules import packets, referee
 from ...envs.maze.rules.bodywork import as_ball, move_body
 from ...envs.maze.rules.failures import FailedReport, explain
-from ...envs.maze.rules.motion import drive
 from ...envs.maze.state import (
     LETTERS,
     LOG_ENTRIES,
@@ -92,8 +91,8 @@ def play_order(game: Game, rng: Rng) -> None:
     order, entries = game.order, game.referee.entries
     while order.ticks and game.referee.entries == entries:
         order.ticks -= 1
-        drive(game.robot, order.speed, order.turn_rate)
-        move_body(game.robot, Scenery(game.rules, game.tiles, game.shapes, game.bins))
+        scenery = Scenery(game.rules, game.tiles, game.shapes, game.bins)
+        move_body(game.robot, scenery, order.speed, order.turn_rate)
         referee.judge(game)
         if game.referee.is_over:
             referee.add_map_bonus(game.referee, game.log)

@@ -25,7 +25,7 @@ BUDGET = 3000
 PIXEL_COSTS = {32: 0, 40: 0, 64: 100, 128: 200, 256: 300}
 UNIT_M = 1e-4
 RAISED_M = 0.0185
-#: Of a wheel that is off the floor, or off the axle, by more than this, a warning is given.
+#: A wheel is off the floor, or the wheels are off the centre, if they are by more than this.
 SLACK_M = 0.002
 #: Sensors collide as spheres of these radii. The colour sensor does not collide.
 CAMERA_RADIUS_M, SENSOR_RADIUS_M = 0.007, 0.003
@@ -62,8 +62,9 @@ class Part:
 
 class Axle(NamedTuple):
     x: float
-    #: 1 if a positive speed drives the robot ahead, -1 if back, and between them if it is askew.
+    #: 1 if a positive speed drives the robot ahead, -1 if back, and 0 if it is off the floor.
     sense: float
+    z: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -169,14 +170,12 @@ class DesignBuilder:
         self.parts = [*RADIO, Part("LED", "led8"), Part("LED", "led9")]
         self.wheels: list[Part] = []
 
-    def _warn(self, message: str) -> None:
-        warnings.warn(f"{self.source}: {message}", StageWarning, stacklevel=2)
-
     def add(self, key: str, component: object) -> None:
         if not isinstance(component, dict):
             raise BotyardError(f"it must be a JSON object, not {brief(component)}")
         if (name := _text(component, "name")) in RETIRED:
-            self._warn(f"component {brief(key)} is left out, as Erebus no longer has a {name}")
+            note = f"component {brief(key)} is left out, as Erebus no longer has a {name}"
+            warnings.warn(f"{self.source}: {note}", StageWarning, stacklevel=2)
             return
         if name not in KINDS:
             raise unknown("name", name, KINDS)
@@ -218,26 +217,29 @@ class DesignBuilder:
                 f"{self.source}: no wheel can drive, as no axle lies across the robot; robots "
                 "saved for Erebus 22 or earlier use other axes, so save it again"
             )
-        axles = []
-        for wheel in self.wheels:
-            (x, y, z), sense = wheel.place, float(wheel.axes[0, 0])
-            is_square = abs(sense) > 0.999  # files round their angles
-            if abs(sense) < 0.1:
-                self._warn(
-                    f"the wheel {brief(wheel.name)} cannot drive, as its axle does not lie across "
-                    "the robot; robots saved for Erebus 22 or earlier use other axes"
-                )
-            elif not is_square or abs(z) > SLACK_M or y + lift > WHEEL_RADIUS_M + SLACK_M:
-                self._warn(
-                    f"the wheel {brief(wheel.name)} is driven as if it stood on the floor, on "
-                    "an axle through the robot's centre"
-                )
-            axles.append(Axle(x, math.copysign(1, sense) if is_square else sense))
+        axles = [self._axle(wheel, lift) for wheel in self.wheels]
+        standing = [axle.z for axle in axles if axle.sense]
+        if standing and abs(offset := sum(standing) / len(standing)) > SLACK_M:
+            raise BotyardError(
+                f"{self.source}: we cannot model wheels whose middle is at "
+                f"z={offset / UNIT_M:.0f}; it must be within {SLACK_M / UNIT_M:.0f} of 0, the robot's centre"
+            )
         parts = (
             dataclasses.replace(part, place=(part.place[0], part.place[1] + lift, part.place[2]))
             for part in self.parts
         )
         return Design(tuple(parts), tuple(axles))
+
+    def _axle(self, wheel: Part, lift: float) -> Axle:
+        (x, y, z), sense = wheel.place, float(wheel.axes[0, 0])
+        if y + lift > WHEEL_RADIUS_M + SLACK_M:
+            return Axle(x, 0, z)
+        if abs(sense) < 0.999:  # files round their angles
+            raise BotyardError(
+                f"{self.source}: we cannot model the wheel {brief(wheel.name)}, whose axle is "
+                f"{math.degrees(math.acos(abs(sense))):.0f}° from lying across the robot"
+            )
+        return Axle(x, math.copysign(1, sense), z)
 
 
 def _field(component: dict[str, Any], key: str) -> Any:

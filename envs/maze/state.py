@@ -124,7 +124,7 @@ class Rules(Record):
     swamp_drain: float
     skips_area_4: bool  # when a map is scored, as Erebus 23 did
 
-    wall_friction: float  # these four are for a controller's robot
+    limits: Annotated[Array, (np.float64, (36, 5))]  # scratch; these four are for a controller
     part_count: int
     parts: Annotated[Array, (np.float64, (MOST_PARTS, 3))]  # balls: ahead, left and radius
     overhang: float  # how far they reach past the disc

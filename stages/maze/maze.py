@@ -280,6 +280,8 @@ class Maze:
         textures: A folder of Erebus's own pictures of the tokens, which cameras then see.
         missing: What its file holds and it does not. It has its answer matrix all the same, but
             cannot be played or written.
+        wall_boxes: The west, east, north and south of each straight wall, as its `.wbt` file
+            shapes it. They tell a controller's game exactly where a wall ends.
     """
 
     rows: int
@@ -293,6 +295,7 @@ class Maze:
     fakes: tuple[Fake, ...] = field(default=(), repr=False)
     textures: Path | None = field(default=None, repr=False, compare=False)
     missing: tuple[str, ...] = field(default=(), repr=False)
+    wall_boxes: tuple[tuple[float, ...], ...] = field(default=(), repr=False, compare=False)
 
     def __post_init__(self) -> None:
         check.store(

@@ -4,6 +4,7 @@ import dataclasses
 import math
 import re
 import warnings
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from .maze import (
     SIDES,
     TILE_M,
     VICTIMS,
+    WALL_THICKNESS_M,
     Fake,
     Floor,
     Maze,
@@ -108,6 +110,11 @@ def _maze(scene: Scene, source: str) -> Maze:
             maze,
             tokens=tuple(sign for sign in signs if isinstance(sign, Token)),
             fakes=tuple(sign for sign in signs if isinstance(sign, Fake)),
+            wall_boxes=tuple(
+                box
+                for node, tile in zip(scene.tiles, tiles)
+                for box in _wall_boxes(node, *maze.centre(tile.row, tile.column))
+            ),
             obstacles=tuple(
                 dataclasses.replace(each, x=each.x + east, z=each.z + south)
                 for each in scene.obstacles
@@ -165,21 +172,59 @@ def _tile(node: Node, is_start: bool, colour: tuple[float, ...]) -> Tile:
     bare = Floor.PLAIN if node.flag("floor") else Floor.VOID
     floor = next((floor for floor, name in FLOOR_FIELDS.items() if node.flag(name)), bare)
     floor = Floor.HOLED_CHECKPOINT if _is_holed_checkpoint(node) else floor
-    # The editor multiplies factors into a wall's number to shape its ends, without bound.
-    quarters = (node.numbers(f"tile{quarter}Walls", (0,) * 4, math.inf) for quarter in "1234")
-    edges = (node.numbers(f"{name}Wall", (0,), math.inf)[0] for name in WALL_FIELDS.values())
+    edges, *quarters = _wall_numbers(node)
     curves: Any = tuple(int(n) if n % 1 == 0 else n for n in node.numbers("curve", (0,) * 4))
     levels: Any = node.numbers("tileColor", colour)
     return Tile(
         row=node.whole("zPos"),
         column=node.whole("xPos"),
-        walls=_sides(tuple(edges)),
+        walls=_sides(edges),
         quarter_walls=tuple(map(_sides, quarters)),
         curves=curves,
         floor=Floor.START if is_start else floor,
         area=node.whole("room") or 1,
         colour=levels,
     )
+
+
+def _wall_numbers(node: Node) -> list[tuple[float, ...]]:
+    """The numbers of a tile's four walls, and then of each quarter's. 0 is no wall.
+
+    The editor multiplies factors into a wall's number to shape its ends, without bound.
+    """
+    quarters = (node.numbers(f"tile{quarter}Walls", (0,) * 4, math.inf) for quarter in "1234")
+    edges = (node.numbers(f"{name}Wall", (0,), math.inf)[0] for name in WALL_FIELDS.values())
+    return [tuple(edges), *quarters]
+
+
+def _wall_boxes(node: Node, x: float, z: float) -> Iterator[tuple[float, ...]]:
+    edges, *quarters = _wall_numbers(node)
+    yield from _boxes_round(x, z, TILE_M / 2, edges)
+    half = TILE_M / 4
+    for index, numbers in enumerate(quarters):
+        south, east = divmod(index, 2)
+        yield from _boxes_round(
+            x + (2 * east - 1) * half, z + (2 * south - 1) * half, half, numbers
+        )
+
+
+def _boxes_round(
+    x: float, z: float, half: float, numbers: Sequence[float]
+) -> Iterator[tuple[float, ...]]:
+    """A wall is as long as the side, but factors 2, 3 and 5 in its number move its ends."""
+    (top, right, bottom, left), bit = numbers, WALL_THICKNESS_M / 2
+    west, east, north, south = x - half, x + half, z - half, z + half
+    if top > 0:
+        start = west + bit * ((top % 2 == 0) - (left in (1, 3)))
+        yield start, east + bit * (top % 3 == 0), north - bit, north + bit
+    if bottom > 0:
+        start = west + bit * ((bottom % 2 == 0) - (bottom % 5 == 0))
+        yield start, east + bit * (bottom % 3 == 0), south - bit, south + bit
+    if right > 0:
+        yield east - bit, east + bit, north + bit * (right % 2 == 0), south - bit * (right % 3 == 0)
+    if left > 0:
+        start = north + bit * ((left % 2 == 0) + (top in (1, 3)))
+        yield west - bit, west + bit, start, south + bit * (left % 3 == 0)
 
 
 def _sides(walls: tuple[float, ...]) -> Side:

@@ -294,3 +294,36 @@ def test_a_bare_python_needs_nothing_of_ours_and_shows_its_own_traceback(home, b
     err = capsys.readouterr().err
     assert "theirs set()\n" in err
     assert f'last):\n  File "{folder / "team.py"}", line 5' in err
+
+
+WAITS = """
+#include <webots/Robot.hpp>
+#include <sys/time.h>
+#include <condition_variable>
+#include <thread>
+using namespace std::chrono;
+
+template<class Clock> double now() {
+  return duration<double>(Clock::now().time_since_epoch()).count();
+}
+double ofDay() { timeval at; gettimeofday(&at, nullptr); return at.tv_sec + at.tv_usec / 1e6; }
+double whole() { return time(nullptr); }
+
+int main() {
+  webots::Robot robot;
+  for (auto clock : {now<steady_clock>, now<system_clock>, ofDay, whole})
+    for (const double started = clock(); clock() - started < 4 && robot.step(32) != -1;) {}
+  std::mutex mutex;
+  std::unique_lock<std::mutex> lock(mutex);
+  std::condition_variable().wait_for(lock, milliseconds(20));
+  std::this_thread::sleep_for(milliseconds(20));
+  robot.step(32);
+}
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only glibc's clocks follow the game")
+def test_waits_in_cpp_take_game_time(home):
+    (home / "waits.cpp").write_text(WAITS)
+    (result,) = run_controller(home / "waits.cpp", home / "cell.txt", timeout=10)
+    assert (result.ending, result.game_seconds) == ("returned", pytest.approx(15, abs=1.5))

@@ -68,17 +68,28 @@ def test_places_are_clamped_and_low_wheels_raise_the_body(build):
     assert design.parts[-1].place == pytest.approx((0.037, 0.02 + 0.01 + 0.037, -0.037))
 
 
-def test_four_wheels_are_driven_as_two_with_a_warning(build):
+def test_four_wheels_skid_and_so_turn_more_slowly_than_two(build):
     wheels = [("Wheel", f"{x} {z}", (x, 15, z), TURN) for x in (-250, 250) for z in (-200, 200)]
-    with pytest.warns(StageWarning, match="an axle through the robot's centre"):
-        drive = Drive(build(*wheels, wheels=False).axles)
+    drive = Drive(build(*wheels, wheels=False).axles)
     for wheel, speed in zip(drive.wheels, (1, 1, 3, 3)):
         wheel.target, wheel.velocity = float("inf"), speed
-    assert drive.tick() == pytest.approx((0.04, 0.04 / 0.0547, 4))
+    assert drive.tick() == pytest.approx((0.04, 0.02 * 0.02735 / (0.02735**2 + 0.02**2), 4))
+
+
+def test_a_wheel_off_the_floor_drives_nothing(build):
+    drive = Drive(build(("Wheel", "spare", (100, 300, 200), TURN)).axles)
+    for wheel, speed in zip(drive.wheels, (2, 2, -6)):
+        wheel.target, wheel.velocity = float("inf"), speed
+    assert drive.tick()[:2] == pytest.approx((0.04, 0))
+
+
+def test_wheels_away_from_the_centre_are_refused(build):
+    with pytest.raises(BotyardError, match="wheels whose middle is at z=150; it must be within 20"):
+        build(*[("Wheel", f"w{x}", (x, 15, 150), TURN) for x in (-260, 260)], wheels=False)
 
 
 def test_a_wheel_with_an_upright_axle_is_named(build):
-    with pytest.warns(StageWarning, match="the wheel 'old' cannot drive"):
+    with pytest.raises(BotyardError, match="the wheel 'old', whose axle is 90° from"):
         build(("Wheel", "old", HERE, (0, 0, 1, 1.57)))
     with pytest.raises(BotyardError, match="no wheel can drive"):
         build(("Wheel", "old", HERE, (0, 0, 1, 1.57)), wheels=False)

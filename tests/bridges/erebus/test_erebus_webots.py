@@ -226,12 +226,14 @@ def test_waits_take_game_time_and_windows_are_harmless(tmp_path, capsys, is_serv
     (tmp_path / "cell.txt").write_text(CELL)
     script = """
         import time, cv2
+        from datetime import datetime
         from time import monotonic
         from controller import Robot
         robot = Robot()
         cv2.imshow("view", None)
         print("key", cv2.waitKey(0), cv2.CV_8U, robot.getWorldPath())
-        for clock in (time.time, monotonic, lambda: time.perf_counter_ns() / 1e9):
+        date = lambda: datetime.now().timestamp()
+        for clock in (time.time, monotonic, date, lambda: time.perf_counter_ns() / 1e9):
             started = clock()
             while clock() - started < 2:
                 robot.step(32)
@@ -239,5 +241,5 @@ def test_waits_take_game_time_and_windows_are_harmless(tmp_path, capsys, is_serv
     (tmp_path / "team.py").write_text(dedent(script))
     python = sys.executable if is_served else None
     (result,) = run_controller(tmp_path / "team.py", tmp_path / "cell.txt", python=python)
-    assert (result.ending, result.game_seconds) == ("returned", approx(6, abs=1))
+    assert (result.ending, result.game_seconds) == ("returned", approx(8, abs=1))
     assert f"key -1 0 {tmp_path / 'cell.txt'}\n" in capsys.readouterr().err

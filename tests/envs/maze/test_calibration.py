@@ -177,7 +177,7 @@ def test_a_camera_that_sticks_out_stops_the_robot_40_8_mm_from_a_wall():
 
 
 def test_a_part_that_swings_into_a_wall_pushes_the_robot_away():
-    play = Play("+---+\n| @ |\n+---+", bumps=[(0.037, -0.037, 0.003)], wall_friction=1)
+    play = Play("+---+\n| @ |\n+---+", bumps=[(0.037, -0.037, 0.003)])
     put(play.state, -0.06, -0.115 + 0.037, "south")
     play.drive(0, 4.4)
     play.advance(90)

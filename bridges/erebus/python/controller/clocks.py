@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import ctypes
+import datetime
+import gc
 import time
 from collections.abc import Callable
 
@@ -24,7 +27,19 @@ class Clock:
         return self._read() + ahead
 
 
+def _now(cls: type[datetime.datetime], tz: datetime.tzinfo | None = None) -> datetime.datetime:
+    return cls.fromtimestamp(time.time(), tz)
+
+
+def _utcnow(cls: type[datetime.datetime]) -> datetime.datetime:
+    return _now(cls, datetime.timezone.utc).replace(tzinfo=None)
+
+
 def install() -> None:
+    # The class is changed in place, since a subclass under its name would break pickle and pandas.
+    (methods,) = gc.get_referents(vars(datetime.datetime))
+    methods.update(now=classmethod(_now), utcnow=classmethod(_utcnow))
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(datetime.datetime))
     for clock in ("time", "monotonic", "perf_counter"):
         for name in (clock, f"{clock}_ns"):
             setattr(time, name, Clock(name))

@@ -2,6 +2,7 @@
 
 #include "Accelerometer.hpp"
 #include "Camera.hpp"
+#include "Clocks.hpp"
 #include "DistanceSensor.hpp"
 #include "Emitter.hpp"
 #include "GPS.hpp"
@@ -123,6 +124,7 @@ namespace webots {
     static int finishStep(const botyard::Value &answer) {
       for (Device *device : Device::all())
         device->renewBuffers();
+      botyard::aheadNs() = static_cast<long long>(answer.number(1) * 1e9);
       return int(answer.number());
     }
 

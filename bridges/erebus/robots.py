@@ -222,7 +222,7 @@ class DesignBuilder:
         if standing and abs(offset := sum(standing) / len(standing)) > SLACK_M:
             raise BotyardError(
                 f"{self.source}: we cannot model wheels whose middle is at "
-                f"z={offset / UNIT_M:.0f}; it must be within {SLACK_M / UNIT_M:.0f} of 0, the robot's centre"
+                f"z={offset / UNIT_M:.0f}; it must be within {SLACK_M / UNIT_M:.0f} of 0"
             )
         parts = (
             dataclasses.replace(part, place=(part.place[0], part.place[1] + lift, part.place[2]))

@@ -21,8 +21,8 @@ GRIP_M, GRIP_N = 0.02835, 7.5
 #: Webots' defaults for a contact: its friction, the share of an overlap that one tick undoes, and
 #: how fast it yields, in m/s for each newton.
 FRICTION, SPRING, SOFTNESS = 1.0, 0.2, 0.001
-#: The cameras' height. Walls push about here, so a push from one side loads the other side's wheel.
-PUSH_HEIGHT_M = 0.028
+#: Walls push above the floor, and so shift load between the wheels. This height fits Webots' logs.
+PUSH_HEIGHT_M = 0.02
 #: A ball this large stands in for a smaller one beyond the disc, which a tick could bury in a wall.
 SMALLEST_M = 0.007
 ROUNDS = 25

@@ -110,15 +110,14 @@ def test_encoders_keep_turning_against_a_wall(start):
     assert gps.getSpeed() == approx(0)
 
 
-@pytest.mark.parametrize(("degrees", "share"), [(30, (3**0.5 - 1) / 2), (46, 0)])
-def test_the_robot_rubs_along_a_wall_or_sticks(start, build, degrees, share):
+def test_a_wall_that_is_met_at_a_slant_turns_the_robot_towards_it(start, build):
     design = build(("GPS", "gps", (0, 0, 0), UPRIGHT))  # with nothing that sticks out
-    robot = start(ROOM, design, math.radians(degrees))  # the share is cos - sin, and never below 0
+    robot = start(ROOM, design, math.radians(50))
     spin(robot, 5, 5, wheels=["left", "right"])
-    robot.step(640)
-    gps = read(robot, "gps")
-    assert gps.getValues()[0] == approx(START_X - 0.055 + 0.037)
-    assert gps.getSpeedVector() == approx([0, 0, -0.1 * share], abs=1e-9)
+    robot.step(3200)
+    x, _, yaw = robot.game.history[-1].pose
+    assert x == approx(START_X - 0.055 + 0.037 - 0.0012, abs=6e-4)
+    assert 50 < math.degrees(yaw) < 95
 
 
 def test_a_motor_goes_to_a_position_no_faster_than_its_velocity(start):

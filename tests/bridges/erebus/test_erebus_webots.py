@@ -8,10 +8,14 @@ from textwrap import dedent
 
 import numpy as np
 import pytest
+from mazes import DATA, needs_data
 
 from botyard.bridges.erebus import clock
+from botyard.bridges.erebus.game import Game
 from botyard.bridges.erebus.play import run_controller
 from botyard.bridges.erebus.python import controller
+from botyard.bridges.erebus.robots import default_robot
+from botyard.stages.maze import MAZES
 
 approx = pytest.approx
 pytestmark = pytest.mark.xdist_group("erebus")
@@ -243,3 +247,35 @@ def test_waits_take_game_time_and_windows_are_harmless(tmp_path, capsys, is_serv
     (result,) = run_controller(tmp_path / "team.py", tmp_path / "cell.txt", python=python)
     assert (result.ending, result.game_seconds) == ("returned", approx(8, abs=1))
     assert f"key -1 0 {tmp_path / 'cell.txt'}\n" in capsys.readouterr().err
+
+
+@needs_data
+def test_a_robot_swings_against_a_walls_end_where_webots_logged_it():
+    game = Game(MAZES.resolve(DATA / "worlds26" / "world1.wbt"), default_robot())
+    parts = {part.name: part for part in game.design.parts}
+
+    def ranges(pose):
+        return [game.ray_caster.infrared(parts[name], pose) for name in ("ps0", "ps7", "ps2")]
+
+    # The file's number for this wall is 3, so it starts at its node and not 5 mm before.
+    shapes = np.asarray(game.match.state.shapes).ravel()
+    (wall,) = shapes[np.hypot(shapes["x"] + 0.3, shapes["z"] - 0.12) < 0.01]
+    assert wall["z"] - wall["half_depth"] == approx(0.06)
+
+    body, (left, right) = game.match.game.robot, game.drive.wheels
+    body.x, body.z, body.ahead_x, body.ahead_z, body.slack = -0.271, 0.03, 0.0, 1.0, 0.0
+    left.target = right.target = math.inf
+    for _ in range(300):
+        is_blocked = ranges(game.history[-1].pose)[0] < 0.15
+        left.velocity, right.velocity = (-3.14, 3.14) if is_blocked else (6.28, 6.28 / 3)
+        game.advance(2)
+    assert ranges(game.history[-1].pose) == approx([0.167, 0.307, 0.637], abs=0.03)
+    assert game.match.game.referee.stopped_ticks < 10
+
+
+def test_a_controllers_clock_does_not_jump_back_by_its_start_up(compute):
+    real = clock.RealClock()
+    compute(5.0)
+    real.start()
+    real.charge(0.032)
+    assert real.resume() == approx(0.032, abs=0.01)

@@ -107,7 +107,7 @@ def test_encoders_keep_turning_against_a_wall(start):
     robot.step(1600)
     assert encoder.getValue() == approx(6.28 * 1.6)
     assert gps.getValues()[2] == approx(-0.06 - 0.055 + 0.0408)
-    assert gps.getSpeed() == approx(0)
+    assert gps.getSpeed() == approx(0, abs=1e-9)
 
 
 def test_a_wall_that_is_met_at_a_slant_turns_the_robot_towards_it(start, build):

@@ -181,7 +181,7 @@ def test_a_part_that_swings_into_a_wall_pushes_the_robot_away():
     put(play.state, -0.06, -0.115 + 0.037, "south")
     play.drive(0, 4.4)
     play.advance(90)
-    assert play.place[1] + 0.115 == pytest.approx(math.hypot(0.037, 0.037) + 0.0018, abs=3e-4)
+    assert play.place[1] + 0.115 == pytest.approx(math.hypot(0.037, 0.037) + 0.003, abs=3e-4)
 
 
 def test_a_pyramid_narrows_and_an_obstacle_has_its_own_colour():

@@ -192,7 +192,7 @@ def action_form(config: MazeConfig, is_on_grid: bool) -> ActionForm:
     if is_on_grid:
         return ActionForm(spaces.Discrete(Move.WAIT + commands), submit_discrete, Move.WAIT, mask)
     space = spaces.MultiDiscrete([WHEEL_CHOICES, WHEEL_CHOICES, commands])
-    flat = [(*wheels, Command.NONE) for wheels in FLAT_WHEELS]
+    flat = [(*wheels, Command.NONE.value) for wheels in FLAT_WHEELS]
     flat += [(STOP, STOP, command) for command in range(commands)]
     return ActionForm(space, submit_discrete, [STOP, STOP, Command.NONE], mask, flat, mask)
 

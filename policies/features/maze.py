@@ -32,7 +32,7 @@ class BodyFeatures(FeatureExtractor):
         self._commands = self._choices - command_count(world.config)
 
     def _extracted(self, extract: Kernel, size: int, obs: Array) -> Array:
-        rows = np.require(obs, np.float32, "CAW").reshape(len(obs), self.layout.size)
+        rows = np.require(obs, np.float32, ["C", "A", "W"]).reshape(len(obs), self.layout.size)
         inputs, lidar = np.empty((len(rows), size), np.float32), self.layout["lidar"]
         bind(extract_rows, extract, rows, (lidar.start, lidar.stop), inputs)()
         return inputs

@@ -24,7 +24,7 @@ from .survey import MapperMemory
 
 VIEW_M = 0.125
 SIGN_RED = 150  # no wall, obstacle or sky has as much
-FEWEST_COLUMNS = 3
+FEWEST_COLUMNS = 2
 NEAREST_M, FURTHEST_M, STRIDE_M = 0.03, 0.12, 0.002
 SAME_SIGN_M = 0.025  # two sightings that are nearer than this are of one token
 TOP_M = WALL_HEIGHT_M / 2 + TOKEN_M / 2 - CAMERA_HEIGHT_M  # of a sign, above the cameras

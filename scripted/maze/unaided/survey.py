@@ -5,7 +5,7 @@ It is laid out as the explorer's is. Between its nodes lie *points*, half as far
 
 import cmath
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -79,15 +79,21 @@ def reset(memory: MapperMemory) -> None:
 
 
 @inline_kernel
+def signed(index: int) -> Any:
+    """Undo `unsigned`, so that an index can be counted down from."""
+    return np.int64(index)
+
+
+@inline_kernel
 def point_near(walls: Array, place: complex) -> tuple[int, int]:
     row, column = cell_at(walls, place + complex(CELL_M, CELL_M) / 2)
-    return np.int64(row), np.int64(column)
+    return signed(row), signed(column)
 
 
 @inline_kernel
 def node_near(walls: Array, place: complex) -> tuple[int, int]:
     row, column = cell_at(walls, place + complex(CELL_M, CELL_M))
-    return np.int64(row) >> 1, np.int64(column) >> 1
+    return signed(row) >> 1, signed(column) >> 1
 
 
 @kernel
@@ -171,7 +177,7 @@ def find_way(memory: MapperMemory, goal: tuple[int, int]) -> tuple[int, int]:
         row, slot = search.row_and_column(search.pop(queue))
         pose, column, facing = poses[row, slot], slot >> 2, slot & 3
         if shows_news(memory, row, column, facing) if goal[0] == NONE else (row, column) == goal:
-            found = np.int64(pose.first_move), np.int64(pose.moves - 1)
+            found = signed(pose.first_move), pose.moves - 1
             break
         for move in range(len(TURNS) if memory.is_viewed[row, column] else 0):
             next_row, next_column = row, column

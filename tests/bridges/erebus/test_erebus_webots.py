@@ -262,6 +262,8 @@ def test_a_robot_swings_against_a_walls_end_where_webots_logged_it():
     (wall,) = shapes[np.hypot(shapes["x"] + 0.3, shapes["z"] - 0.12) < 0.01]
     assert wall["z"] - wall["half_depth"] == approx(0.06)
 
+    logged = (-0.2709, 0.0312, 3.154)
+    assert ranges(logged) == approx([0.183, 0.310, 0.637], abs=0.002)
     body, (left, right) = game.match.game.robot, game.drive.wheels
     body.x, body.z, body.ahead_x, body.ahead_z, body.slack = -0.271, 0.03, 0.0, 1.0, 0.0
     left.target = right.target = math.inf
@@ -269,7 +271,7 @@ def test_a_robot_swings_against_a_walls_end_where_webots_logged_it():
         is_blocked = ranges(game.history[-1].pose)[0] < 0.15
         left.velocity, right.velocity = (-3.14, 3.14) if is_blocked else (6.28, 6.28 / 3)
         game.advance(2)
-    assert ranges(game.history[-1].pose) == approx([0.167, 0.307, 0.637], abs=0.03)
+    assert math.dist(game.history[-1].pose[:2], logged[:2]) < 0.03
     assert game.match.game.referee.stopped_ticks < 10
 
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 
 from controller import Robot
 
-STEP_MS = 32
+STEP_MS, TICK_MS = 32, 16
 TOP_SPEED = 6.28
 TILE, NODE, CELL = 0.12, 0.06, 0.03
 WHEEL_RADIUS, HALF_AXLE = 0.02, 0.028
@@ -148,7 +148,7 @@ class Explorer(Robot):
         for wheel in self.wheels:
             wheel.setPosition(math.inf)
         for name in (*DISTANCE_SENSORS, *CAMERAS, "colour_sensor", "gps", "gyro", "receiver"):
-            self.getDevice(name).enable(STEP_MS)
+            self.getDevice(name).enable(TICK_MS if name == "gyro" else STEP_MS)
         self.heading, self.trust = 0.0, 1.0  # to the left of north; and in the GPS
         self.seconds_left, self.battery, self.season = math.inf, 100.0, 25
         self.node, self.visited, self.blocked = (0, 0), {(0, 0)}, set()
@@ -173,9 +173,10 @@ class Explorer(Robot):
         excess = max(1, *(abs(each) / (TOP_SPEED - 1e-9) for each in speeds))
         for wheel, each in zip(self.wheels, speeds):
             wheel.setVelocity(each / excess)
-        if self.step(STEP_MS) == -1:
-            raise SystemExit
-        self.heading += self.getDevice("gyro").getValues()[1] * STEP_MS / 1000
+        for _ in range(STEP_MS // TICK_MS):  # a wall may turn the robot in any tick
+            if self.step(TICK_MS) == -1:
+                raise SystemExit
+            self.heading += self.getDevice("gyro").getValues()[1] * TICK_MS / 1000
         # The wheels say where the robot should be, and the GPS corrects a share of the error.
         x, z = self.spot((0, 0, 0), speed / excess * STEP_MS / 1000)
         east, _, south = self.getDevice("gps").getValues()

@@ -59,8 +59,6 @@ def percentile_estimate(mean: float, resamples: Array) -> Estimate:
 
 def _interval(values: Array) -> tuple[float, float]:
     """Student's, where the values have a spread to go by."""
-    from scipy import stats  # slow to import, and only a report needs it
-
     count, mean = len(values), float(values.mean())
     if count == 1:
         return -math.inf, math.inf
@@ -68,7 +66,14 @@ def _interval(values: Array) -> tuple[float, float]:
         # This share of episodes may differ unseen. Each is taken to be off by the value, or by 1.
         half = _wilson(0, count)[1] * max(abs(mean), 1)
         return mean - half, mean + half
-    return stats.t.interval(CONFIDENCE, count - 1, mean, values.std(ddof=1) / count**0.5)
+    return _student(count - 1, mean, values.std(ddof=1) / count**0.5)
+
+
+def _student(freedom: float, mean: float, error: float) -> tuple[float, float]:
+    from scipy.special import stdtrit  # `scipy.stats` would add half a second to every report
+
+    half = stdtrit(freedom, (1 + CONFIDENCE) / 2) * error
+    return mean - half, mean + half
 
 
 def _share_interval(values: Array) -> tuple[float, float]:
@@ -81,9 +86,9 @@ def _share_interval(values: Array) -> tuple[float, float]:
 
 def _wilson(share: float, count: int) -> tuple[float, float]:
     """SciPy's takes only whole numbers of successes."""
-    from scipy import stats
+    from scipy.special import ndtri
 
-    weight = stats.norm.ppf((1 + CONFIDENCE) / 2) ** 2 / count
+    weight = ndtri((1 + CONFIDENCE) / 2) ** 2 / count
     half = math.sqrt(weight * share * (1 - share) + weight**2 / 4)
     return (share + weight / 2 - half) / (1 + weight), (share + weight / 2 + half) / (1 + weight)
 
@@ -92,15 +97,13 @@ def _over_runs(
     interval: tuple[float, float], by_episode: Array, methods: Sequence[Array]
 ) -> tuple[float, float]:
     """Widen an interval over episodes by how much runs differ, with Welch's degrees of freedom."""
-    from scipy import stats
-
     samples = [runs.mean(axis=1) for runs in methods if len(runs) > 1]
     if len(by_episode) == 1 or not any(np.ptp(sample) for sample in samples):
         return interval
     samples.append(by_episode)
     variances = [sample.var(ddof=1) / len(sample) for sample in samples]
     freedom = sum(variances) ** 2 / sum(v**2 / (len(s) - 1) for v, s in zip(variances, samples))
-    low, high = stats.t.interval(CONFIDENCE, freedom, by_episode.mean(), sum(variances) ** 0.5)
+    low, high = _student(freedom, by_episode.mean(), sum(variances) ** 0.5)
     return min(low, interval[0]), max(high, interval[1])
 
 

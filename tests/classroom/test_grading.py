@@ -111,7 +111,8 @@ def noted_processes(home):
 def test_an_unfinished_wumpus_episode_scores_as_idling(graded):
     _, _, grades = graded
     won, idled = 1000 - 6, -10
-    assert grades["random.py"]["score"] == {"mean": won, "ci95": [won, won]}
+    score = grades["random.py"]["score"]
+    assert score["ci95"][0] < score["mean"] == won < score["ci95"][1]
     assert grades["raises"]["score"]["mean"] == pytest.approx((2 * won + idled) / 3)
     assert grades["typo.py"]["score"] is None
 

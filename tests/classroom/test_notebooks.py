@@ -77,7 +77,8 @@ def test_a_wumpus_report_is_a_table_and_still_a_plain_dict(shown):
     agent.__name__ = "<b>Ann</b>"
     reports = botyard.training.compare("NanoBot-v0", ["idle", agent], 2, max_episode_steps=5)
     assert type(reports[0]) is dict
-    assert "-5.000 [-5.000, -5.000]" in shown(reports[0])
+    low, high = reports[0]["metrics"]["score"]["ci95"]
+    assert f"-5.000 [{low:.3f}, {high:.3f}]" in shown(reports[0])
     assert "&lt;b&gt;Ann&lt;/b&gt;, difference" in shown(reports)
 
 

@@ -19,6 +19,17 @@ from botyard.wumpus import Action
 
 MARKUP = "</template></script><img src=x onerror=alert(1)> $title &amp; é"
 
+PLAY_A_STEP = """
+const [button, caption, done] = arguments;
+const watch = () => {
+  if (caption.textContent.endsWith("step 0")) return requestAnimationFrame(watch);
+  button.click();
+  done();
+};
+button.click();
+watch();
+"""
+
 
 class Page:
     def __init__(self, browser, path, width=1200):
@@ -89,10 +100,10 @@ def test_a_wumpus_page_steps_scrubs_plays_and_pauses(browser, wumpus_game, width
     assert dict(page.rows(1))["score"] == f"{steps[-1][2]['score']:g}"
     assert np.array_equal(page.pictures(last), [frames[last]])
 
-    page["play"].click()  # from the end, it starts again
-    until(lambda: page["caption"].text != "seed 3, step 0")
-    page["play"].click()
+    # From the end, it starts again. The page itself clicks pause, or a slow test would be too late.
+    browser.execute_async_script(PLAY_A_STEP, page["play"], page["caption"])
     paused = page["caption"].text
+    assert paused in ("seed 3, step 1", "seed 3, step 2")
     time.sleep(0.5)
     assert (page["caption"].text, page["play"].text) == (paused, "Play")
     page["speed"].send_keys("16")

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from botyard.cli import main
+from botyard.make import make_world
 from botyard.registry import TASKS
 from botyard.wording import with_interval
 
@@ -67,7 +68,9 @@ def test_a_round_robin_plays_each_policy_against_each(botyard):
 def test_every_id_is_evaluated_recorded_and_timed(botyard, env_id, tmp_path):
     short = "--set max_episode_steps=3"
     assert json.loads(botyard(f"eval {env_id} --episodes 2 {short} --json"))["env"] == env_id
-    botyard(f"record {env_id} --policy idle {short} --out film.gif")
+    fps = make_world(env_id).render_fps
+    stride = round(fps / 20) if fps > 50 else 1  # a world too fast for a GIF is shown at about 20
+    botyard(f"record {env_id} --policy idle --set max_episode_steps={3 * stride} --out film.gif")
     with Image.open(tmp_path / "film.gif") as gif:
         assert gif.n_frames == 4
     lines = botyard(f"bench {env_id} --envs 2 --seconds 0.01 --json").splitlines()

@@ -1,6 +1,6 @@
 """The names of Rollerslam: `from botyard.rollerslam import Action, Aim, action`."""
 
-from .envs.rollerslam.actions import STRONGEST, Aim
+from .envs.rollerslam.actions.orders import STRONGEST, Aim
 from .envs.rollerslam.state import Action
 from .errors import whole_number
 

@@ -8,10 +8,10 @@ import numpy as np
 from botyard.envs.core.jit import kernel
 from botyard.envs.core.records import Array, preset
 from botyard.envs.core.rng import Rng
-from botyard.envs.rollerslam.actions import STRONGEST, Aim
+from botyard.envs.rollerslam.actions.orders import STRONGEST, Aim
 from botyard.envs.rollerslam.geometry.rink import GOAL_WIDTH_M
 from botyard.envs.rollerslam.geometry.vectors import heading, length, resized
-from botyard.envs.rollerslam.observe import AT
+from botyard.envs.rollerslam.observe.full import AT
 from botyard.envs.rollerslam.state import Action, Rules
 from botyard.envs.rollerslam.world import RollerslamWorld
 from botyard.make import make_world

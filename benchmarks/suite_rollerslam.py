@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import botyard
-from botyard.envs.rollerslam.actions import STRONGEST, Aim
+from botyard.envs.rollerslam.actions.orders import STRONGEST, Aim
 from botyard.envs.rollerslam.config import MAX_TEAM_SIZE
 from botyard.envs.rollerslam.state import Action
 from botyard.make import make_world

@@ -9,7 +9,7 @@ from ...envs.maze import actions as maze
 from ...envs.maze.state import TICK_S
 from ...envs.maze.world import MazeWorld, TilesWorld
 from ...envs.rollerslam import state as rink
-from ...envs.rollerslam.actions import DIRECTIONS, STRONGEST, Aim
+from ...envs.rollerslam.actions.orders import DIRECTIONS, STRONGEST, Aim
 from ...envs.rollerslam.rules.control import player_of
 from ...envs.rollerslam.world import RollerslamWorld
 from ...envs.swarm import state as swarm

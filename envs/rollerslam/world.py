@@ -9,10 +9,12 @@ from ..core.jit import inline_kernel
 from ..core.records import Array, per_row, plain, record, shared
 from ..core.rng import Rng
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
-from . import actions, conversion, features, observe, pixels, tasks
+from . import tasks
+from .actions import conversion, orders
 from .config import RollerslamConfig
 from .generate import line_up
 from .geometry import rink
+from .observe import features, full, pixels
 from .rules.control import pass_control
 from .rules.cycle import play_cycle
 from .rules.judge import watch_cycle
@@ -26,7 +28,7 @@ FEWEST_CALLS = 64
 def reset(game: Game, rng: Rng) -> None:
     line_up(game, rng)
     pass_control(game)
-    observe.update_team_obs(game)
+    full.update_team_obs(game)
 
 
 @inline_kernel
@@ -34,7 +36,7 @@ def step(game: Game, rng: Rng) -> None:
     play_cycle(game, rng)
     watch_cycle(game)
     pass_control(game)
-    observe.update_team_obs(game)
+    full.update_team_obs(game)
 
 
 class RollerslamWorld(World[RollerslamConfig]):
@@ -77,7 +79,7 @@ class RollerslamWorld(World[RollerslamConfig]):
             calls=per_row(
                 CallRecord, max(FEWEST_CALLS, int(self.rules["cycles"]) // CYCLES_PER_CALL)
             ),
-            team_obs=per_row(np.float32, 2, observe.full_layout(self._largest_team).size),
+            team_obs=per_row(np.float32, 2, full.full_layout(self._largest_team).size),
             distances=per_row(float, self._largest_team),
         )
 
@@ -90,19 +92,19 @@ class RollerslamWorld(World[RollerslamConfig]):
                 features.features_layout(fastest_ball), features.observe_features
             )
         if self.config.nearest is None:
-            return ObservationForm(observe.full_layout(self._largest_team), observe.observe_all)
-        return ObservationForm(observe.nearest_layout(self.config.nearest), observe.observe_nearest)
+            return ObservationForm(full.full_layout(self._largest_team), full.observe_all)
+        return ObservationForm(full.nearest_layout(self.config.nearest), full.observe_nearest)
 
     def action_form(self) -> ActionForm:
         if self.config.actions == "continuous":
-            box = actions.continuous_space()
-            return ActionForm(box, actions.submit_vector, np.zeros(box.shape))
-        space = actions.discrete_space(self.config.nearest or self._largest_team - 1)
+            box = orders.continuous_space()
+            return ActionForm(box, orders.submit_vector, np.zeros(box.shape))
+        space = orders.discrete_space(self.config.nearest or self._largest_team - 1)
         return ActionForm(
             space,
-            actions.submit_choices,
+            orders.submit_choices,
             np.zeros(space.shape),
-            actions.mask_choices,
+            orders.mask_choices,
             conversion.FLAT,
             conversion.mask_flat,
         )
@@ -119,7 +121,7 @@ class RollerslamWorld(World[RollerslamConfig]):
         return conversion.as_flat(actions)
 
     def overview_form(self) -> ObservationForm:
-        return ObservationForm(observe.overview_layout(self._largest_team), observe.observe_match)
+        return ObservationForm(full.overview_layout(self._largest_team), full.observe_match)
 
     def renderer(self) -> Renderer:
         from .render.renderer import RinkRenderer

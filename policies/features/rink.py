@@ -7,10 +7,10 @@ import numpy as np
 from ...envs.core.jit import Kernel, bind, kernel
 from ...envs.core.records import Array
 from ...envs.core.world import World
-from ...envs.rollerslam.actions import KIND
-from ...envs.rollerslam.conversion import FLAT, is_release
-from ...envs.rollerslam.features import FLAGS, extract_features, features_layout
-from ...envs.rollerslam.observe import HAS_BALL
+from ...envs.rollerslam.actions.conversion import FLAT, is_release
+from ...envs.rollerslam.actions.orders import KIND
+from ...envs.rollerslam.observe.features import FLAGS, extract_features, features_layout
+from ...envs.rollerslam.observe.full import HAS_BALL
 from ...envs.rollerslam.state import Action
 from .plain import FeatureExtractor
 

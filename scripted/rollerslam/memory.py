@@ -7,7 +7,7 @@ import numpy as np
 
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array, Record, record
-from ...envs.rollerslam.observe import (
+from ...envs.rollerslam.observe.full import (
     ACCELERATION,
     AT,
     HAS_BALL,

@@ -4,7 +4,7 @@ import math
 
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array
-from ...envs.rollerslam.actions import STRONGEST, Aim
+from ...envs.rollerslam.actions.orders import STRONGEST, Aim
 from ...envs.rollerslam.geometry.rink import flight_time, lane, meeting_point
 from ...envs.rollerslam.geometry.vectors import (
     closest_approach,

@@ -3,7 +3,7 @@
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array
 from ...envs.core.rng import Rng
-from ...envs.rollerslam.actions import STRONGEST, Aim
+from ...envs.rollerslam.actions.orders import STRONGEST, Aim
 from ...envs.rollerslam.geometry.vectors import length
 from ...envs.rollerslam.state import Action
 from .carrying import carry

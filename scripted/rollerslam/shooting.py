@@ -4,7 +4,7 @@ import math
 
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array
-from ...envs.rollerslam.actions import STRONGEST, Aim
+from ...envs.rollerslam.actions.orders import STRONGEST, Aim
 from ...envs.rollerslam.geometry.rink import BASKET_WIDTH_M, GOAL_WIDTH_M, flight_time
 from ...envs.rollerslam.geometry.vectors import cross, dot, length, resized
 from ...envs.rollerslam.state import Action

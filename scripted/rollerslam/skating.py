@@ -7,7 +7,7 @@ import math
 
 from ...envs.core.jit import inline_kernel, kernel
 from ...envs.core.records import Array
-from ...envs.rollerslam.actions import AIM, DIRECTIONS, KIND, LEVEL, STRONGEST, TARGET
+from ...envs.rollerslam.actions.orders import AIM, DIRECTIONS, KIND, LEVEL, STRONGEST, TARGET
 from ...envs.rollerslam.geometry.rink import lane
 from ...envs.rollerslam.geometry.vectors import (
     capped,

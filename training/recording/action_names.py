@@ -8,8 +8,8 @@ import numpy as np
 from ...envs.core.records import Array
 from ...envs.core.world import World
 from ...envs.maze import actions as maze
-from ...envs.rollerslam import actions as rollerslam
 from ...envs.rollerslam import state as rollerslam_state
+from ...envs.rollerslam.actions import orders as rollerslam
 from ...envs.swarm import actions as swarm
 from ...envs.wumpus import actions as wumpus
 from ...envs.wumpus import state as wumpus_state

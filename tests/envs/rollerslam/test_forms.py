@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import botyard
-from botyard.envs.rollerslam import pixels
-from botyard.envs.rollerslam.conversion import FLAT, as_flat, with_near_targets
-from botyard.envs.rollerslam.features import features_layout
+from botyard.envs.rollerslam.actions.conversion import FLAT, as_flat, with_near_targets
+from botyard.envs.rollerslam.observe import pixels
+from botyard.envs.rollerslam.observe.features import features_layout
 from botyard.errors import BotyardError
 from botyard.make import make_world
 from botyard.policies.features import make_extractor

@@ -3,14 +3,14 @@
 import math
 from typing import NamedTuple
 
-from ..core.jit import kernel
-from ..core.layout import ImageLayout
-from ..core.records import Array
-from .geometry.rink import GOAL_WIDTH_M
-from .geometry.vectors import scaled
-from .observe import AT, POINTS_UNIT, POSITION, VELOCITY, motion, read_vector, row_of_seat
-from .rules.control import player_of
-from .state import NOBODY, WORDS, Game
+from ...core.jit import kernel
+from ...core.layout import ImageLayout
+from ...core.records import Array
+from ..geometry.rink import GOAL_WIDTH_M
+from ..geometry.vectors import scaled
+from ..rules.control import player_of
+from ..state import NOBODY, WORDS, Game
+from .full import AT, POINTS_UNIT, POSITION, VELOCITY, motion, read_vector, row_of_seat
 
 VIEW_PX, MAP_PX = 48, 64  # the height of both views, and the width of the whole rink's
 GAUGES, GAUGE_PX = 4, 2

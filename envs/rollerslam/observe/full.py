@@ -8,14 +8,14 @@ import math
 
 import numpy as np
 
-from ..core.jit import inline_kernel, kernel
-from ..core.layout import Field, Layout
-from ..core.records import Array
-from .config import MAX_TEAM_SIZE
-from .geometry.rink import zone_of
-from .geometry.vectors import scaled, squared_length
-from .rules.control import player_of
-from .state import NOBODY, WORDS, Game, Rules, Zone, facing, is_carried_by, seats_of
+from ...core.jit import inline_kernel, kernel
+from ...core.layout import Field, Layout
+from ...core.records import Array
+from ..config import MAX_TEAM_SIZE
+from ..geometry.rink import zone_of
+from ..geometry.vectors import scaled, squared_length
+from ..rules.control import player_of
+from ..state import NOBODY, WORDS, Game, Rules, Zone, facing, is_carried_by, seats_of
 
 # The columns of a row that describes a player. The ball's row lacks the last.
 POSITION, VELOCITY, ACCELERATION, HAS_BALL, COLUMNS = 0, 2, 4, 6, 7

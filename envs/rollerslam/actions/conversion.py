@@ -5,9 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ..core.jit import inline_kernel
-from ..core.records import Array
-from .actions import (
+from ...core.jit import inline_kernel
+from ...core.records import Array
+from ..config import MAX_TEAM_SIZE
+from ..geometry.rink import meeting_point
+from ..observe.full import AT, motion, read_count, read_vector, row_at
+from ..rules.control import player_of
+from ..state import OVER_HERE, WORDS, Action, Game, Rules, seats_of
+from .orders import (
     ACTIONS,
     AIM,
     COMPASS,
@@ -22,11 +27,6 @@ from .actions import (
     WORD,
     Aim,
 )
-from .config import MAX_TEAM_SIZE
-from .geometry.rink import meeting_point
-from .observe import AT, motion, read_count, read_vector, row_at
-from .rules.control import player_of
-from .state import OVER_HERE, WORDS, Action, Game, Rules, seats_of
 
 FLAT_TARGETS, SOFT = 4, 5
 FLAT = np.array(

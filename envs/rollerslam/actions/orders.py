@@ -6,13 +6,13 @@ from enum import IntEnum
 import numpy as np
 from gymnasium import spaces
 
-from ..core.jit import inline_kernel, kernel
-from ..core.records import Array
-from .geometry.ranking import index_of_rank
-from .geometry.rink import meeting_point
-from .geometry.vectors import capped, resized, scaled, squared_length
-from .rules.control import player_of
-from .state import EVERYONE, WORDS, Action, Game, facing, seats_of
+from ...core.jit import inline_kernel, kernel
+from ...core.records import Array
+from ..geometry.ranking import index_of_rank
+from ..geometry.rink import meeting_point
+from ..geometry.vectors import capped, resized, scaled, squared_length
+from ..rules.control import player_of
+from ..state import EVERYONE, WORDS, Action, Game, facing, seats_of
 
 DIRECTIONS = 16
 COMPASS = np.exp(2j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)

@@ -8,13 +8,15 @@ import math
 
 import numpy as np
 
-from ..core.jit import kernel
-from ..core.layout import Field, Layout
-from ..core.records import Array
-from .generate import formation_place
-from .geometry.rink import zone_of
-from .geometry.vectors import length, scaled, squared_length, to_unit_circle
-from .observe import (
+from ...core.jit import kernel
+from ...core.layout import Field, Layout
+from ...core.records import Array
+from ..generate import formation_place
+from ..geometry.rink import zone_of
+from ..geometry.vectors import length, scaled, squared_length, to_unit_circle
+from ..rules.control import player_of
+from ..state import Game, Rules, Zone, facing
+from .full import (
     ACCELERATION,
     AT,
     COLUMNS,
@@ -30,8 +32,6 @@ from .observe import (
     row_of_seat,
     write_vector,
 )
-from .rules.control import player_of
-from .state import Game, Rules, Zone, facing
 
 NEIGHBOURS = 3  # of each team
 MARKS = 3  # the ball, where the ball is going, and the goal

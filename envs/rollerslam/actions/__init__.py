@@ -1,0 +1,1 @@
+"""How a player acts: its orders, and each form of action."""

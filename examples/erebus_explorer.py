@@ -195,25 +195,27 @@ class Explorer(Robot):
                 self.season, self.battery = 27, struct.unpack("c f i i f", packet)[4]
 
     def wait(self, seconds):
-        for _ in range(round(seconds * 1000 / STEP_MS)):
+        """Stand for this long, once any wall that the robot touches has stopped pushing it."""
+        gps, gyro, steps = self.getDevice("gps"), self.getDevice("gyro"), 0
+        while steps < round(seconds * 1000 / STEP_MS):
             self.drive(0, 0)
+            steps = 0 if max(gps.getSpeed(), abs(gyro.getValues()[1])) > 0.001 else steps + 1
 
     def head_for(self, goal, speed):
         """One step towards a place. Return whether the robot was facing it."""
         east, south = goal[0] - self.place[0], goal[1] - self.place[1]
         error = math.remainder(math.atan2(-east, -south) - self.heading, math.tau)
-        is_facing = abs(error) < 0.15
+        is_facing, before = abs(error) < 0.15, self.heading
         self.drive(speed * is_facing, error * (8 if is_facing else 1000 / STEP_MS))
+        if not is_facing and abs(self.heading - before) < 0.05:  # a camera has caught on something
+            self.drive(-0.1, 0)
         return is_facing
 
     def spot(self, mount, distance, aside=0.0):
         """The place at some distance from a sensor, along its axis and to the right of that."""
         right, ahead, degrees = mount
-        x, z = self.place
-        for yaw, across, along in (
-            (self.heading, right, ahead),
-            (self.heading - math.radians(degrees), aside, distance),
-        ):
+        (x, z), bearing = self.place, self.heading - math.radians(degrees)
+        for yaw, across, along in ((self.heading, right, ahead), (bearing, aside, distance)):
             x += across * math.cos(yaw) - along * math.sin(yaw)
             z -= across * math.sin(yaw) + along * math.cos(yaw)
         return x, z
@@ -335,9 +337,8 @@ class Explorer(Robot):
         if kind == "victim":
             views = sorted(token.views, key=len)[-3:]
             kind = read_victim([ink for view in views for ink in view], self.season)
-        x, z = (
-            round(50 * (a + b) + 100 * c) for a, b, c in zip(token.place, self.place, self.origin)
-        )
+        axes = zip(token.place, self.place, self.origin)
+        x, z = (round(50 * (a + b) + 100 * c) for a, b, c in axes)
         self.send(struct.pack("i i c", x, z, kind.encode()))
         token.votes, token.is_reported = Counter({kind: 10**6}), True
         self.drive(0, 0)
@@ -412,9 +413,8 @@ class Explorer(Robot):
         if self.recharge(routes):
             return True
         nodes_home = len(routes.get((0, 0), []))
-        is_flat = (
-            "k" not in self.floors.values() and self.battery < 8 + nodes_home * BATTERY_PER_NODE
-        )
+        is_low = self.battery < 8 + nodes_home * BATTERY_PER_NODE
+        is_flat = is_low and "k" not in self.floors.values()
         if is_flat or self.seconds_left < 25 + 1.2 * nodes_home:
             return False
         errands = {self.errand(token, routes): token for token in self.tokens}

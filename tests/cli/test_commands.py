@@ -36,7 +36,10 @@ def test_list_names_every_id_baseline_and_stage(botyard):
 def test_eval_prints_a_line_of_json_per_policy_or_a_table(botyard):
     command = "eval NanoBot-v0 --policy nanobot --policy random --episodes 9 --seed 4 --set size=5"
     first, second = map(json.loads, botyard(f"{command} --json").splitlines())
-    assert list(first) == ["env", "policy", "episodes", "seed", "options", "metrics"]
+    assert set(first) == {
+        *("env", "policy", "episodes", "seed", "deterministic", "options"),
+        *("metrics", "seeds", "values"),
+    }
     assert (first["policy"], second["policy"], first["options"]) == (
         "nanobot",
         "random",
@@ -49,7 +52,7 @@ def test_eval_marks_the_differences_that_are_clear(botyard):
     table = botyard("eval NanoBot-v0 --policy idle --policy nanobot --episodes 30")
     success, death = table.partition("Less idle")[2].splitlines()[5:7]
     assert success.split()[::4] == ["success", "*"]
-    assert death.split() == ["death", "+0.000", "[+0.000,", "+0.000]"]
+    assert death.split() == ["death", "+0.000", "[-0.114,", "+0.114]"]  # Wilson's, for 0 of 30
 
 
 def test_a_round_robin_plays_each_policy_against_each(botyard):

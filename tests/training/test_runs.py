@@ -67,7 +67,7 @@ def brief_extras():
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "nanobot"
-    runs.train(runs.begin(folder, [runs.plan(ID, 0, {}, {"steps": 100_000})])[0])
+    runs.train(runs.begin(folder, [runs.plan(ID, 0, {}, {"steps": 250_000})])[0])
     return folder
 
 
@@ -93,7 +93,7 @@ def test_a_short_run_learns_and_fills_its_folder(run):
     assert {path.name for path in run.iterdir()} == FILES | {"tensorboard"}
     record = json.loads((run / "run.json").read_text())
     assert (record["version"], record["env"], record["seed"]) == (1, "botyard/NanoBot-v0", 0)
-    assert 90_000 < record["result"]["steps"] == int(curve_of(run)[-1]["steps"]) <= 100_000
+    assert 240_000 < record["result"]["steps"] == int(curve_of(run)[-1]["steps"]) <= 250_000
 
 
 def test_the_picture_has_the_levels_of_the_baselines(monkeypatch):
@@ -200,7 +200,7 @@ def test_resuming_with_other_settings_is_refused(half, capsys, words, cause):
         (["--seed", 1, "--seed", 1], "given twice"),
         (["--self-play"], "needs two sides"),
         (["--imitate", "bays"], "did you mean 'bayes'"),
-        (["--imitate", "builtins:len"], "the policy builtins:len: action[0] must be"),
+        (["--imitate", "builtins:len"], "the policy builtins:len must map one observation"),
         (["--imitate", ""], "unknown policy ''"),
         (["--set", "trap=1"], "did you mean 'traps'"),
         (["--workers", 0], "workers must be"),

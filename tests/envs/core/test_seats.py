@@ -39,7 +39,7 @@ def test_scripted_seats_keep_their_own_forms_whatever_the_learners():
 def test_a_policy_that_returns_a_bad_action_is_refused():
     env = gym.make("botyard/WumpusArena-v0", others=lambda obs: 6)
     env.reset()
-    with pytest.raises(BotyardError, match=r"the policy <lambda>: .* from 0 to 5, not 6"):
+    with pytest.raises(BotyardError, match=r"the policy <lambda> .* Discrete\(6\), but returned 6"):
         env.step(0)
 
 

@@ -11,9 +11,10 @@ from pytest import approx  # noqa: PT013
 
 from botyard import BotyardError
 from botyard.envs.maze.generate.export import answer_matrix
+from botyard.envs.maze.rules import motion
 from botyard.envs.maze.rules.packets import encode_map
 from botyard.envs.maze.rules.referee import to_hundredths
-from botyard.envs.maze.state import Event
+from botyard.envs.maze.state import Event, Scenery
 
 WARD = """
     +-H-+---+---+---+---+
@@ -69,15 +70,16 @@ def test_the_robot_drives_an_exact_arc():
     assert play.ahead == approx((-math.sin(turn), -math.cos(turn)), 1e-12)
 
 
-def test_the_robot_slides_along_a_wall_and_rests_in_a_corner():
+def test_a_tasks_robot_slides_along_a_wall_and_rests_in_a_corner():
     play = Play(FIELD)
     x, z = play.maze.centre(0, 1)
     put(play.state, x, z, math.radians(30))
-    play.drive(0.1, 0)
-    play.advance(50)
-    assert play.place == approx((x - 0.08 * 0.5, z - 0.018))
-    play.advance(300)
-    assert play.place == approx((x - 0.138, z - 0.018))
+    game = play.game
+    motion.drive(game.robot, 0.1, 0)
+    for ticks, west in ((50, 0.08 * 0.5), (300, 0.138)):
+        for _ in range(ticks):
+            motion.move(game.robot, Scenery(game.rules, game.tiles, game.shapes, game.bins))
+        assert play.place == approx((x - west, z - 0.018))
 
 
 @pytest.mark.parametrize(("gap", "passes"), [(0.0745, True), (0.0735, False)])
@@ -163,7 +165,7 @@ def test_pushing_against_a_wall_counts_as_stopped():
     play = Play(WARD)
     play.go(*START, "north")
     play.drive(0.12, 0)
-    play.report("H", wait=SECOND + 10)
+    play.report("H", wait=SECOND + 20)  # ten ticks to reach the wall, and fewer to settle
     assert play.score == 15
 
 

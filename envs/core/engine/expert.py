@@ -51,7 +51,8 @@ class Expert:
 
     def watch(self, simulation: Simulation) -> None:
         """See the position that is about to be left, if it has not been asked about."""
-        self.decide(simulation)
+        if self.actions is None or self._is_due is not None:
+            self.decide(simulation)
         self.actions = None
 
     def note_reset(self, rows: Array) -> None:

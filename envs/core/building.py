@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ...errors import BotyardError, brief
-from .controls import Controls
+from .controls import Controls, metric_names
 from .records import size_in_bytes
 from .world import World
 
@@ -19,7 +19,7 @@ def build_world(
 
     With ranges or several stages, it is a world whose spaces hold those of all its `variants`.
     """
-    metrics, config = kind.metrics.dtype.names or (), kind.config_type
+    metrics, config = metric_names(kind.metrics), kind.config_type
     controls, _ = Controls.split({**defaults, **given}, config, metrics)
     own_defaults, own = (Controls.split(part, config, metrics)[1] for part in (defaults, given))
 

@@ -18,6 +18,7 @@ import numpy as np
 from ...errors import BotyardError, brief, unknown, whole_number
 from ...stages.catalog import is_bundled, is_stage_file
 from .options import Config
+from .records import Record
 from .rng import MAX_SEED
 
 #: Ranges with more combinations than this are played as a fixed sample of this many.
@@ -25,6 +26,11 @@ MOST_VARIANTS = 512
 MOST_REPEATS = 10_000
 #: The metrics that the engine adds to a world's own.
 ENGINE_METRICS = ("return", "length")
+
+
+def metric_names(metrics: type[Record]) -> tuple[str, ...]:
+    """Name all of a task's metrics: the engine's, and then its world's."""
+    return (*ENGINE_METRICS, *(metrics.dtype.names or ()))
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class Controls:
         repeat = whole_number("action_repeat", rest.pop("action_repeat", 1), 1, MOST_REPEATS)
         weights = None
         if isinstance(rest.get("reward"), Mapping):
-            weights = _checked_weights(rest.pop("reward"), (*ENGINE_METRICS, *metrics))
+            weights = _checked_weights(rest.pop("reward"), metrics)
         stages = listed_stages(rest.get("stage"))
         if stages:
             rest["stage"] = stages[0]

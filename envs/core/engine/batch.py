@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from ....errors import BotyardError, brief, whole_number
-from ..controls import ENGINE_METRICS
+from ..controls import metric_names
 from ..jit import Kernel, compile_for
 from ..layout import Field, Layout
 from ..records import Array, allocate, require_memory, size_in_bytes
@@ -69,7 +69,7 @@ class Batch:
         self.layout = world.observation_form().layout
         self.observation_space = self.layout.space()
         self.action_space = world.action_form_in_use().space
-        self.metric_names = (*ENGINE_METRICS, *(world.metrics.dtype.names or ()))
+        self.metric_names = metric_names(world.metrics)
         self._threads = ThreadPool(min(whole_number("threads", threads, 1, 1024), self.num_envs))
         self._players = players
         self._last_seat = len(names) - 1

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....errors import unknown
-from ..controls import ENGINE_METRICS
+from ..controls import metric_names
 from ..records import Array, Record, Table, per_row, record, shared
 from ..world import World
 from .actions import bounds, mask_size
@@ -72,7 +72,7 @@ class Buffers(NamedTuple):
 def buffers_blueprint(world: World[Any], seats: Sequence[int], autoreset: Autoreset) -> Any:
     """A batch puts its simulation's `episode` in this one's place, and a view in `metric_table`."""
     layout, space = world.observation_form().layout, world.action_form_in_use().space
-    count, metrics = len(seats), (*ENGINE_METRICS, *(world.metrics.dtype.names or ()))
+    count, metrics = len(seats), metric_names(world.metrics)
     control = record(
         Control,
         command=Command.STEP,

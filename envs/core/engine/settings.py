@@ -8,7 +8,7 @@ import numpy as np
 
 from ....errors import BotyardError, brief
 from ..building import rebuilt, require_fit
-from ..controls import ENGINE_METRICS
+from ..controls import metric_names
 from ..options import GENERAL_OPTIONS
 from ..records import Array
 from ..world import World
@@ -93,7 +93,7 @@ def level_size(world: World[Any]) -> int:
 def weights_of(world: World[Any]) -> list[float]:
     """Return a weight for each metric. The world's own reward is all of its return."""
     weights = world.controls.weights or {"return": 1.0}
-    names = (*ENGINE_METRICS, *(world.metrics.dtype.names or ()))
+    names = metric_names(world.metrics)
     return [weights.get(name, 0.0) for name in names]
 
 

@@ -14,7 +14,6 @@ import typer
 from ..errors import BotyardError
 from . import (
     bench,
-    collect,
     compile,
     erebus,
     evaluate,
@@ -26,8 +25,8 @@ from . import (
     ros,
     stage,
     suite,
-    train,
 )
+from .learning import collect, export, plot, sweep, train
 
 app = typer.Typer(
     help="Fast, faithful robot worlds for Gymnasium and PettingZoo.",
@@ -40,6 +39,9 @@ app.command("eval")(evaluate.run)
 app.command("suite")(suite.run)
 app.command("collect")(collect.run)
 app.command("train")(train.run)
+app.command("sweep")(sweep.run)
+app.command("plot")(plot.run)
+app.command("export")(export.run)
 app.command("record")(record.run)
 app.command("grade")(grade.run)
 app.command("play")(play.run)

@@ -16,11 +16,11 @@ from ..scripted.baseline import Baseline
 from .agents import CallableAgent, FunctionPolicy, PlainAgent, PredictingAgent
 from .base import BatchedPolicy
 from .compiled import CompiledPolicy
-from .network import NetworkPolicy, PolicyConfig
 from .run_folder import WEIGHTS_FILE, read_network, read_run
 from .sb3 import ModelPolicy, is_sb3, saved_model
 from .simple import IdlePolicy, Random
 from .source_file import agent_in, is_source_file
+from .trained import NetworkPolicy, PolicyConfig
 
 PRETRAINED = Path(__file__).with_name("pretrained")  # a run folder for each id
 

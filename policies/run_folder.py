@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import re
 import tokenize
@@ -17,9 +18,10 @@ from ..envs.core.records import Array
 from ..errors import BotyardError
 from ..stages.catalog import is_bundled
 from ..stages.files import new_file, parse_json, read_text, require_version
-from .network import Network, PolicyConfig
+from .network import KINDS, RECURRENT, Layer, Network
+from .trained import PolicyConfig
 
-VERSION = 1
+VERSION = 2
 RUN_FILE, WEIGHTS_FILE = "run.json", "policy.npz"
 POLICY_SETTINGS = ("others", "opponents", "imitate")
 MAX_ARRAY_BYTES = 2**30
@@ -35,18 +37,27 @@ class Result(TypedDict):
     #: CPU time spent on learning, and the part of it that the env took.
     seconds: float
     env_seconds: float
+    #: The `threads`, `device` and `precision` that it finished on.
+    hardware: NotRequired[dict[str, Any]]
 
 
 class Run(TypedDict):
     version: int
     env: str
     seed: int
+    algo: str
     #: As the user gave them. `others` is among them if the policy played just one seat.
     options: dict[str, Any]
     forms: dict[str, Any]
     #: The fields of a `PolicyConfig`.
     wiring: dict[str, Any]
     recipe: dict[str, Any]
+    #: Of Python and the libraries. A run that was resumed under others has several tables.
+    versions: list[dict[str, str]]
+    #: The run whose weights it started from.
+    init: NotRequired[str]
+    #: If it has been extended: its steps and seconds when it last finished.
+    extended_at: NotRequired[list[float]]
     #: For each setting that named files: where its copies are, within the folder.
     copies: NotRequired[dict[str, Any]]
     #: Only a finished run has it.
@@ -59,15 +70,9 @@ def write_run(folder: Path, run: Run, overwrite: bool = False) -> None:
         scratch.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
-def write_result(folder: Path, result: Result) -> None:
-    run = _stored_run(folder)
-    run["result"] = result
-    write_run(folder, run, overwrite=True)
-
-
 def read_run(folder: Path) -> Run:
     """Read a run's record, with its own copies in the place of the files that it was given."""
-    run = _stored_run(folder)
+    run = stored_run(folder)
 
     def located(copy: Any) -> Any:
         if isinstance(copy, list):
@@ -79,6 +84,13 @@ def read_run(folder: Path) -> Run:
     for key, copy in run.get("copies", {}).items():
         (run["recipe"] if key == "imitate" else run["options"])[key] = located(copy)
     return run
+
+
+def runs_in(folder: Path) -> list[Path]:
+    """List the runs of a folder that has one for each seed, or else just the folder itself."""
+    if os.path.lexists(folder / RUN_FILE) or not os.path.isdir(folder):  # noqa: PTH112
+        return [folder]
+    return [record.parent for record in sorted(folder.glob(f"seed-*/{RUN_FILE}"))] or [folder]
 
 
 def names_code(policy: Any) -> bool:
@@ -93,7 +105,8 @@ def names_code(policy: Any) -> bool:
     return is_file or is_module or Path(policy).suffix.lower() in (".py", ".zip")
 
 
-def _stored_run(folder: Path) -> Run:
+def stored_run(folder: Path) -> Run:
+    """Read a run's record as it is written, in the newest format."""
     path = folder / RUN_FILE
     try:
         is_there = path.exists()
@@ -107,8 +120,10 @@ def _stored_run(folder: Path) -> Run:
     if not isinstance(run, dict):
         raise BotyardError(f"{path}: must hold a JSON object")
     require_version(run.get("version"), VERSION, str(path))
+    if run["version"] == 1:
+        run |= {"version": VERSION, "algo": "ppo", "versions": []}
     tables = dict.fromkeys(("options", "forms", "wiring", "recipe"), dict)
-    for key, kind in {"env": str, "seed": int, **tables}.items():
+    for key, kind in {"env": str, "seed": int, "algo": str, "versions": list, **tables}.items():
         if not isinstance(run.get(key), kind):
             raise BotyardError(f"{path}: {key!r} is missing or damaged")
     if ":" in run["env"]:  # looking such an id up would import a module
@@ -116,16 +131,22 @@ def _stored_run(folder: Path) -> Run:
     for key, table in {"copies": run, "options": run["recipe"]}.items():
         if not isinstance(table.get(key, {}), dict):
             raise BotyardError(f"{path}: {key!r} is damaged")
-    result = run.get("result", dict.fromkeys(Result.__annotations__, 0))
-    if not isinstance(result, dict) or not all(
-        isinstance(result.get(key), int | float) for key in Result.__annotations__
-    ):
+    spent = Result.__required_keys__
+    result = run.get("result", dict.fromkeys(spent, 0))
+    if not (isinstance(result, dict) and _are_counts([result.get(key) for key in spent], 3)):
         raise BotyardError(f"{path}: 'result' is damaged")
+    if not _are_counts(run.get("extended_at", [0, 0]), 2):
+        raise BotyardError(f"{path}: 'extended_at' is damaged")
     try:
         PolicyConfig.parse({}, run["wiring"])
     except BotyardError as error:
         raise BotyardError(f"{path}: {error}") from None
     return run  # type: ignore[return-value]
+
+
+def _are_counts(values: Any, length: int) -> bool:
+    is_list = isinstance(values, list) and len(values) == length
+    return is_list and all(isinstance(v, int | float) and 0 <= v < math.inf for v in values)
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
@@ -150,22 +171,34 @@ def stored_arrays(path: Path, what: str) -> Iterator[dict[str, Array]]:
 
 def network_arrays(network: Network) -> dict[str, Array]:
     arrays = {"log_std": network.log_std}
-    for layer, (weight, bias) in enumerate(zip(network.weights, network.biases, strict=True)):
-        arrays |= {f"weight_{layer}": weight, f"bias_{layer}": bias}
-    return {name: array.astype(np.float16) for name, array in arrays.items()}
+    for index, layer in enumerate(network.layers):
+        arrays |= {f"weight_{index}": layer.weight, f"bias_{index}": layer.bias}
+    with np.errstate(over="ignore"):  # whoever stores them checks that they are finite
+        halves = {name: array.astype(np.float16) for name, array in arrays.items()}
+    return halves | {"kinds": np.array([layer.kind for layer in network.layers])}
 
 
 def network_from(stored: Mapping[str, Array]) -> Network:
-    arrays = {name: array.astype(np.float32, casting="same_kind") for name, array in stored.items()}
+    numbers = {name: array for name, array in stored.items() if name != "kinds"}
+    arrays = {name: array.astype(np.float32, casting="same_kind") for name, array in numbers.items()}
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("not every number is finite")
-    layers = range(max(1, len(arrays) // 2))
-    weights = [arrays[f"weight_{layer}"] for layer in layers]
-    network = Network(weights, [arrays[f"bias_{layer}"] for layer in layers], arrays["log_std"])
-    for weight, bias in zip(weights, network.biases):
-        if weight.ndim not in (2, 4) or bias.shape != weight.shape[:1] or weights[-1].ndim != 2:
-            raise ValueError(f"no layer has weights {weight.shape} and biases {bias.shape}")
-    return network
+    weights = [arrays[f"weight_{index}"] for index in range(max(1, len(arrays) // 2))]
+    if "kinds" in stored:
+        kinds = stored["kinds"].tolist()
+    else:  # format 1
+        kinds = [*("conv" if weight.ndim == 4 else "relu" for weight in weights[:-1]), "linear"]
+    layers = [
+        Layer(kind, weight, arrays[f"bias_{index}"])
+        for index, (kind, weight) in enumerate(zip(kinds, weights, strict=True))
+    ]
+    for kind, weight, bias in layers:
+        axes = 4 if kind == "conv" else 2
+        if kind not in KINDS or weight.ndim != axes or bias.shape != weight.shape[:1]:
+            raise ValueError(f"no {kind} layer has weights {weight.shape} and biases {bias.shape}")
+    if "conv" in kinds[kinds.count("conv") :] or sum(kind in RECURRENT for kind in kinds) > 1:
+        raise ValueError(f"no network has the layers {', '.join(kinds)}")
+    return Network(layers, arrays["log_std"])
 
 
 def read_network(folder: Path) -> Network:

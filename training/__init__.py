@@ -8,6 +8,10 @@ from .evaluation.datasets import collect
 from .evaluation.evaluate import compare, evaluate
 from .evaluation.suite import suite
 from .evaluation.suite_plot import plot_suite
+from .learner.runs.api import train
+from .learner.runs.exporting import export
+from .learner.runs.plots import plot
+from .learner.runs.sweeps import sweep
 from .recording.record import record
 
 if TYPE_CHECKING:
@@ -17,11 +21,15 @@ __all__ = [
     "collect",
     "compare",
     "evaluate",
+    "export",
     "make_vec_env",
+    "plot",
     "plot_suite",
     "precompile",
     "record",
     "suite",
+    "sweep",
+    "train",
 ]
 
 

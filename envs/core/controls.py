@@ -59,7 +59,12 @@ class Controls:
         repeat = whole_number("action_repeat", rest.pop("action_repeat", 1), 1, MOST_REPEATS)
         weights = None
         if isinstance(rest.get("reward"), Mapping):
-            weights = _checked_weights(rest.pop("reward"), metrics)
+            given = dict(rest.pop("reward"))
+            if "shaped" in given and "reward" in config.names():
+                if "return" in given:
+                    raise BotyardError("shaped is the return with hints, so weigh only one of them")
+                rest["reward"], given["return"] = "shaped", given.pop("shaped")
+            weights = _checked_weights(given, metrics)
         stages = listed_stages(rest.get("stage"))
         if stages:
             rest["stage"] = stages[0]

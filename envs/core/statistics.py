@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -45,6 +45,13 @@ def difference(values: Array, others: Array, is_share: bool) -> Estimate:
     return _clipped(gaps, low, high, (-1, 1) if is_share else (-math.inf, math.inf))
 
 
+def interval_over_runs(values: Array) -> tuple[Array, Array]:
+    """Return Student's interval for the mean of each column. One row has none, which is NaN."""
+    runs, mean = len(values), values.mean(axis=0)
+    error = values.std(axis=0, ddof=1) / runs**0.5 if runs > 1 else np.nan
+    return _student(runs - 1, mean, error)
+
+
 def interquartile_mean(scores: Array) -> Array:
     """The mean of the middle half along the last axis."""
     from scipy import stats
@@ -69,7 +76,7 @@ def _interval(values: Array) -> tuple[float, float]:
     return _student(count - 1, mean, values.std(ddof=1) / count**0.5)
 
 
-def _student(freedom: float, mean: float, error: float) -> tuple[float, float]:
+def _student(freedom: float, mean: Any, error: Any) -> tuple[Any, Any]:
     from scipy.special import stdtrit  # `scipy.stats` would add half a second to every report
 
     half = stdtrit(freedom, (1 + CONFIDENCE) / 2) * error

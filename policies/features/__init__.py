@@ -12,11 +12,16 @@ __all__ = ["FeatureExtractor", "extractor_type", "make_extractor"]
 # A stored policy names its extractor, as `lens`, so what a name computes never changes.
 EXTRACTORS = {
     "plain": "botyard.policies.features.plain:FeatureExtractor",
+    "pixels": "botyard.policies.features.plain:PixelFeatures",
     "cave": "botyard.policies.features.cave:CaveFeatures",
+    "percepts": "botyard.policies.features.cave:PerceptFeatures",
+    "wheels": "botyard.policies.features.cave:WheelFeatures",
     "infrared": "botyard.policies.features.infrared:InfraredFeatures",
+    "sites": "botyard.policies.features.infrared:SiteFeatures",
     "rink": "botyard.policies.features.rink:RinkFeatures",
     "maze": "botyard.policies.features.maze:MazeFeatures",
     "camera": "botyard.policies.features.maze:CameraFeatures",
+    "raw": "botyard.policies.features.maze:RawFeatures",
     "images": "botyard.policies.features.maze:ImagesFeatures",
 }
 

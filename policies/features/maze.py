@@ -1,73 +1,93 @@
-"""The feature extractors for the rescue maze: one reads tokens, and two the cameras."""
+"""The feature extractors for the rescue maze."""
 
 from typing import Any
 
 import numpy as np
 
-from ...envs.core.jit import Kernel, bind, kernel
+from ...envs.core.jit import Kernel, kernel
 from ...envs.core.records import Array
 from ...envs.core.world import World
 from ...envs.maze.actions import Command, Move, command_count
 from ...envs.maze.observe import features, raw, sensors
 from ...envs.maze.state import KINDS
-from .plain import FeatureExtractor, concatenate_features
+from ...stages.maze.maze import TILE_M
+from .plain import CompiledExtractor, FeatureExtractor, RowExtractor, concatenate_features, waves
 
 BODY = (*raw.BODY, *sensors.MAP, "lidar")
 IMAGE_SHAPE = (3, 20, 32, 3)
+TILE_PERIODS_M = (TILE_M, 4 * TILE_M, 16 * TILE_M)
 
 
 @kernel
-def extract_rows(extract: Kernel, obs: Array, lidar: tuple[int, int], inputs: Array) -> None:
-    for row in range(len(obs)):
-        extract(obs[row], obs[row][lidar[0] : lidar[1]], inputs[row])
+def extract_all(lidar: Array, obs: Array, inputs: Array) -> None:
+    features.extract_features(obs, obs[lidar[0] : lidar[1]], inputs)
 
 
-class BodyFeatures(FeatureExtractor):
+@kernel
+def extract_body(lidar: Array, obs: Array, inputs: Array) -> None:
+    features.extract_body(obs, obs[lidar[0] : lidar[1]], inputs)
+
+
+class MapFeatures(FeatureExtractor):
     """The base of those that read an observation with the robot's own map."""
 
-    def __init__(self, world: World[Any]) -> None:
+    has_mask = True
+
+    def __init__(self, world: World[Any], extract: Kernel, size: int) -> None:
         super().__init__(world)
+        lidar = np.array([self.layout["lidar"].start, self.layout["lidar"].stop])
+        self._extract = RowExtractor(extract, lidar, self.layout.size, size)
         self._is_on_grid = world.is_on_grid  # type: ignore[attr-defined]
         self._has_choices = world.action_form_in_use().space.dtype.kind != "f"
         self._commands = self._choices - command_count(world.config)
 
-    def _extracted(self, extract: Kernel, size: int, obs: Array) -> Array:
-        rows = np.require(obs, np.float32, ["C", "A", "W"]).reshape(len(obs), self.layout.size)
-        inputs, lidar = np.empty((len(rows), size), np.float32), self.layout["lidar"]
-        bind(extract_rows, extract, rows, (lidar.start, lidar.stop), inputs)()
-        return inputs
-
     def mask(self, obs: Array) -> Array:
-        seen, mask = self.layout.unpack(obs), super().mask(obs)
+        mask = super().mask(obs)
         if self._has_choices:
-            mask[:, self._commands + Command.EXIT] = seen["can_exit"] > 0
+            mask[:, self._commands + Command.EXIT] = self.field(obs, "can_exit")[:, 0] > 0
         if self._is_on_grid:
-            mask[:, Move.FORWARD], mask[:, Move.WAIT] = seen["way_ahead"] > 0, False
-        if self._has_choices and "in_reach" in seen:
+            mask[:, Move.FORWARD], mask[:, Move.WAIT] = self.field(obs, "way_ahead")[:, 0] > 0, False
+        if self._has_choices and "in_reach" in self.layout:
             first = self._commands + Command.REPORT_H
-            mask[:, first : first + KINDS] = seen["in_reach"] > 0
+            mask[:, first : first + KINDS] = self.field(obs, "in_reach") > 0
         return mask
 
 
-class MazeFeatures(BodyFeatures):
+class MazeFeatures(MapFeatures, CompiledExtractor):
     """Computes what `observation="features"` gives, from the default observation."""
 
     required_fields = (*BODY, "tokens", "remembered", "in_reach")
 
-    def inputs(self, obs: Array) -> Array:
-        return self._extracted(features.extract_features, features.SIZE, obs)
+    def __init__(self, world: World[Any]) -> None:
+        super().__init__(world, extract_all, features.SIZE)
 
 
-class CameraFeatures(BodyFeatures):
+class CameraFeatures(MapFeatures):
     """The three pictures, resampled to one size, and the features that do not tell of tokens."""
 
     required_fields = (*BODY, "pixels")
     image_shape = IMAGE_SHAPE
 
+    def __init__(self, world: World[Any]) -> None:
+        super().__init__(world, extract_body, features.BODY_SIZE)
+
     def inputs(self, obs: Array) -> Array:
         pixels = _resampled(self.layout.unpack(obs)["pixels"])
-        body = self._extracted(features.extract_body, features.BODY_SIZE, obs)
-        return concatenate_features(4 * pixels - 2, body)
+        return concatenate_features(4 * pixels - 2, self._extract(obs))
+
+
+class RawFeatures(FeatureExtractor):
+    """The raw sensors, with ranges as nearness, and the two nearest tokens in view."""
+
+    required_fields = (*raw.BODY, "lidar", "tokens")
+
+    def inputs(self, obs: Array) -> Array:
+        seen = self.layout.unpack(obs)
+        tokens = seen["tokens"][:, : features.TOKENS]
+        kinds, directions, ranges = np.split(tokens, [KINDS, KINDS + 2], axis=2)
+        near = features.nearness(ranges) * (ranges > 0)
+        offsets = directions * ranges / features.NEAR_M
+        return concatenate_features(*_sensed(seen), kinds, directions, near, offsets)
 
 
 class ImagesFeatures(FeatureExtractor):
@@ -79,9 +99,20 @@ class ImagesFeatures(FeatureExtractor):
     def inputs(self, obs: Array) -> Array:
         seen = self.layout.unpack(np.ascontiguousarray(obs, np.uint8))
         pixels = _resampled(np.stack([seen[name] for name in raw.CAMERA_NAMES], axis=1))
-        nearness = features.nearness(seen["lidar"])
-        body = (seen[name] for name in raw.BODY)
-        return concatenate_features(pixels * np.float32(4 / 255) - 2, *body, nearness)
+        return concatenate_features(pixels * np.float32(4 / 255) - 2, *_sensed(seen))
+
+
+def _sensed(seen: dict[str, Array]) -> list[Array]:
+    """The place is given as waves, and as the way home in the robot's own frame."""
+    (east, south), (ahead_east, ahead_south) = seen["position"].T, seen["heading"].T
+    home = [east * ahead_east + south * ahead_south, east * ahead_south - south * ahead_east]
+    beams = np.arange(features.BEAMS) * seen["lidar"].shape[1] // features.BEAMS
+    return [
+        *(seen[name] for name in ("floor", "heading", "wheels", "blocked", "restarted", "clock")),
+        *(np.tanh(part / TILE_M) for part in home),
+        waves(seen["position"], TILE_PERIODS_M),
+        features.nearness(seen["lidar"][:, beams]),
+    ]
 
 
 def _resampled(pixels: Array) -> Array:

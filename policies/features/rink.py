@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.core.jit import Kernel, bind, kernel
+from ...envs.core.jit import kernel
 from ...envs.core.records import Array
 from ...envs.core.world import World
 from ...envs.rollerslam.actions.conversion import FLAT, is_release
@@ -12,33 +12,28 @@ from ...envs.rollerslam.actions.orders import KIND
 from ...envs.rollerslam.observe.features import FLAGS, extract_features, features_layout
 from ...envs.rollerslam.observe.full import HAS_BALL
 from ...envs.rollerslam.state import Action
-from .plain import FeatureExtractor
+from .plain import CompiledExtractor, RowExtractor
 
 SIZE = features_layout(1).size
 
 
 @kernel
-def extract_rows(extract: Kernel, rules: Array, obs: Array, features: Array) -> None:
-    for row in range(len(obs)):
-        extract(rules[0], obs[row], features[row])
+def extract(rules: Array, obs: Array, features: Array) -> None:
+    extract_features(rules[0], obs, features)
 
 
-class RinkFeatures(FeatureExtractor):
+class RinkFeatures(CompiledExtractor):
     """Computes what `observation="features"` gives, from an observation that lists players."""
 
     required_fields = ("body", "number", "sizes", "ball", "team", "opponents", *FLAGS)
+    has_mask = True
 
     def __init__(self, world: World[Any]) -> None:
         super().__init__(world)
-        self._rules = world.rules.reshape(1)  # type: ignore[attr-defined]
+        rules = world.rules.reshape(1)  # type: ignore[attr-defined]
+        self._extract = RowExtractor(extract, rules, self.layout.size, SIZE)
         kinds = FLAT[:, KIND] if world.config.is_flat else np.array(list(Action))
         self._releases = np.flatnonzero(is_release(kinds))
-
-    def inputs(self, obs: Array) -> Array:
-        rows = np.require(obs, np.float32, ("C", "A", "W")).reshape(len(obs), self.layout.size)
-        features = np.empty((len(rows), SIZE), np.float32)
-        bind(extract_rows, extract_features, self._rules, rows, features)()
-        return features
 
     def mask(self, obs: Array) -> Array:
         mask = super().mask(obs)

@@ -14,7 +14,7 @@ from ...envs.core.rng import MAX_SEED, checked_seed, consecutive_seeds
 from ...envs.core.statistics import Estimate, difference, estimate
 from ...errors import BotyardError, PolicyError, brief, whole_number
 from ...policies import loading
-from ...policies.run_folder import RUN_FILE
+from ...policies.run_folder import runs_in
 from ...registry import find_task
 from ..workers import Pool, worker_pool
 from .setup import MODEL_OPTIONS, EpisodeRunner, EvaluationSetup
@@ -281,10 +281,8 @@ def _runs_of(policy: Any, env_id: str) -> list[Any]:
         find_task(env_id)
     ):
         return [policy]
-    folder = os.path.expanduser(policy)  # noqa: PTH111  # Path's own fails on an unknown user
-    if not os.path.isdir(folder) or os.path.exists(Path(folder, RUN_FILE)):  # noqa: PTH110, PTH112
-        return [policy]
-    return [run.parent for run in sorted(Path(folder).glob(f"seed-*/{RUN_FILE}"))] or [policy]
+    runs = runs_in(folder := Path(os.path.expanduser(policy)))  # noqa: PTH111
+    return [policy] if runs == [folder] else list(runs)
 
 
 def policy_name(value: Any) -> str:

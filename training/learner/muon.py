@@ -1,7 +1,7 @@
 """The optimiser. On networks as small as ours, it learns from far fewer samples than Adam."""
 
 import math
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 
 import torch
 
@@ -17,23 +17,20 @@ class Muon:
     torch's own Muon works in bfloat16, which most laptop CPUs emulate slowly.
     """
 
-    def __init__(self, weights: Mapping[str, torch.Tensor], hidden: Container[str]) -> None:
-        self.weights, self.hidden = weights, hidden
-        self.param_groups = [{"lr": 0.0}]  # where SB3 puts the rate
+    def __init__(self, weights: Mapping[str, torch.Tensor], hidden: tuple[str, ...]) -> None:
+        """`hidden` lists how the names of the hidden layers begin."""
+        self.weights = weights
+        self.hidden = {n for n, weight in weights.items() if n.startswith(hidden) and weight.ndim > 1}
         self.state = {name: {"mean": torch.zeros_like(weights[name])} for name in weights}
-        for name in (name for name in weights if name not in hidden):
+        for name in (name for name in weights if name not in self.hidden):
             self.state[name] |= {
                 "square": torch.zeros_like(weights[name]),
                 "count": torch.zeros(()),
             }
 
-    def zero_grad(self) -> None:
-        for weight in self.weights.values():
-            weight.grad = None
-
     @torch.no_grad()
-    def step(self) -> None:
-        rate = self.param_groups[0]["lr"]
+    def step(self, rate: float) -> None:
+        """Follow the gradients, and clear them."""
         for name, weight in self.weights.items():
             if weight.grad is None:
                 continue
@@ -48,6 +45,7 @@ class Muon:
                 count = float(state["count"].add_(1))
                 size = rate * math.sqrt(1 - SQUARES_DECAY**count) / (1 - MOMENTUM**count)
                 weight.addcdiv_(state["mean"], state["square"].sqrt().add_(1e-7), value=-size)
+            weight.grad = None
 
 
 def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:

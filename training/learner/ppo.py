@@ -1,227 +1,217 @@
-"""The learner: imitation if the recipe has a teacher, and then Stable-Baselines3's PPO."""
+"""PPO, from top to bottom: play a rollout, estimate its advantages, and take gradient steps."""
 
-import dataclasses
-import hashlib
-import time
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-import numpy as np
 import torch
-from stable_baselines3 import PPO
-from stable_baselines3.common.logger import Logger
+from torch import Tensor
 
-from ...envs.core.engine.batch import Batch
-from ...envs.core.engine.players import Player
 from ...envs.core.records import Array
-from ...errors import BotyardError
-from ...make import Seating, make_world
-from ...policies import loading
-from ...policies.features import make_extractor
-from ...policies.network import ActionDecoder, Network, PolicyConfig
-from ...policies.run_folder import network_arrays, network_from
-from .actor_critic import ActorCritic
-from .opponent_pool import OpponentPool
-from .recipes import Recipe
-from .training_env import TrainingEnv
+from ...policies.network import Network
+from . import league
+from .actor_critic import ActorCritic, Observed
+from .base import Learner
+from .hyperparameters import PPORecipe
+from .muon import Muon
+from .schedule import Phase
 
-LAST_RATE = 0.02  # of the first learning rate
-HANDOVER_SHARE = 0.2  # of imitation: the teacher hands over all of its rows within this part
 IMITATION_MINIBATCH = 1024
-SNAPSHOTS = 16  # that self-play adds to its pool in a run
-LOSSES = [
-    f"train/{name}"
-    for name in ("imitation_loss", "value_loss", "entropy_loss", "approx_kl", "explained_variance")
-]
 
 
-def level_seed(seed: int, steps: int = 0) -> int:
-    """Hash a run's seed far above 2³², so runs share no levels with each other or evaluation."""
-    return int.from_bytes(hashlib.sha256(f"botyard {seed} {steps}".encode()).digest()[:7]) + 2**62
+class Played(NamedTuple):
+    """What came of each step. Each is (steps, seats), and `picks` has the action's parts too."""
+
+    #: The learner's own, or while it imitates, the teacher's.
+    picks: Tensor
+    log_probs: Tensor
+    values: Tensor
+    rewards: Tensor
+    #: 0 where the seat's episode terminated, and otherwise 1.
+    goes_on: Tensor
+    #: 0 for a seat that is out of its game, and for a step that the time limit cut off from what
+    #: would have followed. These teach nothing.
+    counts: Tensor
 
 
-class Learner(PPO):
-    """Learns one rollout at a time, and can be saved and restored between any two."""
+class PPO(Learner[PPORecipe]):
+    losses = tuple(
+        f"train/{name}"
+        for name in ("imitation_loss", "value_loss", "entropy_loss", "approx_kl", "explained_variance")
+    )
 
-    policy: ActorCritic  # type: ignore[assignment]
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        env, recipe = self.env, self.recipe
+        self.device = torch.device(self.hardware.device)
+        self.model = ActorCritic(env, recipe).to(self.device)
+        self.optimizer = Muon(dict(self.model.named_parameters()), ("filters", "hidden", "core"))
+        self.members = [self.network()] if recipe.self_play else []
+        self._moment = league.SNAPSHOTS  # of the last rollout; the first adds no member
+        self.precision = recipe.precision
+        if self.precision == "fastest":
+            self.precision = self.hardware.fastest_precision()
 
-    def __init__(
-        self,
-        env_id: str,
-        options: dict[str, Any],
-        recipe: Recipe,
-        policy_config: PolicyConfig,
-        seed: int,
-    ) -> None:
-        self.recipe, self.run_seed, self.seconds = recipe, seed, 0.0
-        self.options, self.policy_config = options, policy_config
-        self._done = 0  # the steps before this rollout
-        self.pool: OpponentPool | None = None
-        self.training_env = training_env = self._make_training_env(env_id, options, policy_config)
-        self.columns = ["steps", *training_env.batches[0].metric_names, *LOSSES]
-        rollout_steps = max(2, min(recipe.rollout_steps, recipe.steps // training_env.num_envs))
-        self.samples = rollout_steps * training_env.num_envs
-        self.total_steps = max(1, recipe.steps // self.samples) * self.samples
-        share = recipe.imitation_share if recipe.imitate else 0
-        self.imitation_steps = round(share * self.total_steps / self.samples) * self.samples
-        super().__init__(
-            ActorCritic,  # type: ignore[arg-type]
-            training_env,
-            n_steps=rollout_steps,
-            batch_size=_divisor_near(self.samples, recipe.minibatch),
-            n_epochs=recipe.epochs,
-            gamma=recipe.gamma,
-            gae_lambda=recipe.gae_lambda,
-            ent_coef=recipe.entropy,
-            policy_kwargs={"training_env": training_env},
-            seed=level_seed(seed) % 2**32,
-            device="cpu",
+        # The env writes into these, so they stay on the CPU. The one more step is for its value.
+        shape = (self.rollout_steps + 1, env.num_seats)
+        self.observed = Observed(
+            inputs=torch.zeros(*shape, env.extractor.size),
+            mask_logits=torch.zeros(*shape, env.decoder.outputs),
+            critic_inputs=torch.zeros(*shape, env.critic_size),
+            remembers=torch.zeros(shape),
         )
-        self.set_logger(Logger(None, []))
-        self.lr_schedule = lambda _: self._rate()
+        parts = len(env.decoder.sizes) or env.decoder.outputs
+        self.played = Played(torch.zeros(*shape, parts), *torch.zeros(5, *shape))
+        self.memory = torch.zeros(env.num_seats, recipe.memory, device=self.device)
 
-    def _make_training_env(
-        self, env_id: str, options: dict[str, Any], policy_config: PolicyConfig
-    ) -> TrainingEnv:
-        recipe = self.recipe
-        seating, options = Seating.split(options, opponents="scripted")
-        world = make_world(env_id, **options)
-        own, _ = seating.assign(world)
-        rows = max(1, recipe.seats // len(own) // (3 if recipe.self_play else 1))
-        batches = [seating.batch(world, rows)]
-        if recipe.self_play:
-            sides = [seat.side for seat in world.seats()]
-            ours = [seat for seat, side in enumerate(sides) if side == sides[world.learner]]
-            theirs = [seat for seat in range(len(sides)) if seat not in ours]
-            if not theirs:
-                raise BotyardError(f"self-play needs two sides, and {world.task_id} has one")
-            self.pool = _random_pool(world, policy_config)
-            batches.append(dataclasses.replace(seating, opponents=self.pool).batch(world, rows))
-            players, limit = [Player(self.pool, ours)], seating.step_limit(env_id)
-            batches.append(
-                Batch(world, rows, seats=theirs, players=players, max_episode_steps=limit)
-            )
-        teacher = _teacher(recipe.imitate, world, own) if recipe.imitate is not None else None
-        return TrainingEnv(batches, recipe, policy_config, teacher)
+    def begin(self, phase: Phase, seed: int) -> None:
+        teacher = self.recipe.imitate if phase.is_imitating else None
+        self.env.start(seed, phase.lesson, teacher, self.members)
+        self.memory = torch.zeros_like(self.memory)
 
-    @property
-    def is_imitating(self) -> bool:
-        return self._done < self.imitation_steps
+    def learn_rollout(self) -> dict[str, float]:
+        recipe, is_imitating = self.recipe, self.schedule.phase.is_imitating
+        self._update_league()
+        first_memory = self.memory
+        self._play(is_imitating)
+        observed = Observed(*(part[:-1].to(self.device) for part in self.observed))
+        played = Played(*(part[:-1].to(self.device) for part in self.played))
+        advantages = self._advantages().to(self.device)
+        returns = advantages + played.values
 
-    def next_rollout(self) -> dict[str, float]:
-        """Collect a rollout and learn from it. Return a point of the learning curve."""
-        training_env, self._done = self.training_env, self.num_timesteps
-        if self.is_imitating:
-            training_env.teacher_share = max(
-                0.0, 1 - self._done / (HANDOVER_SHARE * self.imitation_steps)
-            )
-        else:
-            training_env.teacher = None
-        if self._last_obs is None:  # a resumed run goes on with new levels and new draws
-            training_env.start(level_seed(self.run_seed, self._done))
-            self.set_random_seed(level_seed(self.run_seed, self._done) % 2**32)
-        started = time.process_time()
-        self.logger.dump()  # it has no outputs, so this only empties it
-        self.learn(self.samples, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
-        before, after = (
-            SNAPSHOTS * n // self.total_steps for n in (self._done, self.num_timesteps)
-        )
-        if self.pool and after > before:
-            self.pool.add(self.policy.export())
-        self.seconds += time.process_time() - started
-        point: dict[str, float] = {"steps": self.num_timesteps}
-        if training_env.episodes:
-            point |= zip(
-                training_env.batches[0].metric_names,
-                np.mean(training_env.episodes, axis=0).tolist(),
-            )
-        logged = self.logger.name_to_value
-        return point | {name: float(logged[name]) for name in LOSSES if name in logged}
+        size, epochs = (IMITATION_MINIBATCH, 1) if is_imitating else (recipe.minibatch, recipe.epochs)
+        rate, records = self.schedule.learning_rate, []
+        for _ in range(epochs):
+            for steps, seats in self._minibatches(size):
+                distribution, values, _ = self._forward(
+                    Observed(*(part[steps, seats] for part in observed)), first_memory[seats]
+                )
+                picks, old_log_probs, counts, advantage, target = (
+                    part[steps, seats].flatten(0, 1)
+                    for part in (played.picks, played.log_probs, played.counts, advantages, returns)
+                )
+                if is_imitating:
+                    loss = (distribution.imitation_loss(picks.T).sum(0) * counts).mean()
+                    record = {"imitation_loss": loss}
+                else:
+                    log_ratios = distribution.log_prob(picks.T).sum(0) - old_log_probs
+                    entropy = (distribution.entropy().sum(0) * counts).mean()
+                    loss = self._clipped_loss(log_ratios, advantage, counts)
+                    loss = loss - self._entropy_weight() * entropy
+                    divergence = log_ratios.detach().square().mean() / 2
+                    record = {"entropy_loss": -entropy, "approx_kl": divergence}
+                record["value_loss"] = ((values - target).square() * counts).mean()
+                (loss + recipe.value_weight * record["value_loss"]).backward()
+                self.optimizer.step(rate)
+                records.append(torch.stack(list(record.values())).detach())
 
-    def train(self) -> None:
-        if not self.is_imitating:
-            return super().train()
-        # DAgger on fresh samples. The critic learns too, so that PPO can take over.
-        self._update_learning_rate(self.policy.optimizer)
-        for batch in self.rollout_buffer.get(_divisor_near(self.samples, IMITATION_MINIBATCH)):
-            distribution, value = self.policy.distribution_and_value(batch.observations)
-            labels = batch.observations[:, self.training_env.columns.labels]
-            loss = -(distribution.log_prob(labels.nan_to_num(-1)) * ~labels.isnan()).sum(1).mean()
-            error = (value.flatten() - batch.returns).square().mean()
-            self.policy.optimizer.zero_grad()
-            (loss + self.vf_coef * error).backward()
-            self.policy.optimizer.step()
-            self.logger.record_mean("train/imitation_loss", loss.item())
-            self.logger.record_mean("train/value_loss", error.item())
+        means = dict(zip(record, torch.stack(records).mean(0).tolist()))
+        means["explained_variance"] = float(1 - advantages.var() / (returns.var() + 1e-12))
+        return {f"train/{name}": value for name, value in means.items()}
 
-    def _rate(self) -> float:
-        """Return the learning rate. Imitation and PPO each have their own, which falls linearly."""
-        recipe, first, last = self.recipe, self.imitation_steps, self.total_steps
-        if self.is_imitating:
-            return recipe.imitation_rate * max(1 - self._done / first, LAST_RATE)
-        return recipe.learning_rate * max((last - self._done) / (last - first), LAST_RATE)
+    @torch.no_grad()
+    def _play(self, is_imitating: bool) -> None:
+        """Fill the buffers with a rollout."""
+        env = self.env
+        observed: Any = Observed(*(part.numpy() for part in self.observed))  # type: ignore[arg-type]
+        played: Any = Played(*(part.numpy() for part in self.played))  # type: ignore[arg-type]
+        for step in range(self.rollout_steps + 1):
+            env.write_inputs(observed.inputs[step])
+            env.write_mask_logits(observed.mask_logits[step])
+            env.write_critic_inputs(observed.critic_inputs[step])
+            observed.remembers[step] = ~env.starts()
+            now = Observed(*(part[step : step + 1].to(self.device) for part in self.observed))
+            distribution, values, memory = self._forward(now, self.memory)
+            played.values[step] = values.numpy(force=True)
+            if step == self.rollout_steps:
+                break
 
-    def snapshot(self) -> dict[str, Array]:
-        """Return all that it has learnt, as plain arrays."""
-        arrays = {name: tensor.detach().numpy() for name, tensor in self._tensors().items()}
-        arrays["counters"] = np.array(
-            [self.num_timesteps, self.seconds, self.training_env.env_seconds]
-        )
-        for index, network in enumerate(self.pool.networks if self.pool else []):
-            arrays |= {f"pool.{index}.{k}": array for k, array in network_arrays(network).items()}
-        return arrays
+            picks, self.memory = distribution.sample(), memory
+            played.log_probs[step] = distribution.log_prob(picks).sum(0).numpy(force=True)
+            played.picks[step] = chosen = picks.numpy(force=True).T
+            if is_imitating:
+                labels = env.teachers_picks()
+                played.picks[step, : len(labels)] = labels
+            outcome = env.step(chosen, self.schedule.teacher_share if is_imitating else 0.0)
+            played.rewards[step], played.goes_on[step] = outcome.reward, ~outcome.terminated
+            played.counts[step] = outcome.has_played & ~outcome.truncated
+            if is_imitating:  # the teacher is not asked in the games of self-play
+                played.counts[step, len(labels) :] = 0
 
-    def restore(self, arrays: dict[str, Array]) -> None:
-        for name, tensor in self._tensors().items():
-            if arrays[name].shape != tensor.shape or not np.isfinite(arrays[name]).all():
-                raise ValueError(f"{name} is not {tuple(tensor.shape)} finite numbers")
-            tensor.detach().copy_(torch.from_numpy(arrays[name]))
-        steps, self.seconds, self.training_env.env_seconds = arrays["counters"].tolist()
-        if not 0 <= steps <= self.total_steps or steps % self.samples:
-            raise ValueError(f"it has taken {steps} steps of {self.total_steps}")
-        self.num_timesteps = int(steps)
-        if self.pool:
-            members: dict[int, dict[str, Array]] = {0: {}}
-            for name in (name for name in arrays if name.startswith("pool.")):
-                _, index, key = name.split(".")
-                members.setdefault(int(index), {})[key] = arrays[name]
-            self.pool.networks = [network_from(members[index]) for index in sorted(members)]
+    def _forward(self, observed: Observed, memory: Tensor) -> tuple[Any, Tensor, Tensor]:
+        if self.precision == "float32":
+            return self.model(observed, memory)
+        with torch.autocast(self.device.type, torch.bfloat16):
+            return self.model(observed, memory)
 
-    def _tensors(self) -> dict[str, torch.Tensor]:
-        tensors: dict[str, torch.Tensor] = {}
-        for name, weight in self.policy.named_parameters():
+    def _advantages(self) -> Tensor:
+        """Generalised advantage estimation."""
+        recipe, values = self.recipe, self.played.values
+        _, _, _, rewards, goes_on, counts = (part[:-1] for part in self.played)
+        advantages = (rewards + recipe.gamma * goes_on * values[1:] - values[:-1]) * counts
+        decays = recipe.gamma * recipe.gae_lambda * goes_on * counts
+        for step in reversed(range(self.rollout_steps - 1)):
+            advantages[step].addcmul_(decays[step], advantages[step + 1])
+        return advantages
+
+    def _minibatches(self, size: int) -> Iterator[tuple[slice, slice]]:
+        """Cut a rollout into blocks of steps and seats, in random order.
+
+        Seats play unrelated games, so nothing needs to be shuffled and copied. A block has all
+        steps of a few seats if there is a memory to unroll, and otherwise as many seats as it can.
+        """
+        steps, seats = self.rollout_steps, self.env.num_seats
+        high = steps if self.recipe.memory else min(max(size // seats, 1), steps)
+        blocks = [
+            (rows, columns)
+            for rows in _even_slices(steps, high)
+            for columns in _even_slices(seats, max(size // high, 1))
+        ]
+        return (blocks[index] for index in torch.randperm(len(blocks)).tolist())
+
+    def _clipped_loss(self, log_ratios: Tensor, advantages: Tensor, counts: Tensor) -> Tensor:
+        spread, mean = torch.std_mean(advantages, correction=0)
+        advantages = (advantages - mean) * counts / (spread + 1e-8)
+        ratios, clip = log_ratios.exp(), self.recipe.clip
+        return -torch.min(ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages).mean()
+
+    def _entropy_weight(self) -> float:
+        first, last = self.recipe.entropy, self.recipe.last_entropy
+        return first if last is None else last + (first - last) * self.schedule.share_left
+
+    def _update_league(self) -> None:
+        """Add the learner as it is, if one of the run's moments for that has come."""
+        moment = int(league.SNAPSHOTS * self.schedule.progress)
+        if self.members and moment > self._moment:
+            self.members[:] = [*self.members, self.network()][-league.MEMBERS :]
+        self._moment = moment
+
+    def network(self) -> Network:
+        return self.model.export()
+
+    def tensors(self) -> dict[str, Tensor]:
+        tensors: dict[str, Tensor] = {}
+        for name, weight in self.model.named_parameters():
             tensors[name] = weight
-            tensors |= {f"{name}.{k}": v for k, v in self.policy.optimizer.state[name].items()}
+            tensors |= {f"{name}.{key}": part for key, part in self.optimizer.state[name].items()}
         return tensors
 
+    def start_from(self, network: Network, checkpoint: dict[str, Array]) -> None:
+        """The critic comes along only if it was stored, and reads the same inputs."""
+        self.model.copy_actor(network)
+        critic = dict(self.model.critic.named_parameters("critic"))
+        if all(name in checkpoint and checkpoint[name].shape == critic[name].shape for name in critic):
+            for name, weight in critic.items():
+                weight.detach().copy_(torch.from_numpy(checkpoint[name]))
+        self.members[:] = [self.network()] if self.members else []
 
-def _divisor_near(samples: int, about: int) -> int:
-    parts = max(1, samples // about)
-    while samples % parts:
-        parts -= 1
-    return samples // parts
+    def snapshot(self) -> dict[str, Array]:
+        return super().snapshot() | league.member_arrays(self.members)
+
+    def restore(self, arrays: dict[str, Array]) -> None:
+        super().restore(arrays)
+        self.members[:] = league.members_from(arrays) if self.members else []
 
 
-def _random_pool(world: Any, policy_config: PolicyConfig) -> OpponentPool:
-    """Make a pool whose one member plays at random."""
-    decoder = ActionDecoder(world.action_form_in_use().space, policy_config.choices)
-    blank = np.zeros((decoder.outputs, make_extractor(policy_config.lens, world).size), np.float32)
-    network = Network([blank], [blank[:, 0]], blank[: 0 if decoder.is_discrete else None, 0])
-    sampled = dataclasses.replace(policy_config, temperature=1.0)
-    return OpponentPool("of self-play", network, sampled, world, world.config.forms())
-
-
-def _teacher(policy: str, world: Any, seats: list[int]) -> Player:
-    teacher = Player(loading.load(policy, world, seats), seats)
-    theirs = world.with_forms(teacher.forms)
-    same_observation = (
-        theirs.observation_form().layout.space() == world.observation_form().layout.space()
-    )
-    if theirs.action_form_in_use().space != world.action_form_in_use().space or not (
-        same_observation or seats == [0]
-    ):
-        forms = ", ".join(f"{name}={value!r}" for name, value in theirs.config.forms().items())
-        raise BotyardError(
-            f"{teacher} can be imitated only in its own forms: {forms}; "
-            "`--imitate none` trains without a teacher"
-        )
-    return teacher
+def _even_slices(length: int, about: int) -> list[slice]:
+    parts = max(1, round(length / about))
+    return [slice(length * part // parts, length * (part + 1) // parts) for part in range(parts)]

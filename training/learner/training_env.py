@@ -1,173 +1,270 @@
-"""The env that PPO trains on: features in, decoded actions out, and a teacher's labels."""
+"""What a learner trains on: features in, picks out, and a row for each of its seats."""
 
+import dataclasses
+import math
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium import spaces
 
-from ...envs.core.engine.actions import ActionValidator
+from ...envs.core.controls import metric_names
 from ...envs.core.engine.batch import Batch
-from ...envs.core.engine.players import Player
+from ...envs.core.engine.players import Player, Policy
 from ...envs.core.records import Array
+from ...envs.core.world import World
+from ...errors import BotyardError, whole_number
+from ...make import Seating, make_world
+from ...policies import loading
+from ...policies.compiled import CompiledPolicy
+from ...policies.decoding import ActionDecoder
 from ...policies.features import make_extractor
-from ...policies.network import ActionDecoder, PolicyConfig
-from ..vec_env import BatchedVecEnv
-from .recipes import Recipe
+from ...policies.network import Network
+from ...policies.trained import PolicyConfig
+from .hyperparameters import PPORecipe, Recipe
+from .league import League
 
 CURVE_WINDOW = 1000  # seats' episodes behind each point of the learning curve
-NO_INFO: dict[str, Any] = {}
 
 
-class Columns(NamedTuple):
-    """The parts of a row of the learner's observation."""
+class Lesson(NamedTuple):
+    """The task, as one part of the curriculum sets it."""
 
-    inputs: slice
-    #: The mask, as what it adds to the actor's outputs.
-    mask_logits: slice
-    #: The running metrics, for the critic.
-    critic_inputs: slice
-    #: The teacher's picks, for imitation. NaN where it was not asked, as in self-play's rows.
-    labels: slice
+    world: World[Any]
+    seating: Seating
+    #: How many seats the learner has in each game.
+    seats: int
 
 
-class TrainingEnv(BatchedVecEnv):
-    """A row for each seat of some batches. The first batch is the task; others are self-play's."""
+class Outcome(NamedTuple):
+    """What a step did to each seat."""
+
+    reward: Array
+    terminated: Array
+    truncated: Array
+    #: It was in the game when the step began.
+    has_played: Array
+
+
+class TrainingEnv:
+    """The first of its batches is the task. Self-play adds one for each side, against the league."""
 
     def __init__(
         self,
-        batches: Sequence[Batch],
+        env_id: str,
+        options: dict[str, Any],
         recipe: Recipe,
         policy_config: PolicyConfig,
-        teacher: Player | None,
+        threads: int = 1,
     ) -> None:
-        self.batches, self.recipe, self.repeat = batches, recipe, policy_config.repeat
-        world = batches[0].world
-        self.extractor = make_extractor(policy_config.lens, world)
-        self.decoder = decoder = ActionDecoder(batches[0].action_space, policy_config.choices)
-        self.teacher = teacher
-        self._teachers_form = world.with_forms(teacher.forms if teacher else {}).observation_form()
-        self._same_observation = self._teachers_form.layout.space() == batches[0].observation_space
-        #: The share of the task's rows in which the teacher's actions are played.
-        self.teacher_share = 0.0
-        self.env_seconds = 0.0
-        self.episodes: deque[Array] = deque(maxlen=CURVE_WINDOW)
-        self._idle = np.ravel(world.action_form_in_use().idle)
-        self._teacher_actions = np.zeros((batches[0].reward.size, len(self._idle)))
-        self._teacher_validator = ActionValidator(
-            decoder.space, self._teacher_actions, (len(self._teacher_actions),)
-        )
-        picks = len(decoder.sizes) if decoder.is_discrete else decoder.outputs
-        ends = np.cumsum(
-            [0, self.extractor.size, decoder.outputs, len(batches[0].metric_names), picks]
-        )
-        self.columns = Columns(*map(slice, ends[:-1].tolist(), ends[1:].tolist()))
-        self._batch_ends = np.cumsum([batch.num_envs * batch.num_seats for batch in batches])
-        super().__init__(
-            int(self._batch_ends[-1]),
-            spaces.Box(-np.inf, np.inf, (int(ends[-1]),), np.float32),
-            spaces.MultiDiscrete(decoder.sizes)
-            if decoder.is_discrete
-            else spaces.Box(decoder.low.astype(np.float32), decoder.high.astype(np.float32)),
-        )
+        self.recipe, self.policy_config, self._threads = recipe, policy_config, threads
+        self.options = options
+        changes = [{k: v for k, v in each.items() if k != "until"} for each in recipe.curriculum]
+        self.lessons = [self._lesson(env_id, options | each) for each in (*changes, {})]
+        self.world = world = self.lessons[-1].world
+        self.metric_names = metric_names(world.metrics)
+        self._is_self_play = isinstance(recipe, PPORecipe) and recipe.self_play
+        self._shows_state = isinstance(recipe, PPORecipe) and recipe.critic == "state"
+        self.critic_size = self._require_same_sizes()
+        self.has_mask = policy_config.masks and self.extractor.has_mask
 
-    def start(self, seed: int) -> None:
-        """Begin at scattered points of the step limit, or every row would be at the same stage."""
-        scatter = np.random.default_rng(seed)
+        counts = [lesson.seats for lesson in self.lessons]
+        if self._is_self_play:
+            counts += [len(_sides(lesson.world)[1]) for lesson in self.lessons]
+        batches, multiple = 3 if self._is_self_play else 1, math.lcm(*counts)
+        self._seats_each = max(1, recipe.seats // batches // multiple) * multiple
+        self.num_seats = batches * self._seats_each
+        self.batches: list[Batch] = []
+        self.env_seconds = 0.0
+        self._episodes: deque[Array] = deque(maxlen=CURVE_WINDOW)
+
+    def _lesson(self, env_id: str, options: dict[str, Any]) -> Lesson:
+        seating, options = Seating.split(options, opponents="scripted")
+        repeat = whole_number("action_repeat", options.get("action_repeat", 1), 1)
+        world = make_world(env_id, **options | {"action_repeat": repeat * self.policy_config.repeat})
+        return Lesson(world, seating, len(seating.assign(world)[0]))
+
+    def _connect(self, world: World[Any]) -> None:
+        config = self.policy_config
+        self.extractor = make_extractor(config.lens, world)
+        self.decoder = ActionDecoder(world, config.choices, config.flat)
+        if not self.decoder.outputs:
+            raise BotyardError("choices must leave some part of the action with two values or more")
+
+    def _require_same_sizes(self) -> int:
+        """Refuse a curriculum that one network cannot follow. Return the critic's own inputs."""
+        sizes = set()
+        for world, seating, _ in self.lessons:
+            self._connect(world)
+            state = seating.batch(world).state_layout.size if self._shows_state else 0
+            sizes.add((self.extractor.size, self.decoder.outputs, state))
+        if len(sizes) > 1:
+            raise BotyardError(
+                "the curriculum changes the network's inputs, its outputs or the critic's state: "
+                + " and ".join(map(str, sorted(sizes)))
+            )
+        return len(self.metric_names) + state
+
+    def start(
+        self, seed: int, lesson: int = -1, teacher: str | None = None, league: Sequence[Network] = ()
+    ) -> None:
+        """Begin new games.
+
+        Args:
+            seed: Of the first game's levels. The other games count up from it.
+            lesson: Which part of the curriculum to play. The last is the task itself.
+            teacher: The policy behind `teachers_picks`.
+            league: For self-play, the networks to play against. Changes to the list take effect.
+        """
+        self.close()
+        world, seating, _ = self.lessons[lesson]
+        self._connect(world)
+        self._idle = np.ravel(world.action_form_in_use().idle)
+        self.batches = [self._batch(world, seating, *seating.assign(world), teacher)]
+        if self._is_self_play:
+            # It is asked at each step of the world, so it holds an action as the learner does.
+            repeat = world.controls.action_repeat
+            config = dataclasses.replace(self.policy_config, temperature=1.0, repeat=repeat)
+            rival = League(league, config, world, world.config.forms())  # type: ignore[arg-type]
+            at_home = dataclasses.replace(seating, opponents=rival).assign(world)
+            ours, theirs = _sides(world)
+            self.batches.append(self._batch(world, seating, *at_home))
+            self.batches.append(self._batch(world, seating, theirs, [Player(rival, ours)]))
         for batch in self.batches:
             batch.reset(seed)
+            if teacher is not None and batch is self.batches[0]:
+                batch.expert_action()  # it watches from here on
+            self._step(batch, np.tile(self._idle, (self._seats_each, 1)))  # compiles
+            if limit := batch.max_episode_steps:  # or every game would be at the same stage
+                ages = np.random.default_rng(seed).integers(0, limit, batch.num_envs)
+                batch.episodes["steps"] += ages * (batch.episodes["steps"] > 0)
             seed += batch.num_envs
-            if limit := batch.max_episode_steps:
-                batch.episodes["steps"] = scatter.integers(0, limit, batch.num_envs)
-            batch.step(_shaped(np.tile(self._idle, (batch.reward.size, 1)), batch))  # compiles
+        if self._shows_state:
+            space = self.batches[0].state_layout.flat_space()
+            largest = np.maximum(np.abs(space.low), space.high).astype(np.float32)
+            self._state_scale = 1 / np.where(np.isfinite(largest) & (largest > 0), largest, 1)
+        self._led = 0
+        self._episodes.clear()
 
-    def reset(self) -> Array:
-        return np.concatenate([self._observe(batch) for batch in self.batches])
+    def _batch(
+        self,
+        world: World[Any],
+        seating: Seating,
+        seats: list[int],
+        players: list[Player],
+        teacher: str | None = None,
+    ) -> Batch:
+        return Batch(
+            world,
+            self._seats_each // len(seats),
+            seats=seats,
+            players=players,
+            max_episode_steps=seating.step_limit(world.task_id),
+            threads=self._threads,
+            load_expert=lambda world, seats: _load_teacher(teacher, world, seats),
+        )
 
-    def step_async(self, actions: Array) -> None:
-        self._actions = self.decoder.actions(actions)
-        if self.teacher:
-            task = self.batches[0]
-            led = round(self.teacher_share * task.num_envs) * task.num_seats
-            self._actions[:led] = self._teacher_actions[:led]
+    def close(self) -> None:
+        for batch in self.batches:
+            batch.close()
 
-    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        parts = map(self._play, self.batches, np.split(self._actions, self._batch_ends[:-1]))
-        rewards, dones, infos = zip(*parts)
-        reward = np.concatenate(rewards) * self.recipe.reward_scale
-        if self.recipe.effort:
-            reward -= self.recipe.effort * (self._actions != self._idle).any(axis=1)
-        every_info = [info for part in infos for info in part]
-        return self.reset(), reward.astype(np.float32), np.concatenate(dones), every_info
+    def _by_batch(self, rows: Array) -> Iterator[tuple[Batch, Array]]:
+        return zip(self.batches, rows.reshape(len(self.batches), self._seats_each, -1))
 
-    def _play(self, batch: Batch, actions: Array) -> tuple[Array, Array, list[dict[str, Any]]]:
-        """Hold the actions for some steps. A seat is done as soon as it is out of the game."""
-        actions = _shaped(actions, batch)
-        reward, done = np.zeros(batch.reward.shape), np.zeros(batch.reward.shape, bool)
-        infos = [NO_INFO] * done.size
-        for held in range(self.repeat):
-            if held and self.teacher and batch is self.batches[0]:
-                self._ask_teacher(self.teacher)  # it may count the steps
-            started = time.process_time()
-            batch.step(actions)
-            self.env_seconds += time.process_time() - started
-            reward += batch.reward * ~done
-            cut_short = np.flatnonzero(batch.truncated & ~batch.terminated & ~done)
-            if len(cut_short):
-                lasts = self._rows(
-                    _by_seat(batch.layout.flatten(batch.final_obs))[cut_short],
-                    _critic_inputs(batch)[cut_short],
-                )
-                for row, last in zip(cut_short.tolist(), lasts):
-                    infos[row] = {"terminal_observation": last, "TimeLimit.truncated": True}
-            done |= batch.terminated | batch.truncated
-            if batch is self.batches[0]:
-                self._record_episodes(batch)
-        return reward.ravel(), done.ravel(), infos
+    def write_inputs(self, inputs: Array) -> None:
+        for batch, rows in self._by_batch(inputs):
+            self.extractor.write(_by_seat(batch.flat_obs), rows)
 
-    def _record_episodes(self, batch: Batch) -> None:
-        """Keep ended episodes for the curve, but not a row's partial first one or the teacher's."""
-        is_over = batch.episodes["steps"] == 0
-        if batch.max_episode_steps:
-            is_over &= batch.episodes["count"] > 2
-        if self.teacher:
-            is_over[: round(self.teacher_share * batch.num_envs)] = False
-        self.episodes.extend(_by_seat(batch.metric_table[is_over]))
+    def write_mask_logits(self, mask_logits: Array) -> None:
+        for batch, rows in self._by_batch(mask_logits) if self.has_mask else ():
+            rows[:] = self.decoder.mask_logits(self.extractor.mask(_by_seat(batch.flat_obs)))
 
-    def _observe(self, batch: Batch) -> Array:
-        # The metrics of a row that has just restarted are still those of its last episode.
-        is_under_way = (batch.episodes["steps"] > 0).repeat(batch.num_seats)
-        rows = self._rows(_by_seat(batch.flat_obs), _critic_inputs(batch) * is_under_way[:, None])
-        if self.teacher and batch is self.batches[0]:
-            self._ask_teacher(self.teacher)
-            rows[:, self.columns.labels] = self.decoder.picks(self._teacher_actions)
-        return rows
+    def write_critic_inputs(self, inputs: Array) -> None:
+        metrics = len(self.metric_names)
+        for batch, rows in self._by_batch(inputs):
+            by_game = rows.reshape(batch.num_envs, batch.num_seats, -1)
+            by_game[..., :metrics] = 0.5 * np.arcsinh(batch.metric_table.astype(np.float32))
+            by_game[batch.episodes["steps"] == 0] = 0  # these still have the last episode's
+            if self._shows_state:
+                by_game[..., metrics:] = (batch.state() * self._state_scale)[:, None]
 
-    def _rows(self, obs: Array, critic_inputs: Array) -> Array:
-        rows = np.empty((len(obs), self.columns.labels.stop), np.float32)
-        rows[:, self.columns.inputs] = self.extractor.inputs(obs)
-        rows[:, self.columns.mask_logits] = self.decoder.mask_logits(self.extractor.mask(obs))
-        rows[:, self.columns.critic_inputs] = critic_inputs
-        rows[:, self.columns.labels] = np.nan
-        return rows
+    def starts(self) -> Array:
+        """Which seats are at the start of an episode."""
+        return np.concatenate([(b.episodes["steps"] == 0).repeat(b.num_seats) for b in self.batches])
 
-    def _ask_teacher(self, teacher: Player) -> None:
+    def final_inputs(self, seats: Array) -> Array:
+        """The inputs at the end of some seats' episodes, which the last step ended."""
         batch = self.batches[0]
-        obs = batch.obs if self._same_observation else batch.look(self._teachers_form)
-        actions = teacher.decide(obs, batch.episodes, simulation=batch.simulation)
-        teacher.write(self._teacher_validator, actions)
+        return self.extractor.inputs(_by_seat(batch.layout.flatten(batch.final_obs))[seats])
+
+    def teachers_picks(self) -> Array:
+        """What the teacher would pick in the task's own games, which come first."""
+        return self.decoder.picks(self._teachers_actions())
+
+    def _teachers_actions(self) -> Array:
+        return self.batches[0].expert_action().reshape(self._seats_each, -1)
+
+    def step(self, picks: Array, teacher_share: float = 0.0) -> Outcome:
+        """Play the picks, or in a share of the task's games the teacher's actions."""
+        actions, task = self.decoder.actions(picks), self.batches[0]
+        self._led = round(teacher_share * task.num_envs)
+        if led := self._led * task.num_seats:
+            actions[:led] = self._teachers_actions()[:led]
+        has_played = self._joined("alive")
+        started = time.process_time()
+        for batch, rows in self._by_batch(actions):
+            self._step(batch, rows)
+        self.env_seconds += time.process_time() - started
+        self._keep_episodes(task)
+        reward = self._joined("reward") * self.recipe.reward_scale
+        if self.recipe.effort:
+            reward -= self.recipe.effort * (actions != self._idle).any(axis=1) * has_played
+        terminated = self._joined("terminated")
+        truncated = self._joined("truncated") & ~terminated
+        return Outcome(reward.astype(np.float32), terminated, truncated, has_played)
+
+    @staticmethod
+    def _step(batch: Batch, actions: Array) -> None:
+        batch.step(actions.reshape(*batch.reward.shape, *(batch.action_space.shape or ())))
+
+    def _joined(self, name: str) -> Array:
+        return np.concatenate([getattr(batch, name).ravel() for batch in self.batches])
+
+    def _keep_episodes(self, batch: Batch) -> None:
+        """Keep ended episodes for the curve, but not a game's partial first one or the teacher's."""
+        ended = np.flatnonzero(batch.episodes["steps"] == 0)
+        if len(ended):
+            is_whole = batch.episodes["count"][ended] > (2 if batch.max_episode_steps else 0)
+            kept = ended[is_whole & (ended >= self._led)]
+            self._episodes.extend(_by_seat(batch.metric_table[kept]))
+
+    def recent_metrics(self) -> dict[str, float]:
+        """The means over the last episodes of the task's own games, if any have ended."""
+        if not self._episodes:
+            return {}
+        return dict(zip(self.metric_names, np.array(self._episodes).mean(axis=0).tolist()))
 
 
-def _shaped(actions: Array, batch: Batch) -> Array:
-    return actions.reshape(batch.num_envs, batch.num_seats, *(batch.action_space.shape or ()))
+def _sides(world: World[Any]) -> tuple[list[int], list[int]]:
+    """Return the seats of the learner's side, and the rest."""
+    sides = [seat.side for seat in world.seats()]
+    ours = [seat for seat, side in enumerate(sides) if side == sides[world.learner]]
+    if len(ours) == len(sides):
+        raise BotyardError(f"self-play needs two sides, and {world.task_id} has one")
+    return ours, [seat for seat in range(len(sides)) if seat not in ours]
+
+
+def _load_teacher(name: str | None, world: World[Any], seats: Sequence[int]) -> Policy:
+    """A world can turn a baseline's actions into another form, but not any other policy's."""
+    teacher = loading.load(name, world, seats)
+    theirs = world.with_forms(getattr(teacher, "forms", {}))
+    is_same = theirs.action_form_in_use().space == world.action_form_in_use().space
+    if not (is_same or isinstance(teacher, CompiledPolicy)):
+        forms = ", ".join(f"{form}={value!r}" for form, value in theirs.config.forms().items())
+        raise BotyardError(f"the policy {name} can be imitated only in its own forms: {forms}")
+    return teacher
 
 
 def _by_seat(array: Array) -> Array:
     return array.reshape(-1, array.shape[-1])
-
-
-def _critic_inputs(batch: Batch) -> Array:
-    metrics = _by_seat(batch.metric_table).astype(np.float32)
-    return 0.5 * np.arcsinh(metrics)

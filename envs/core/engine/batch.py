@@ -236,10 +236,8 @@ class Batch:
 
     def advance(self) -> None:
         """Play a round, or the rest of one, with the actions that a validator has written."""
-        if self._expert:
-            self._expert.watch(self.simulation)
-        if self._players:
-            self._move_players()
+        if self._expert or self._players:
+            self._others_look()
         if self._repeat == 1:
             self._run()
         else:
@@ -252,7 +250,7 @@ class Batch:
             for done in range(self._repeat):
                 control["is_repeat"], control["has_more"] = done > 0, done < self._repeat - 1
                 if done > 0:
-                    self._move_players()
+                    self._others_look()
                 self._run()
         finally:
             control["is_repeat"] = control["has_more"] = False
@@ -395,6 +393,11 @@ class Batch:
     @cached_property
     def _policy_seats(self) -> list[PolicySeats]:
         return [PolicySeats(self.simulation, player) for player in self._players]
+
+    def _others_look(self) -> None:
+        if self._expert:
+            self._expert.watch(self.simulation)
+        self._move_players()
 
     def _move_players(self) -> None:
         if self.episodes["next_seat"][0] == 0:  # they decide once, as the round begins

@@ -51,6 +51,7 @@ class Player:
         self.forms: Mapping[str, Any] = getattr(policy, "forms", {})
         self.uses_masks = takes_masks(policy)
         self.skips_finished_seats: bool = getattr(policy, "skips_finished_seats", False)
+        self._takes_playing = "playing" in inspect.signature(policy.predict).parameters
         self.memory: Any = None
 
     def decide(
@@ -70,7 +71,7 @@ class Player:
         extra: dict[str, Array] = {}
         if self.uses_masks and masks is not None:
             extra["action_masks"] = masks.reshape(len(starts), -1).astype(bool)
-        if self.skips_finished_seats and playing is not None:
+        if self._takes_playing and playing is not None:
             extra["playing"] = playing.ravel()
         try:
             if hasattr(self.policy, "initial_state") and (self.memory is None or starts.any()):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from .arguments import POLICY_HELP, EnvId, Sample, Seed, Settings, parse_settings
+from ..arguments import POLICY_HELP, EnvId, Sample, Seed, Settings, parse_settings
 
 
 def run(
@@ -19,7 +19,7 @@ def run(
     settings: Settings = None,
 ) -> None:
     """Store a policy's episodes as a Minari dataset."""
-    from ..training import collect
+    from ...training import collect
 
     options = parse_settings(settings)
     stored = collect(

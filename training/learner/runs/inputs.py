@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...envs.core.controls import listed_stages
-from ...errors import BotyardError
-from ...policies.loading import policy_names
-from ...policies.run_folder import POLICY_SETTINGS, RUN_FILE, WEIGHTS_FILE, Run, names_code
-from ...registry import find_task
-from ...stages.catalog import is_bundled
-from ...stages.files import new_file
+from ....envs.core.controls import listed_stages
+from ....errors import BotyardError
+from ....policies.loading import policy_names
+from ....policies.run_folder import POLICY_SETTINGS, RUN_FILE, WEIGHTS_FILE, Run, names_code
+from ....registry import find_task
+from ....stages.catalog import is_bundled
+from ....stages.files import new_file
 
 COPIES_FOLDER = "inputs"
 
@@ -30,12 +30,31 @@ def with_absolute_paths(env_id: str, settings: Mapping[str, Any]) -> dict[str, A
         return str(path.parent.resolve() / path.name) if value and os.path.lexists(path) else value
 
     paths = {"stage", *POLICY_SETTINGS}
-    return {key: anchored(key, value) if key in paths else value for key, value in settings.items()}
+    found = {key: anchored(key, value) if key in paths else value for key, value in settings.items()}
+    for table in _training_options(found):
+        table |= with_absolute_paths(env_id, table)
+    return found
+
+
+def require_no_code(recipe: Mapping[str, Any]) -> None:
+    """A record may be anyone's, and a user who resumes it names only its top-level policies."""
+    for table in _training_options(recipe):
+        for name in (name for name in POLICY_SETTINGS if names_code(table.get(name))):
+            raise BotyardError(
+                f"{name} in a recipe's options or curriculum must be a name or a run folder, "
+                f"not {table[name]!r}, since loading that runs code"
+            )
+
+
+def _training_options(recipe: Mapping[str, Any]) -> list[dict[str, Any]]:
+    lessons = recipe.get("curriculum")
+    tables = [recipe.get("options"), *(lessons if isinstance(lessons, list | tuple) else ())]
+    return [table for table in tables if isinstance(table, dict)]
 
 
 def copy_inputs(folder: Path, run: Run) -> dict[str, Any]:
     """Copy the stage files and run folders that a run names. Return its table of `copies`."""
-    settings, copies = run["options"] | {"imitate": run["recipe"]["imitate"]}, dict[str, Any]()
+    settings, copies = run["options"] | {"imitate": run["recipe"].get("imitate")}, dict[str, Any]()
     if (stage := settings.get("stage")) is not None and not is_bundled(stage):
         listed = listed_stages(stage)
         names = [_copy_stage(folder, number, each) for number, each in enumerate(listed or [stage])]

@@ -13,23 +13,21 @@ from matplotlib.ticker import EngFormatter
 from tensorboard.compat.proto.event_pb2 import Event  # type: ignore[import-untyped]
 from tensorboard.summary.writer.record_writer import RecordWriter  # type: ignore[import-untyped]
 
-from ...envs.core.records import Array
-from ...registry import find_task, short_id
-from ...stages.files import new_file
-from ..evaluation.evaluate import compare
-from ..evaluation.setup import quick_episodes
+from ....envs.core.records import Array
+from ....registry import find_task, short_id
+from ....stages.files import new_file
+from ...evaluation.evaluate import compare
+from ...evaluation.setup import quick_episodes
 
+IMITATION_LOSS = "train/imitation_loss"
 LEVELS = {"scripted": "tab:green", "random": "tab:gray"}
 
 
 class Curve:
     """A point for each rollout. The first column is the steps, and what is not known is NaN."""
 
-    def __init__(
-        self, env_id: str, options: dict[str, Any], columns: Sequence[str], imitation_steps: int
-    ) -> None:
+    def __init__(self, env_id: str, options: dict[str, Any], columns: Sequence[str]) -> None:
         self.task, self.options, self.columns = find_task(env_id), options, list(columns)
-        self.imitation_steps = imitation_steps
         self._points: list[list[float]] = []
         self._times: list[float] = []  # of the points that TensorBoard has yet to get
 
@@ -55,8 +53,10 @@ class Curve:
             writer.writerow(self.columns)
             for steps, *values in self._points:
                 writer.writerow([int(steps), *("" if np.isnan(v) else f"{v:.6g}" for v in values)])
+
+    def draw(self, path: Path) -> None:
         figure = self._figure()
-        with new_file(folder / "curve.png", overwrite=True) as scratch:
+        with new_file(path, overwrite=True) as scratch:
             figure.savefig(scratch, dpi=120)
 
     @cached_property
@@ -73,8 +73,8 @@ class Curve:
         axes.plot(table[:, 0], table[:, self.columns.index(metric)], label="learner")
         for name, level in self.levels.items():
             axes.axhline(level, color=LEVELS[name], linestyle="--", label=name)
-        if self.imitation_steps:
-            end = min(self.imitation_steps, table[-1, 0])
+        imitated = table[:, [name == IMITATION_LOSS for name in self.columns]]
+        if end := table[np.isfinite(imitated).any(axis=1), 0].max(initial=0):
             axes.axvspan(0, end, color="tab:orange", alpha=0.12, linewidth=0, label="imitating")
         axes.set(title=short_id(self.task.id), xlabel="steps", ylabel=f"{metric} while training")
         axes.set_xlim(0, table[-1, 0])
@@ -95,7 +95,7 @@ class Curve:
                 event = Event(wall_time=moment, step=int(steps))
                 for name, value in zip(self.columns[1:], values):
                     if not np.isnan(value):
-                        tag = name if "/" in name else f"episode/{name}"
+                        tag = name if "/" in name or name == "seconds" else f"episode/{name}"
                         event.summary.value.add(tag=tag, simple_value=value)
                 writer.write(event.SerializeToString())
         self._times.clear()

@@ -1,0 +1,1 @@
+"""The commands that make, tune, draw and export trained policies, and their data."""

@@ -1,0 +1,1 @@
+"""Run folders: planning, training, resuming, sweeping and plotting them."""

@@ -46,9 +46,11 @@ nav:
       - evaluation.md
       - suite.md
       - training.md
+      - learning.md
       - classroom.md
   - Reference:
       - reference.md
+      - hyperparameters.md
       - python.md
       - formats.md
       - glossary.md

@@ -1,19 +1,26 @@
-"""The tables of docs/training.md: how well the pretrained policies play, and how they were made."""
+"""The tables of docs/learning.md: how well each task is learnt, and how each policy was made.
+
+It first trains whatever is missing from --runs, which takes some CPU hours, and can be resumed.
+"""
 
 import argparse
-import re
-import subprocess
+import json
+import shlex
+import shutil
 import sys
-import tempfile
+from functools import partial
 from pathlib import Path
 
-import botyard
-from botyard.policies.loading import PRETRAINED
-from botyard.policies.run_folder import read_run
-from botyard.registry import find_task
-from botyard.stages.files import new_file
+import numpy as np
+from manual import rewrite, table
 
-MANUAL = Path(__file__).resolve().parents[1] / "docs" / "training.md"
+import botyard
+from botyard.policies.loading import PRETRAINED, policy_names
+from botyard.policies.run_folder import RUN_FILE, WEIGHTS_FILE, read_run, runs_in
+from botyard.registry import find_task
+from botyard.training.evaluation.suite import SUITE
+from botyard.training.workers import worker_pool
+
 SEED = 10_000_000  # neither training nor the tuning of its recipes saw these episodes
 EPISODES = {
     "NanoBot-v0": 10_000,
@@ -22,144 +29,172 @@ EPISODES = {
     "WumpusArena-v0": 4000,
     "SwarmWander-v0": 200,
     "SwarmAggregate-v0": 40,
-    "SwarmStreet-v0": 60,
+    "SwarmStreet-v0": 200,
     "MazeTiles-v0": 300,
     "Maze-v0": 100,
     "RollerslamShoot-v0": 4000,
     "RollerslamLap-v0": 2000,
-    "Rollerslam3v3-v0": 400,
-    "Rollerslam-v0": 30,
+    "Rollerslam3v3-v0": 2000,
+    "Rollerslam-v0": 100,
+    "WumpusDeduce-v0": 2000,
+    "NanoBotDrive-v0": 400,
+    "MazeRaw-v0": 200,
+    "MazeCamera-v0": 50,
+    "SwarmDecide-v0": 200,
+    "SwarmStreet-v1": 100,
+    "Rollerslam3v3-v1": 400,
+    "Rollerslam-v1": 50,
 }
 # A score of 0 is their normalised 0. In the arena, `scripted` itself scores less than that.
 CAVES = ("NanoBot-v0", "WumpusTextbook-v0", "Wumpus-v0")
-CHALLENGES = ("SwarmStreet-v0", "Maze-v0", "Rollerslam-v0")
-FROM_SCRATCH = ("NanoBot-v0", "SwarmWander-v0", "RollerslamShoot-v0")
-MOST_ENV_SHARE = 0.15
+#: The arguments of `train` for each pretrained policy that is not simply its recipe's run.
+PRETRAINING = {}
+MEMORY_TASK, MEMORY_STEPS, MEMORY_SEEDS = "WumpusDeduce-v0", 6_000_000, [1, 2, 3]
+MEMORIES = {"with": {}, "without": {"memory": 0}}
 
 
-class Standing:
-    """Some policies on a task's main metric, beside its baselines, on the same episodes."""
-
-    def __init__(self, env_id: str, policies: list) -> None:
-        self.metric, episodes = find_task(env_id).main_metric, EPISODES[env_id]
-        naive = [] if env_id in CAVES else ["random", "idle"]
-        reports = botyard.training.compare(env_id, ["scripted", *policies, *naive], episodes, SEED)
-        scripted, *rest = (report["metrics"][self.metric] for report in reports)
-        self.scripted, self.results = scripted["mean"], rest[: len(policies)]
-        self.floor = max(rest[len(policies) :], key=lambda each: each["mean"], default=None)
-        self.zero = self.floor["mean"] if self.floor else 0.0
-        self.lead = reports[1]["differences"][self.metric]
-        self.normalised = [
-            (r["mean"] - self.zero) / (self.scripted - self.zero) for r in self.results
-        ]
-        span = abs(self.scripted - self.zero)
-        self.digits = 0 if span > 100 else 1 if span > 20 else 2 if span > 1 else 3
-
-    def number(self, value: float, sign: str = "") -> str:
-        return f"{value:{sign}z.{self.digits}f}"
-
-    def estimate(self, estimate: dict, sign: str = "") -> str:
-        low, high = estimate["ci95"]
-        return f"{self.number(estimate['mean'], sign)} ± {self.number((high - low) / 2)}"
+def train(folder: Path, job: tuple[str, str, dict]) -> None:
+    name, env_id, arguments = job
+    out = folder / name / env_id
+    if not all((run / RUN_FILE).exists() and "result" in read_run(run) for run in runs_in(out)):
+        print(f"training {out}", file=sys.stderr)
+        botyard.training.train(env_id, out, resume=out.exists(), **arguments)
 
 
-def table(header: str, alignment: str, rows: list[list[str]]) -> str:
-    rule = "".join("|---" if side == "l" else "|--:" for side in alignment) + "|"
-    return "\n".join([f"| {header} |", rule, *(f"| {' | '.join(row)} |" for row in rows)])
+def train_all(folder: Path, pool, ships: bool) -> None:
+    """Later rounds need the runs of earlier ones."""
+    jobs = [("scratch", env_id, {}) for env_id in EPISODES]
+    for name, hp in MEMORIES.items():
+        arguments = {"seed": MEMORY_SEEDS, "steps": MEMORY_STEPS, "hp": hp}
+        jobs.append((f"{name}-memory", MEMORY_TASK, arguments))
+    pool.map(partial(train, folder), jobs)
+    jobs = []
+    for env_id in SUITE:
+        run = read_run(folder / "scratch" / env_id)
+        algo = "sb3-recurrent-ppo" if run["recipe"]["memory"] else "sb3-maskable-ppo"
+        jobs.append(("sb3", env_id, {"algo": algo, "seconds": run["result"]["seconds"]}))
+    pool.map(partial(train, folder), jobs)
+    for env_id in sorted(EPISODES, key=PRETRAINING.__contains__) if ships else ():
+        source = "pretraining" if env_id in PRETRAINING else "scratch"
+        train(folder, (source, env_id, PRETRAINING.get(env_id, {})))
+        (PRETRAINED / env_id).mkdir(exist_ok=True)
+        for name in (RUN_FILE, WEIGHTS_FILE):
+            shutil.copyfile(folder / source / env_id / name, PRETRAINED / env_id / name)
 
 
-def results(targets: dict[str, bool]) -> str:
-    rows, normalised, winners = [], [], []
-    for env_id, episodes in EPISODES.items():
-        print(f"playing {env_id}", file=sys.stderr)
-        standing = Standing(env_id, ["pretrained"])
-        (result,), (share,) = standing.results, standing.normalised
-        is_better = standing.lead["ci95"][0] > 0
-        lead = standing.estimate(standing.lead, "+")
-        rows.append(
-            [
-                *(f"`{env_id}`", f"`{standing.metric}`", f"{episodes:,}"),
-                *(standing.estimate(result), f"{share:.2f}", f"**{lead}**" if is_better else lead),
-            ]
-        )
-        if env_id in CHALLENGES:
-            targets[f"{env_id} is clearly above 0"] = result["ci95"][0] > standing.floor["ci95"][1]
-        else:
-            targets[f"{env_id} reaches 0.5"] = share >= 0.5
-            normalised.append(share)
-        if is_better and env_id != "SwarmAggregate-v0":
-            winners.append(find_task(env_id).entry_point.rpartition(":")[0])
-    targets["six ids reach 0.9"] = sum(share >= 0.9 for share in normalised) >= 6
-    targets["three tasks of two worlds beat scripted"] = len(winners) >= 3 and len(set(winners)) > 1
-    header = "Id | Metric | Episodes | `pretrained` | Normalised score | Less `scripted`"
-    return table(header, "llrrrr", rows)
+def seconds_of(run: Path) -> float:
+    """With those of the policy that it started from."""
+    record = read_run(run)
+    before = seconds_of(PRETRAINED / record["init"]) if "init" in record else 0
+    return before + record["result"]["seconds"]
 
 
-def origins(targets: dict[str, bool]) -> str:
+def standing(folder: Path, env_id: str) -> dict:
+    """Play a task's policies on the same episodes. Each gets its mean and its normalised score."""
+    print(f"playing {env_id}", file=sys.stderr)
+    task, runs = find_task(env_id), {"scratch": folder / "scratch" / env_id}
+    runs |= {"sb3": folder / "sb3" / env_id} if env_id in SUITE else {}
+    names = ["scripted", "pretrained", *["reflex"] * ("reflex" in policy_names(task))]
+    policies = {name: name for name in names + ["random", "idle"] * (env_id not in CAVES)} | runs
+    count = EPISODES[env_id]
+    reports = botyard.training.compare(
+        env_id, list(policies.values()), count, SEED, num_envs=min(count, 500)
+    )
+    found = {name: report["metrics"][task.main_metric] for name, report in zip(policies, reports)}
+    floor = 0 if env_id in CAVES else max(found[name]["mean"] for name in ("random", "idle"))
+    span = found["scripted"]["mean"] - floor
+    for estimate in found.values():
+        estimate["score"] = (estimate["mean"] - floor) / span
+    for name, run in (runs | {"pretrained": PRETRAINED / env_id}).items():
+        found[name]["seconds"] = seconds_of(run)
+    digits = 0 if span > 100 else 1 if span > 20 else 2 if span > 0.6 else 3
+    return found | {"lead": reports[1]["differences"][task.main_metric], "digits": digits}
+
+
+def plus_or_minus(estimate: dict, digits: int, sign: str = "") -> str:
+    return f"{estimate['mean']:{sign}z.{digits}f} ± {np.ptp(estimate['ci95']) / 2:.{digits}f}"
+
+
+def results_table(standings: dict[str, dict]) -> str:
     rows = []
-    for env_id in EPISODES:
-        run = read_run(PRETRAINED / env_id)
-        recipe, result = run["recipe"], run["result"]
-        words = [env_id, *[f"--imitate {recipe['imitate']}"] * bool(recipe["imitate"])]
-        words += ["--self-play"] * recipe["self_play"] + [f"--seed {run['seed']}"]
-        share = result["env_seconds"] / result["seconds"]
-        targets[f"the env takes under 15% of training on {env_id}"] = share < MOST_ENV_SHARE
-        rows.append(
-            [
-                *(f"`botyard train {' '.join(words)} --out DIR`", f"{result['steps'] / 1e6:.1f}"),
-                f"{recipe['imitation_share']:.0%}" if recipe["imitate"] else "none",
-                *(str(run["wiring"]["repeat"]), f"{result['seconds']:.0f}", f"{share:.1%}"),
-            ]
-        )
-    header = "Command | Million samples | Imitation | Repeat | CPU seconds | In the env"
-    return table(header, "lrrrrr", rows)
+    for env_id, found in standings.items():
+        digits, row = found["digits"], [f"`{env_id}`", f"`{find_task(env_id).main_metric}`"]
+        row += [f"{EPISODES[env_id]:,}", f"{found['scripted']['mean']:z.{digits}f}"]
+        for name in ("reflex", "sb3", "scratch", "pretrained"):
+            one = found.get(name)
+            row.append(f"{one['mean']:z.{digits}f} ({one['score']:z.2f})" if one else "")
+        lead = plus_or_minus(found["lead"], digits, "+")
+        row.append(f"**{lead}**" if found["lead"]["ci95"][0] > 0 else lead)
+        row.append(", ".join(f"{found[name]['seconds']:.0f}" for name in ("scratch", "pretrained")))
+        rows.append(row)
+    header = (
+        "Id | Metric | Episodes | `scripted` | `reflex` | Stock SB3 | From scratch | `pretrained` "
+        "| Less `scripted` | CPU seconds"
+    )
+    return table(header, "llrrrrrrrr", rows)
 
 
-def seeds(targets: dict[str, bool], kept: Path) -> str:
-    """Seed 0 is the pretrained policy, which `results` covers."""
+def pretraining_table() -> str:
     rows = []
-    for env_id in FROM_SCRATCH:
-        out = kept / env_id
-        command = ["train", env_id, "--out", out, "--seed", "1", "--seed", "2"]
-        command += ["--resume"] * out.exists()
-        subprocess.run([sys.executable, "-m", "botyard", *command], check=True, stdout=sys.stderr)
-        standing = Standing(env_id, sorted(out.glob("seed-*")))
-        pairs = zip(standing.results, standing.normalised)
-        rows.append([f"`{env_id}`", *(f"{standing.estimate(r)} ({p:.2f})" for r, p in pairs)])
-        targets[f"seeds 1 and 2 reach 0.5 on {env_id}"] = min(standing.normalised) >= 0.5
-    return table("From scratch | Seed 1 | Seed 2", "lrr", rows)
+    for env_id, arguments in PRETRAINING.items():
+        flags = [f"--{name} {value}" for name, value in arguments.items() if name != "hp"]
+        for name, value in arguments.get("hp", {}).items():
+            text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+            flags.append(f"--hp {shlex.quote(f'{name}={text}')}")
+        rows.append([f"`{env_id}`", f"`{' '.join(flags)}`"])
+    return table("Id | Further options", "ll", rows)
 
 
-def rewrite(tables: list[str]) -> None:
-    """Each table replaces the manual's that has the same header."""
-    text = MANUAL.read_text(encoding="utf-8")
-    for new in tables:
-        old = re.search(re.escape(new.partition("\n")[0]) + r"(\n\|.*)*", text)
-        if old is None:
-            sys.exit(f"{MANUAL} has no table that begins {new.splitlines()[0]}")
-        text = text.replace(old[0], new)
-    with new_file(MANUAL, overwrite=True) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="\n")
+def memory_table(folder: Path) -> tuple[str, bool]:
+    methods = [folder / f"{name}-memory" / MEMORY_TASK for name in reversed(MEMORIES)]
+    without, with_ = botyard.training.compare(MEMORY_TASK, methods, EPISODES[MEMORY_TASK], SEED)
+    rows = []
+    for name, report in (("With a memory", with_), ("Without", without)):
+        seeds = [f"{run['metrics']['success']['mean']:.3f}" for run in report["runs"]]
+        rows.append([name, *seeds, plus_or_minus(report["metrics"]["success"], 3)])
+    header = " | ".join(["Network", *(f"Seed {seed}" for seed in MEMORY_SEEDS), "Mean"])
+    return table(header, "lrrrr", rows), with_["differences"]["success"]["ci95"][0] > 0
+
+
+def targets(standings: dict[str, dict]) -> dict[str, bool]:
+    original = [found for env_id, found in standings.items() if env_id not in SUITE]
+    learnt = sum(found["scratch"]["score"] >= 0.9 for found in original)
+    suite = sum(standings[env_id]["scratch"]["score"] >= 0.5 for env_id in SUITE)
+    winners = sum(found["lead"]["ci95"][0] > 0 for found in original)
+    met = {
+        f"ten original ids reach 0.9 from scratch ({learnt} do)": learnt >= 10,
+        f"six suite tasks reach 0.5 from scratch ({suite} do)": suite >= 6,
+        f"seven original ids beat scripted ({winners} do)": winners >= 7,
+        "Rollerslam3v3-v0 beats team": standings["Rollerslam3v3-v0"]["lead"]["ci95"][0] > 0,
+    }
+    for env_id, found in standings.items():
+        met[f"{env_id} takes 10 minutes from scratch"] = found["scratch"]["seconds"] <= 600
+        met[f"{env_id} is pretrained in an hour"] = found["pretrained"]["seconds"] <= 3600
+        if "reflex" in found:
+            is_as_good = found["pretrained"]["mean"] >= found["reflex"]["mean"]
+            met[f"{env_id}'s policy is no worse than reflex"] = is_as_good
+    return met
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=Path, default=Path("runs/learning"), metavar="DIR")
+    parser.add_argument("--workers", type=int, help="train and play in this many processes")
+    parser.add_argument("--ship", action="store_true", help="also make the pretrained policies")
     parser.add_argument("--write", action="store_true", help="put the tables in the manual")
-    parser.add_argument("--train", action="store_true", help="also train three ids on more seeds")
-    parser.add_argument(
-        "--keep", type=Path, metavar="DIR", help="keep, and resume, those runs here"
-    )
-    arguments, targets = parser.parse_args(), {}
-    tables = [results(targets), origins(targets)]
-    if arguments.train:
-        with tempfile.TemporaryDirectory() as folder:
-            tables.append(seeds(targets, arguments.keep or Path(folder)))
+    arguments = parser.parse_args()
+    folder = arguments.runs.absolute()
+    with worker_pool(arguments.workers) as pool:
+        train_all(folder, pool, arguments.ship)
+        standings = dict(zip(EPISODES, pool.map(partial(standing, folder), list(EPISODES))))
+    memory, helps = memory_table(folder)
+    tables = [results_table(standings), pretraining_table(), memory]
     print(*tables, sep="\n\n")
     if arguments.write:
-        rewrite(tables)
-    missed = [target for target, is_met in targets.items() if not is_met]
-    print(*(f"missed: {target}" for target in missed), sep="\n")
-    return 1 if missed else 0
+        rewrite("learning.md", tables)
+    met = targets(standings) | {"a memory beats none": helps}
+    print(*(f"missed: {target}" for target, is_met in met.items() if not is_met), sep="\n")
+    return 0 if all(met.values()) else 1
 
 
 if __name__ == "__main__":

@@ -49,9 +49,7 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = (), **wrappers: 
     if policy == "idle":
         return IdlePolicy(world)
     if policy == "pretrained":
-        if not (folder := PRETRAINED / short_id(task.id)).is_dir():
-            raise BotyardError(f"{task.id} has no pretrained policy; make one with `botyard train`")
-        return _trained(policy, folder, world)
+        return _trained(policy, _pretrained(task), world)
     name = (task.scripted or policy) if policy == "scripted" else policy
     if name in task.baselines:
         return _baseline(name, load_entry_point(task.baselines[name]), world, seats)
@@ -61,6 +59,19 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = (), **wrappers: 
         return _stored(Path(policy), world)
     mistake = unknown("policy", policy, policy_names(task))
     raise BotyardError(f"{mistake}, or give a run folder, a .zip or module:callable")
+
+
+def _pretrained(task: Task) -> Path:
+    if not (folder := PRETRAINED / short_id(task.id)).is_dir():
+        raise BotyardError(f"{task.id} has no pretrained policy; make one with `botyard train`")
+    return folder
+
+
+def run_or_pretrained(name: str | os.PathLike[str]) -> Path:
+    """Return the path of a run folder. An id stands for its pretrained policy's."""
+    if any(name in (env_id, env_id.partition("/")[2]) for env_id in TASKS):
+        return _pretrained(find_task(name))
+    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 def is_model(policy: Any) -> bool:

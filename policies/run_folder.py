@@ -180,7 +180,9 @@ def network_arrays(network: Network) -> dict[str, Array]:
 
 def network_from(stored: Mapping[str, Array]) -> Network:
     numbers = {name: array for name, array in stored.items() if name != "kinds"}
-    arrays = {name: array.astype(np.float32, casting="same_kind") for name, array in numbers.items()}
+    arrays = {
+        name: array.astype(np.float32, casting="same_kind") for name, array in numbers.items()
+    }
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("not every number is finite")
     weights = [arrays[f"weight_{index}"] for index in range(max(1, len(arrays) // 2))]

@@ -145,7 +145,9 @@ class NetworkPolicy(BatchedPolicy):
 
     def _temperature(self, deterministic: bool) -> float | None:
         if not deterministic and self.policy_config.temperature is None:
-            raise BotyardError(f"the policy {self.name} keeps only its best action, so cannot sample")
+            raise BotyardError(
+                f"the policy {self.name} keeps only its best action, so cannot sample"
+            )
         return self.policy_config.temperature if deterministic else 1.0
 
     def _checked(self, state: Any, rows: int) -> Any:

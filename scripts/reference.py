@@ -1,4 +1,4 @@
-"""Write docs/reference.md from the code. A test fails if the page is out of date."""
+"""Write docs/reference.md and docs/hyperparameters.md from the code. A test checks both."""
 
 import dataclasses
 import json
@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from botyard.make import make_world
+from botyard.policies.trained import PolicyConfig
 from botyard.registry import TASKS, Task, short_id
+from botyard.training.learner.hyperparameters import ALGORITHMS
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
 INTRODUCTION = """# Options and observations
@@ -16,6 +18,14 @@ The ids, options and observation layouts of each world. Options are keyword argu
 function that makes an env, and `--set key=value` in a command. Defaults are written as JSON, so
 `null` is Python's `None`. An observation is a flat array, in which each field starts at the index
 given.
+
+`python scripts/reference.py` writes this page from the code.
+"""
+HYPERPARAMETERS_PAGE = PAGE.with_name("hyperparameters.md")
+HYPERPARAMETERS = """# Hyper-parameters
+
+These are the names that `--hp` and `--space` take in [training](training.md). A task's recipe
+replaces many of the defaults, and a run's `run.json` has the values that it used.
 
 `python scripts/reference.py` writes this page from the code.
 """
@@ -94,5 +104,36 @@ def page() -> str:
     return "\n".join(lines + [line for tasks in groups.values() for line in section(tasks)])
 
 
+def hyperparameters_page() -> str:
+    """A row for each name, with its default in each algorithm that has it."""
+    columns: dict[Any, list[str]] = {}
+    for algo, kind in ALGORITHMS.items():
+        columns.setdefault(kind, []).append(algo)
+    meanings: dict[str, str] = {}
+    for field in (field for kind in columns for field in dataclasses.fields(kind)):
+        meanings.setdefault(field.name, field.metadata["meaning"])
+    rows = []
+    for name, meaning in meanings.items():
+        defaults = [
+            code(json.dumps(getattr(k(), name))) if name in k.names() else "" for k in columns
+        ]
+        allowed = next(choices(kind(), name) for kind in columns if name in kind.names())
+        rows.append([code(name), meaning + f" One of {code(*allowed)}." * bool(allowed), *defaults])
+    wiring = [
+        [code(field.name), code(json.dumps(field.default)), field.metadata["meaning"]]
+        for field in dataclasses.fields(PolicyConfig)
+    ]
+    return "\n".join(
+        [
+            HYPERPARAMETERS,
+            "## Learning\n",
+            *table(["Name", "Meaning", *(code(*algos) for algos in columns.values())], rows),
+            "## How the network is connected\n",
+            *table(["Name", "Default", "Meaning"], wiring),
+        ]
+    )
+
+
 if __name__ == "__main__":
     PAGE.write_text(page(), encoding="utf-8")
+    HYPERPARAMETERS_PAGE.write_text(hyperparameters_page(), encoding="utf-8")

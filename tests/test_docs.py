@@ -17,6 +17,8 @@ def code_blocks(page):
 def test_the_reference_matches_the_code():
     generator = runpy.run_path(str(ROOT / "scripts" / "reference.py"))
     assert generator["PAGE"].read_text(encoding="utf-8") == generator["page"]()
+    written = generator["HYPERPARAMETERS_PAGE"].read_text(encoding="utf-8")
+    assert written == generator["hyperparameters_page"]()
 
 
 @pytest.mark.parametrize("world", WORLDS)

@@ -89,4 +89,6 @@ def run(
 
 
 def _shown(value: Any) -> str:
-    return "diverged" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+    return (
+        "diverged" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+    )

@@ -25,11 +25,22 @@ from ..arguments import (
 from ..evaluate import print_reports
 
 SEED_HELP = "The run's seed, 0 unless given. Several make a run each, in OUT/seed-N."
-IMITATE_HELP = "Copy this policy before PPO begins, or none. By default, as the recipe says."
-INIT_HELP = "Start from the weights of this run folder, or of pretrained."
+IMITATE_HELP = "Copy this policy before PPO begins, or none."
+INIT_HELP = "Start from the weights of a run folder, of pretrained, or of an id's pretrained."
 RESUME_HELP = "Go on with the run in OUT. A larger --steps or --seconds extends a finished one."
 #: The arguments of `train`, which a task's option must not replace.
-RESERVED = ("out", "steps", "seconds", "hp", "algo", "init", "resume", "threads", "device", "report")
+RESERVED = (
+    "out",
+    "steps",
+    "seconds",
+    "hp",
+    "algo",
+    "init",
+    "resume",
+    "threads",
+    "device",
+    "report",
+)
 
 
 def run(
@@ -112,4 +123,6 @@ def _print_results(env_id: str, out: Path) -> None:
         result = run["result"]
         print(f"{folder} is finished: {result['steps']:,} steps in {result['seconds']:.0f} s")
     policies: list[Any] = [*["scripted"] * bool(find_task(env_id).scripted), *runs]
-    print_reports(compare(env_id, policies, quick_episodes(env_id, run["options"]), **run["options"]))
+    print_reports(
+        compare(env_id, policies, quick_episodes(env_id, run["options"]), **run["options"])
+    )

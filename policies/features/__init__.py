@@ -22,6 +22,7 @@ EXTRACTORS = {
     "maze": "botyard.policies.features.maze:MazeFeatures",
     "camera": "botyard.policies.features.maze:CameraFeatures",
     "raw": "botyard.policies.features.maze:RawFeatures",
+    "horizon": "botyard.policies.features.maze:HorizonFeatures",
     "images": "botyard.policies.features.maze:ImagesFeatures",
 }
 

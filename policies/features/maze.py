@@ -15,6 +15,8 @@ from .plain import CompiledExtractor, FeatureExtractor, RowExtractor, concatenat
 
 BODY = (*raw.BODY, *sensors.MAP, "lidar")
 IMAGE_SHAPE = (3, 20, 32, 3)
+HORIZON_ROWS, HORIZON_COLUMNS = 4, 64
+WALL_RED = 90  # of 255; even a lit wall has less
 TILE_PERIODS_M = (TILE_M, 4 * TILE_M, 16 * TILE_M)
 
 
@@ -46,7 +48,10 @@ class MapFeatures(FeatureExtractor):
         if self._has_choices:
             mask[:, self._commands + Command.EXIT] = self.field(obs, "can_exit")[:, 0] > 0
         if self._is_on_grid:
-            mask[:, Move.FORWARD], mask[:, Move.WAIT] = self.field(obs, "way_ahead")[:, 0] > 0, False
+            mask[:, Move.FORWARD], mask[:, Move.WAIT] = (
+                self.field(obs, "way_ahead")[:, 0] > 0,
+                False,
+            )
         if self._has_choices and "in_reach" in self.layout:
             first = self._commands + Command.REPORT_H
             mask[:, first : first + KINDS] = self.field(obs, "in_reach") > 0
@@ -100,6 +105,31 @@ class ImagesFeatures(FeatureExtractor):
         seen = self.layout.unpack(np.ascontiguousarray(obs, np.uint8))
         pixels = _resampled(np.stack([seen[name] for name in raw.CAMERA_NAMES], axis=1))
         return concatenate_features(pixels * np.float32(4 / 255) - 2, *_sensed(seen))
+
+
+class HorizonFeatures(FeatureExtractor):
+    """The raw sensors, and of each image a row above and below the horizon, where signs hang.
+
+    Walls, which have little red, are blacked out. It needs no convolutions, and an image that is
+    `HORIZON_ROWS` high has all that it reads, so it learns from several times as many samples.
+    """
+
+    required_fields = ImagesFeatures.required_fields
+
+    def inputs(self, obs: Array) -> Array:
+        seen, strips = self.layout.unpack(np.ascontiguousarray(obs, np.uint8)), []
+        height, width, _ = seen["centre"].shape[1:]
+        offsets = np.array([-0.5, 0.5]) * (HORIZON_ROWS - 1) * width / HORIZON_COLUMNS
+        rows = np.clip(height / 2 + offsets, 0, height - 1).astype(int)
+        for name in raw.CAMERA_NAMES:
+            strip = seen[name][:, rows]
+            if width != HORIZON_COLUMNS:
+                strip = strip[:, :, np.arange(HORIZON_COLUMNS) * width // HORIZON_COLUMNS]
+            pairs = strip.reshape(-1, 6).T.copy()  # by colour, for each of two neighbouring pixels
+            left, right = (half * (half[0] > WALL_RED) for half in (pairs[:3], pairs[3:]))
+            means = np.add(left, right, dtype=np.float32) * np.float32(1 / 255)
+            strips += [colour.reshape(len(obs), -1) for colour in means]
+        return concatenate_features(*strips, *_sensed(seen))
 
 
 def _sensed(seen: dict[str, Array]) -> list[Array]:

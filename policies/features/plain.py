@@ -117,5 +117,7 @@ def concatenate_features(*columns: Array) -> Array:
 def waves(values: Array, periods: tuple[float, ...]) -> Array:
     """Return each value's sine and cosine at some periods, which tell near values apart."""
     rates = (2 * np.pi / np.array(periods)).astype(np.float32)
-    angles = values.astype(np.float32).repeat(len(periods), axis=1) * np.tile(rates, values.shape[1])
+    angles = values.astype(np.float32).repeat(len(periods), axis=1) * np.tile(
+        rates, values.shape[1]
+    )
     return np.hstack([np.sin(angles), np.cos(angles)])

@@ -121,11 +121,6 @@ class TestReportsAndCommands:
         found = botyard.evaluate(CAVE, tmp_path, 4)
         assert found["values"] == botyard.evaluate(CAVE, source, 4, action_repeat=2)["values"]
 
-    def test_a_run_with_flat_actions_may_choose_all_of_them(self):
-        from botyard.training.learner.recipes import recipe_for
-
-        assert recipe_for(make_world("RollerslamShoot-v0", actions="flat"))[1].choices is None
-
     def test_set_takes_a_list_of_stages(self):
         assert parse_settings(['stage=["a.txt", "b.txt"]']) == {"stage": ["a.txt", "b.txt"]}
         assert parse_settings(["stage=[1]"]) == {"stage": "[1]"}

@@ -172,6 +172,18 @@ class TestRewardsAndActions:
             expected = 3 * plain.metrics["return"] - 0.5 * plain.metrics["length"]
             assert weighted.metrics["return"] == pytest.approx(expected)
 
+    def test_the_weight_shaped_is_on_the_return_with_its_hints(self):
+        shaped, weighted = (
+            botyard.make_batch(CAVE, 8, reward=reward) for reward in ("shaped", {"shaped": 2})
+        )
+        shaped.reset(seed=0), weighted.reset(seed=0)
+        for actions in draw_actions(shaped.action_space, 9, 8, 1):
+            assert weighted.step(actions)[1] == pytest.approx(2 * shaped.step(actions)[1])
+        with pytest.raises(BotyardError, match="weigh only one of them"):
+            botyard.make_batch(CAVE, reward={"shaped": 1, "return": 1})
+        with pytest.raises(BotyardError, match="unknown metric in reward 'shaped'"):
+            botyard.make_batch("SwarmWander-v0", reward={"shaped": 1})
+
     def test_new_weights_wait_for_the_next_episode(self):
         batch, idle = botyard.make_batch(TUG, max_episode_steps=2), np.zeros((1, 40, 2))
         batch.reset(seed=0)
@@ -234,6 +246,14 @@ class TestExperts:
             if step == 7:
                 assert watched.unwrapped.expert_action() == action
             asked.step(action), watched.step(action)
+
+    def test_it_sees_each_step_of_a_repeated_action(self):
+        once, repeated = (botyard.make_batch("SwarmWander-v0", action_repeat=n) for n in (1, 3))
+        once.reset(seed=0), repeated.reset(seed=0)
+        for _ in range(40):
+            actions = repeated.expert_action()
+            assert np.array_equal(actions, once.expert_action())
+            repeated.step(actions), [once.step(actions) for _ in range(3)]
 
     def test_it_answers_in_flat_actions(self):
         flat, plain = gym.make(TUG, actions="flat").unwrapped, gym.make(TUG).unwrapped

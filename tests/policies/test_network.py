@@ -10,9 +10,11 @@ import botyard
 from botyard import BotyardError
 from botyard.make import make_world
 from botyard.policies import run_folder
+from botyard.policies.decoding import ActionDecoder
 from botyard.policies.features import make_extractor
 from botyard.policies.loading import PRETRAINED
-from botyard.policies.network import Network, NetworkPolicy, PolicyConfig
+from botyard.policies.network import Layer, Network
+from botyard.policies.trained import NetworkPolicy, PolicyConfig
 
 ID = "NanoBot-v0"
 
@@ -21,7 +23,7 @@ def tug_policy(scores, **policy_config):
     """A network that scores its choices the same whatever it sees, but for the rope's lead."""
     weights = np.zeros((len(scores), 2), np.float32)
     weights[0, 0] = 100
-    network = Network([weights], [np.array(scores, np.float32)], np.zeros(0))
+    network = Network([Layer("linear", weights, np.array(scores, np.float32))], np.zeros(0))
     return NetworkPolicy("test", network, PolicyConfig(**policy_config), make_world("Tug-v0"), {})
 
 
@@ -51,6 +53,27 @@ def test_a_temperature_sharpens_the_distribution_and_seeds_fix_the_draws(tempera
     first, again = (policy.predict(obs, policy.initial_state(range(9000)))[0] for _ in range(2))
     assert np.array_equal(first, again)
     assert first[:, 0].mean() == pytest.approx(share, abs=0.015)
+
+
+def test_a_flat_pick_stands_for_a_whole_action_and_is_masked_by_any_of_its_parts():
+    decoder = ActionDecoder(make_world("Rollerslam3v3-v0"), ((17, 21, 23),), is_flat=True)
+    actions = decoder.actions(np.arange(3)[:, None])
+    assert actions.tolist() == [[1, 16, 7, 0], [3, 17, 7, 0], [2, 18, 7, 1]]
+    assert decoder.picks(np.vstack([actions, [1, 3, 7, 0]])).tolist() == [[0], [1], [2], [-1]]
+    mask = np.ones((2, 5 + 19 + 8 + 3), bool)
+    mask[0, 3] = mask[1, -2] = False  # kicking, and the nearest team-mate
+    assert (decoder.mask_logits(mask) < 0).tolist() == [[False, True, False], [False, False, True]]
+
+
+def test_a_memory_is_cleared_by_a_new_episode_and_left_alone_for_a_seat_that_is_out():
+    half_way_to_one = Layer("ugrnn", np.zeros((2, 3), np.float32), np.array([0, 99], np.float32))
+    network = Network(
+        [half_way_to_one, Layer("linear", np.zeros((5, 3)), np.zeros(5))], np.zeros(0)
+    )
+    policy, state = NetworkPolicy("test", network, PolicyConfig(), make_world("Tug-v0"), {}), None
+    for starts, playing in (([1, 1, 1], None), ([0, 1, 0], np.array([True, True, False]))):
+        _, state = policy.predict(np.zeros((3, 2)), state, starts, playing=playing)
+    assert state[-1][:, 0].tolist() == [0.75, 0.5, 0.5]
 
 
 def test_the_wrong_state_is_a_clear_error():
@@ -96,7 +119,7 @@ def test_the_rink_extractor_is_blind_to_the_numbering_of_opponents_and_to_far_on
 @pytest.mark.parametrize(
     ("name", "old", "new", "cause"),
     [
-        ("run.json", b'"version": 1', b'"version": 2', "newer than 1"),
+        ("run.json", b'"version": 2', b'"version": 3', "newer than 2"),
         ("run.json", b'"memory"', b'"percepts"', "does not fit"),
         ("run.json", b'"cave"', b'"cove"', "did you mean 'cave'"),
         ("run.json", b'"cave"', b'"rink"', "does not fit"),
@@ -117,7 +140,10 @@ def test_a_damaged_run_is_refused(folder, name, old, new, cause):
 @pytest.mark.parametrize(
     "change",
     [
-        {"bias_0": np.full(96, np.nan)},
+        {"bias_0": np.full(48, np.nan)},
+        {"kinds": np.array(["relu", "gelu", "linear"])},
+        {"kinds": np.array(["ugrnn", "lstm", "linear"])},
+        {"kinds": np.array(3)},
         {"bias_0": np.zeros(3)},
         {"weight_0": np.zeros(3)},
         {"weight_0": np.array([None])},

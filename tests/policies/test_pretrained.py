@@ -1,3 +1,7 @@
+import json
+import runpy
+from pathlib import Path
+
 import gymnasium as gym
 import pytest
 from driving import python
@@ -6,10 +10,9 @@ import botyard
 from botyard import BotyardError
 from botyard.make import make_world
 from botyard.policies.loading import PRETRAINED
-from botyard.policies.network import PolicyConfig
 from botyard.policies.run_folder import read_run
-from botyard.registry import find_task
-from botyard.training.learner.recipes import Recipe, recipe_for
+from botyard.registry import TASKS, find_task, short_id
+from botyard.training.learner.runs.plan import plan
 
 # The episodes to play, and the floor for the mean of the task's main metric. A floor lies about
 # three standard errors under what the policy scored when it was shipped. Never lower one to let a
@@ -29,7 +32,15 @@ FLOORS = {
     "Rollerslam3v3-v0": (32, -2.6),
     "Rollerslam-v0": (4, -26),
 }
-IDS = list(FLOORS)
+IDS = [short_id(name) for name in TASKS if name.startswith("botyard/")]
+
+
+@pytest.fixture(scope="module")
+def pretraining():
+    benchmarks = Path(__file__).parents[2] / "benchmarks"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(benchmarks)
+        return runpy.run_path(str(benchmarks / "learning.py"))["PRETRAINING"]
 
 
 @pytest.mark.parametrize("env_id", IDS)
@@ -40,9 +51,12 @@ def test_a_policy_plays_above_its_floor(env_id):
 
 
 @pytest.mark.parametrize("env_id", IDS)
-def test_a_policy_came_from_todays_recipe_and_takes_the_default_observation(env_id):
+def test_a_policy_came_from_todays_recipe_and_takes_the_default_observation(env_id, pretraining):
     run, world = read_run(PRETRAINED / env_id), make_world(env_id)
-    assert (Recipe(**run["recipe"]), PolicyConfig(**run["wiring"])) == recipe_for(world)
+    changes = pretraining.get(env_id, {})
+    planned = json.loads(json.dumps(plan(env_id, hp=changes.get("hp"), init=changes.get("init"))))
+    for part in ("recipe", "wiring", "seed", "init"):
+        assert run.get(part) == planned.get(part)
     assert (run["env"], run["options"], run["forms"]) == (world.task_id, {}, world.config.forms())
     env = gym.make(world.task_id)
     action, _ = botyard.load_policy("pretrained", env).predict(env.reset(seed=0)[0])

@@ -235,3 +235,22 @@ def test_vec_normalize_stores_the_values_that_the_model_acts_on():
     stored = model.rollout_buffer.observations
     assert stored.min() < 0
     assert (stored % 1 != 0).any()
+
+
+def test_a_saved_sb3_model_plays_as_it_did_and_only_where_it_fits(tmp_path):
+    model = sb3.PPO("MlpPolicy", botyard.training.make_vec_env("NanoBot-v0"), seed=0)
+    model.save(tmp_path / "model.zip")
+    live, saved = (botyard.evaluate("NanoBot-v0", p, 20) for p in (model, tmp_path / "model.zip"))
+    assert live["metrics"] == saved["metrics"]
+    with pytest.raises(BotyardError, match="does not fit"):
+        botyard.load_policy(tmp_path / "model.zip", "Tug-v0")
+
+
+def test_a_recurrent_model_plays_other_seats_while_rows_restart_apart(tmp_path):
+    env = botyard.training.make_vec_env("WumpusArena-v0")
+    contrib.RecurrentPPO("MlpLstmPolicy", env, seed=0).save(tmp_path / "lstm.zip")
+    batch = botyard.make_batch("WumpusArena-v0", 3, others=tmp_path / "lstm.zip")
+    actions = np.ones((3, batch.num_seats), int)
+    batch.reset(seed=0), batch.step(actions)
+    batch.reset(mask=np.array([True, False, False])), batch.step(actions)
+    assert batch.metrics["length"][:, 0].tolist() == [1, 2, 2]

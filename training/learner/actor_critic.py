@@ -69,7 +69,9 @@ class ActorCritic(nn.Module):
         except RuntimeError:
             raise BotyardError(f"the pictures are too small for filters {recipe.filters}") from None
         widths = [inputs, recipe.layers[0] + recipe.memory, *recipe.layers[1:]]
-        self.hidden = nn.ModuleList(_dense(*pair, math.sqrt(2)) for pair in zip(widths, recipe.layers))
+        self.hidden = nn.ModuleList(
+            _dense(*pair, math.sqrt(2)) for pair in zip(widths, recipe.layers)
+        )
         self.core = UGRNN(recipe.layers[0], recipe.memory) if recipe.memory else None
         self.actor = _dense(widths[-1], env.decoder.outputs, 0.01)
         self.critic = nn.Sequential(
@@ -148,7 +150,7 @@ class ActorCritic(nn.Module):
 
 
 def _apply(layer: Any, parts: list[Tensor]) -> Tensor:
-    """Run a dense layer on some inputs side by side. Joining them would take a sixth of the time."""
+    """Run a dense layer on some inputs side by side, without the time that joining them takes."""
     if len(parts) == 1:
         return layer(parts[0])
     first, *weights = layer.weight.T.split([part.shape[1] for part in parts])

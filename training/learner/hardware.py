@@ -43,7 +43,7 @@ class Hardware:
             torch.set_num_threads(threads)
 
     def fastest_precision(self) -> str:
-        """bfloat16 is several times as fast on some CPUs, and far slower on those that emulate it."""
+        """bfloat16 is several times as fast on some CPUs, and far slower where it is emulated."""
         if self.device != "cpu":  # networks as small as ours do not keep an accelerator busy
             return "float32"
         speedup = matrix_speed("bfloat16") / matrix_speed("float32")

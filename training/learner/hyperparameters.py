@@ -78,16 +78,20 @@ class PPORecipe(OnPolicyRecipe):
 
 @dataclass(frozen=True)
 class Sb3PPORecipe(OnPolicyRecipe):
-    seats: int = option(256, "Seats stepped together.", 1)
-    minibatch: int = option(512, "Samples behind each gradient.", 2)
-    learning_rate: float = option(3e-3, "At the start.", 0)
-    epochs: int = option(4, "Passes over each rollout.", 1)
+    seats: int = option(512, "Seats stepped together.", 1)
+    rollout_steps: int = option(16, "Steps of each seat between updates.", 2)
+    minibatch: int = option(1024, "Samples behind each gradient.", 2)
+    learning_rate: float = option(5e-3, "At the start.", 0)
+    epochs: int = option(3, "Passes over each rollout.", 1)
     layers: tuple[int, ...] = option((64, 64), "Of the actor, and of the critic.", 1, MOST_UNITS)
     activation: Literal["relu", "tanh"] = option("relu", "After each hidden layer.")
 
 
 @dataclass(frozen=True)
 class Sb3RecurrentRecipe(Sb3PPORecipe):
+    seats: int = option(256, "Seats stepped together.", 1)
+    rollout_steps: int = option(32, "Steps of each seat between updates.", 2)
+    layers: tuple[int, ...] = option((64,), "Of the actor, and of the critic.", 1, MOST_UNITS)
     memory: int = option(64, "Units of the LSTM before the hidden layers.", 1, MOST_UNITS)
 
 

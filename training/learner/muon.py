@@ -20,7 +20,9 @@ class Muon:
     def __init__(self, weights: Mapping[str, torch.Tensor], hidden: tuple[str, ...]) -> None:
         """`hidden` lists how the names of the hidden layers begin."""
         self.weights = weights
-        self.hidden = {n for n, weight in weights.items() if n.startswith(hidden) and weight.ndim > 1}
+        self.hidden = {
+            n for n, weight in weights.items() if n.startswith(hidden) and weight.ndim > 1
+        }
         self.state = {name: {"mean": torch.zeros_like(weights[name])} for name in weights}
         for name in (name for name in weights if name not in self.hidden):
             self.state[name] |= {

@@ -36,7 +36,13 @@ class Played(NamedTuple):
 class PPO(Learner[PPORecipe]):
     losses = tuple(
         f"train/{name}"
-        for name in ("imitation_loss", "value_loss", "entropy_loss", "approx_kl", "explained_variance")
+        for name in (
+            "imitation_loss",
+            "value_loss",
+            "entropy_loss",
+            "approx_kl",
+            "explained_variance",
+        )
     )
 
     def __init__(self, *arguments: Any) -> None:
@@ -78,7 +84,9 @@ class PPO(Learner[PPORecipe]):
         advantages = self._advantages().to(self.device)
         returns = advantages + played.values
 
-        size, epochs = (IMITATION_MINIBATCH, 1) if is_imitating else (recipe.minibatch, recipe.epochs)
+        size, epochs = (
+            (IMITATION_MINIBATCH, 1) if is_imitating else (recipe.minibatch, recipe.epochs)
+        )
         rate, records = self.schedule.learning_rate, []
         for _ in range(epochs):
             for steps, seats in self._minibatches(size):
@@ -199,7 +207,9 @@ class PPO(Learner[PPORecipe]):
         """The critic comes along only if it was stored, and reads the same inputs."""
         self.model.copy_actor(network)
         critic = dict(self.model.critic.named_parameters("critic"))
-        if all(name in checkpoint and checkpoint[name].shape == critic[name].shape for name in critic):
+        if all(
+            name in checkpoint and checkpoint[name].shape == critic[name].shape for name in critic
+        ):
             for name, weight in critic.items():
                 weight.detach().copy_(torch.from_numpy(checkpoint[name]))
         self.members[:] = [self.network()] if self.members else []

@@ -8,34 +8,29 @@ from ...policies.features import extractor_type
 from ...policies.trained import PolicyConfig
 from ...registry import short_id
 from .hyperparameters import Recipe, recipe_type
-from .tuned import BY_LENS, FROM_SCRATCH, STOCK, TAUGHT
+from .tuned import BY_LENS, RECIPES
 
 #: What SB3's algorithms take from our recipe, since it is about the task and not the learner.
-OF_THE_TASK = ("gamma", "gae_lambda", "reward_scale", "effort", "options", "curriculum")
+OF_THE_TASK = ("gamma", "gae_lambda", "entropy", "reward_scale", "effort", "options", "curriculum")
 #: SB3 takes so many times as long over a sample, and so gets that share of our steps.
-SLOWDOWN = {"sb3-ppo": 4, "sb3-maskable-ppo": 4, "sb3-recurrent-ppo": 20, "sb3-dqn": 20, "sb3-sac": 60}
+SLOWDOWN = {
+    "sb3-ppo": 4,
+    "sb3-maskable-ppo": 4,
+    "sb3-recurrent-ppo": 20,
+    "sb3-dqn": 20,
+    "sb3-sac": 60,
+}
 
 
-def recipe_for(world: World[Any], algo: str = "ppo", is_taught: bool = True) -> dict[str, Any]:
-    """Return a task's recipe, less what does not fit the user's options.
-
-    Args:
-        world: With the user's options.
-        algo: The algorithm that it is for.
-        is_taught: Whether it may begin by imitating, if that gives the better policy.
-    """
-    task = short_id(world.task_id)
-    recipe = dict(FROM_SCRATCH.get(task, {}))
-    if is_taught and algo == "ppo":
-        recipe |= TAUGHT.get(task, {})
+def recipe_for(world: World[Any], algo: str = "ppo") -> dict[str, Any]:
+    """Return a task's recipe for an algorithm, less what does not fit the user's options."""
+    recipe = dict(RECIPES.get(short_id(world.task_id), {}))
     if (lens := _lens_for(world, recipe.get("lens", "plain"))) != recipe.get("lens", "plain"):
         recipe |= {"lens": lens, "filters": ()} | BY_LENS.get(lens, {})
     if world.given_options.keys() - {*world.config.FORMS, "action_repeat"}:
         recipe.pop("curriculum", None)  # it leads up to the task's own options
-    if not is_taught:
-        recipe.pop("imitate", None)
     if algo != "ppo":
-        recipe = _for_sb3(recipe, algo, task)
+        recipe = _for_sb3(recipe, algo)
     return recipe | _fitting_choices(world, recipe)
 
 
@@ -50,17 +45,16 @@ def _reads(lens: str, world: World[Any]) -> bool:
     return extractor_type(lens).fits(world)
 
 
-def _for_sb3(ours: dict[str, Any], algo: str, task: str) -> dict[str, Any]:
+def _for_sb3(ours: dict[str, Any], algo: str) -> dict[str, Any]:
     names = {*OF_THE_TASK} & {*recipe_type(algo).names()} | {*PolicyConfig.names()}
     recipe = {name: value for name, value in ours.items() if name in names}
     recipe["steps"] = ours.get("steps", Recipe().steps) // SLOWDOWN[algo]
     recipe["masks"] = algo == "sb3-maskable-ppo"
-    if algo in ("sb3-ppo", "sb3-maskable-ppo"):
-        recipe |= STOCK.get(task, {})
     if algo in ("sb3-dqn", "sb3-sac"):
         recipe["temperature"] = None
-    if algo == "sb3-dqn" and sum(len(part) > 1 for part in recipe.get("choices") or [(0, 1)] * 2) > 1:
-        recipe |= {"flat": True, "choices": None}  # it can pick only one value
+    is_one_value = sum(len(part) > 1 for part in recipe.get("choices") or ()) == 1
+    if algo == "sb3-dqn" and not is_one_value:
+        recipe |= {"flat": True, "choices": None}
     return recipe
 
 

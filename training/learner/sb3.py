@@ -144,7 +144,9 @@ class StockPPO(StockLearner[Sb3PPORecipe]):
 
     def settings(self) -> dict[str, Any]:
         recipe, samples = self.recipe, self.schedule.samples
-        parts = next(n for n in range(max(1, samples // recipe.minibatch), 0, -1) if not samples % n)
+        parts = next(
+            n for n in range(max(1, samples // recipe.minibatch), 0, -1) if not samples % n
+        )
         return {
             "n_steps": self.rollout_steps,
             "batch_size": samples // parts,

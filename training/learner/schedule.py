@@ -36,8 +36,8 @@ class Schedule:
             rollouts = max(1, (recipe.steps - steps) // self.samples)
             shares.append((self.steps - steps) / (rollouts * self.samples))
         if recipe.seconds is not None:
-            shares.append((self.seconds - seconds) / (recipe.seconds - seconds))
-        return min(max(shares), 1.0)
+            shares.append((self.seconds - seconds) / max(recipe.seconds - seconds, 1e-9))
+        return min(max(0.0, *shares), 1.0)
 
     @property
     def imitation_share(self) -> float:
@@ -67,7 +67,7 @@ class Schedule:
 
     @property
     def learning_rate(self) -> float:
-        recipe = self.recipe
-        imitates = isinstance(recipe, PPORecipe) and self.phase.is_imitating
-        first = recipe.imitation_rate if imitates else recipe.learning_rate  # type: ignore[attr-defined]
+        recipe, first = self.recipe, self.recipe.learning_rate
+        if isinstance(recipe, PPORecipe) and self.phase.is_imitating:
+            first = recipe.imitation_rate
         return first * max(self.share_left, LAST_RATE)

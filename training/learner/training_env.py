@@ -48,7 +48,7 @@ class Outcome(NamedTuple):
 
 
 class TrainingEnv:
-    """The first of its batches is the task. Self-play adds one for each side, against the league."""
+    """Its first batch is the task. Self-play adds one for each side, against the league."""
 
     def __init__(
         self,
@@ -82,7 +82,9 @@ class TrainingEnv:
     def _lesson(self, env_id: str, options: dict[str, Any]) -> Lesson:
         seating, options = Seating.split(options, opponents="scripted")
         repeat = whole_number("action_repeat", options.get("action_repeat", 1), 1)
-        world = make_world(env_id, **options | {"action_repeat": repeat * self.policy_config.repeat})
+        world = make_world(
+            env_id, **options | {"action_repeat": repeat * self.policy_config.repeat}
+        )
         return Lesson(world, seating, len(seating.assign(world)[0]))
 
     def _connect(self, world: World[Any]) -> None:
@@ -107,7 +109,11 @@ class TrainingEnv:
         return len(self.metric_names) + state
 
     def start(
-        self, seed: int, lesson: int = -1, teacher: str | None = None, league: Sequence[Network] = ()
+        self,
+        seed: int,
+        lesson: int = -1,
+        teacher: str | None = None,
+        league: list[Network] | None = None,
     ) -> None:
         """Begin new games.
 
@@ -122,11 +128,11 @@ class TrainingEnv:
         self._connect(world)
         self._idle = np.ravel(world.action_form_in_use().idle)
         self.batches = [self._batch(world, seating, *seating.assign(world), teacher)]
-        if self._is_self_play:
+        if league:
             # It is asked at each step of the world, so it holds an action as the learner does.
             repeat = world.controls.action_repeat
             config = dataclasses.replace(self.policy_config, temperature=1.0, repeat=repeat)
-            rival = League(league, config, world, world.config.forms())  # type: ignore[arg-type]
+            rival = League(league, config, world, world.config.forms())
             at_home = dataclasses.replace(seating, opponents=rival).assign(world)
             ours, theirs = _sides(world)
             self.batches.append(self._batch(world, seating, *at_home))
@@ -191,7 +197,9 @@ class TrainingEnv:
 
     def starts(self) -> Array:
         """Which seats are at the start of an episode."""
-        return np.concatenate([(b.episodes["steps"] == 0).repeat(b.num_seats) for b in self.batches])
+        return np.concatenate(
+            [(b.episodes["steps"] == 0).repeat(b.num_seats) for b in self.batches]
+        )
 
     def final_inputs(self, seats: Array) -> Array:
         """The inputs at the end of some seats' episodes, which the last step ended."""
@@ -232,7 +240,7 @@ class TrainingEnv:
         return np.concatenate([getattr(batch, name).ravel() for batch in self.batches])
 
     def _keep_episodes(self, batch: Batch) -> None:
-        """Keep ended episodes for the curve, but not a game's partial first one or the teacher's."""
+        """Keep ended episodes for the curve, but not a partial first one or the teacher's."""
         ended = np.flatnonzero(batch.episodes["steps"] == 0)
         if len(ended):
             is_whole = batch.episodes["count"][ended] > (2 if batch.max_episode_steps else 0)

@@ -33,7 +33,10 @@ def option_value(world: World[Any], name: str) -> Any:
     if name in controls.ranges:
         return controls.ranges[name]
     if name == "reward" and controls.weights is not None:
-        return dict(controls.weights)
+        is_shaped = getattr(world.config, "reward", None) == "shaped"
+        return {
+            "shaped" if is_shaped and k == "return" else k: v for k, v in controls.weights.items()
+        }
     if name == "stage" and controls.stages:
         return controls.stages
     return world.config.forms().get(name, getattr(world.config, name, None))

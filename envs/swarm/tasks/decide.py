@@ -23,6 +23,7 @@ QUALITY_LIGHT = 24.0  # added for a robot whose quality the site has
 class Metrics(Record):
     success: bool
     agreement: float
+    at_best: float
     time_to_decide: float
 
 
@@ -118,4 +119,6 @@ def points(game: Game, seat: int) -> float:
 def measure(game: Game, seat: int, metrics: Metrics) -> None:
     metrics.success = has_succeeded(game.counters)
     metrics.agreement = game.counters.largest_group / len(game.robots)
+    robot = game.robots[seat]
+    metrics.at_best = is_stopped(robot) and site_under(game, robot) == game.counters.best_site
     metrics.time_to_decide = game.counters.ticks / TICKS_PER_S

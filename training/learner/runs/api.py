@@ -44,7 +44,8 @@ def train(
         hp: Hyper-parameters that replace the recipe's, such as `{"learning_rate": 0.002}`.
         algo: "ppo", our own and the default, or one of Stable-Baselines3's: "sb3-ppo",
             "sb3-maskable-ppo", "sb3-recurrent-ppo", "sb3-dqn" or "sb3-sac".
-        init: Start from the weights of this run folder, or of "pretrained".
+        init: Start from the weights of a run folder, of "pretrained", or of another id's
+            pretrained policy.
         resume: Go on with the run in `out`. A larger `steps` or `seconds` extends a finished one.
         threads: How many threads each run uses.
         device: The torch device to learn on, such as "cuda". The env always runs on the CPU.
@@ -62,14 +63,14 @@ def train(
     from . import folders, plan, training
 
     out, hp = Path(os.path.expanduser(out)), with_budget(hp, steps, seconds)  # noqa: PTH111
-    seeds, source = _listed(seed), plan.init_folder(env_id, init)
+    seeds, source = _listed(seed), plan.stored_init(env_id, init)
     is_here = workers is None and address is None
     if report is not None and not is_here:
         raise BotyardError("workers cannot call report; read the runs' curve.csv instead")
     hardware = Hardware(threads, device if address is None else "cpu")  # a cluster has its own
     with worker_pool(workers, address) as pool:
         if resume:
-            again = {"seeds": seeds and sorted(seeds), "algo": algo, "init": source and str(source)}
+            again = {"seeds": seeds and sorted(seeds), "algo": algo, "init": source}
             runs = folders.find_resumable(out, env_id, options, hp, **again)
         else:
             plans = [plan.plan(env_id, s, options, hp, algo or "ppo", source) for s in seeds or [0]]

@@ -13,9 +13,8 @@ from ....errors import BotyardError, import_extra
 from ....make import make_world
 from ....policies import loading
 from ....policies.network import STRIDE, Layer
-from ....policies.run_folder import RUN_FILE, read_run
+from ....policies.run_folder import read_run
 from ....policies.trained import NetworkPolicy
-from ....registry import find_task, short_id
 from ....stages.files import new_file, require_room
 
 OPSET, IR_VERSION = 17, 8  # of 2022, so that old runtimes on robots can read it
@@ -37,7 +36,7 @@ def export(
         raise BotyardError(f"{out}: a model's name must end in .onnx")
     require_room(out, overwrite)
     onnx = import_extra("onnx", "onnx")
-    folder = _folder_of(run)
+    folder = loading.run_or_pretrained(run)
     record = read_run(folder)
     options = {k: v for k, v in record["options"].items() if k not in SEAT_OPTIONS}
     policy: Any = loading.load(folder, make_world(record["env"], **options))
@@ -55,22 +54,14 @@ def export(
         scratch.write_bytes(model.SerializeToString())
 
 
-def _folder_of(run: str | os.PathLike[str]) -> Path:
-    folder = Path(os.path.expanduser(run))  # noqa: PTH111
-    if os.path.lexists(folder / RUN_FILE) or not str(run).rpartition("-v")[2].isdigit():
-        return folder
-    task = find_task(run)
-    if "pretrained" not in loading.policy_names(task):
-        raise BotyardError(f"{task.id} has no pretrained policy; name a run folder")
-    return loading.PRETRAINED / short_id(task.id)
-
-
 class Graph:
     """Collects nodes. An operand is the name of a value, or else a constant."""
 
     def __init__(self, onnx: Any) -> None:
         self._onnx = onnx
-        self._parts: dict[str, list[Any]] = {k: [] for k in ("nodes", "inputs", "outputs", "weights")}
+        self._parts: dict[str, list[Any]] = {
+            k: [] for k in ("nodes", "inputs", "outputs", "weights")
+        }
 
     def __call__(self, operator: str, *operands: Any, **attributes: Any) -> str:
         names = [each if isinstance(each, str) else self._constant(each) for each in operands]

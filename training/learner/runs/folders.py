@@ -6,6 +6,7 @@ from typing import Any
 
 from ....errors import BotyardError, brief
 from ....policies import run_folder
+from ....policies.loading import run_or_pretrained
 from ....policies.run_folder import POLICY_SETTINGS, Run
 from ....registry import find_task
 from ..hardware import Hardware
@@ -48,7 +49,7 @@ def try_out(run: Run) -> Any:
     with Hardware().in_use():
         learner = make_learner(run, Hardware())
         if "init" in run:
-            source = Path(run["init"])
+            source = run_or_pretrained(run["init"])
             network, has_more = run_folder.read_network(source), (source / CHECKPOINT_FILE).exists()
             try:
                 learner.start_from(network, read_checkpoint(source) if has_more else {})
@@ -117,7 +118,9 @@ def _require_room_to_extend(folder: Path, run: Run, budget: dict[str, Any]) -> N
                 f"to extend it, give a larger total than that, not {total:,}"
             )
     if not (folder / CHECKPOINT_FILE).exists():
-        raise BotyardError(f"{folder} has no {CHECKPOINT_FILE} to extend; start from it with --init")
+        raise BotyardError(
+            f"{folder} has no {CHECKPOINT_FILE} to extend; start from it with --init"
+        )
     read_checkpoint(folder)
 
 

@@ -30,7 +30,9 @@ def with_absolute_paths(env_id: str, settings: Mapping[str, Any]) -> dict[str, A
         return str(path.parent.resolve() / path.name) if value and os.path.lexists(path) else value
 
     paths = {"stage", *POLICY_SETTINGS}
-    found = {key: anchored(key, value) if key in paths else value for key, value in settings.items()}
+    found = {
+        key: anchored(key, value) if key in paths else value for key, value in settings.items()
+    }
     for table in _training_options(found):
         table |= with_absolute_paths(env_id, table)
     return found

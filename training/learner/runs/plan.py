@@ -6,7 +6,6 @@ import json
 import os
 import platform
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ import numpy as np
 from .... import __version__
 from ....envs.core.rng import checked_seed
 from ....errors import BotyardError, brief, unknown
-from ....policies.loading import PRETRAINED
+from ....policies.loading import PRETRAINED, run_or_pretrained
 from ....policies.run_folder import VERSION, Run, read_run
 from ....policies.trained import PolicyConfig
 from ....registry import find_task, short_id
@@ -28,6 +27,8 @@ LIBRARIES = ("numpy", "numba", "gymnasium", "torch")
 SB3_LIBRARIES = ("stable-baselines3", "sb3-contrib")
 #: What a run takes over from the one whose weights it starts from, beside the wiring.
 NETWORK_SHAPE = ("layers", "filters", "memory", "activation")
+#: What such a run has no need of.
+FIRST_STEPS = ("curriculum", "imitate")
 
 
 def plan(
@@ -36,17 +37,16 @@ def plan(
     options: Mapping[str, Any] | None = None,
     hp: Mapping[str, Any] | None = None,
     algo: str = "ppo",
-    init: Path | None = None,
+    init: str | None = None,
 ) -> Run:
     """Settle everything about a run. `hp` replaces parts of the task's recipe."""
     options, hp = plain_settings(env_id, options or {}), checked_hp(env_id, algo, hp or {})
     world, kind = EvaluationSetup(env_id, "idle", options).world, recipe_type(algo)
-    is_taught = hp.get("imitate", True) is not None and (init is None or "imitate" in hp)
-    settings = recipe_for(world, algo, is_taught)
+    settings = recipe_for(world, algo)
     if init is not None:
-        source = read_run(init)
+        source = read_run(run_or_pretrained(init))
         shape = source["recipe"].keys() & NETWORK_SHAPE & set(kind.names())
-        settings = {k: v for k, v in settings.items() if k not in (*NETWORK_SHAPE, "curriculum")}
+        settings = {k: v for k, v in settings.items() if k not in (*NETWORK_SHAPE, *FIRST_STEPS)}
         settings |= dataclasses.asdict(PolicyConfig(**source["wiring"]))
         settings |= {name: source["recipe"][name] for name in shape}
     if "seconds" in hp:
@@ -68,7 +68,7 @@ def plan(
         "versions": [versions(algo)],
     }
     if init is not None:
-        run["init"] = str(init)
+        run["init"] = init
     return run
 
 
@@ -79,11 +79,14 @@ def _require_fit(algo: str, wiring: PolicyConfig) -> None:
         raise BotyardError(f"a run of {algo} keeps only its best action, so it has no temperature")
 
 
-def init_folder(env_id: str, init: str | os.PathLike[str] | None) -> Path | None:
-    """Find the run whose weights a new one starts from."""
+def stored_init(env_id: str, init: str | os.PathLike[str] | None) -> str | None:
+    """Name the run whose weights a new one starts from: by its absolute path, or as an id."""
+    if init is None:
+        return None
     if init == "pretrained":
-        return PRETRAINED / short_id(find_task(env_id).id)
-    return None if init is None else Path(os.path.expanduser(init)).absolute()  # noqa: PTH111
+        init = short_id(find_task(env_id).id)
+    folder = run_or_pretrained(init)
+    return folder.name if folder.parent == PRETRAINED else str(folder.absolute())
 
 
 def checked_hp(env_id: str, algo: str, hp: Mapping[str, Any]) -> dict[str, Any]:

@@ -68,8 +68,12 @@ def plot(
     for name, line in lines.items():
         marks += axes.plot(line.x, line.mean, marker="o" if np.ptp(line.x) == 0 else "")
         if len(methods[name]) > 1:
-            axes.fill_between(line.x, line.low, line.high, color=marks[-1].get_color(), alpha=0.2, lw=0)
-    labels = [name if len(f) == 1 else f"{name} ({len(f)} seeds, 95%)" for name, f in methods.items()]
+            axes.fill_between(
+                line.x, line.low, line.high, color=marks[-1].get_color(), alpha=0.2, lw=0
+            )
+    labels = [
+        name if len(f) == 1 else f"{name} ({len(f)} seeds, 95%)" for name, f in methods.items()
+    ]
     for text in axes.legend(marks, labels).get_texts():
         text.set_parse_math(False)
     axes.set_title(", ".join(map(short_id, ids)), parse_math=False)

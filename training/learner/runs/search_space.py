@@ -30,7 +30,9 @@ def checked_space(
     """Return a space as plain JSON, or refuse one with a value that no run could take."""
     if space is None:
         names = recipe_type(algo).names()
-        space = {name: span for name, span in USUAL_SPACE.items() if name in names and name not in hp}
+        space = {
+            name: span for name, span in USUAL_SPACE.items() if name in names and name not in hp
+        }
     if not isinstance(space, Mapping) or not space:
         raise BotyardError(f"space must name one or more hyper-parameters, not {brief(space)}")
     checked_hp(env_id, algo, dict.fromkeys(space))

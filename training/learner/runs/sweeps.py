@@ -153,7 +153,7 @@ class Sweep:
         return sorted(ended, key=lambda t: math.inf if t["score"] is None else -t["score"])
 
     def _read(self) -> None:
-        """Take only the trials from the record, which may be anyone's. The rest must be as given."""
+        """A record may be anyone's, so take only its trials. The rest must be as given."""
         from .search_space import holds
 
         path = self._out / SWEEP_FILE

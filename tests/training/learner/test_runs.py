@@ -1,5 +1,4 @@
 import contextlib
-import csv
 import errno
 import json
 import shutil
@@ -9,43 +8,38 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import learners
 import numpy as np
 import pytest
+import torch
+from learners import contents, curve_of
 
 import botyard
 from botyard import BotyardError
-from botyard.cli import main
-from botyard.policies.run_folder import read_run
-from botyard.training import workers
-from botyard.training.evaluation import setup as setup
-from botyard.training.learner import runs
-from botyard.training.recording import gif as gif
+from botyard.policies.run_folder import read_network, read_run
+from botyard.training import train
+from botyard.training.evaluation import setup
+from botyard.training.learner.base import level_seed
+from botyard.training.learner.hardware import Hardware
+from botyard.training.learner.runs import api, folders, training
+from botyard.training.learner.runs.curve import Curve
+from botyard.training.learner.runs.plan import plan
+from botyard.training.learner.runs.training import Training, finish_run
 
-pytest.importorskip("stable_baselines3")
 pytestmark = pytest.mark.xdist_group("wumpus")
 
 ID = "NanoBot-v0"
-SMALL = {"steps": 2048, "seats": 32, "layers": (16,)}  # four rollouts
+#: Four rollouts.
+SMALL = {"steps": 2048, "seats": 32, "rollout_steps": 16, "layers": (16,), "curriculum": []}
 FILES = {"run.json", "policy.npz", "checkpoint.npz", "curve.csv", "curve.png", "play.gif"}
 
 
 def begin(folder, env_id=ID, options=None, seed=0, **changes):
-    return runs.begin(folder, [runs.plan(env_id, seed, options or {}, SMALL | changes)])[0]
+    return folders.begin(folder, [plan(env_id, seed, options, SMALL | changes)])[0]
 
 
 def command(capsys, *words):
-    with pytest.raises(SystemExit) as stop:
-        main(["train", *map(str, words)])
-    return stop.value.code, *capsys.readouterr()
-
-
-def curve_of(folder):
-    with (folder / "curve.csv").open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return learners.command(capsys, "train", *words)
 
 
 def interrupt_at(steps):
@@ -56,19 +50,10 @@ def interrupt_at(steps):
     return report
 
 
-@pytest.fixture(scope="module", autouse=True)
-def brief_extras():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(setup, "QUICK_SEAT_STEPS", 0)
-        patch.setattr(gif, "MOST_FRAMES", 2)
-        yield
-
-
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "nanobot"
-    runs.train(runs.begin(folder, [runs.plan(ID, 0, {}, {"steps": 250_000})])[0])
-    return folder
+    return train(ID, folder, steps=250_000)
 
 
 @pytest.fixture(scope="module")
@@ -76,9 +61,9 @@ def stopped(tmp_path_factory):
     """A run that got Ctrl-C after two of its four rollouts."""
     folder = begin(tmp_path_factory.mktemp("runs") / "stopped")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(runs, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(training, "CHECKPOINT_SECONDS", 0)
         with pytest.raises(KeyboardInterrupt):
-            runs.train(folder, interrupt_at(1024))
+            finish_run(folder, interrupt_at(1024))
     return folder
 
 
@@ -92,15 +77,13 @@ def test_a_short_run_learns_and_fills_its_folder(run):
     assert trained["ci95"][0] > random["ci95"][1]
     assert {path.name for path in run.iterdir()} == FILES | {"tensorboard"}
     record = json.loads((run / "run.json").read_text())
-    assert (record["version"], record["env"], record["seed"]) == (1, "botyard/NanoBot-v0", 0)
-    assert 240_000 < record["result"]["steps"] == int(curve_of(run)[-1]["steps"]) <= 250_000
+    assert (record["version"], record["env"], record["seed"]) == (2, "botyard/NanoBot-v0", 0)
+    assert 210_000 < record["result"]["steps"] == int(curve_of(run)[-1]["steps"]) <= 250_000
 
 
 def test_the_picture_has_the_levels_of_the_baselines(monkeypatch):
-    from botyard.training.learner.curve import Curve
-
     monkeypatch.setattr(setup, "QUICK_SEAT_STEPS", 10**5)
-    curve = Curve(ID, {}, ["steps", "score"], 0)
+    curve = Curve(ID, {}, ["steps", "score"])
     curve.add({"steps": 1, "score": 5})
     lines = {line.get_label(): line.get_ydata()[0] for line in curve._figure().axes[0].lines}
     assert lines == pytest.approx({"learner": 5, "scripted": 934, "random": -722}, abs=45)
@@ -116,9 +99,9 @@ def test_a_run_is_never_overwritten(run, capsys):
 
 
 def test_a_seed_fixes_a_run_and_resuming_keeps_what_was_learnt(half, tmp_path):
-    twin = runs.Training(begin(tmp_path / "twin"), json.loads((half / "run.json").read_text()))
-    twin.learner.next_rollout(), twin.learner.next_rollout()
-    resumed = runs.Training(half, twin.run).learner.snapshot()
+    twin = Training(begin(tmp_path / "twin"), Hardware())
+    twin.learner.next_point(), twin.learner.next_point()
+    resumed = Training(half, Hardware()).learner.snapshot()
     assert resumed["counters"][0] == 1024
     for name, array in twin.learner.snapshot().items():
         assert name == "counters" or np.allclose(resumed[name], array, atol=1e-5), name
@@ -128,7 +111,7 @@ def test_a_resumed_run_has_each_point_once_in_its_table_and_for_tensorboard(half
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
     first = curve_of(half)
-    assert runs.train(half)["steps"] == 2048
+    assert finish_run(half)["steps"] == 2048
     assert curve_of(half)[:2] == first
     events = EventAccumulator(str(half / "tensorboard")).Reload().Scalars("train/value_loss")
     assert [event.step for event in events] == [512, 1024, 1536, 2048]
@@ -136,20 +119,13 @@ def test_a_resumed_run_has_each_point_once_in_its_table_and_for_tensorboard(half
     assert [event.value for event in events] == pytest.approx(losses, rel=1e-4)
 
 
-def test_a_run_stored_in_format_1_still_plays_and_resumes(tmp_path):
-    folder = shutil.copytree(Path(__file__).with_name("run-format-1"), tmp_path / "run")
-    assert botyard.evaluate(ID, folder, 2)["episodes"] == 2
-    resumed = []
-    runs.train(folder, lambda point: resumed.append(point["steps"]))
-    assert resumed == [1536, 2048]
-    assert len(curve_of(folder)) == 4
-
-
 def test_a_killed_command_resumes(tmp_path, capsys):
-    code = f"""from botyard.training.learner import runs; from botyard.cli import main; import time
-save = runs.Training.save
-runs.CHECKPOINT_SECONDS, runs.Training.save = 0, lambda self: (save(self), time.sleep(600))
-main(["train", {ID!r}, "--steps", "20000", "--out", {str(tmp_path)!r}])"""
+    code = f"""from botyard.training.learner.runs.training import Training
+from botyard.cli import main; import time
+save = Training.save
+Training.save = lambda self: (save(self), time.sleep(600))
+main(["train", {ID!r}, "--steps=20000", "--hp=seats=512", "--hp=rollout_steps=16",
+      "--out", {str(tmp_path)!r}])"""
     with subprocess.Popen([sys.executable, "-c", code]) as process:
         while process.poll() is None and not (tmp_path / "checkpoint.npz").exists():
             time.sleep(0.01)
@@ -183,6 +159,8 @@ def test_a_full_disk_or_ctrl_c_in_mid_write_spoils_nothing(half, capsys, monkeyp
         ([ID, "--steps", 9], "begun with steps 2048"),
         ([ID, "--set", "traps=1"], "begun with traps None"),
         ([ID, "--imitate", "scripted"], "begun with imitate None"),
+        ([ID, "--hp", "layers=[8]"], "begun with layers [16]"),
+        ([ID, "--algo", "sb3-ppo"], "begun with algo 'ppo'"),
     ],
 )
 def test_resuming_with_other_settings_is_refused(half, capsys, words, cause):
@@ -204,6 +182,18 @@ def test_resuming_with_other_settings_is_refused(half, capsys, words, cause):
         (["--imitate", ""], "unknown policy ''"),
         (["--set", "trap=1"], "did you mean 'traps'"),
         (["--workers", 0], "workers must be"),
+        (["--threads", 0], "threads must be"),
+        (["--device", "gpu"], "torch cannot use device 'gpu'"),
+        (["--seconds", "nan"], "seconds must be"),
+        (["--hp", "entropi=0"], "did you mean 'entropy'"),
+        (["--hp", "entropy"], "--hp takes KEY=VALUE"),
+        (["--hp", "steps=9", "--steps", 9], "given twice"),
+        (["--hp", "filters=[8]"], "filters are for pictures"),
+        (["--hp", "choices=[[1]]"], "two values or more"),
+        (["--hp", "seats=1e12"], "a rollout of so many seats"),
+        (["--set", "steps=9"], "not an option of a task"),
+        (["--init", "nowhere"], "not a run folder"),
+        (["--algo", "sb3-ppo", "--imitate", "scripted"], "not of sb3-ppo"),
     ],
 )
 def test_a_mistake_is_one_line_and_leaves_no_folder(tmp_path, capsys, words, cause):
@@ -213,7 +203,7 @@ def test_a_mistake_is_one_line_and_leaves_no_folder(tmp_path, capsys, words, cau
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("module", ["stable_baselines3", "matplotlib", "tensorboard"])
+@pytest.mark.parametrize("module", ["torch", "matplotlib", "tensorboard"])
 def test_a_missing_extra_is_named(tmp_path, capsys, monkeypatch, module):
     monkeypatch.setitem(sys.modules, module, None)
     status, _, errors = command(capsys, ID, "--out", tmp_path / "run")
@@ -224,7 +214,7 @@ def test_a_missing_extra_is_named(tmp_path, capsys, monkeypatch, module):
 def test_a_damaged_checkpoint_is_one_line_and_is_left_as_it_is(half, capsys):
     path = half / "checkpoint.npz"
     whole, arrays = path.read_bytes(), dict(np.load(path))
-    changes = [{"counters": np.array([n, 0, 0])} for n in (-512, 700, 2560, np.nan)]
+    changes = [{"counters": np.array([n, 0, 0])} for n in (-512, 0.5, 2560, np.nan)]
     changes += [{"actor.bias": np.zeros(1)}, {"curve": np.zeros(3)}, {"actor.bias": np.array("x")}]
     spoilers = [lambda change=change: np.savez(path, **arrays | change) for change in changes]
     cuts = (b"", whole[:-99], whole[:900] + b"\1" * 50 + whole[950:])
@@ -239,18 +229,21 @@ def test_a_damaged_checkpoint_is_one_line_and_is_left_as_it_is(half, capsys):
 
 
 def test_several_seeds_get_a_folder_each_and_resume_together(tmp_path, capsys):
-    folders = runs.begin(tmp_path, [runs.plan(ID, seed, {}, SMALL) for seed in (3, 10)])
-    assert folders == [tmp_path / "seed-3", tmp_path / "seed-10"]
+    runs = folders.begin(tmp_path, [plan(ID, seed, {}, SMALL) for seed in (3, 10)])
+    assert runs == [tmp_path / "seed-3", tmp_path / "seed-10"]
     status, output, _ = command(capsys, ID, "--out", tmp_path, "--resume")
     assert (status, output.count("is finished")) == (0, 2)
-    assert curve_of(folders[0]) != curve_of(folders[1])
+    assert (
+        read_network(runs[0]).layers[0].bias.tolist()
+        != read_network(runs[1]).layers[0].bias.tolist()
+    )
     with pytest.raises(BotyardError, match=r"a run for each seed; name one, as .*seed-10$"):
         botyard.load_policy(tmp_path, ID)
 
 
 def test_workers_train_the_same_weights_as_one_process(tmp_path, capsys):
     for name in ("here", "workers"):
-        runs.begin(tmp_path / name, [runs.plan(ID, seed, {}, SMALL) for seed in (0, 1)])
+        folders.begin(tmp_path / name, [plan(ID, seed, {}, SMALL) for seed in (0, 1)])
     assert command(capsys, ID, "--out", tmp_path / "here", "--resume")[0] == 0
     assert command(capsys, ID, "--out", tmp_path / "workers", "--resume", "--workers", 2)[0] == 0
     for seed in ("seed-0", "seed-1"):
@@ -261,8 +254,6 @@ def test_workers_train_the_same_weights_as_one_process(tmp_path, capsys):
 
 
 def test_training_seeds_lie_far_from_each_other_and_from_evaluation():
-    from botyard.training.learner.ppo import level_seed
-
     seeds = np.sort([level_seed(seed, steps) for seed in range(100) for steps in (0, 8192)])
     assert seeds[0] > 2**32
     assert np.diff(seeds).min() > 2**32
@@ -270,7 +261,7 @@ def test_training_seeds_lie_far_from_each_other_and_from_evaluation():
 
 def test_a_run_that_played_one_seat_is_evaluated_in_one_seat(tmp_path):
     folder = begin(tmp_path, "WumpusArena-v0", {"others": "nanobot", "max_episode_steps": 30})
-    runs.train(folder)
+    finish_run(folder)
     recalled, told, alone = (
         botyard.evaluate("WumpusArena-v0", folder, 20, **options)
         for options in ({}, {"others": "nanobot"}, {"others": None})
@@ -292,9 +283,9 @@ def test_a_run_finds_its_files_from_any_folder(half, tmp_path, monkeypatch):
     arena, options = "WumpusArena-v0", {"stage": "cave.txt", "others": "half"}
     options |= {"opponents": "random", "max_episode_steps": 5}
     folder = begin(tmp_path / "run", arena, options, imitate="half")
-    assert runs.find_resumable(folder, arena, [], options, {"imitate": "./half"}) == [folder]
+    assert folders.find_resumable(folder, arena, options, {"imitate": "./half"}) == [folder]
     monkeypatch.chdir("random")
-    runs.train(folder)
+    finish_run(folder)
     assert json.loads((folder / "run.json").read_text())["options"]["opponents"] == "random"
     shutil.rmtree(half)
     copy = folder.resolve() / "inputs" / "others"
@@ -310,12 +301,12 @@ def test_a_run_keeps_its_stages_when_they_change_and_it_moves(stage, tmp_path, m
     cave = botyard.stages.parse_cave("> . . .\n. . . .\n. . . G\n. P . W")
     botyard.stages.write_stage(cave, "caves/a.txt")
     moved = begin(tmp_path / "run", options={"stage": stage}).rename(tmp_path / "moved")
-    assert runs.find_resumable(moved, ID, [], {"stage": stage}, {}) == [moved]
+    assert folders.find_resumable(moved, ID, {"stage": stage}, {}) == [moved]
     Path("caves/a.txt").write_text("> G\n. .")
     with pytest.raises(BotyardError, match="was begun with stage"):
-        runs.find_resumable(moved, ID, [], {"stage": stage}, {})
+        folders.find_resumable(moved, ID, {"stage": stage}, {})
     shutil.rmtree("caves")
-    kept = np.ravel(runs.Training(moved, read_run(moved)).learner.options["stage"]).tolist()
+    kept = np.ravel(Training(moved, Hardware()).learner.env.options["stage"]).tolist()
     assert botyard.stages.read_stage(kept[0]) == cave
     assert kept[1:] == ["textbook"] * isinstance(stage, list)
 
@@ -326,7 +317,7 @@ def test_a_run_is_trained_by_one_process_at_a_time(half, capsys):
     def resume_meanwhile(point):
         refusals.append(command(capsys, ID, "--out", half, "--resume"))
 
-    assert runs.train(half, resume_meanwhile)["steps"] == 2048
+    assert finish_run(half, resume_meanwhile)["steps"] == 2048
     assert [(status, "another process" in errors) for status, _, errors in refusals] == [
         (2, True)
     ] * 2
@@ -351,14 +342,14 @@ def test_a_record_runs_no_code_that_the_user_has_not_named(
         assert botyard.evaluate(ID, half, 1, others=None)["episodes"] == 1
     if ":" in policy:
         given = ({key: policy}, {}) if table == "options" else ({}, {key: policy})
-        assert runs.find_resumable(half, ID, [], *given) == [half]
+        assert folders.find_resumable(half, ID, *given) == [half]
 
 
 def test_a_record_cannot_name_a_module_in_its_id(half):
     record = half / "run.json"
     record.write_text(record.read_text().replace("botyard/", "planted:"))
     with pytest.raises(BotyardError, match="without a module's name"):
-        runs.train(half)
+        finish_run(half)
 
 
 def test_a_run_folder_may_be_named_from_the_home_folder(half, monkeypatch):
@@ -385,10 +376,99 @@ def test_a_worker_imports_the_module_of_the_id(run, tmp_path, capsys, monkeypatc
     (tmp_path / "own_tasks.py").touch()
     monkeypatch.syspath_prepend(tmp_path)
     pool = SimpleNamespace(map=map_in_a_new_process)
-    monkeypatch.setattr(workers, "worker_pool", lambda *_: contextlib.nullcontext(pool))
+    monkeypatch.setattr(api, "worker_pool", lambda *_: contextlib.nullcontext(pool))
     assert command(capsys, f"own_tasks:{ID}", "--out", run, "--resume", "--workers", 1)[0] == 0
 
 
-def test_self_play_leaves_steps_for_ppo_in_a_recipe_that_only_imitates():
-    plans = (runs.plan("Rollerslam-v0", 0, {}, asked) for asked in ({}, {"self_play": True}))
-    assert [plan["recipe"]["imitation_share"] for plan in plans] == [1, 0.5]
+def test_seconds_end_a_run_and_it_records_what_made_it(tmp_path):
+    threads, generator = torch.get_num_threads(), torch.get_rng_state()
+    hp = {name: value for name, value in SMALL.items() if name != "steps"}
+    assert train(ID, tmp_path, seconds=0.2, hp=hp, threads=2, traps=np.int64(1)) == tmp_path
+    seconds = [float(point["seconds"]) for point in curve_of(tmp_path)]
+    assert [spent >= 0.2 for spent in seconds] == [False] * (len(seconds) - 1) + [True]
+    record = read_run(tmp_path)
+    (versions,) = record["versions"]
+    assert (versions["torch"], versions["botyard"]) == (torch.__version__, botyard.__version__)
+    assert (record["options"], record["result"]["hardware"]["threads"]) == ({"traps": 1}, 2)
+    assert torch.get_num_threads() == threads
+    assert torch.equal(torch.get_rng_state(), generator)
+
+
+def test_a_finished_run_is_extended_in_its_last_phase(tmp_path, capsys):
+    lessons = [{"until": 0.5, "traps": 0}]
+    finish_run(begin(tmp_path, imitate="scripted", imitation_share=0.5, curriculum=lessons))
+    first, before = curve_of(tmp_path), contents(tmp_path)
+    for words, cause in (([1024], "give a larger total"), ([9999, "--set", "traps=1"], "traps")):
+        status, _, errors = command(capsys, ID, "--out", tmp_path, "--resume", "--steps", *words)
+        assert (status, cause in errors, contents(tmp_path)) == (2, True, before)
+    assert command(capsys, ID, "--out", tmp_path, "--resume", "--steps", 8192)[0] == 0
+    curve = curve_of(tmp_path)
+    assert (curve[:4], read_run(tmp_path)["result"]["steps"]) == (first, 8192)
+    assert [bool(point["train/imitation_loss"]) for point in curve] == [True] * 2 + [False] * 14
+    schedule = Training(tmp_path, Hardware()).learner.schedule
+    schedule.steps = 2048
+    assert (schedule.phase.lesson, schedule.learning_rate) == (1, schedule.recipe.learning_rate)
+
+
+@pytest.mark.parametrize("source", ["half", "pretrained"])
+def test_init_takes_the_network_of_another_run_and_then_needs_it_no_more(source, half, tmp_path):
+    init = half if source == "half" else source
+    hp, new = {"learning_rate": 0, "seats": 32}, tmp_path / "new"
+    folder = half if source == "half" else botyard.policies.loading.PRETRAINED / ID
+    layers, critic = (
+        read_network(folder).layers,
+        np.load(half / "checkpoint.npz")["critic.2.weight"],
+    )
+
+    def remove_the_source(*_):
+        shutil.rmtree(half)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(
+            "Wumpus-v0" if source == "half" else ID,
+            new,
+            init=init,
+            steps=2048,
+            hp=hp,
+            report=remove_the_source,
+        )
+    finish_run(new)
+    np.testing.assert_equal(read_network(new).layers, layers)
+    has_critic = np.array_equal(np.load(new / "checkpoint.npz")["critic.2.weight"], critic)
+    assert (has_critic, read_run(new)["recipe"]["curriculum"]) == (source == "half", [])
+
+
+def test_init_with_other_layers_is_refused(half, tmp_path):
+    with pytest.raises(
+        BotyardError, match=r"cannot start from .*relu \(16, 424\).*relu \(8, 424\)"
+    ):
+        train(ID, tmp_path / "new", init=half, hp={"layers": [8]})
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize("algo", ["ppo", "sb3-ppo"])
+def test_a_run_whose_loss_turns_nan_stops_and_keeps_its_last_checkpoint(
+    algo, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    folders.begin(tmp_path, [plan(ID, 0, {}, SMALL, algo)])
+    run, kept = Training(tmp_path, Hardware()), {}
+
+    def spoil_the_rewards(point):
+        if point["steps"] == 1024:
+            kept.update(contents(tmp_path))
+            object.__setattr__(run.learner.recipe, "reward_scale", np.nan)
+
+    with pytest.raises(
+        BotyardError, match=r"diverged by step 1,536: its \w+ is nan.* of step 1,024"
+    ):
+        run.finish(spoil_the_rewards)
+    assert contents(tmp_path) == kept
+    assert finish_run(tmp_path)["steps"] == 2048
+
+
+def test_weights_too_large_to_store_stop_a_run(tmp_path, capsys):
+    hp = ["learning_rate=1e9", "seats=32", "minibatch=9999", "epochs=1"]
+    status, _, errors = command(capsys, ID, "--out", tmp_path, *(f"--hp={pair}" for pair in hp))
+    assert (status, "its weights have overflowed" in errors) == (2, True)

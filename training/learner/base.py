@@ -3,6 +3,7 @@
 import hashlib
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -39,12 +40,14 @@ class Learner(ABC, Generic[Hyperparameters]):
         policy_config: PolicyConfig,
         seed: int,
         hardware: Hardware,
+        extended_at: Sequence[float] | None = None,
     ) -> None:
         self.recipe, self.seed, self.hardware = recipe, seed, hardware
         self.env = env = TrainingEnv(env_id, options, recipe, policy_config, hardware.threads)
-        most = recipe.steps // env.num_seats if recipe.steps else recipe.rollout_steps
+        spent = int(extended_at[0]) if extended_at else 0
+        most = (recipe.steps - spent) // env.num_seats if recipe.steps else recipe.rollout_steps
         self.rollout_steps = max(2, min(recipe.rollout_steps, most))
-        self.schedule = Schedule(recipe, self.rollout_steps * env.num_seats)
+        self.schedule = Schedule(recipe, self.rollout_steps * env.num_seats, extended_at)
         row_bytes = 4 * (env.extractor.size + env.decoder.outputs + env.critic_size)
         require_memory(row_bytes * self.schedule.samples, "a rollout of so many seats and steps")
         #: What a point of its curve may hold.
@@ -102,7 +105,7 @@ class Learner(ABC, Generic[Hyperparameters]):
             tensor.detach().copy_(torch.from_numpy(arrays[name]))
         done, counters = self.schedule, arrays["counters"]
         steps, done.seconds, done.env_seconds = counters.tolist()
-        most = max(self.recipe.steps or np.inf, done.samples)
-        if not (np.isfinite(counters).all() and counters.min() >= 0 and steps <= most) or steps % 1:
+        limit = (self.recipe.steps or np.inf) + done.samples
+        if not (np.isfinite(counters).all() and counters.min() >= 0 and steps < limit) or steps % 1:
             raise ValueError(f"its counts of steps and seconds are {counters.tolist()}")
         done.steps = int(steps)

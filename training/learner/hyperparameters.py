@@ -6,6 +6,7 @@ from typing import Any, Literal
 from ...envs.core.options import Config, option
 from ...errors import BotyardError, brief, unknown
 
+USUAL_STEPS = 2_000_000
 MOST_UNITS = 4096  # of one layer
 
 
@@ -13,7 +14,7 @@ MOST_UNITS = 4096  # of one layer
 class Recipe(Config):
     """What all algorithms share."""
 
-    steps: int | None = option(2_000_000, "Samples in all, imitation included.", 1)
+    steps: int | None = option(USUAL_STEPS, "Samples in all, imitation included.", 1)
     seconds: float | None = option(None, "CPU seconds of learning, over all threads.", 0.001)
     seats: int = option(512, "Seats stepped together. An env with several fills several.", 1)
     rollout_steps: int = option(32, "Steps of each seat between updates.", 2)

@@ -6,8 +6,8 @@ from ...envs.core.world import World
 from ...policies.decoding import ActionDecoder
 from ...policies.features import extractor_type
 from ...policies.trained import PolicyConfig
-from ...registry import short_id
-from .hyperparameters import Recipe, recipe_type
+from ...registry import find_task, short_id
+from .hyperparameters import USUAL_STEPS, recipe_type
 from .tuned import BY_LENS, RECIPES
 
 #: What SB3's algorithms take from our recipe, since it is about the task and not the learner.
@@ -35,20 +35,17 @@ def recipe_for(world: World[Any], algo: str = "ppo") -> dict[str, Any]:
 
 
 def _lens_for(world: World[Any], own: str) -> str:
-    return next(name for name in (own, *BY_LENS, "plain") if _reads(name, world))
-
-
-def _reads(lens: str, world: World[Any]) -> bool:
-    """`plain` fits any observation, but makes nothing of a picture."""
-    if lens == "plain" and extractor_type("pixels").fits(world):
-        return False
-    return extractor_type(lens).fits(world)
+    """A recipe's own feature extractor is for its task's own observation."""
+    usual = find_task(world.task_id).options.get("observation")
+    is_usual = world.given_options.get("observation", usual) == usual
+    names = (own, *BY_LENS) if is_usual and own != "plain" else (*BY_LENS, own)
+    return next(name for name in (*names, "plain") if extractor_type(name).fits(world))
 
 
 def _for_sb3(ours: dict[str, Any], algo: str) -> dict[str, Any]:
     names = {*OF_THE_TASK} & {*recipe_type(algo).names()} | {*PolicyConfig.names()}
     recipe = {name: value for name, value in ours.items() if name in names}
-    recipe["steps"] = ours.get("steps", Recipe().steps) // SLOWDOWN[algo]
+    recipe["steps"] = ours.get("steps", USUAL_STEPS) // SLOWDOWN[algo]
     recipe["masks"] = algo == "sb3-maskable-ppo"
     if algo in ("sb3-dqn", "sb3-sac"):
         recipe["temperature"] = None

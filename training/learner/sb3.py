@@ -117,7 +117,7 @@ class StockLearner(Learner[Hyperparameters], Generic[Hyperparameters]):
         return {name: float(logged[name]) for name in self.losses if name in logged}
 
     def tensors(self) -> dict[str, torch.Tensor]:
-        tensors = {}
+        tensors: dict[str, torch.Tensor] = {}
         for name, state in self.model.get_parameters().items():
             if name.endswith("optimizer"):
                 parts = state["state"].items()

@@ -1,5 +1,6 @@
 """How far a run has come, and what follows from that: its phase and its learning rate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,24 +18,24 @@ class Phase(NamedTuple):
 
 @dataclass
 class Schedule:
-    """A run ends with its steps or its seconds, whichever are spent first."""
+    """A run ends when its seconds are spent, or its steps leave no room for another rollout."""
 
     recipe: Recipe
     samples: int  # in one rollout
+    #: If the run has been extended: its steps and seconds when it last finished.
+    extended_at: Sequence[float] | None = None
     steps: int = 0
     #: CPU time spent on learning, and the part of it that the env took.
     seconds: float = 0.0
     env_seconds: float = 0.0
-    #: If the run has been extended: its steps and seconds when it last finished.
-    extended_at: tuple[int, float] | None = None
 
     @property
     def progress(self) -> float:
         """The share that is done of the run, or of its extension."""
         (steps, seconds), recipe, shares = self.extended_at or (0, 0.0), self.recipe, []
         if recipe.steps is not None:
-            rollouts = max(1, (recipe.steps - steps) // self.samples)
-            shares.append((self.steps - steps) / (rollouts * self.samples))
+            done, left = self.steps - steps, max(recipe.steps - self.steps, 0)
+            shares.append(done and done / (done + left - left % self.samples))
         if recipe.seconds is not None:
             shares.append((self.seconds - seconds) / max(recipe.seconds - seconds, 1e-9))
         return min(max(0.0, *shares), 1.0)

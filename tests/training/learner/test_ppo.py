@@ -165,14 +165,17 @@ def test_only_a_memory_can_copy_a_teacher_that_recalls_its_last_heading(monkeypa
         faced_up = False
 
         def __call__(self, obs):
-            action, self.faced_up = 1 + self.faced_up, bool(obs[14])
-            return action
+            """It swings from facing up to facing down, and back, by the left."""
+            turns_left, self.faced_up = self.faced_up or obs[14], bool(obs[14])
+            return 1 if turns_left else 2
 
     options, losses = {"observation": "percepts"}, []
     for memory in (0, 8):
-        hp = with_teacher(monkeypatch, Teacher, steps=25_600, memory=memory, layers=(16, 16))
+        hp = with_teacher(
+            monkeypatch, Teacher, steps=25_600, seats=16, memory=memory, layers=(16, 16)
+        )
         losses.append(trained(learner_for("NanoBot-v0", options, **hp))[-1]["train/imitation_loss"])
-    assert losses[1] < 0.03 < 0.1 < losses[0]
+    assert losses[1] < 0.1 < 0.2 < losses[0]
 
 
 @pytest.mark.parametrize(
@@ -207,7 +210,7 @@ def test_a_teacher_that_is_no_baseline_must_share_the_learners_actions():
 
 
 def test_a_held_action_earns_the_rewards_of_its_own_episode_alone():
-    env = learner_for("NanoBot-v0", {"max_episode_steps": 4}, repeat=3, options={}).env
+    env = learner_for("NanoBot-v0", {"max_episode_steps": 4, "reward": "score"}, repeat=3).env
     env.start(0)
     env.batches[0].reset(0)
     first, second = (env.step(np.ones((80, 1), int)) for _ in range(2))
@@ -220,7 +223,7 @@ def test_a_held_action_earns_the_rewards_of_its_own_episode_alone():
 
 
 def test_games_begin_at_all_stages_and_their_partial_episodes_stay_off_the_curve():
-    env = learner_for("Tug-v0", {"max_episode_steps": 20, "opponents": "idle"}).env
+    env = learner_for("Tug-v0", {"max_episode_steps": 20, "opponents": "idle", "team_size": 1}).env
     env.start(0)
     assert len(set(env.batches[0].episodes["steps"].tolist())) > 10
     for _ in range(30):

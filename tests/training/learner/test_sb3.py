@@ -45,7 +45,8 @@ def test_the_plain_weights_act_as_the_stock_model_does(algo, env_id):
 @pytest.mark.parametrize("algo", STOCK)
 def test_a_run_holds_no_pickle_and_is_extended_evaluated_and_recorded(algo, tmp_path, capsys):
     env_id, run = "TugExact-v0" if "sac" in algo else "Tug-v0", tmp_path / "run"
-    words = ["train", env_id, "--out", run, "--algo", algo, "--hp", "seats=8", "--steps"]
+    words = ["train", env_id, "--out", run, "--algo", algo, "--hp=seats=8", "--set=team_size=1"]
+    words += ["--hp=rollout_steps=32", "--steps"]
     assert command(capsys, *words, 256)[0] == 0
     before = dict(np.load(run / "checkpoint.npz"))
     assert command(capsys, *words, 512, "--resume")[0] == 0

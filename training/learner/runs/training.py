@@ -89,12 +89,8 @@ def make_learner(run: Run, hardware: Hardware) -> Learner[Any]:
         from ..sb3 import LEARNERS  # it is slow to import
 
         kind = LEARNERS[run["algo"]]
-    options = recipe.options | run["options"]
-    learner = kind(run["env"], options, recipe, policy_config, run["seed"], hardware)
-    if "extended_at" in run:
-        steps, seconds = run["extended_at"]
-        learner.schedule.extended_at = int(steps), seconds
-    return learner
+    options, extended_at = recipe.options | run["options"], run.get("extended_at")
+    return kind(run["env"], options, recipe, policy_config, run["seed"], hardware, extended_at)
 
 
 class Training:

@@ -42,15 +42,15 @@ def best(*values: float, layers: list[int]) -> dict:
     return dict(zip(NAMES, values, strict=True)) | {"layers": layers, "seats": 512}
 
 
-# Each is the best of 14 trials of `botyard sweep` over these names and the layers.
+# Each is the best of 14 trials of `botyard sweep`, with the steps that its trial took.
 RACES = {
     "NanoBot-v0": Race(
         0.9,
         2000,
         {"gamma": 0.97, "curriculum": [], "options": {"reward": {"shaped": 1, "death": 0.5}}},
         {
-            "ppo": best(250_000, 0.0122, 8, 1024, 2, 0.038, 0.78, layers=[32, 32]),
-            "sb3-maskable-ppo": best(300_000, 0.0116, 8, 2048, 4, 0.058, 0.74, layers=[64, 32]),
+            "ppo": best(266_240, 0.0122, 8, 1024, 2, 0.038, 0.78, layers=[32, 32]),
+            "sb3-maskable-ppo": best(262_144, 0.0116, 8, 2048, 4, 0.058, 0.74, layers=[64, 32]),
         },
     ),
     "SwarmWander-v0": Race(
@@ -58,8 +58,8 @@ RACES = {
         32,
         {"gamma": 0.95},
         {
-            "ppo": best(120_000, 0.007, 16, 512, 2, 0.0025, 0.69, layers=[32]),
-            "sb3-ppo": best(180_000, 0.0108, 8, 1024, 3, 0.0224, 0.72, layers=[64, 32]),
+            "ppo": best(73_440, 0.007, 16, 512, 2, 0.0025, 0.69, layers=[32]),
+            "sb3-ppo": best(155_040, 0.0108, 8, 1024, 3, 0.0224, 0.72, layers=[64, 32]),
         },
     ),
     "RollerslamShoot-v0": Race(
@@ -67,8 +67,8 @@ RACES = {
         1000,
         {},
         {
-            "ppo": best(200_000, 0.0306, 16, 1024, 1, 0.0083, 0.91, layers=[64, 32]),
-            "sb3-maskable-ppo": best(170_000, 0.0133, 8, 1024, 2, 0.0073, 0.9, layers=[32, 32]),
+            "ppo": best(172_032, 0.0306, 16, 1024, 1, 0.0083, 0.91, layers=[64, 32]),
+            "sb3-maskable-ppo": best(237_568, 0.0133, 8, 1024, 2, 0.0073, 0.9, layers=[32, 32]),
         },
     ),
 }

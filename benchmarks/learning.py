@@ -19,17 +19,18 @@ from botyard.policies.loading import PRETRAINED, policy_names
 from botyard.policies.run_folder import RUN_FILE, WEIGHTS_FILE, read_run, runs_in
 from botyard.registry import find_task
 from botyard.training.evaluation.suite import SUITE
+from botyard.training.learner.tuned import BOLD
 from botyard.training.workers import worker_pool
 
 SEED = 10_000_000  # neither training nor the tuning of its recipes saw these episodes
 EPISODES = {
     "NanoBot-v0": 10_000,
-    "WumpusTextbook-v0": 10_000,
+    "WumpusTextbook-v0": 40_000,
     "Wumpus-v0": 4000,
-    "WumpusArena-v0": 4000,
+    "WumpusArena-v0": 10_000,
     "SwarmWander-v0": 200,
     "SwarmAggregate-v0": 40,
-    "SwarmStreet-v0": 200,
+    "SwarmStreet-v0": 600,
     "MazeTiles-v0": 300,
     "Maze-v0": 100,
     "RollerslamShoot-v0": 4000,
@@ -48,7 +49,55 @@ EPISODES = {
 # A score of 0 is their normalised 0. In the arena, `scripted` itself scores less than that.
 CAVES = ("NanoBot-v0", "WumpusTextbook-v0", "Wumpus-v0")
 #: The arguments of `train` for each pretrained policy that is not simply its recipe's run.
-PRETRAINING = {}
+GENTLY = {"learning_rate": 0.002, "entropy": 0.002}
+PRETRAINING = {
+    "WumpusTextbook-v0": {
+        "hp": {
+            "steps": 80_000_000,
+            "memory": 48,
+            "minibatch": 8192,
+            "curriculum": [
+                {"until": 0.03, "rules": "simulator", "traps": 2, "solvable": True} | BOLD,
+                {"until": 0.1, "solvable": True} | BOLD,
+                {"until": 0.25, "reward": "shaped"},
+            ],
+        }
+    },
+    "SwarmStreet-v0": {
+        "hp": {
+            "imitate": "reflex",
+            "imitation_share": 0.08,
+            "steps": 50_000_000,
+            "flat": True,
+            "choices": [[10, 1, 4]],
+            "repeat": 3,
+            "minibatch": 8192,
+            "learning_rate": 0.004,
+            "gamma": 0.995,
+            "entropy": 0.002,
+        }
+    },
+    "SwarmStreet-v1": {
+        "hp": {
+            "imitate": "reflex",
+            "imitation_share": 1,
+            "imitation_rate": 0.01,
+            "steps": 16_000_000,
+            "layers": [96, 64],
+            "choices": [[0, 1, 4], list(range(17)), *[[1]] * 6, [0]],
+        }
+    },
+    "Rollerslam3v3-v1": {"init": "Rollerslam3v3-v0", "hp": GENTLY | {"steps": 6_000_000}},
+    "Rollerslam-v1": {
+        "init": "Rollerslam3v3-v0",
+        "hp": {
+            "learning_rate": 0.004,
+            "entropy": 0.004,
+            "steps": 20_000_000,
+            "curriculum": [{"until": 0.9, "team_size": 4, "red_size": 7}],
+        },
+    },
+}
 MEMORY_TASK, MEMORY_STEPS, MEMORY_SEEDS = "WumpusDeduce-v0", 6_000_000, [1, 2, 3]
 MEMORIES = {"with": {}, "without": {"memory": 0}}
 

@@ -78,7 +78,7 @@ def run(
         raise
     best = ranked[0]
     if best["score"] is None:
-        raise BotyardError("every trial has diverged; search lower learning rates")
+        raise BotyardError("every trial has diverged or been refused")
     rows = [
         (str(trial["number"]), *map(_shown, (trial["score"], *trial["hp"].values())))
         for trial in ranked[:SHOWN]
@@ -89,6 +89,4 @@ def run(
 
 
 def _shown(value: Any) -> str:
-    return (
-        "diverged" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
-    )
+    return "failed" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)

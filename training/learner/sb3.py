@@ -128,7 +128,7 @@ class StockLearner(Learner[Hyperparameters], Generic[Hyperparameters]):
     def start_from(self, network: Network, checkpoint: dict[str, Array]) -> None:
         for name, weight in self.model.policy.state_dict(prefix="policy.").items():
             if name not in checkpoint or checkpoint[name].shape != weight.shape:
-                raise BotyardError("it has no checkpoint of this algorithm with the same layers")
+                raise BotyardError("SB3 needs a checkpoint of the same algorithm and layers")
             weight.copy_(torch.from_numpy(checkpoint[name]))
 
     def _layers(self, hidden: nn.Module, last: str, *outputs: nn.Module) -> list[Layer]:

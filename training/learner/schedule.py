@@ -62,8 +62,15 @@ class Schedule:
 
     @property
     def share_left(self) -> float:
-        """What is left of imitation, or else of the reinforcement learning after it."""
+        """What is left of imitation, or else of the reinforcement learning after it.
+
+        In an extension it is what is left of the whole run, so a short one undoes little.
+        """
         first, progress = self.imitation_share, self.progress
+        if self.extended_at:
+            totals = self.recipe.steps, self.recipe.seconds
+            spent = max(part / total for part, total in zip(self.extended_at, totals) if total)
+            return (1 - progress) * (1 - spent)
         return 1 - progress / first if progress < first else (1 - progress) / max(1 - first, 1e-9)
 
     @property

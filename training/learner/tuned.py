@@ -168,18 +168,22 @@ RECIPES["Rollerslam3v3-v0"] = table(
 RECIPES["Rollerslam3v3-v1"] = table(
     MATCH, steps=32_000_000, curriculum=[table(SHOOTING, until=0.05), table(CHASE, until=0.12)]
 )
-#: One player of twenty hardly moves the reward, so most is learnt in small teams.
+#: One player of twenty hardly moves the reward, so nearly all is learnt in small teams.
 THREE = table(team_size=3, scale=0.5, max_episode_steps=600)
 RECIPES["Rollerslam-v0"] = table(
-    table(MATCH, steps=56_000_000, options=table(SHAPED, max_episode_steps=1500)),
+    table(MATCH, steps=50_000_000, options=table(SHAPED, max_episode_steps=1500)),
     curriculum=[
-        table(THREE, SHOOTING, until=0.025),
-        table(THREE, CHASE, until=0.06),
-        table(THREE, until=0.35),
-        table(until=0.7, team_size=6, scale=0.7),
+        table(THREE, SHOOTING, until=0.035),
+        table(THREE, CHASE, until=0.08),
+        table(THREE, until=0.72),
+        table(until=0.96, team_size=4, red_size=7),
     ],
 )
-RECIPES["Rollerslam-v1"] = RECIPES["Rollerslam-v0"]
+RECIPES["Rollerslam-v1"] = table(  # a seat that keeps its player can hold an action
+    RECIPES["Rollerslam-v0"],
+    steps=32_000_000,
+    options=table(SHAPED, max_episode_steps=1500, control="fixed"),
+)
 
 #: For another observation than a recipe's: the first feature extractor that fits it, and the
 #: changes that this calls for.

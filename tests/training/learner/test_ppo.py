@@ -20,11 +20,17 @@ from botyard.training.learner.muon import orthogonalised
 
 def test_every_recipe_imitates_and_then_runs_ppo(env_id):
     teacher = "random" if "Exact" in env_id else "scripted"
-    hp = {"imitation_share": 0.5, "seats": 20, "steps": 320, "curriculum": []}
+    hp = {"imitation_share": 0.5, "seats": 20, "steps": 320}
     first, *_, last = trained(learner_for(env_id, imitate=teacher, **hp))
     assert first["train/imitation_loss"] > 0
     assert last["train/entropy_loss"] < 0
     assert "train/imitation_loss" not in last
+
+
+def test_a_recipe_leaves_every_action_of_a_teacher_within_reach(env_id):
+    env = learner_for(env_id, imitate="random", seats=20).env
+    env.start(0, teacher="random")
+    assert not env.decoder.is_discrete or env.teachers_picks().min() >= 0
 
 
 def test_advantages_are_the_discounted_sums_of_their_definition():
@@ -248,7 +254,7 @@ def test_a_curriculum_goes_through_its_options_and_opponents_and_ends_with_the_t
         ([{"size": 3}], "needs an 'until' above 0 and below 1"),
         ([{"until": 0.5}, {"until": 0.2}], "above 0.5"),
         ([{"until": 0.5, "sise": 3}], "did you mean 'size'"),
-        ([{"until": 0.5, "observation": "percepts"}], "does not fit this observation"),
+        ([{"until": 0.5, "observation": "percepts"}], "the same in training and in play"),
         ([{"until": 0.5, "others": "planted:act"}], "loading that runs code"),
     ],
 )

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from learners import learner_for
 
+import botyard
 from botyard import BotyardError
+from botyard.policies.features import make_extractor
 from botyard.registry import TASKS, short_id
 from botyard.training.learner.runs.plan import plan
 from botyard.training.learner.tuned import RECIPES
@@ -43,9 +45,40 @@ def test_a_small_team_passes_to_nobody_that_it_lacks():
     assert set(decoder.actions(np.array(picks))[:, -1].tolist()) == {0, 1}
 
 
-def test_a_curriculum_is_for_the_tasks_own_options():
-    own, changed = (plan("Wumpus-v0", 0, options)["recipe"] for options in ({}, {"size": 5}))
-    assert (len(own["curriculum"]) > 0, changed["curriculum"]) == (True, ())
+@pytest.mark.parametrize(
+    ("options", "hp"),
+    [
+        ({"team_size": 5}, {}),
+        ({"opponents": "chase"}, {}),
+        ({}, {"critic": "state"}),
+        ({}, {"lens": "plain"}),
+        ({}, {"imitate": "chase"}),
+    ],
+    ids=str,
+)
+def test_a_curriculum_is_for_the_task_as_it_comes(options, hp):
+    assert len(learner_for("Rollerslam-v0", options, **hp).env.lessons) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "hp"), [({}, {}), ({}, {"lens": "images"}), ({"camera_width": 128}, {})], ids=str
+)
+def test_the_maze_cameras_give_the_same_inputs_in_training_as_in_play(options, hp):
+    env = learner_for("MazeCamera-v0", options, seats=4, curriculum=[], **hp).env
+    env.start(0)
+    played, inputs = botyard.make_batch("MazeCamera-v0", 4, **options), []
+    for batch in (env.batches[0], played):
+        batch.reset(seed=0)
+        inputs.append(
+            make_extractor(env.policy_config.lens, batch.world).inputs(batch.flat_obs[:, 0])
+        )
+    assert inputs[0][:, :576].any()
+    assert np.array_equal(*inputs)
+
+
+def test_the_users_repeat_and_form_of_picks_replace_the_recipes():
+    env = learner_for("RollerslamShoot-v0", {"action_repeat": 2}, flat=False).env
+    assert (env.world.controls.action_repeat, env.decoder.sizes) == (2, [5, 19, 8])
 
 
 @pytest.mark.parametrize(
@@ -59,7 +92,7 @@ def test_a_curriculum_is_for_the_tasks_own_options():
         ("ppo", {"repeats": 2}, "did you mean 'repeat'"),
         ("ppo", {"buffer_size": 9}, "of sb3-dqn, sb3-sac, not of ppo"),
         ("ppo", {"gamma": 1.01}, "gamma must be a number from 0 to 1"),
-        ("ppo", {"steps": None}, "would never end"),
+        ("ppo", {"seconds": None, "steps": None}, "would never end"),
         ("ppo", {"layers": []}, "one width or more"),
         ("ppo", {"layers": 64}, "layers must be a list"),
         ("ppo", {"imitate": len}, "stores its settings as JSON"),

@@ -189,6 +189,8 @@ def test_resuming_with_other_settings_is_refused(half, capsys, words, cause):
         (["--hp", "entropy"], "--hp takes KEY=VALUE"),
         (["--hp", "steps=9", "--steps", 9], "given twice"),
         (["--hp", "filters=[8]"], "filters are for pictures"),
+        (["--hp", 'options={"action_repeat": 3}'], "the same in training and in play"),
+        (["--hp", "imitation_share=0.9"], "no effect without a policy"),
         (["--hp", "choices=[[1]]"], "two values or more"),
         (["--hp", "seats=1e12"], "a rollout of so many seats"),
         (["--set", "steps=9"], "not an option of a task"),
@@ -407,7 +409,10 @@ def test_a_finished_run_is_extended_in_its_last_phase(tmp_path, capsys):
     assert [bool(point["train/imitation_loss"]) for point in curve] == [True] * 2 + [False] * 14
     schedule = Training(tmp_path, Hardware()).learner.schedule
     schedule.steps = 2048
-    assert (schedule.phase.lesson, schedule.learning_rate) == (1, schedule.recipe.learning_rate)
+    assert (schedule.phase.lesson, schedule.learning_rate) == (
+        1,
+        0.75 * schedule.recipe.learning_rate,
+    )
 
 
 @pytest.mark.parametrize("source", ["half", "pretrained"])
@@ -437,6 +442,17 @@ def test_init_takes_the_network_of_another_run_and_then_needs_it_no_more(source,
     np.testing.assert_equal(read_network(new).layers, layers)
     has_critic = np.array_equal(np.load(new / "checkpoint.npz")["critic.2.weight"], critic)
     assert (has_critic, read_run(new)["recipe"]["curriculum"]) == (source == "half", [])
+
+
+def test_init_takes_over_the_forms_and_repeats_and_skips_the_first_exploring(tmp_path):
+    options = {"observation": "percepts", "action_repeat": 2}
+    finish_run(begin(tmp_path, options=options | {"traps": 1}))
+    run = plan(ID, init=str(tmp_path))
+    assert (run["options"], run["wiring"]["lens"], run["recipe"]["entropy"]) == (
+        options,
+        "percepts",
+        0,
+    )
 
 
 def test_init_with_other_layers_is_refused(half, tmp_path):

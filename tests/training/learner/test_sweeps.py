@@ -70,6 +70,12 @@ def test_workers_run_trials_and_one_that_diverges_comes_last(tmp_path):
     assert (trials[0]["score"] is None, trials[-1]["score"] is None) == (False, True)
 
 
+def test_values_that_do_not_go_together_leave_their_trial_without_a_score(tmp_path):
+    space = {"flat": [True], "choices": [[[0, 1], [0, 1]]]}
+    with pytest.warns(UserWarning, match="trial-0 has no score: its choices"):
+        assert search(tmp_path, 1, space=space)[0]["score"] is None
+
+
 def test_the_command_searches_an_sb3_algorithm_and_prints_the_flags_of_the_best(tmp_path, capsys):
     words = ["sweep", ID, "--out", tmp_path, "--algo", "sb3-ppo", "--steps", 64, "--hp", "seats=4"]
     status, output, _ = command(capsys, *words, "--trials", 2, "--space", "layers=[[4,4]]")
@@ -85,6 +91,7 @@ def test_the_command_searches_an_sb3_algorithm_and_prints_the_flags_of_the_best(
         (["--space", "layers=8:64"], "must be a list of choices, not"),
         (["--space", "gamma=0.9:1.1"], "gamma must be a number from 0 to 1"),
         (["--space", "gamma=[0.9]", "--hp", "gamma=0.9"], "both fixed and searched"),
+        (["--space", "filters=[[],[4]]"], "filters are for pictures"),
         (["--trials", 0], "trials must be"),
         (["--resume"], "not a sweep's folder"),
     ],

@@ -62,7 +62,7 @@ def train(
     from ..hardware import Hardware
     from . import folders, plan, training
 
-    out, hp = Path(os.path.expanduser(out)), with_budget(hp, steps, seconds)  # noqa: PTH111
+    out, hp = folder_named(out), with_budget(hp, steps, seconds)
     seeds, source = _listed(seed), plan.stored_init(env_id, init)
     is_here = workers is None and address is None
     if report is not None and not is_here:
@@ -82,6 +82,12 @@ def train(
             job = partial(training.finish_on_worker, env_id, threads, device)
             pool.map(job, [folder.absolute() for folder in runs])
     return out
+
+
+def folder_named(out: Any) -> Path:
+    if not isinstance(out, str | os.PathLike):
+        raise BotyardError(f"out must be the path of a folder, not {brief(out)}")
+    return Path(os.path.expanduser(out))  # noqa: PTH111
 
 
 def require_libraries(algo: str | None) -> None:

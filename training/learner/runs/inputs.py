@@ -33,14 +33,14 @@ def with_absolute_paths(env_id: str, settings: Mapping[str, Any]) -> dict[str, A
     found = {
         key: anchored(key, value) if key in paths else value for key, value in settings.items()
     }
-    for table in _training_options(found):
+    for table in training_options(found):
         table |= with_absolute_paths(env_id, table)
     return found
 
 
 def require_no_code(recipe: Mapping[str, Any]) -> None:
     """A record may be anyone's, and a user who resumes it names only its top-level policies."""
-    for table in _training_options(recipe):
+    for table in training_options(recipe):
         for name in (name for name in POLICY_SETTINGS if names_code(table.get(name))):
             raise BotyardError(
                 f"{name} in a recipe's options or curriculum must be a name or a run folder, "
@@ -48,7 +48,8 @@ def require_no_code(recipe: Mapping[str, Any]) -> None:
             )
 
 
-def _training_options(recipe: Mapping[str, Any]) -> list[dict[str, Any]]:
+def training_options(recipe: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """List the tables of env options that some hyper-parameters hold."""
     lessons = recipe.get("curriculum")
     tables = [recipe.get("options"), *(lessons if isinstance(lessons, list | tuple) else ())]
     return [table for table in tables if isinstance(table, dict)]

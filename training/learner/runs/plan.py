@@ -12,6 +12,7 @@ import numpy as np
 
 from .... import __version__
 from ....envs.core.rng import checked_seed
+from ....envs.core.world import World
 from ....errors import BotyardError, brief, unknown
 from ....policies.loading import PRETRAINED, run_or_pretrained
 from ....policies.run_folder import VERSION, Run, read_run
@@ -20,15 +21,12 @@ from ....registry import find_task, short_id
 from ...evaluation.setup import EvaluationSetup
 from ..hyperparameters import ALGORITHMS, Recipe, recipe_type
 from ..recipes import recipe_for
-from .inputs import require_no_code, with_absolute_paths
+from .inputs import require_no_code, training_options, with_absolute_paths
 
-MOST_IMITATION_IN_SELF_PLAY = 0.5  # of the run, since only PPO learns from those games
 LIBRARIES = ("numpy", "numba", "gymnasium", "torch")
 SB3_LIBRARIES = ("stable-baselines3", "sb3-contrib")
 #: What a run takes over from the one whose weights it starts from, beside the wiring.
 NETWORK_SHAPE = ("layers", "filters", "memory", "activation")
-#: What such a run has no need of.
-FIRST_STEPS = ("curriculum", "imitate")
 
 
 def plan(
@@ -41,21 +39,18 @@ def plan(
 ) -> Run:
     """Settle everything about a run. `hp` replaces parts of the task's recipe."""
     options, hp = plain_settings(env_id, options or {}), checked_hp(env_id, algo, hp or {})
-    world, kind = EvaluationSetup(env_id, "idle", options).world, recipe_type(algo)
-    settings = recipe_for(world, algo)
+    taken: dict[str, Any] = {}
     if init is not None:
         source = read_run(run_or_pretrained(init))
-        shape = source["recipe"].keys() & NETWORK_SHAPE & set(kind.names())
-        settings = {k: v for k, v in settings.items() if k not in (*NETWORK_SHAPE, *FIRST_STEPS)}
-        settings |= dataclasses.asdict(PolicyConfig(**source["wiring"]))
-        settings |= {name: source["recipe"][name] for name in shape}
-    if "seconds" in hp:
-        settings["steps"] = None
-    if hp.get("self_play") and "imitation_share" in settings:
-        settings["imitation_share"] = min(settings["imitation_share"], MOST_IMITATION_IN_SELF_PLAY)
-    settings |= hp
+        connected = source["options"].keys() & {*source["forms"], "action_repeat"}
+        options = {name: source["options"][name] for name in sorted(connected)} | options
+        taken = _network_of(source, algo)
+    world = EvaluationSetup(env_id, "idle", options).world
+    _require_played_as_trained(world, hp)
+    settings = recipe_for(world, algo, options, taken | hp, is_begun=init is not None)
     wiring = PolicyConfig(**{k: settings.pop(k) for k in PolicyConfig.names() if k in settings})
-    _require_fit(algo, wiring)
+    recipe = recipe_type(algo)(**settings)
+    _require_applied(algo, wiring, recipe, hp)
     run: Run = {
         "version": VERSION,
         "env": world.task_id,
@@ -64,7 +59,7 @@ def plan(
         "options": options,
         "forms": world.config.forms(),
         "wiring": dataclasses.asdict(wiring),
-        "recipe": dataclasses.asdict(kind(**settings)),
+        "recipe": dataclasses.asdict(recipe),
         "versions": [versions(algo)],
     }
     if init is not None:
@@ -72,7 +67,29 @@ def plan(
     return run
 
 
-def _require_fit(algo: str, wiring: PolicyConfig) -> None:
+def _network_of(source: Run, algo: str) -> dict[str, Any]:
+    """Return the hyper-parameters that a run takes over along with another's weights."""
+    own = recipe_type(algo)()
+    shape = {k: source["recipe"].get(k, getattr(own, k)) for k in NETWORK_SHAPE if k in own.names()}
+    wiring = dataclasses.asdict(PolicyConfig(**source["wiring"]))
+    if source["algo"] != algo:
+        del wiring["masks"], wiring["temperature"]
+    return shape | wiring
+
+
+def _require_played_as_trained(world: World[Any], hp: Mapping[str, Any]) -> None:
+    for table in training_options(hp):
+        for name in sorted(table.keys() & {*world.config.FORMS, "action_repeat"}):
+            raise BotyardError(
+                f"{name} must be the same in training and in play, so give it as an option of the "
+                "task, and not in the hyper-parameters options or curriculum"
+            )
+
+
+def _require_applied(algo: str, wiring: PolicyConfig, recipe: Recipe, hp: dict[str, Any]) -> None:
+    for name in sorted(hp.keys() & {"imitation_share", "imitation_rate"}):
+        if not getattr(recipe, "imitate", None):
+            raise BotyardError(f"{name} has no effect without a policy to imitate")
     if wiring.masks and algo not in ("ppo", "sb3-maskable-ppo"):
         raise BotyardError(f"{algo} cannot use masks; ppo and sb3-maskable-ppo can")
     if wiring.temperature is not None and algo in ("sb3-dqn", "sb3-sac"):
@@ -83,6 +100,8 @@ def stored_init(env_id: str, init: str | os.PathLike[str] | None) -> str | None:
     """Name the run whose weights a new one starts from: by its absolute path, or as an id."""
     if init is None:
         return None
+    if not isinstance(init, str | os.PathLike):
+        raise BotyardError(f"init must be a run folder, an id or 'pretrained', not {brief(init)}")
     if init == "pretrained":
         init = short_id(find_task(env_id).id)
     folder = run_or_pretrained(init)

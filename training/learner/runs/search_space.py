@@ -11,6 +11,7 @@ from optuna.trial import TrialState
 from ....errors import BotyardError, brief
 from ....policies.trained import PolicyConfig
 from ..hyperparameters import recipe_type
+from .folders import try_out
 from .plan import checked_hp, plan
 
 #: An algorithm searches those that it has, unless it is given a space.
@@ -46,7 +47,7 @@ def checked_space(
             plain[name], ends = span, _range(algo, name, span)
             values = [ends.low, ends.high]
         for value in values:
-            plan(env_id, 0, options, hp | {name: value}, algo)
+            try_out(plan(env_id, 0, options, hp | {name: value}, algo))
     return plain
 
 

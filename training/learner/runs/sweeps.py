@@ -5,6 +5,7 @@ import json
 import math
 import os
 import shutil
+import warnings
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from ....stages.files import new_file, parse_json, read_text, require_version
 from ...evaluation.evaluate import evaluate
 from ...evaluation.setup import quick_episodes
 from ...workers import Pool, worker_pool
-from .api import require_libraries, with_budget
+from .api import folder_named, require_libraries, with_budget
 
 VERSION = 1
 SWEEP_FILE, TABLE_FILE = "sweep.json", "trials.csv"
@@ -30,7 +31,7 @@ class Trial(TypedDict):
     number: int
     #: The values that were tried.
     hp: dict[str, Any]
-    #: The mean of the task's main metric, or None if training diverged.
+    #: The mean of the task's main metric, or None if it diverged, or its values were refused.
     score: float | None
     folder: str
 
@@ -95,7 +96,7 @@ def sweep(
         "space": checked_space(env_id, algo, space, options, hp),
     }
     with worker_pool(workers, address) as pool:
-        search = Sweep(env_id, Path(os.path.expanduser(out)), settings)  # noqa: PTH111
+        search = Sweep(env_id, folder_named(out), settings)
         return search.run(pool, trials, workers or (1 if address is None else 4), resume, report)
 
 
@@ -108,8 +109,7 @@ class Sweep:
         self._trials: list[dict[str, Any]] = []
 
     def run(self, pool: Pool, count: int, at_once: int, resume: bool, report: Any) -> list[Trial]:
-        from .folders import require_empty, try_out
-        from .plan import plan
+        from .folders import require_empty
         from .search_space import suggest
         from .training import locked
 
@@ -118,7 +118,6 @@ class Sweep:
             self._read()
         else:
             require_empty(self._out, "sweep")
-            try_out(plan(self._env_id, 0, settings["options"], settings["hp"], settings["algo"]))
             self._write()
         with locked(self._out):
             self._read()
@@ -197,7 +196,7 @@ class Sweep:
 
 def _score_trial(env_id: str, settings: dict[str, Any], job: tuple[Path, Any]) -> float | None:
     """Train a trial, or what is left of it, and play it."""
-    from .folders import begin, find_resumable
+    from .folders import begin, find_resumable, try_out
     from .plan import plan
     from .training import DivergedError, finish_run
 
@@ -206,8 +205,13 @@ def _score_trial(env_id: str, settings: dict[str, Any], job: tuple[Path, Any]) -
     if (folder / RUN_FILE).exists():
         find_resumable(folder, env_id, options, hp, algo=algo)
     else:
+        try:  # each value is allowed, but some may not go together
+            try_out(run := plan(env_id, settings["seed"], options, hp, algo))
+        except BotyardError as error:
+            warnings.warn(f"{folder.name} has no score: {error}", stacklevel=1)
+            return None
         shutil.rmtree(folder, ignore_errors=True)  # a kill may have left a part of its inputs
-        begin(folder, [plan(env_id, settings["seed"], options, hp, algo)])
+        begin(folder, [run])
     try:
         finish_run(folder, has_pictures=False)
     except DivergedError:

@@ -63,20 +63,6 @@ PRETRAINING = {
             ],
         }
     },
-    "SwarmStreet-v0": {
-        "hp": {
-            "imitate": "reflex",
-            "imitation_share": 0.08,
-            "steps": 50_000_000,
-            "flat": True,
-            "choices": [[10, 1, 4]],
-            "repeat": 3,
-            "minibatch": 8192,
-            "learning_rate": 0.004,
-            "gamma": 0.995,
-            "entropy": 0.002,
-        }
-    },
     "SwarmStreet-v1": {
         "hp": {
             "imitate": "reflex",

@@ -55,6 +55,13 @@ class TestDecide:
             expected = 48 * (site + 1) + 24 * qualities[site, [0, 1, 1, 2, 2, 3, 3]]
             assert batch.layout.unpack(batch.obs[0])["light"] * 255 == pytest.approx(expected)
 
+    @pytest.mark.parametrize("offset", [0, 1])
+    def test_at_best_is_each_robots_own_and_needs_it_to_stand(self, offset):
+        batch = started(DECIDE)
+        gather(batch, (batch.game().counters.best_site + offset) % 4)
+        stand(batch, 1, turning=2)
+        assert batch.metrics["at_best"][0].tolist() == [not offset and n != 2 for n in range(7)]
+
     @pytest.mark.parametrize(("offset", "success"), [(0, True), (1, False)])
     def test_five_seconds_in_one_site_decide_rightly_or_wrongly(self, offset, success):
         batch = started(DECIDE)

@@ -115,7 +115,8 @@ def pooled_line(folders: Sequence[Path], x: str, metric: str) -> Line:
 
 def _read_curve(path: Path, x: str, metric: str) -> Array:
     """Return two columns, without the rows in which one is blank."""
-    reader, points = csv.DictReader(io.StringIO(read_text(path))), []
+    lines = io.StringIO(read_text(path).lstrip())
+    reader, points = csv.DictReader(lines, skipinitialspace=True), []
     try:
         for name in (name for name in (x, metric) if name not in (reader.fieldnames or ())):
             raise BotyardError(f"{path}: {unknown('column', name, reader.fieldnames or ())}")
@@ -128,4 +129,4 @@ def _read_curve(path: Path, x: str, metric: str) -> Array:
         raise BotyardError(f"{path}, line {reader.line_num}: {error}") from None
     if not points:
         raise BotyardError(f"{path}: no point has both {x} and {metric} yet")
-    return np.array(points).T
+    return np.array(sorted(points)).T

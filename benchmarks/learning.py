@@ -30,7 +30,7 @@ EPISODES = {
     "WumpusArena-v0": 10_000,
     "SwarmWander-v0": 200,
     "SwarmAggregate-v0": 40,
-    "SwarmStreet-v0": 600,
+    "SwarmStreet-v0": 200,
     "MazeTiles-v0": 300,
     "Maze-v0": 100,
     "RollerslamShoot-v0": 4000,
@@ -48,8 +48,17 @@ EPISODES = {
 }
 # A score of 0 is their normalised 0. In the arena, `scripted` itself scores less than that.
 CAVES = ("NanoBot-v0", "WumpusTextbook-v0", "Wumpus-v0")
-#: The arguments of `train` for each pretrained policy that is not simply its recipe's run.
 GENTLY = {"learning_rate": 0.002, "entropy": 0.002}
+GROWN = {
+    "init": "Rollerslam3v3-v0",
+    "hp": {
+        "learning_rate": 0.004,
+        "entropy": 0.004,
+        "steps": 20_000_000,
+        "curriculum": [{"until": 0.9, "team_size": 4, "red_size": 7}],
+    },
+}
+#: The arguments of `train` for each pretrained policy that is not simply its recipe's run.
 PRETRAINING = {
     "WumpusTextbook-v0": {
         "hp": {
@@ -74,15 +83,8 @@ PRETRAINING = {
         }
     },
     "Rollerslam3v3-v1": {"init": "Rollerslam3v3-v0", "hp": GENTLY | {"steps": 6_000_000}},
-    "Rollerslam-v1": {
-        "init": "Rollerslam3v3-v0",
-        "hp": {
-            "learning_rate": 0.004,
-            "entropy": 0.004,
-            "steps": 20_000_000,
-            "curriculum": [{"until": 0.9, "team_size": 4, "red_size": 7}],
-        },
-    },
+    "Rollerslam-v0": GROWN,
+    "Rollerslam-v1": GROWN,
 }
 MEMORY_TASK, MEMORY_STEPS, MEMORY_SEEDS = "WumpusDeduce-v0", 6_000_000, [1, 2, 3]
 MEMORIES = {"with": {}, "without": {"memory": 0}}

@@ -19,19 +19,29 @@ from botyard.training.learner.runs.plan import plan
 # new policy in.
 FLOORS = {
     "NanoBot-v0": (1000, 870),
-    "WumpusTextbook-v0": (1000, 282),
-    "Wumpus-v0": (256, 805),
-    "WumpusArena-v0": (256, -620),
-    "SwarmWander-v0": (32, 0.785),
-    "SwarmAggregate-v0": (6, 14.54),
-    "SwarmStreet-v0": (24, 2.6),
-    "MazeTiles-v0": (32, 510),
-    "Maze-v0": (32, 542),
-    "RollerslamShoot-v0": (1000, 1.31),
-    "RollerslamLap-v0": (256, 5.65),
-    "Rollerslam3v3-v0": (32, -2.6),
-    "Rollerslam-v0": (4, -26),
+    "WumpusTextbook-v0": (1000, 306),
+    "Wumpus-v0": (256, 813),
+    "WumpusArena-v0": (256, -560),
+    "WumpusDeduce-v0": (256, 0.09),
+    "NanoBotDrive-v0": (48, 0.36),
+    "SwarmWander-v0": (32, 0.813),
+    "SwarmAggregate-v0": (6, 14.56),
+    "SwarmStreet-v0": (24, 5.0),
+    "SwarmStreet-v1": (24, 0.33),
+    "SwarmDecide-v0": (48, 0.11),
+    "MazeTiles-v0": (32, 552),
+    "Maze-v0": (32, 566),
+    "MazeRaw-v0": (32, 604),
+    "MazeCamera-v0": (8, 418),
+    "RollerslamShoot-v0": (1000, 1.59),
+    "RollerslamLap-v0": (256, 6.77),
+    "Rollerslam3v3-v0": (32, 0.5),
+    "Rollerslam3v3-v1": (16, 0.58),
+    "Rollerslam-v0": (4, -14.5),
+    "Rollerslam-v1": (4, -25),
 }
+#: In place of a main metric that is too seldom above 0 to have a floor.
+FINER_METRICS = {"SwarmStreet-v1": "progress", "Rollerslam-v1": "return"}
 IDS = [short_id(name) for name in TASKS if name.startswith("botyard/")]
 
 
@@ -46,8 +56,8 @@ def pretraining():
 @pytest.mark.parametrize("env_id", IDS)
 def test_a_policy_plays_above_its_floor(env_id):
     episodes, floor = FLOORS[env_id]
-    metrics = botyard.evaluate(env_id, "pretrained", episodes)["metrics"]
-    assert metrics[find_task(env_id).main_metric]["mean"] >= floor
+    metrics = botyard.evaluate(env_id, "pretrained", episodes, num_envs=episodes)["metrics"]
+    assert metrics[FINER_METRICS.get(env_id, find_task(env_id).main_metric)]["mean"] >= floor
 
 
 @pytest.mark.parametrize("env_id", IDS)

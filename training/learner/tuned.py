@@ -80,9 +80,11 @@ RECIPES["SwarmAggregate-v0"] = table(
     table(choices=((STOP, FORWARD, LEFT), *SILENT), repeat=4, options={"max_episode_steps": 1500}),
 )
 RECIPES["SwarmStreet-v0"] = table(
-    table(STREET, steps=65_000_000, layers=(48, 48), entropy=0.03, temperature=1),
-    options={"max_episode_steps": 2400, "end_on_success": False, "street_length": 7},
-    curriculum=[table(until=0.1, width=800, height=600)],
+    table(STREET, steps=80_000_000, minibatch=4096, layers=(48, 48), learning_rate=0.005),
+    table(gamma=0.99, entropy=0.04, last_entropy=0.015),
+    temperature=1.5,  # chance moves dissolve a street that has nowhere to grow
+    options={"max_episode_steps": 4800, "end_on_success": False, "street_length": 7},
+    curriculum=[table(until=0.1, width=800, height=600, max_episode_steps=2400)],
 )
 RECIPES["SwarmStreet-v1"] = table(
     table(STREET, steps=24_000_000, seats=1022, minibatch=2044, layers=(32, 32), entropy=0.02),
@@ -95,7 +97,7 @@ RECIPES["SwarmStreet-v1"] = table(
 )
 RECIPES["SwarmDecide-v0"] = table(
     table(BEACONS, lens="sites", steps=62_000_000, seats=1022, minibatch=4088, layers=(48, 48)),
-    table(memory=32, entropy=0.008, last_entropy=0, reward_scale=0.5, repeat=8),
+    table(memory=32, entropy=0.008, last_entropy=0, reward_scale=0.5, repeat=8, temperature=1),
     choices=((STOP + FIRST_WORD, STOP + SECOND_WORD, FORWARD, LEFT),),
     options={"reward": {"success": 4, "agreement": 2, "at_best": 1.5}},
 )

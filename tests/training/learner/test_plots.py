@@ -21,6 +21,14 @@ def test_seeds_are_pooled_as_far_as_all_go_with_students_interval(tmp_path):
     assert np.array(line)[1:, -1] == pytest.approx([2, 2 - half, 2 + half], abs=1e-3)
 
 
+def test_a_curve_reads_the_same_after_a_spreadsheet_has_sorted_and_saved_it(tmp_path):
+    (tmp_path / "curve.csv").write_text(
+        "Steps; Score\r\n20;1\r\n10;3\r\n;\r\n", encoding="utf-8-sig"
+    )
+    line = pooled_line([tmp_path], "steps", "score")
+    assert (line.x[[0, -1]].tolist(), line.mean[[0, -1]].tolist()) == ([10, 20], [3, 1])
+
+
 def test_each_folder_is_a_line_under_its_own_name(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("many/seed-0", "many/seed-1", "_one$\\x$"):

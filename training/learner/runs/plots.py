@@ -115,18 +115,20 @@ def pooled_line(folders: Sequence[Path], x: str, metric: str) -> Line:
 
 def _read_curve(path: Path, x: str, metric: str) -> Array:
     """Return two columns, without the rows in which one is blank."""
-    lines = io.StringIO(read_text(path).lstrip())
-    reader, points = csv.DictReader(lines, skipinitialspace=True), []
+    header, _, rows = read_text(path).lstrip().partition("\n")
+    reader, points = csv.DictReader(io.StringIO(rows)), []
     try:
-        for name in (name for name in (x, metric) if name not in (reader.fieldnames or ())):
-            raise BotyardError(f"{path}: {unknown('column', name, reader.fieldnames or ())}")
-        for row in reader:
-            if all(cells := [(row[name] or "").strip() for name in (x, metric)]):
+        dialect = csv.Sniffer().sniff(header, delimiters=",;\t")  # a spreadsheet may have saved it
+        names = [name.strip().lower() for name in next(csv.reader([header], dialect))]
+        for name in (name for name in (x, metric) if name.lower() not in names):
+            raise BotyardError(f"{path}: {unknown('column', name, names)}")
+        for row in (reader := csv.DictReader(io.StringIO(rows), names, dialect=dialect)):
+            if all(cells := [(row[name.lower()] or "").strip() for name in (x, metric)]):
                 points.append([float(cell) for cell in cells])
     except BotyardError:
         raise
     except (ValueError, csv.Error) as error:
-        raise BotyardError(f"{path}, line {reader.line_num}: {error}") from None
+        raise BotyardError(f"{path}, line {reader.line_num + 1}: {error}") from None
     if not points:
         raise BotyardError(f"{path}: no point has both {x} and {metric} yet")
     return np.array(sorted(points)).T

@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import BotyardError, PolicyError
 from .registry import register
+from .version import __version__ as __version__
 
 if TYPE_CHECKING:
     from . import authoring, maze, rollerslam, stages, swarm, training, wumpus
     from .classroom.grading import grade
     from .make import aec_env, level_stage, load_policy, make_batch, parallel_env
     from .training import evaluate, precompile, record
-
-__version__ = "0.2.0"
 
 __all__ = [
     "BotyardError",

@@ -16,9 +16,9 @@ import botyard
 from botyard.make import make_world
 from botyard.policies.trained import NetworkPolicy
 from botyard.registry import find_task
+from botyard.training.learner.experiments.plan import plan
+from botyard.training.learner.experiments.training import make_learner
 from botyard.training.learner.hardware import Hardware, matrix_speed
-from botyard.training.learner.runs.plan import plan
-from botyard.training.learner.runs.training import make_learner
 
 SEEDS = (1, 2, 3)
 CHECKS = 20  # of a run's policy, evenly over its steps
@@ -73,6 +73,8 @@ RACES = {
     ),
 }
 MEASURED = ("NanoBot-v0", "SwarmWander-v0", "Rollerslam3v3-v0", "WumpusDeduce-v0")
+#: The counter does not know a product that is added in place.
+IN_PLACE = {torch.ops.aten.addmm_: lambda _, a, b, **__: 2 * a[0] * a[1] * b[1]}
 PLAYED = ("Wumpus-v0", "Rollerslam3v3-v0")
 
 
@@ -144,7 +146,7 @@ def throughput_table(met: dict[str, bool]) -> str:
         one, two = (samples_a_second(env_id, threads, fastest) for threads in (1, 2))
         plain = one if fastest == "float32" else samples_a_second(env_id, 1, "float32")
         learner = warm_learner(env_id, Hardware(), fastest)
-        with FlopCounterMode(display=False) as counter:
+        with FlopCounterMode(display=False, custom_mapping=IN_PLACE) as counter:
             learner.next_point()
         share = counter.get_total_flops() / learner.schedule.samples * one / peak
         met[f"two threads give {env_id} 1.5× the samples ({two / one:.2f})"] = two / one >= 1.5

@@ -11,7 +11,7 @@ from botyard import BotyardError
 from botyard.registry import TASKS
 
 LAYERS = [
-    {"errors"},
+    {"errors", "version"},
     {"registry"},
     {"stages", "wording"},
     {"envs"},

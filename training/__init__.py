@@ -8,10 +8,10 @@ from .evaluation.datasets import collect
 from .evaluation.evaluate import compare, evaluate
 from .evaluation.suite import suite
 from .evaluation.suite_plot import plot_suite
-from .learner.runs.api import train
-from .learner.runs.exporting import export
-from .learner.runs.plots import plot
-from .learner.runs.sweeps import sweep
+from .learner.experiments.api import train
+from .learner.experiments.exporting import export
+from .learner.experiments.plots import plot
+from .learner.experiments.sweeps import sweep
 from .recording.record import record
 
 if TYPE_CHECKING:

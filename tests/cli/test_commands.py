@@ -112,7 +112,7 @@ def test_train_writes_a_run_that_eval_reads(botyard):
 
 
 def test_a_missing_extra_gets_its_pip_line(botyard, monkeypatch, tmp_path):
-    for module in ("stable_baselines3", "imageio_ffmpeg"):
+    for module in ("torch", "imageio_ffmpeg"):
         monkeypatch.setitem(sys.modules, module, None)
     assert 'pip install "botyard[train]"' in botyard("train NanoBot-v0 --out run", status=2)
     assert 'pip install "botyard[video]"' in botyard("record NanoBot-v0 --out a.mp4", status=2)

@@ -12,7 +12,7 @@ from botyard.make import make_world
 from botyard.policies.loading import PRETRAINED
 from botyard.policies.run_folder import read_run
 from botyard.registry import TASKS, find_task, short_id
-from botyard.training.learner.runs.plan import plan
+from botyard.training.learner.experiments.plan import plan
 
 # The episodes to play, and the floor for the mean of the task's main metric. A floor lies about
 # three standard errors under what the policy scored when it was shipped. Never lower one to let a

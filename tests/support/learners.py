@@ -12,9 +12,9 @@ SMALL = {"seats": 80, "rollout_steps": 8, "steps": 1280, "minibatch": 320, "laye
 
 
 def learner_for(env_id, options=None, algo="ppo", **hp):
+    from botyard.training.learner.experiments.plan import plan
+    from botyard.training.learner.experiments.training import make_learner
     from botyard.training.learner.hardware import Hardware
-    from botyard.training.learner.runs.plan import plan
-    from botyard.training.learner.runs.training import make_learner
 
     plain = {"imitate": None, "precision": "float32"} if algo == "ppo" else {}
     return make_learner(plan(env_id, 0, options, SMALL | plain | hp, algo), Hardware())

@@ -2,6 +2,7 @@ import pytest
 from driving import ROOT, python
 
 import botyard
+from botyard.training.compiling import Job, _run
 
 USE = """if True:
     import gymnasium, botyard, tug
@@ -24,3 +25,8 @@ def test_after_the_compile_command_a_first_run_compiles_nothing(tmp_path):
 def test_an_unknown_id_is_refused_before_anything_is_compiled():
     with pytest.raises(botyard.BotyardError, match="Wumpus-v0"):
         botyard.precompile(["Wumpos-v0"])
+
+
+def test_a_maze_policy_with_a_dict_observation_is_compiled_too(capsys):
+    _run(Job("MazeCamera-v0", "pretrained"))
+    assert capsys.readouterr().err == "compiled MazeCamera-v0: pretrained\n"

@@ -13,8 +13,8 @@ from learners import curve_of
 
 import botyard
 from botyard.policies.run_folder import read_run
+from botyard.training.learner.experiments.training import Training
 from botyard.training.learner.hardware import Hardware
-from botyard.training.learner.runs.training import Training
 
 STORED = Path(__file__).with_name("format-1")
 RUNS = {

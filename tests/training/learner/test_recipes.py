@@ -6,7 +6,7 @@ import botyard
 from botyard import BotyardError
 from botyard.policies.features import make_extractor
 from botyard.registry import TASKS, short_id
-from botyard.training.learner.runs.plan import plan
+from botyard.training.learner.experiments.plan import plan
 from botyard.training.learner.tuned import RECIPES
 
 IDS = [short_id(name) for name in TASKS if name.startswith("botyard/")]

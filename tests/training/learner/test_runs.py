@@ -20,11 +20,11 @@ from botyard.policies.run_folder import read_network, read_run
 from botyard.training import train
 from botyard.training.evaluation import setup
 from botyard.training.learner.base import level_seed
+from botyard.training.learner.experiments import api, folders, training
+from botyard.training.learner.experiments.curve import Curve
+from botyard.training.learner.experiments.plan import plan
+from botyard.training.learner.experiments.training import Training, finish_run
 from botyard.training.learner.hardware import Hardware
-from botyard.training.learner.runs import api, folders, training
-from botyard.training.learner.runs.curve import Curve
-from botyard.training.learner.runs.plan import plan
-from botyard.training.learner.runs.training import Training, finish_run
 
 pytestmark = pytest.mark.xdist_group("wumpus")
 
@@ -120,7 +120,7 @@ def test_a_resumed_run_has_each_point_once_in_its_table_and_for_tensorboard(half
 
 
 def test_a_killed_command_resumes(tmp_path, capsys):
-    code = f"""from botyard.training.learner.runs.training import Training
+    code = f"""from botyard.training.learner.experiments.training import Training
 from botyard.cli import main; import time
 save = Training.save
 Training.save = lambda self: (save(self), time.sleep(600))
@@ -205,10 +205,10 @@ def test_a_mistake_is_one_line_and_leaves_no_folder(tmp_path, capsys, words, cau
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("module", ["torch", "matplotlib", "tensorboard"])
+@pytest.mark.parametrize("module", ["torch", "matplotlib", "tensorboard", "sb3_contrib"])
 def test_a_missing_extra_is_named(tmp_path, capsys, monkeypatch, module):
     monkeypatch.setitem(sys.modules, module, None)
-    status, _, errors = command(capsys, ID, "--out", tmp_path / "run")
+    status, _, errors = command(capsys, ID, "--out", tmp_path / "run", "--algo", "sb3-ppo")
     assert (status, errors.count("\n")) == (2, 1)
     assert 'pip install "botyard[train]"' in errors
 

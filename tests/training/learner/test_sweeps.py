@@ -48,7 +48,7 @@ def test_each_trial_is_a_run_with_its_values_and_they_are_ranked_by_their_play(s
 def test_a_killed_sweep_resumes_and_ends_as_one_that_was_never_stopped(swept, tmp_path):
     code = f"""import sys, time; sys.path[:0] = {sys.path}; import tug
 from botyard.training import sweep
-from botyard.training.learner.runs.training import Training
+from botyard.training.learner.experiments.training import Training
 finish = Training.finish
 Training.finish = lambda self, report: (
     time.sleep(600) if self.folder.name == "trial-2" else finish(self, report)

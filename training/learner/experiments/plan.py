@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from .... import __version__
 from ....envs.core.rng import checked_seed
 from ....envs.core.world import World
 from ....errors import BotyardError, brief, unknown
@@ -18,6 +17,7 @@ from ....policies.loading import PRETRAINED, run_or_pretrained
 from ....policies.run_folder import VERSION, Run, read_run
 from ....policies.trained import PolicyConfig
 from ....registry import find_task, short_id
+from ....version import __version__
 from ...evaluation.setup import EvaluationSetup
 from ..hyperparameters import ALGORITHMS, Recipe, recipe_type
 from ..recipes import recipe_for

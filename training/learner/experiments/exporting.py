@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from .... import __version__
 from ....errors import BotyardError, import_extra
 from ....make import make_world
 from ....policies import loading
@@ -16,6 +15,7 @@ from ....policies.network import STRIDE, Layer
 from ....policies.run_folder import read_run
 from ....policies.trained import NetworkPolicy
 from ....stages.files import new_file, require_room
+from ....version import __version__
 
 OPSET, IR_VERSION = 17, 8  # of 2022, so that old runtimes on robots can read it
 SEAT_OPTIONS = ("others", "opponents", "max_episode_steps")

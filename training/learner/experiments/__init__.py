@@ -1,0 +1,1 @@
+"""Runs and their folders: planning, training, resuming, sweeping, plotting and exporting."""

@@ -1,1 +1,0 @@
-"""Run folders: planning, training, resuming, sweeping and plotting them."""

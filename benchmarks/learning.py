@@ -16,7 +16,7 @@ from manual import rewrite, table
 
 import botyard
 from botyard.policies.loading import PRETRAINED, policy_names
-from botyard.policies.run_folder import RUN_FILE, WEIGHTS_FILE, read_run, runs_in
+from botyard.policies.run_folder import RUN_FILE, WEIGHTS_FILE, read_run
 from botyard.registry import find_task
 from botyard.training.evaluation.suite import SUITE
 from botyard.training.learner.tuned import BOLD
@@ -60,6 +60,8 @@ GROWN = {
 }
 #: The arguments of `train` for each pretrained policy that is not simply its recipe's run.
 PRETRAINING = {
+    "Wumpus-v0": {"resume": True, "hp": {"steps": 80_000_000}},
+    "Maze-v0": {"resume": True, "hp": {"steps": 54_000_000}},
     "WumpusTextbook-v0": {
         "hp": {
             "steps": 80_000_000,
@@ -93,9 +95,10 @@ MEMORIES = {"with": {}, "without": {"memory": 0}}
 def train(folder: Path, job: tuple[str, str, dict]) -> None:
     name, env_id, arguments = job
     out = folder / name / env_id
-    if not all((run / RUN_FILE).exists() and "result" in read_run(run) for run in runs_in(out)):
-        print(f"training {out}", file=sys.stderr)
-        botyard.training.train(env_id, out, resume=out.exists(), **arguments)
+    if arguments.get("resume") and not out.exists():  # it extends the run from scratch
+        shutil.copytree(folder / "scratch" / env_id, out)
+    print(f"training {out}, unless it is finished", file=sys.stderr)
+    botyard.training.train(env_id, out, **arguments | {"resume": out.exists()})
 
 
 def train_all(folder: Path, pool, ships: bool) -> None:
@@ -174,7 +177,8 @@ def results_table(standings: dict[str, dict]) -> str:
 def pretraining_table() -> str:
     rows = []
     for env_id, arguments in PRETRAINING.items():
-        flags = [f"--{name} {value}" for name, value in arguments.items() if name != "hp"]
+        flags = ["--resume"] * ("resume" in arguments)
+        flags += [f"--init {arguments['init']}"] if "init" in arguments else []
         for name, value in arguments.get("hp", {}).items():
             text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
             flags.append(f"--hp {shlex.quote(f'{name}={text}')}")

@@ -43,7 +43,7 @@ class Learner(ABC, Generic[Hyperparameters]):
         extended_at: Sequence[float] | None = None,
     ) -> None:
         self.recipe, self.seed, self.hardware = recipe, seed, hardware
-        self.env = env = TrainingEnv(env_id, options, recipe, policy_config, hardware.threads)
+        self.env = env = TrainingEnv(env_id, options, recipe, policy_config)
         spent = int(extended_at[0]) if extended_at else 0
         most = (recipe.steps - spent) // env.num_seats if recipe.steps else recipe.rollout_steps
         self.rollout_steps = max(2, min(recipe.rollout_steps, most))

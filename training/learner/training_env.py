@@ -48,7 +48,10 @@ class Outcome(NamedTuple):
 
 
 class TrainingEnv:
-    """Its first batch is the task. Self-play adds one for each side, against the league."""
+    """Its first batch is the task. Self-play adds one for each side, against the league.
+
+    It steps on one thread. More would compete with torch's, which spin while they wait.
+    """
 
     def __init__(
         self,
@@ -56,9 +59,8 @@ class TrainingEnv:
         options: dict[str, Any],
         recipe: Recipe,
         policy_config: PolicyConfig,
-        threads: int = 1,
     ) -> None:
-        self.recipe, self.policy_config, self._threads = recipe, policy_config, threads
+        self.recipe, self.policy_config = recipe, policy_config
         self.options = options
         changes = [{k: v for k, v in each.items() if k != "until"} for each in recipe.curriculum]
         self.lessons = [self._lesson(env_id, options | each) for each in (*changes, {})]
@@ -123,7 +125,6 @@ class TrainingEnv:
             teacher: The policy behind `teachers_picks`.
             league: For self-play, the networks to play against. Changes to the list take effect.
         """
-        self.close()
         world, seating, _ = self.lessons[lesson]
         self._connect(world)
         self._idle = np.ravel(world.action_form_in_use().idle)
@@ -167,13 +168,8 @@ class TrainingEnv:
             seats=seats,
             players=players,
             max_episode_steps=seating.step_limit(world.task_id),
-            threads=self._threads,
             load_expert=lambda world, seats: _load_teacher(teacher, world, seats),
         )
-
-    def close(self) -> None:
-        for batch in self.batches:
-            batch.close()
 
     def _by_batch(self, rows: Array) -> Iterator[tuple[Batch, Array]]:
         return zip(self.batches, rows.reshape(len(self.batches), self._seats_each, -1))

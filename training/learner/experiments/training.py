@@ -116,16 +116,15 @@ class Training:
 
     def finish(self, report: Report | None) -> None:
         schedule, saved_at = self.learner.schedule, -math.inf
-        with contextlib.closing(self.learner.env):
-            while schedule.progress < 1:
-                point = self.learner.next_point()
-                self._require_numbers(point)
-                self.curve.add(point)
-                if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
-                    self.save()
-                    saved_at = time.monotonic()
-                if report:
-                    report(point | {"progress": schedule.progress})
+        while schedule.progress < 1:
+            point = self.learner.next_point()
+            self._require_numbers(point)
+            self.curve.add(point)
+            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                self.save()
+                saved_at = time.monotonic()
+            if report:
+                report(point | {"progress": schedule.progress})
         self.save()
         if self._has_pictures:
             setup = EvaluationSetup(self.run["env"], self.folder, self.run["options"])

@@ -61,7 +61,6 @@ GROWN = {
 #: The arguments of `train` for each pretrained policy that is not simply its recipe's run.
 PRETRAINING = {
     "Wumpus-v0": {"resume": True, "hp": {"steps": 80_000_000}},
-    "Maze-v0": {"resume": True, "hp": {"steps": 54_000_000}},
     "WumpusTextbook-v0": {
         "hp": {
             "steps": 80_000_000,

@@ -35,7 +35,8 @@ class ActionDecoder:
         if is_flat and not isinstance(space, spaces.MultiDiscrete):
             raise BotyardError(f"flat is for actions of several discrete parts, not {space}")
         self._flat_world = world.with_forms({"actions": "flat"}) if is_flat else None
-        self._table = self._flat_world.flat_actions() if self._flat_world else None
+        table = self._flat_world.flat_actions() if self._flat_world else None
+        self._table = None if table is None else table.astype(np.int64)
         whole = self._whole_values()
         if values is not None and not (
             len(values) == len(whole) > 0
@@ -66,7 +67,7 @@ class ActionDecoder:
         outputs = ((part, value) for part in self.learned_parts for value in self.values[part])
         for output, (part, value) in enumerate(outputs):
             flags = starts[part] + value if self._table is None else starts + self._table[value]
-            penalties[flags.astype(int), output] = MASKED_LOGIT
+            penalties[flags, output] = MASKED_LOGIT
         return penalties
 
     def mask_logits(self, mask: Array) -> Array:
@@ -89,7 +90,7 @@ class ActionDecoder:
         actions[:] = self._fixed
         for column, part in enumerate(self.learned_parts):
             actions[:, part] = self.values[part][picks[:, column]]
-        return actions if self._table is None else self._table.astype(np.int64)[actions[:, 0]]
+        return actions if self._table is None else self._table[actions[:, 0]]
 
     def picks(self, actions: Array) -> Array:
         """The inverse of `actions`, with -1 for a value that is not allowed."""

@@ -113,8 +113,8 @@ def stored_run(folder: Path) -> Run:
     except OSError as error:
         raise BotyardError(f"cannot read {folder}: {error.strerror}") from None
     if not is_there:
-        for inner in sorted(folder.glob(f"seed-*/{RUN_FILE}")):
-            raise BotyardError(f"{folder} holds a run for each seed; name one, as {inner.parent}")
+        if (inner := runs_in(folder)[0]) != folder:
+            raise BotyardError(f"{folder} holds a run for each seed; name one, as {inner}")
         raise BotyardError(f"{folder} is not a run folder: it has no {RUN_FILE}")
     run = parse_json(read_text(path), str(path))
     if not isinstance(run, dict):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...envs.core.engine.actions import mask_size
 from ...envs.core.jit import Kernel, compile_for, kernel
-from ...envs.core.layout import ImageLayout
+from ...envs.core.layout import ImageLayout, Layout
 from ...envs.core.records import Array
 from ...envs.core.world import World
 
@@ -24,9 +24,7 @@ class FeatureExtractor:
 
     def __init__(self, world: World[Any]) -> None:
         self.layout = world.observation_form().layout
-        space = self.layout.flat_space()
-        largest = np.maximum(np.abs(space.low.astype(np.float32)), space.high, dtype=np.float32)
-        self.scale = 1 / np.where(np.isfinite(largest) & (largest > 0), largest, np.float32(1))
+        self._scale = scale_by_bounds(self.layout)
         self._choices = mask_size(world.action_form_in_use().space)
 
     @classmethod
@@ -38,7 +36,7 @@ class FeatureExtractor:
         return self.inputs(self.layout.flat_space().low[None]).shape[1]
 
     def inputs(self, obs: Array) -> Array:
-        return np.multiply(obs, self.scale, dtype=np.float32)
+        return np.multiply(obs, self._scale, dtype=np.float32)
 
     def write(self, obs: Array, inputs: Array) -> None:
         """Write the inputs into a contiguous `float32` array, with a row for each observation."""
@@ -106,6 +104,13 @@ class CompiledExtractor(FeatureExtractor):
 
     def write(self, obs: Array, inputs: Array) -> None:
         self._extract(obs, inputs)
+
+
+def scale_by_bounds(layout: Layout) -> Array:
+    """Return what brings each value of a layout within ±1, or 1 for a value without a bound."""
+    space = layout.flat_space()
+    largest = np.maximum(np.abs(space.low.astype(np.float32)), space.high, dtype=np.float32)
+    return 1 / np.where(np.isfinite(largest) & (largest > 0), largest, np.float32(1))
 
 
 def concatenate_features(*columns: Array) -> Array:

@@ -20,6 +20,7 @@ from ...policies import loading
 from ...policies.compiled import CompiledPolicy
 from ...policies.decoding import ActionDecoder
 from ...policies.features import make_extractor
+from ...policies.features.plain import scale_by_bounds
 from ...policies.network import Network
 from ...policies.trained import PolicyConfig
 from .hyperparameters import PPORecipe, Recipe
@@ -148,9 +149,7 @@ class TrainingEnv:
                 batch.episodes["steps"] += ages * (batch.episodes["steps"] > 0)
             seed += batch.num_envs
         if self._shows_state:
-            space = self.batches[0].state_layout.flat_space()
-            largest = np.maximum(np.abs(space.low), space.high).astype(np.float32)
-            self._state_scale = 1 / np.where(np.isfinite(largest) & (largest > 0), largest, 1)
+            self._state_scale = scale_by_bounds(self.batches[0].state_layout)
         self._led = 0
         self._episodes.clear()
 

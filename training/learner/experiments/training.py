@@ -51,9 +51,8 @@ def finish_run(
     if "result" not in run_folder.read_run(folder):
         hardware = hardware or Hardware()
         with locked(folder), hardware.in_use():
-            if "result" not in run_folder.read_run(
-                folder
-            ):  # another process may just have finished
+            # Another process may just have finished it.
+            if "result" not in run_folder.read_run(folder):
                 Training(folder, hardware, has_pictures).finish(report)
         with contextlib.suppress(OSError):
             (folder / LOCK_FILE).unlink()
@@ -97,11 +96,8 @@ class Training:
     """A run's learner and curve, which keeps its folder up to date."""
 
     def __init__(self, folder: Path, hardware: Hardware, has_pictures: bool = True) -> None:
-        self.folder, self.run, self._has_pictures = (
-            folder,
-            run_folder.read_run(folder),
-            has_pictures,
-        )
+        self.folder, self._has_pictures = folder, has_pictures
+        self.run = run_folder.read_run(folder)
         try:
             self.learner = learner = make_learner(self.run, hardware)
         except BotyardError as error:

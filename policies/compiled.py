@@ -1,7 +1,8 @@
 """Runs a scripted baseline's kernels as a policy."""
 
+import dataclasses
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -189,3 +190,17 @@ class CompiledPolicy(BatchedPolicy):
                 f"state must be what the policy {self.name} returned for {rows} observations"
             )
         return self._blueprint._make(state[2:])
+
+
+def load_baseline(name: str, kind: Any, world: World[Any], seats: Sequence[int]) -> CompiledPolicy:
+    groups = [seat.group for seat in world.seats()]
+    for seat in seats:
+        if kind.groups is not None and groups[seat] not in kind.groups:
+            raise BotyardError(
+                f"the policy {name} plays a {' or a '.join(kind.groups)}, not a {groups[seat]}"
+            )
+    fields = dataclasses.fields(world.config)
+    forms = {f.name: f.default for f in fields if f.name in world.config.FORMS} | dict(kind.forms)
+    if world.config.is_flat:
+        forms.setdefault("actions", None)
+    return CompiledPolicy(name, kind(world.with_forms(forms)), forms)

@@ -1,6 +1,5 @@
 """From a name, a path or an object to a policy."""
 
-import dataclasses
 import inspect
 import os
 import re
@@ -10,17 +9,16 @@ from typing import Any
 
 from ..envs.core.engine.players import Policy
 from ..envs.core.world import World
-from ..errors import BotyardError, brief, unknown, whole_number
+from ..errors import BotyardError, brief, unknown
 from ..registry import TASKS, Task, find_task, load_entry_point, short_id
 from ..scripted.baseline import Baseline
 from .agents import CallableAgent, FunctionPolicy, PlainAgent, PredictingAgent
 from .base import BatchedPolicy
-from .compiled import CompiledPolicy
-from .run_folder import WEIGHTS_FILE, read_network, read_run
+from .compiled import CompiledPolicy, load_baseline
+from .run_folder import load_run
 from .sb3 import ModelPolicy, is_sb3, saved_model
 from .simple import IdlePolicy, Random
 from .source_file import agent_in, is_source_file
-from .trained import NetworkPolicy, PolicyConfig
 
 PRETRAINED = Path(__file__).with_name("pretrained")  # a run folder for each id
 
@@ -49,10 +47,10 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = (), **wrappers: 
     if policy == "idle":
         return IdlePolicy(world)
     if policy == "pretrained":
-        return _trained(policy, _pretrained(task), world)
+        return load_run(policy, _pretrained(task), world)
     name = (task.scripted or policy) if policy == "scripted" else policy
     if name in task.baselines:
-        return _baseline(name, load_entry_point(task.baselines[name]), world, seats)
+        return load_baseline(name, load_entry_point(task.baselines[name]), world, seats)
     if re.fullmatch(r"[\w.]+:[\w.]+", policy) and not os.path.lexists(policy):
         return _users_own(policy, load_entry_point(policy), world, seats)
     if os.path.lexists(policy) or Path(policy).stem != policy:
@@ -95,20 +93,6 @@ def policy_names(task: Task) -> list[str]:
     return names + ["pretrained"] * (PRETRAINED / short_id(task.id)).is_dir()
 
 
-def _baseline(name: str, kind: Any, world: World[Any], seats: Sequence[int]) -> Policy:
-    groups = [seat.group for seat in world.seats()]
-    for seat in seats:
-        if kind.groups is not None and groups[seat] not in kind.groups:
-            raise BotyardError(
-                f"the policy {name} plays a {' or a '.join(kind.groups)}, not a {groups[seat]}"
-            )
-    fields = dataclasses.fields(world.config)
-    forms = {f.name: f.default for f in fields if f.name in world.config.FORMS} | dict(kind.forms)
-    if world.config.is_flat:
-        forms.setdefault("actions", None)
-    return CompiledPolicy(name, kind(world.with_forms(forms)), forms)
-
-
 def _stored(path: Path, world: World[Any]) -> Policy:
     path = Path(os.path.expanduser(path))  # noqa: PTH111  # Path's own fails on an unknown user
     if path.suffix.lower() == ".zip" and not os.path.isdir(path):  # noqa: PTH112
@@ -120,31 +104,14 @@ def _stored(path: Path, world: World[Any]) -> Policy:
             else "no such run folder"
         )
         raise BotyardError(f"{path}: {problem}")
-    return _trained(str(path), path, world)
-
-
-def _trained(name: str, path: Path, world: World[Any]) -> Policy:
-    run = read_run(path)
-    if run["env"] not in TASKS:
-        raise BotyardError(f"{path} was trained on {brief(run['env'])}, which is not registered")
-    if TASKS[run["env"]].entry_point != find_task(world.task_id).entry_point:
-        raise BotyardError(f"{path} was trained on {run['env']}, a different world")
-    if "result" not in run and not (path / WEIGHTS_FILE).exists():
-        raise BotyardError(f"{path} has no policy yet: its run has not reached a checkpoint")
-    policy = NetworkPolicy(
-        name, read_network(path), PolicyConfig(**run["wiring"]), world, run["forms"]
-    )
-    policy.others = run["options"].get("others")
-    repeat = run["options"].get("action_repeat", 1)
-    policy.action_repeat = whole_number(f"{path}: action_repeat", repeat, 1)
-    return policy
+    return load_run(str(path), path, world)
 
 
 def _users_own(name: str, found: Any, world: World[Any], seats: Sequence[int]) -> Policy:
     """Wrap a `Baseline`, an SB3 model, an agent or its class, or a function of one observation."""
     is_class = isinstance(found, type)
     if is_class and issubclass(found, Baseline):
-        return _baseline(name, found, world, seats)
+        return load_baseline(name, found, world, seats)
     if isinstance(found, BatchedPolicy):
         return found
     if is_sb3(found):

@@ -15,11 +15,13 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 
 from ..envs.core.records import Array
-from ..errors import BotyardError
+from ..envs.core.world import World
+from ..errors import BotyardError, brief, whole_number
+from ..registry import TASKS, find_task
 from ..stages.catalog import is_bundled
 from ..stages.files import new_file, parse_json, read_text, require_version
 from .network import KINDS, RECURRENT, Layer, Network
-from .trained import PolicyConfig
+from .trained import NetworkPolicy, PolicyConfig
 
 VERSION = 2
 RUN_FILE, WEIGHTS_FILE = "run.json", "policy.npz"
@@ -206,3 +208,20 @@ def network_from(stored: Mapping[str, Array]) -> Network:
 def read_network(folder: Path) -> Network:
     with stored_arrays(folder / WEIGHTS_FILE, "the weights are") as arrays:
         return network_from(arrays)
+
+
+def load_run(name: str, path: Path, world: World[Any]) -> NetworkPolicy:
+    run = read_run(path)
+    if run["env"] not in TASKS:
+        raise BotyardError(f"{path} was trained on {brief(run['env'])}, which is not registered")
+    if TASKS[run["env"]].entry_point != find_task(world.task_id).entry_point:
+        raise BotyardError(f"{path} was trained on {run['env']}, a different world")
+    if "result" not in run and not (path / WEIGHTS_FILE).exists():
+        raise BotyardError(f"{path} has no policy yet: its run has not reached a checkpoint")
+    policy = NetworkPolicy(
+        name, read_network(path), PolicyConfig(**run["wiring"]), world, run["forms"]
+    )
+    policy.others = run["options"].get("others")
+    repeat = run["options"].get("action_repeat", 1)
+    policy.action_repeat = whole_number(f"{path}: action_repeat", repeat, 1)
+    return policy

@@ -12,7 +12,7 @@ import numpy as np
 from gymnasium import spaces
 
 from ..envs.core.engine.actions import bounds
-from ..envs.core.engine.players import takes_masks
+from ..envs.core.engine.players import Policy
 from ..envs.core.layout import map_parts
 from ..envs.core.records import Array
 from ..envs.core.world import World
@@ -131,6 +131,40 @@ class PredictingAgent(CallableAgent):
             )
         actions, kept["state"] = result
         return actions[0]
+
+
+class BatchedAgent(Policy):
+    """An object with `predict` and `initial_state`, which plays all seats in one call."""
+
+    def __init__(self, name: str, agent: Any) -> None:
+        self.name, self.agent = name, agent
+        self.forms, self.uses_masks = getattr(agent, "forms", {}), takes_masks(agent)
+
+    def initial_state(self, seeds: Any) -> tuple[Array, ...]:
+        return self.agent.initial_state(seeds)
+
+    def predict(
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = True,
+        action_masks: Any = None,
+        playing: Array | None = None,
+    ) -> tuple[Any, Any]:
+        masks = {"action_masks": action_masks} if self.uses_masks else {}
+        return self.agent.predict(
+            observation,
+            state=state,
+            episode_start=episode_start,
+            deterministic=deterministic,
+            **masks,
+        )
+
+
+def takes_masks(agent: Any) -> bool:
+    """Whether a user's `predict` asks for `action_masks`, as `MaskablePPO`'s does."""
+    return "action_masks" in inspect.signature(agent.predict).parameters
 
 
 @contextlib.contextmanager

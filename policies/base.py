@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..envs.core.engine.players import Policy
 from ..envs.core.records import Array
 from ..envs.core.rng import fresh_seeds
 from ..envs.core.world import World
@@ -13,10 +14,9 @@ from ..errors import BotyardError, brief
 from .forgetting import DroppedMemories
 
 
-class BatchedPolicy(ABC):
+class BatchedPolicy(Policy, ABC):
     #: Whether it plays wrongly unless `predict` gets back the state that it returned.
     has_memory = False
-    uses_masks = False
 
     def __init__(self, name: str, world: World[Any], forms: Mapping[str, Any]) -> None:
         self.name = name
@@ -30,14 +30,6 @@ class BatchedPolicy(ABC):
     def __repr__(self) -> str:
         return f"<policy {self.name}>"
 
-    def initial_state(self, seeds: Any) -> tuple[Array, ...]:
-        """Return the memory to start with.
-
-        Args:
-            seeds: One seed for each observation that `predict` will be given.
-        """
-        return ()
-
     def predict(
         self,
         observation: Any,
@@ -45,18 +37,8 @@ class BatchedPolicy(ABC):
         episode_start: Any = None,
         deterministic: bool = True,
         action_masks: Any = None,
+        playing: Array | None = None,
     ) -> tuple[Any, Any]:
-        """Return the actions, and the memory to pass next time.
-
-        Args:
-            observation: One observation, or an array of them with any leading axes.
-            state: The memory from `initial_state` or the last call, which is updated in place.
-                None starts afresh.
-            episode_start: True where an episode has just begun: one flag for all observations,
-                for each env, or for each observation.
-            deterministic: With False, a network samples its actions.
-            action_masks: What the env's `action_masks()` gives. A maskable model needs it.
-        """
         obs, leading = self._rows_of(observation)
         state = self._memory_for(obs, state, episode_start, action_masks)
         actions, state = self._act(obs, state, episode_start, deterministic)

@@ -11,9 +11,14 @@ import numpy as np
 
 from ..errors import BotyardError
 from .base import BatchedPolicy
-from .sb3 import is_sb3
 
 CONTAINERS = (list, dict, set, np.ndarray)
+
+
+def is_sb3(value: Any) -> bool:
+    """Whether this is a model of Stable-Baselines3, or the network of one."""
+    homes = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+    return "stable_baselines3" in homes and hasattr(value, "predict")
 
 
 class AgentFactory:

@@ -12,11 +12,12 @@ from ..envs.core.world import World
 from ..errors import BotyardError, brief, unknown
 from ..registry import TASKS, Task, find_task, load_entry_point, short_id
 from ..scripted.baseline import Baseline
-from .agents import CallableAgent, FunctionPolicy, PlainAgent, PredictingAgent
+from .agents import BatchedAgent, CallableAgent, FunctionPolicy, PlainAgent, PredictingAgent
 from .base import BatchedPolicy
 from .compiled import CompiledPolicy, load_baseline
+from .copies import is_sb3
 from .run_folder import load_run
-from .sb3 import ModelPolicy, is_sb3, saved_model
+from .sb3 import ModelPolicy, saved_model
 from .simple import IdlePolicy, Random
 from .source_file import agent_in, is_source_file
 
@@ -112,7 +113,7 @@ def _users_own(name: str, found: Any, world: World[Any], seats: Sequence[int]) -
     is_class = isinstance(found, type)
     if is_class and issubclass(found, Baseline):
         return load_baseline(name, found, world, seats)
-    if isinstance(found, BatchedPolicy):
+    if isinstance(found, BatchedPolicy | BatchedAgent):
         return found
     if is_sb3(found):
         return ModelPolicy(name, found, world)
@@ -140,7 +141,9 @@ def _predicting(name: str, found: Any, world: World[Any]) -> Policy:
     agent = found() if isinstance(found, type) else found
     keywords = dict.fromkeys(("state", "episode_start", "deterministic"))
     _require_call(name, agent.predict, f"predict(obs, {', '.join(keywords)})", None, **keywords)
-    return agent if hasattr(agent, "initial_state") else PredictingAgent(name, agent, world)
+    if hasattr(agent, "initial_state"):
+        return BatchedAgent(name, agent)
+    return PredictingAgent(name, agent, world)
 
 
 def _require_call(name: str, function: Any, wanted: str, *arguments: Any, **named: Any) -> None:

@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ..envs.core.engine.players import takes_masks
 from ..envs.core.layout import map_parts
 from ..envs.core.records import Array
 from ..envs.core.world import World
 from ..errors import BotyardError, brief, import_extra, whole_number
+from .agents import takes_masks
 from .seatwise import SeatMemory, SeatwisePolicy, Turn
 
 # By a part of the module name of the saved policy's class. A2C's loads as PPO's, DDPG's as TD3's.
@@ -32,12 +32,6 @@ ALGORITHMS = {
     "td3": ("stable_baselines3", "TD3"),
     "common": ("stable_baselines3", "PPO"),
 }
-
-
-def is_sb3(value: Any) -> bool:
-    """Whether this is a model of Stable-Baselines3, or the network of one."""
-    homes = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
-    return "stable_baselines3" in homes and hasattr(value, "predict")
 
 
 class ModelPolicy(SeatwisePolicy):

@@ -191,11 +191,11 @@ class TestRewardsAndActions:
         assert [round(batch.step(idle)[1][0, 0]) for _ in range(4)] == [0, 0, 5, 5]
 
     def test_a_repeated_action_is_several_steps_whose_rewards_add_up(self):
-        once = gym.make(TUG, max_episode_steps=10)
-        repeated = gym.make(TUG, max_episode_steps=10, action_repeat=4)
+        once = gym.make(TUG, max_episode_steps=12)
+        repeated = gym.make(TUG, max_episode_steps=3, action_repeat=4)
         once.reset(seed=1), repeated.reset(seed=1)
-        for action, steps in zip(draw_actions(once.action_space, 3), (4, 4, 2)):
-            results = [once.step(action) for _ in range(steps)]
+        for action in draw_actions(once.action_space, 3):
+            results = [once.step(action) for _ in range(4)]
             obs, reward, *rest = repeated.step(action)
             assert same((obs, *rest), (results[-1][0], *results[-1][2:]))
             assert reward == pytest.approx(sum(result[1] for result in results))
@@ -203,7 +203,7 @@ class TestRewardsAndActions:
 
     @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
     def test_repeats_in_a_vector_env_are_those_of_single_envs(self, mode):
-        options = {"action_repeat": 3, "max_episode_steps": 7}
+        options = {"action_repeat": 3, "max_episode_steps": 3}
         native = gym.make_vec(CAVE, 4, autoreset_mode=mode, **options)
         looped = gym.make_vec(CAVE, 4, "sync", vector_kwargs={"autoreset_mode": mode}, **options)
         actions = draw_actions(native.single_action_space, 12, 4)
@@ -302,9 +302,26 @@ class TestSeedsAndLimits:
             assert same(env.reset(), env.reset(seed=env.np_random_seed))
 
     def test_a_step_after_truncation_changes_nothing(self):
-        env = gym.make(CAVE, max_episode_steps=2)
-        *_, last = play(env, [3, 3], seed=0)
-        assert same(env.step(3), (last[0], 0.0, False, True, last[4]))
+        env = botyard.make_batch(CAVE, max_episode_steps=2, autoreset="disabled")
+        last = copy.deepcopy(play(env, [[[3]], [[3]]], seed=0)[-1])
+        assert same(env.step([[1]]), (last[0], 0 * last[1], *last[2:]))
+        assert (env.truncated.item(), env.metrics["length"].item()) == (True, 2)
+
+    @pytest.mark.parametrize("repeat", [1, 4])
+    @pytest.mark.parametrize("way", ["plain", "checked", "reset inside", "raised"])
+    def test_the_limit_counts_calls_of_step_however_the_env_is_wrapped(self, way, repeat):
+        options = {"action_repeat": repeat, "disable_env_checker": way != "checked"}
+        env = gym.make(CAVE, max_episode_steps=3 if way == "raised" else 5, **options)
+        env.reset(seed=0)
+        if way == "reset inside":
+            env.unwrapped.reset(seed=0)
+        if way == "raised":
+            env._max_episode_steps = 5
+        steps = [env.step(1) for _ in range(5)]
+        assert [step[3] for step in steps] == [False] * 4 + [True]
+        assert steps[-1][4]["length"] == 5 * repeat
+        report = botyard.evaluate(CAVE, "idle", 1, max_episode_steps=5, action_repeat=repeat)
+        assert report["values"]["length"] == [5 * repeat]
 
     def test_a_spec_with_no_limit_has_none_in_a_vector_env(self):
         spec = gym.make(CAVE, max_episode_steps=-1).spec

@@ -144,7 +144,7 @@ class TrainingEnv:
             if teacher is not None and batch is self.batches[0]:
                 batch.expert_action()  # it watches from here on
             self._step(batch, np.tile(self._idle, (self._seats_each, 1)))  # compiles
-            if limit := batch.max_episode_steps:  # or every game would be at the same stage
+            if limit := batch.max_world_steps:  # or every game would be at the same stage
                 ages = np.random.default_rng(seed).integers(0, limit, batch.num_envs)
                 batch.episodes["steps"] += ages * (batch.episodes["steps"] > 0)
             seed += batch.num_envs
@@ -161,14 +161,15 @@ class TrainingEnv:
         players: list[Player],
         teacher: str | None = None,
     ) -> Batch:
-        return Batch(
+        batch = Batch(
             world,
             self._seats_each // len(seats),
             seats=seats,
             players=players,
-            max_episode_steps=seating.step_limit(world.task_id),
             load_expert=lambda world, seats: _load_teacher(teacher, world, seats),
         )
+        batch.max_world_steps = seating.step_limit(world.task_id)
+        return batch
 
     def _by_batch(self, rows: Array) -> Iterator[tuple[Batch, Array]]:
         return zip(self.batches, rows.reshape(len(self.batches), self._seats_each, -1))

@@ -1,10 +1,8 @@
 """Gymnasium's `Env`: one seat of a batch of one."""
 
-import inspect
 from typing import Any
 
 import gymnasium
-from gymnasium.wrappers import TimeLimit
 
 from ..engine.batch import Batch
 from ..records import Array
@@ -13,7 +11,7 @@ from .base import Adapter
 
 
 class SingleEnv(Adapter, gymnasium.Env[Any, Any]):
-    """Its step limit is that of the `TimeLimit` that `gym.make` puts round it, if any."""
+    """It has no step limit of its own: `gym.make` puts a `TimeLimit` round it."""
 
     def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
         super().__init__(batch, render_mode)
@@ -26,7 +24,6 @@ class SingleEnv(Adapter, gymnasium.Env[Any, Any]):
         batch, seat = self.batch, self._seats[0]
         with batch.lock:
             self._reset_batch(None if seed is None else checked_seed(seed), options)
-            batch.max_episode_steps = _limit_of_caller(inspect.currentframe())
             self._show_if_watched()
             return batch.layout.present(seat.obs.copy()), seat.info()
 
@@ -47,15 +44,3 @@ class SingleEnv(Adapter, gymnasium.Env[Any, Any]):
     def action_masks(self) -> Array:
         """The flat mask that sb3-contrib's `MaskablePPO` asks for."""
         return self.batch.action_mask[0, 0].astype(bool)
-
-
-def _limit_of_caller(frame: Any) -> int | None:
-    """Return the limit of the `TimeLimit` that has called the `reset` in this frame.
-
-    Gymnasium tells an env nothing of it. Unless the env knows, it plays on after truncation, and
-    cannot count repeated actions by the world's own steps.
-    """
-    wrapper = frame.f_back.f_locals.get("self")
-    if isinstance(wrapper, TimeLimit) and wrapper.spec is not None:
-        return wrapper.spec.max_episode_steps
-    return None

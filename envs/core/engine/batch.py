@@ -42,7 +42,7 @@ class Batch:
         num_envs: The number of rows.
         seats: The seats that the caller plays. By default, all.
         players: The policies of the other seats.
-        max_episode_steps: The steps after which an episode is truncated, or None for never.
+        max_episode_steps: The calls of `step` that truncate an episode, or None for no limit.
         autoreset: "same_step", "next_step" or "disabled".
         threads: How many threads share the rows.
         load_expert: Given a world and some seats, returns the policy behind `expert_action`.
@@ -118,13 +118,24 @@ class Batch:
 
     @property
     def max_episode_steps(self) -> int | None:
-        limit = int(self._buffers.control["step_limit"][0])
-        return None if limit == NO_LIMIT else limit
+        """The step limit. Like Gymnasium's `TimeLimit`, it counts a repeated action once."""
+        limit = self.max_world_steps
+        return limit and -(-limit // self._repeat)
 
     @max_episode_steps.setter
     def max_episode_steps(self, steps: int | None) -> None:
         limit = NO_LIMIT if steps is None else whole_number("max_episode_steps", steps, 1, NO_LIMIT)
-        self._buffers.control["step_limit"] = limit
+        self.max_world_steps = min(limit * self._repeat, NO_LIMIT)
+
+    @property
+    def max_world_steps(self) -> int | None:
+        """The same limit, in steps of the world."""
+        limit = int(self._buffers.control["step_limit"][0])
+        return None if limit == NO_LIMIT else limit
+
+    @max_world_steps.setter
+    def max_world_steps(self, steps: int | None) -> None:
+        self._buffers.control["step_limit"] = steps or NO_LIMIT
 
     def reset(self, seed: Any = None, mask: Any = None, level: Any = None) -> Any:
         """Start a new episode in every row, or in those that `mask` picks.
@@ -248,12 +259,12 @@ class Batch:
         control = self._buffers.control
         try:
             for done in range(self._repeat):
-                control["is_repeat"], control["has_more"] = done > 0, done < self._repeat - 1
+                control["is_repeat"], control["ticks_left"] = done > 0, self._repeat - 1 - done
                 if done > 0:
                     self._others_look()
                 self._run()
         finally:
-            control["is_repeat"] = control["has_more"] = False
+            control["is_repeat"] = control["ticks_left"] = 0
 
     def advance_turn(self, place: int) -> None:
         """Play the round up to and including one of the caller's seats."""

@@ -38,7 +38,7 @@ class Control(Record):
     is_weighted: bool  # some row's reward is made of its metrics
     # With an action repeat, a step is several commands:
     is_repeat: bool  # this is not the first
-    has_more: bool  # this is not the last
+    ticks_left: int  # how many follow this one
 
 
 class Account(Record):

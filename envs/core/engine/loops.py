@@ -70,7 +70,7 @@ def advance(kernels: LoopKernels, state: Any, own: Any, job: tuple[Array, int, i
             game = row_of(state, row)
             play(kernels, game, buffers)
             settle(kernels, game, buffers)
-            if control.has_more and not episode.is_over:
+            if control.ticks_left and not episode.is_over:
                 continue
             restarts = episode.is_over and control.autoreset == Autoreset.SAME_STEP
             if restarts:
@@ -100,6 +100,8 @@ def settle(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
     """Pay the rewards and raise the flags. A row ends when none of the caller's seats plays on."""
     control, episode = buffers.control, buffers.episode
     is_out_of_time = episode.next_seat == 0 and episode.steps >= control.step_limit
+    # As under `TimeLimit`, an episode that ends within the last repeated action is truncated too.
+    is_last = episode.next_seat == 0 and episode.steps + control.ticks_left >= control.step_limit
     anyone_plays = False
     for place in range(count_places(kernels, buffers)):
         seat, reward, plays = as_seat(kernels, buffers.seats[place]), 0.0, buffers.alive[place]
@@ -117,7 +119,7 @@ def settle(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
         if control.is_repeat:
             reward += buffers.reward[place]
         buffers.reward[place], buffers.alive[place] = reward, plays
-        buffers.terminated[place], buffers.truncated[place] = not plays, is_out_of_time
+        buffers.terminated[place], buffers.truncated[place] = not plays, is_last
         anyone_plays |= plays
     episode.is_over = is_out_of_time or not anyone_plays
     episode.reported_level = episode.level

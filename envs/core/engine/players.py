@@ -1,7 +1,7 @@
 """Policies in seats: the protocol that they follow, and their memory from step to step."""
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, Protocol
 
 import numpy as np
@@ -19,12 +19,32 @@ SEAT_STRIDE = np.uint64(0xA0761D6478BD642F)
 
 
 class Policy(Protocol):
-    """Anything with Stable-Baselines3's `predict`.
+    """A player of seats, with Stable-Baselines3's `predict`. `load_policy` returns one."""
 
-    Two members are optional. `initial_state(seeds)` returns a tuple of arrays with a row per
-    seed, and fixes the policy's random choices. `forms` maps options such as `observation` to the
-    values that the policy was made for. If `predict` takes `action_masks`, it is given them.
-    """
+    name: str
+    #: The options, such as `observation`, that it was made for.
+    forms: Mapping[str, Any] = MappingProxyType({})
+    #: Whether `predict` needs `action_masks`.
+    uses_masks: bool = False
+    #: Whether `predict` needs `playing`, since it must not be asked for a seat that is out.
+    skips_finished_seats: bool = False
+
+    def initial_state(self, seeds: Any) -> tuple[Array, ...]:
+        """Return the memory to start with, which fixes the policy's random choices.
+
+        Args:
+            seeds: One seed for each observation that `predict` will be given.
+        """
+        return ()
+
+    def tell_options(self, state: Any, chosen: Array, world: World[Any]) -> None:
+        """Tell some seats, whose episodes are beginning, which options those have drawn.
+
+        Args:
+            state: What `initial_state` returned.
+            chosen: A boolean for each seat.
+            world: The task with those options.
+        """
 
     def predict(
         self,
@@ -32,14 +52,21 @@ class Policy(Protocol):
         state: Any = None,
         episode_start: Any = None,
         deterministic: bool = True,
-    ) -> tuple[Any, Any]: ...
+        action_masks: Any = None,
+        playing: Array | None = None,
+    ) -> tuple[Any, Any]:
+        """Return the actions, and the memory to pass next time.
 
-
-def takes_masks(policy: Any) -> bool:
-    """Whether a policy's `predict` is to be given `action_masks`."""
-    if hasattr(policy, "uses_masks"):
-        return bool(policy.uses_masks)
-    return "action_masks" in inspect.signature(policy.predict).parameters
+        Args:
+            observation: One observation, or an array of them with any leading axes.
+            state: The memory from `initial_state` or the last call, which is updated in place.
+                None starts afresh.
+            episode_start: True where an episode has just begun: one flag for all observations,
+                for each env, or for each observation.
+            deterministic: With False, a network samples its actions.
+            action_masks: What the env's `action_masks()` gives. A maskable model needs it.
+            playing: A flag for each observation: false where the seat is out of the game.
+        """
 
 
 class Player:
@@ -48,10 +75,7 @@ class Player:
     def __init__(self, policy: Policy, seats: Sequence[int], deterministic: bool = True) -> None:
         self.policy, self.deterministic = policy, deterministic
         self.seats = np.array(seats, np.int64)
-        self.forms: Mapping[str, Any] = getattr(policy, "forms", {})
-        self.uses_masks = takes_masks(policy)
-        self.skips_finished_seats: bool = getattr(policy, "skips_finished_seats", False)
-        self._takes_playing = "playing" in inspect.signature(policy.predict).parameters
+        self.forms = policy.forms
         self.memory: Any = None
 
     def decide(
@@ -68,24 +92,21 @@ class Player:
         With the `simulation`, a baseline is told the options of each episode that begins.
         """
         starts = (episodes["steps"] == 0).repeat(len(self.seats))
-        extra: dict[str, Array] = {}
-        if self.uses_masks and masks is not None:
-            extra["action_masks"] = masks.reshape(len(starts), -1).astype(bool)
-        if self._takes_playing and playing is not None:
-            extra["playing"] = playing.ravel()
+        if masks is not None:
+            masks = masks.reshape(len(starts), -1).astype(bool) if self.policy.uses_masks else None
         try:
-            if hasattr(self.policy, "initial_state") and (self.memory is None or starts.any()):
+            if self.memory is None or starts.any():
                 is_new = starts | (self.memory is None)
-                self._reseed(self.policy.initial_state, episodes, starts)
-                if simulation is not None and hasattr(self.policy, "tell_options"):
-                    for world, rows in _by_variant(simulation, is_new[:: len(self.seats)]):
-                        self.policy.tell_options(self.memory, rows.repeat(len(self.seats)), world)
+                self._reseed(episodes, starts)
+                for world, rows in _by_variant(simulation, is_new[:: len(self.seats)]):
+                    self.policy.tell_options(self.memory, rows.repeat(len(self.seats)), world)
             result = self.policy.predict(
                 map_parts(lambda part: part.reshape(len(starts), *part.shape[2:]), obs),
                 state=self.memory,
                 episode_start=starts,
                 deterministic=self.deterministic,
-                **extra,
+                action_masks=masks,
+                playing=None if playing is None else playing.ravel(),
             )
         except Exception as error:
             raise self.failure(error, episodes) from error
@@ -119,22 +140,22 @@ class Player:
             raise BotyardError(f"{self}: {error}") from None
 
     def __str__(self) -> str:
-        return f"the policy {getattr(self.policy, 'name', type(self.policy).__name__)}"
+        return f"the policy {self.policy.name}"
 
-    def _reseed(self, initial_state: Any, episodes: Any, starts: Array) -> None:
+    def _reseed(self, episodes: Any, starts: Array) -> None:
         """Seeds follow from the row's seed, episode and seat alone, whatever the batch size."""
         by_row = episodes["policy_seed"]
         seeds = (by_row[:, None] + self.seats.astype(np.uint64) * SEAT_STRIDE).ravel()
         if self.memory is None or starts.all():
-            self.memory = initial_state(seeds)
-        elif fresh := initial_state(seeds[starts]):  # with none, `episode_start` does the job
+            self.memory = self.policy.initial_state(seeds)
+        elif fresh := self.policy.initial_state(seeds[starts]):  # else `episode_start` does it
             for kept, part in zip(self.memory, fresh, strict=True):
                 kept[starts] = part
 
 
-def _by_variant(simulation: Simulation, rows: Array) -> list[tuple[World[Any], Array]]:
+def _by_variant(simulation: Simulation | None, rows: Array) -> list[tuple[World[Any], Array]]:
     """Part a mask of rows by the variants that they play. A plain state has none."""
-    if not isinstance(simulation.state, MixedState):
+    if simulation is None or not isinstance(simulation.state, MixedState):
         return []
     playing, worlds = simulation.state.variants, simulation.variants
     return [(worlds[index], rows & (playing == index)) for index in set(playing[rows].tolist())]
@@ -151,7 +172,7 @@ class PolicySeats:
         self._carry_on: Callable[[], Array] | None = None
         self._bound_memory: Any = None
         self._simulation, self._masks = simulation, None
-        if player.uses_masks:
+        if player.policy.uses_masks:
             size = mask_size(group.action_form.space)
             self._masks = np.ones((simulation.rows, len(player.seats), size), np.int8)
             self._mask = simulation.bind(
@@ -175,7 +196,7 @@ class PolicySeats:
         if self._masks is not None:
             self._masks.fill(1)
             self._mask()
-        playing = self._playing() if player.skips_finished_seats else None
+        playing = self._playing() if player.policy.skips_finished_seats else None
         seen = self._group.layout.present(self._group.obs)
         actions = player.decide(seen, episodes, self._masks, playing, self._simulation)
         if self._bound_memory is not player.memory and hasattr(player.policy, "bind_predict"):

@@ -4,11 +4,13 @@ Lengths are millimetres, with x to the right and y upwards. Angles run anticlock
 """
 
 import math
+from collections import namedtuple
 from enum import IntEnum
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
+from ..core.jit import wrapper_kernel
 from ..core.records import Array, Int32, Record, Table
 
 TICK_S = 0.05
@@ -53,14 +55,8 @@ class Direction(IntEnum):
     DOWN = 8
 
 
-class Lamp(IntEnum):
-    OFF = 0
-    DIM = 1
-    BRIGHT = 2
-
-
 class Rules(Record):
-    """The options, as kernels read them."""
+    """The options that every task has, as kernels read them."""
 
     width: float
     height: float
@@ -71,13 +67,6 @@ class Rules(Record):
     sensor_noise: float
     message_loss: float
     beamer_can_communicate: bool
-    pins_leaders: bool
-    ends_on_success: bool
-    street_goal: int
-    lamps: Annotated[Array, (np.int64, 2)]  # the left end's and the right end's, at the start
-    swap_tick: int
-    draws_walls: bool  # anew for each level
-    goal_cells: int
 
 
 class Robot(Record):
@@ -105,48 +94,17 @@ class Robot(Record):
     senders: Annotated[Array, (np.int32, CHANNELS)]  # their seats, which only pictures show
 
 
-class StreetNode(Record):
-    """Where a robot stands in the search for the longest street."""
-
-    leader: Int32  # whose search last reached it
-    parent: Int32  # the member before it, in the longest chain that ends with it
-    rank: Int32  # the length of that chain
-    is_passed: bool  # by a scout, since it stopped
-    distance: float  # from the leader
-
-
-class Site(Record):
-    """A place that a task has drawn for the level: a street's goal, or a site to decide on."""
-
-    x: float
-    y: float
-    qualities: int  # a bit each
-
-
-class Counters(Record):
-    """The clock, and the running counts behind each task's metrics."""
-
+class Clock(Record):
     ticks: int
-    patches_visited: int
-    contacts: int
-    street_length: int
-    members_passed: int
-    ticks_held: int
-    success_tick: int  # 0 until the swarm has succeeded
-    cells_at_start: int  # from the leader to the goal
-    cells_left: int  # from the street to the goal
-    best_site: int
-    largest_group: int  # of robots that stand in one site
-    waited: Annotated[Array, (np.int64, 2)]  # robot-ticks under each lamp in the last minute
 
 
 class Game(NamedTuple):
-    """One row of a batch. The arrays of the other tasks are left empty."""
+    """The part of a row that every task has. Each task adds its own, with `task_state`."""
 
     rules: Rules
     corners: Array  # (row from the bottom, column) -> Direction bits
     roles: Array  # seat -> role
-    counters: Counters
+    clock: Clock
     robots: Table[Robot]
     sorted_seats: Array  # the seats, sorted by bin
     sorted_xs: Array  # those robots' positions, in the same order
@@ -154,10 +112,19 @@ class Game(NamedTuple):
     bin_starts: Array  # bin -> its first index in those three; one more entry ends the last bin
     is_square_taken: Array  # scratch for `new_swarm`: (row, column) -> whether a robot starts there
     nearby: Array  # scratch for `find_neighbours`: seats
-    visited: Array  # wander: (row, column) -> whether a robot has been there
-    nodes: Table[StreetNode]  # street: one for each seat
-    street: Array  # street: the seats of its members, from the leader on
-    queue: Array  # street: scratch for the search
-    waiting: Array  # aggregate: (tick within the minute, end) -> robots
-    sites: Table[Site]  # decide: the four sites; street to a goal: the goal
-    hops: Array  # street to a goal: (row, column) -> how many cells away the goal is
+
+
+COMMON_FIELDS = len(Game._fields)
+TaskGame = TypeVar("TaskGame", bound=type[Game])
+
+
+def task_state(cls: TaskGame) -> TaskGame:
+    """Let a subclass of `Game` add fields, which Python's named tuples do not."""
+    fields = [*Game._fields, *cls.__annotations__]
+    return cast(TaskGame, namedtuple(cls.__name__, fields, module=cls.__module__))
+
+
+@wrapper_kernel
+def common(game: Any) -> Game:
+    """Leave out a task's own fields, so that a kernel which gets the rest compiles only once."""
+    return Game(*game[:COMMON_FIELDS])

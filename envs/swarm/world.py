@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import BotyardError
 from ...stages.swarm import ARENAS
 from ...stages.swarm.arena import CELL_MM, Arena
-from ..core.records import Array, per_row, preset
+from ..core.records import Array, per_row, preset, record, shared
 from ..core.search import queue_of
 from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
 from .actions import WORDS, as_full, discrete_form, full_form
@@ -19,8 +19,9 @@ from .generate import arena, walls
 from .observe import features, overview, pixels, sensors
 from .render.camera import place_camera
 from .rules.tick import always_in_game, own_points
-from .state import TICKS_PER_S, Game, Lamp, Role, Site, StreetNode
+from .state import TICKS_PER_S, Game, Role
 from .tasks import aggregate, decide, goal, street, wander
+from .tasks.holding import Hold
 
 if TYPE_CHECKING:
     from .render.arena import ArenaRenderer
@@ -53,14 +54,15 @@ class SwarmWorld(World[Options]):
         stage = None if config.stage is None else ARENAS.resolve(config.stage)
         self.rules = arena.make_rules(config, stage)
         self.size_mm = float(self.rules["width"]), float(self.rules["height"])
-        self._blueprint = arena.blueprint(config, stage, self.rules)
+        self._common = arena.blueprint(config, stage, self.rules)
         self.camera = place_camera(self.size_mm, config.camera, config.look_at)
 
     def seats(self) -> list[Seat]:
         return [Seat(GROUPS.get(role, f"role{role}")) for role in self.config.roles()]
 
-    def blueprint(self) -> Game:
-        return self._blueprint
+    def blueprint_of(self, kind: Any, **own: Any) -> Any:
+        """Declare a task's state: the fields of `Game`, and its own."""
+        return kind(**self._common._asdict() | own)
 
     def observation_form(self) -> ObservationForm:
         is_full = self.config.actions == "full"
@@ -126,7 +128,11 @@ class WanderWorld(SwarmWorld[SwarmConfig]):
 
     def blueprint(self) -> Game:
         columns, rows = map(wander.patches_within, self.size_mm)
-        return self._blueprint._replace(visited=per_row(bool, rows, columns))
+        return self.blueprint_of(
+            wander.WanderGame,
+            counters=per_row(wander.Counters),
+            visited=per_row(bool, rows, columns),
+        )
 
     def flat_renderer(self) -> "ArenaRenderer":
         from .render.tasks import WanderRenderer
@@ -150,22 +156,28 @@ class StreetWorld(SwarmWorld[StreetConfig]):
     def __init__(self, task_id: str, config: StreetConfig) -> None:
         super().__init__(task_id, config)
         arena.require_leaders(config, self.rules)
-        self.rules["pins_leaders"] = True
-        self.rules["street_goal"] = config.street_length
-        self.rules["ends_on_success"] = config.end_on_success
 
     def blueprint(self) -> Game:
-        robots = self.config.robots
-        return self._blueprint._replace(
-            nodes=per_row(StreetNode, robots),
+        config, robots = self.config, self.config.robots
+        settings = record(
+            street.Settings,
+            street_length=config.street_length,
+            ends_on_success=config.end_on_success,
+        )
+        return self.blueprint_of(
+            street.StreetGame,
+            settings=shared(settings),
+            counters=per_row(street.Counters),
+            hold=per_row(Hold),
+            nodes=per_row(street.StreetNode, robots),
             street=per_row(np.int32, robots),
             queue=queue_of(robots),
         )
 
     def flat_renderer(self) -> "ArenaRenderer":
-        from .render.tasks import StreetRenderer
+        from .render.tasks import LongStreetRenderer
 
-        return StreetRenderer(*self.size_mm)
+        return LongStreetRenderer(*self.size_mm)
 
 
 class GoalStreetWorld(SwarmWorld[GoalStreetConfig]):
@@ -180,7 +192,7 @@ class GoalStreetWorld(SwarmWorld[GoalStreetConfig]):
     """
 
     config_type = GoalStreetConfig
-    kernels = Kernels(goal.reset, goal.step, street.in_game, goal.points, goal.measure)
+    kernels = Kernels(goal.reset, goal.step, goal.in_game, goal.points, goal.measure)
     metrics = goal.Metrics
     flat_words = 4
 
@@ -195,21 +207,28 @@ class GoalStreetWorld(SwarmWorld[GoalStreetConfig]):
             )
         self.learner = roles.index(Role.SCOUT)
         self.cells = round(self.size_mm[1] / CELL_MM), round(self.size_mm[0] / CELL_MM)
-        self.rules["pins_leaders"] = self.rules["has_inner_walls"] = True
-        self.rules["draws_walls"] = config.stage is None
-        self.rules["goal_cells"] = config.goal_cells
-        self.rules["ends_on_success"] = config.end_on_success
+        self.rules["has_inner_walls"] = True
 
     def blueprint(self) -> Game:
-        robots, (rows, columns) = self.config.robots, self.cells
-        walls: Any = self._blueprint.corners
-        return self._blueprint._replace(
+        config, robots, (rows, columns) = self.config, self.config.robots, self.cells
+        settings = record(
+            goal.Settings,
+            draws_walls=config.stage is None,
+            goal_cells=config.goal_cells,
+            ends_on_success=config.end_on_success,
+        )
+        walls: Any = self._common.corners
+        return self.blueprint_of(
+            goal.GoalGame,
             corners=preset(walls.value),
-            nodes=per_row(StreetNode, robots),
-            street=per_row(np.int32, robots),
-            queue=queue_of(max(robots, rows * columns)),
-            sites=per_row(Site, 1),
+            settings=shared(settings),
+            counters=per_row(goal.Counters),
+            hold=per_row(Hold),
+            goal=per_row(goal.Goal),
             hops=per_row(np.int32, rows, columns),
+            street=per_row(np.int32, robots),
+            parents=per_row(np.int32, robots),
+            queue=queue_of(max(robots, rows * columns)),
         )
 
     def overview_form(self) -> ObservationForm:
@@ -250,7 +269,12 @@ class DecideWorld(SwarmWorld[SwarmConfig]):
         return [Seat("robot")] * self.config.robots
 
     def blueprint(self) -> Game:
-        return self._blueprint._replace(sites=per_row(Site, decide.SITES))
+        return self.blueprint_of(
+            decide.DecideGame,
+            counters=per_row(decide.Counters),
+            hold=per_row(Hold),
+            sites=per_row(decide.Site, decide.SITES),
+        )
 
     def overview_form(self) -> ObservationForm:
         return ObservationForm(overview.sites_layout(self.config.robots), overview.observe_sites)
@@ -276,15 +300,19 @@ class AggregateWorld(SwarmWorld[AggregateConfig]):
     metrics = aggregate.Metrics
     flat_words = 1
 
-    def __init__(self, task_id: str, config: AggregateConfig) -> None:
-        super().__init__(task_id, config)
-        self.rules["lamps"] = [Lamp[name.upper()] for name in config.lamps]
-        swap_at = config.swap_at
-        self.rules["swap_tick"] = sys.maxsize if swap_at is None else round(swap_at * TICKS_PER_S)
-
     def blueprint(self) -> Game:
-        waiting = per_row(np.int16, aggregate.MINUTE_TICKS, aggregate.ENDS)
-        return self._blueprint._replace(waiting=waiting)
+        swap_at = self.config.swap_at
+        lamps = record(
+            aggregate.Lamps,
+            at_start=[aggregate.Lamp[name.upper()] for name in self.config.lamps],
+            swap_tick=sys.maxsize if swap_at is None else round(swap_at * TICKS_PER_S),
+        )
+        return self.blueprint_of(
+            aggregate.AggregateGame,
+            lamps=shared(lamps),
+            waiting=per_row(np.int16, aggregate.MINUTE_TICKS, aggregate.ENDS),
+            waited=per_row(np.int64, aggregate.ENDS),
+        )
 
     def flat_renderer(self) -> "ArenaRenderer":
         from .render.tasks import AggregateRenderer

@@ -19,10 +19,9 @@ from ...envs.swarm.state import (
     NOBODY,
     ROLE_BITS,
     SECTORS,
-    Lamp,
     Role,
 )
-from ...envs.swarm.tasks.aggregate import PEAK_LIGHT
+from ...envs.swarm.tasks.aggregate import PEAK_LIGHT, Lamp
 from ...envs.swarm.tasks.decide import quality_sensed_by, read_light
 from ..baseline import Baseline, Behaviour
 from .scout import BEHIND

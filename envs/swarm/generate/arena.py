@@ -7,10 +7,9 @@ import numpy as np
 from ....errors import BotyardError
 from ....stages.swarm.arena import CELL_MM, Arena
 from ...core.records import Array, per_row, record, shared
-from ...core.search import queue_of
 from ..config import SwarmConfig
 from ..geometry.bins import BLOCK
-from ..state import MESSAGE_MM, Counters, Direction, Game, Robot, Role, Rules, Site, StreetNode
+from ..state import MESSAGE_MM, Clock, Direction, Game, Robot, Role, Rules
 from .placement import SQUARE_MM
 
 MAX_ROBOTS_IN_ONE_BIN = 20
@@ -66,7 +65,7 @@ def require_leaders(config: SwarmConfig, rules: Array) -> None:
 
 
 def blueprint(config: SwarmConfig, stage: Arena | None, rules: Array) -> Game:
-    """Declare the state that every task has. Each task then sizes the arrays that are its own."""
+    """Declare the state that every task has."""
     rows, columns = (math.ceil(rules[side] / CELL_MM) for side in ("height", "width"))
     corners = np.zeros((rows + 1, columns + 1), np.uint8)
     squares = (squares_along(float(rules[side])) for side in ("height", "width"))
@@ -76,7 +75,7 @@ def blueprint(config: SwarmConfig, stage: Arena | None, rules: Array) -> Game:
         rules=shared(rules),
         corners=shared(corners),
         roles=shared(np.array(config.roles(), np.uint8)),
-        counters=per_row(Counters),
+        clock=per_row(Clock),
         robots=per_row(Robot, config.robots),
         sorted_seats=per_row(np.int32, config.robots),
         sorted_xs=per_row(float, config.robots + BLOCK),  # a block may run past the last robot
@@ -84,13 +83,6 @@ def blueprint(config: SwarmConfig, stage: Arena | None, rules: Array) -> Game:
         bin_starts=per_row(np.int32, int(rules["bin_rows"] * rules["bin_columns"]) + 1),
         is_square_taken=per_row(bool, *squares),
         nearby=per_row(np.int32, config.robots),
-        visited=per_row(bool, 0, 0),
-        nodes=per_row(StreetNode, 0),
-        street=per_row(np.int32, 0),
-        queue=queue_of(0),
-        waiting=per_row(np.int16, 0, 0),
-        sites=per_row(Site, 0),
-        hops=per_row(np.int32, 0, 0),
     )
 
 

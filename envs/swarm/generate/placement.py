@@ -27,14 +27,14 @@ BORDERS = len(Border)
 
 
 @kernel
-def new_swarm(game: Game, rng: Rng) -> None:
+def new_swarm(game: Game, rng: Rng, pins_leaders: bool) -> None:
     """Place the robots at random, at rest, and give them their first readings."""
-    game.counters.ticks = 0
+    game.clock.ticks = 0
     game.is_square_taken.fill(False)
     for seat in range(len(game.robots)):
         robot = game.robots[seat]
         robot.role = game.roles[seat]
-        robot.is_pinned = game.rules.pins_leaders and robot.role == Role.LEADER
+        robot.is_pinned = pins_leaders and robot.role == Role.LEADER
         robot.step = robot.turn = robot.travel = robot.turned = robot.light = robot.points = 0.0
         robot.is_blocked = False
         robot.channels = robot.payload = 0

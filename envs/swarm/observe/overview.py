@@ -1,10 +1,11 @@
 """The view for central critics: every robot's pose, and what a task has drawn for the level."""
 
-from ...core.jit import inline_kernel, kernel
+from ...core.jit import kernel
 from ...core.layout import Field, Layout
 from ...core.records import Array
-from ..state import FULL_SCALE, MAX_STEP_MM, Direction, Game
-from ..tasks.decide import QUALITIES, SITES
+from ..state import FULL_SCALE, MAX_STEP_MM, Direction, Game, common
+from ..tasks.decide import QUALITIES, SITES, DecideGame
+from ..tasks.goal import GoalGame
 from .sensors import write_bits
 
 
@@ -61,28 +62,24 @@ def observe_robots(game: Game, seat: int, obs: Array) -> None:
         obs[FIELD.light * robots + index] = robot.light / FULL_SCALE
 
 
-@inline_kernel
-def observe_places(game: Game, seat: int, obs: Array) -> int:
-    """Write the robots and the sites' places, and return where the next field starts."""
-    observe_robots(game, seat, obs)
+@kernel
+def observe_sites(game: DecideGame, seat: int, obs: Array) -> None:
+    observe_robots(common(game), seat, obs)
     at = PER_ROBOT * len(game.robots)
     for site in game.sites:
         obs[at], obs[at + 1] = site.x / game.rules.width, site.y / game.rules.height
         at += 2
-    return at
-
-
-@kernel
-def observe_sites(game: Game, seat: int, obs: Array) -> None:
-    at = observe_places(game, seat, obs)
     for site in game.sites:
         write_bits(obs, at, QUALITIES, site.qualities)
         at += QUALITIES
 
 
 @kernel
-def observe_goal(game: Game, seat: int, obs: Array) -> None:
-    at = observe_places(game, seat, obs)
+def observe_goal(game: GoalGame, seat: int, obs: Array) -> None:
+    observe_robots(common(game), seat, obs)
+    at = PER_ROBOT * len(game.robots)
+    obs[at], obs[at + 1] = game.goal.x / game.rules.width, game.goal.y / game.rules.height
+    at += 2
     for row in range(game.hops.shape[0]):
         for column in range(game.hops.shape[1]):
             obs[at] = game.corners[row, column] & Direction.RIGHT != 0

@@ -91,13 +91,13 @@ class ArenaRenderer:
     def forget_floor(self) -> None:
         """Note that the floor is bare again."""
 
-    def update_floor(self, game: Game) -> None:
+    def update_floor(self, game: Any) -> None:
         """Paint whatever has changed on the floor."""
 
-    def draw_marks(self, game: Game) -> None:
+    def draw_marks(self, game: Any) -> None:
         """Draw what lies under the robots."""
 
-    def caption(self, game: Game) -> str:
+    def caption(self, game: Any) -> str:
         raise NotImplementedError
 
     def paint_floor(self, colours: Array, area: Any = np.s_[:, :]) -> None:

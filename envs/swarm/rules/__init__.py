@@ -1,1 +1,1 @@
-"""The rules that all three tasks share: the order of a tick, and how robots move."""
+"""The rules that all tasks share: the order of a tick, and how robots move."""

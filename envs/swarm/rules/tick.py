@@ -5,15 +5,15 @@ from ...core.rng import Rng
 from ..geometry.bins import find_neighbours
 from ..sensors.messages import clear_messages, listen
 from ..sensors.proximity import clear_gaps, see_ahead, see_robot, see_walls, take_readings
-from ..state import MESSAGE_MM, Game
+from ..state import MESSAGE_MM, Game, common
 from .motion import drive
 
 
 @wrapper_kernel
 def tick(game: Game, rng: Rng) -> None:
-    game.counters.ticks += 1
-    drive(game)
-    sense(game, rng)
+    game.clock.ticks += 1
+    drive(common(game))
+    sense(common(game), rng)
 
 
 @inline_kernel

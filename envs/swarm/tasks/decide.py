@@ -5,19 +5,37 @@ senses only one quality, so no robot can tell which site is best, however long i
 """
 
 from ...core.jit import count_bits, inline_kernel, kernel
-from ...core.records import Record
+from ...core.records import Record, Table
 from ...core.rng import Rng, below, uniform
 from ..generate.placement import new_swarm
 from ..rules.motion import is_stopped
 from ..rules.tick import tick
-from ..state import NOBODY, TICKS_PER_S, Game, Robot, Rules
-from .holding import HOLD_TICKS, SUCCESS_REWARD, has_succeeded, is_held
+from ..state import NOBODY, TICKS_PER_S, Game, Robot, Rules, common, task_state
+from .holding import HOLD_TICKS, SUCCESS_REWARD, Hold, has_succeeded, is_held
 
 SITES = QUALITIES = 4
 FEWEST_AT_BEST = 2  # qualities; with one, a single robot could find the best site
 SITE_RADIUS = 0.16  # as a share of the arena's shorter side
 SITE_LIGHT = 48.0  # site k shines k + 1 times as brightly
 QUALITY_LIGHT = 24.0  # added for a robot whose quality the site has
+
+
+class Site(Record):
+    x: float
+    y: float
+    qualities: int  # a bit each
+
+
+class Counters(Record):
+    best_site: int
+    largest_group: int  # of robots that stand in one site
+
+
+@task_state
+class DecideGame(Game):
+    counters: Counters
+    hold: Hold
+    sites: Table[Site]
 
 
 class Metrics(Record):
@@ -38,10 +56,10 @@ def site_radius(rules: Rules) -> float:
 
 
 @kernel
-def reset(game: Game, rng: Rng) -> None:
-    new_swarm(game, rng)
+def reset(game: DecideGame, rng: Rng) -> None:
+    new_swarm(common(game), rng, pins_leaders=False)
     counters = game.counters
-    counters.ticks_held = counters.success_tick = counters.largest_group = 0
+    game.hold.ticks = game.hold.success_tick = counters.largest_group = 0
     counters.best_site = below(rng, SITES)
     most = FEWEST_AT_BEST + below(rng, QUALITIES - FEWEST_AT_BEST + 1)
     for index in range(SITES):
@@ -61,7 +79,7 @@ def place_in_half(side: float, half: int, radius: float, rng: Rng) -> float:
 
 
 @kernel
-def step(game: Game, rng: Rng) -> None:
+def step(game: DecideGame, rng: Rng) -> None:
     """Play a tick. Once all have stood in one site for 5 s, the swarm has decided."""
     tick(game, rng)
     update_light(game)
@@ -73,13 +91,13 @@ def step(game: Game, rng: Rng) -> None:
             group += int(is_stopped(robot) and site_under(game, robot) == site)
         if group > counters.largest_group:
             counters.largest_group, favourite = group, site
-    is_decided = is_held(counters, counters.largest_group == len(game.robots))
+    is_decided = is_held(game.hold, counters.largest_group == len(game.robots))
     if is_decided and favourite == counters.best_site:
-        counters.success_tick = counters.ticks
+        game.hold.success_tick = game.clock.ticks
 
 
 @inline_kernel
-def site_under(game: Game, robot: Robot) -> int:
+def site_under(game: DecideGame, robot: Robot) -> int:
     """Return the site that a robot is in, or `NOBODY`. Each quarter of the floor has one."""
     index = int(2 * robot.x > game.rules.width) + 2 * int(2 * robot.y > game.rules.height)
     dx, dy = robot.x - game.sites[index].x, robot.y - game.sites[index].y
@@ -87,7 +105,7 @@ def site_under(game: Game, robot: Robot) -> int:
 
 
 @inline_kernel
-def update_light(game: Game) -> None:
+def update_light(game: DecideGame) -> None:
     """Show each robot which site it is in, and whether that has the quality which it senses."""
     for robot in game.robots:
         site = site_under(game, robot)
@@ -104,21 +122,21 @@ def read_light(light: float) -> tuple[int, bool]:
 
 
 @inline_kernel
-def in_game(game: Game, seat: int) -> bool:
-    return game.counters.ticks_held < HOLD_TICKS
+def in_game(game: DecideGame, seat: int) -> bool:
+    return game.hold.ticks < HOLD_TICKS
 
 
 @inline_kernel
-def points(game: Game, seat: int) -> float:
+def points(game: DecideGame, seat: int) -> float:
     """Pay for agreement at any site, so that no reward before the last gives the best one away."""
-    bonus = SUCCESS_REWARD if has_succeeded(game.counters) else 0.0
+    bonus = SUCCESS_REWARD if has_succeeded(game.hold) else 0.0
     return game.counters.largest_group / len(game.robots) + bonus
 
 
 @inline_kernel
-def measure(game: Game, seat: int, metrics: Metrics) -> None:
-    metrics.success = has_succeeded(game.counters)
+def measure(game: DecideGame, seat: int, metrics: Metrics) -> None:
+    metrics.success = has_succeeded(game.hold)
     metrics.agreement = game.counters.largest_group / len(game.robots)
     robot = game.robots[seat]
     metrics.at_best = is_stopped(robot) and site_under(game, robot) == game.counters.best_site
-    metrics.time_to_decide = game.counters.ticks / TICKS_PER_S
+    metrics.time_to_decide = game.clock.ticks / TICKS_PER_S

@@ -1,20 +1,52 @@
 """The task of building a street from the leader to a goal, which only a scout can sense."""
 
+from ....stages.swarm.arena import CELL_MM
 from ...core.jit import inline_kernel, kernel
-from ...core.records import Record
-from ...core.rng import Rng
+from ...core.records import Array, Record
+from ...core.rng import Rng, seed_stream, uniform
 from ...core.search import clear, is_empty, pop, push
-from ..generate.goal import leader_of, new_level
-from ..generate.walls import cell_along
+from ..generate.placement import new_swarm
+from ..generate.walls import cell_along, count_hops, draw_walls
 from ..geometry.bins import find_neighbours, is_in_sight
 from ..geometry.shapes import Ray, length, ray_to_inner_walls
 from ..rules.motion import is_stopped
 from ..rules.tick import tick
-from ..state import MESSAGE_MM, NOBODY, TICKS_PER_S, Game, Robot, Role, Site
-from .holding import SUCCESS_REWARD, has_succeeded, is_held
+from ..state import MESSAGE_MM, NOBODY, TICKS_PER_S, Game, Robot, Role, common, task_state
+from .holding import SUCCESS_REWARD, Hold, has_succeeded, is_held
 
 GOAL_RADIUS_MM = 100.0  # of its pool of light, which no wall crosses
 GOAL_LIGHT = 255.0
+TRIES = 64  # at a level
+PLACEMENTS_PER_WALLS = 4
+
+
+class Settings(Record):
+    draws_walls: bool  # anew for each level
+    goal_cells: int
+    ends_on_success: bool
+
+
+class Goal(Record):
+    x: float
+    y: float
+
+
+class Counters(Record):
+    street_length: int
+    cells_at_start: int  # from the leader to the goal
+    cells_left: int  # from the street to the goal
+
+
+@task_state
+class GoalGame(Game):
+    settings: Settings
+    counters: Counters
+    hold: Hold
+    goal: Goal
+    hops: Array  # (row, column) -> how many cells away the goal is
+    street: Array  # the seats of its members, from the leader on
+    parents: Array  # seat -> the member that it joined the street by, or `NOBODY`
+    queue: Array  # scratch for the searches
 
 
 class Metrics(Record):
@@ -25,18 +57,66 @@ class Metrics(Record):
 
 
 @kernel
-def reset(game: Game, rng: Rng) -> None:
+def reset(game: GoalGame, rng: Rng) -> None:
     """Start an episode. No robot has been told to stop yet, so the street is the leader alone."""
     new_level(game, rng)
     counters, leader = game.counters, leader_of(game)
-    counters.ticks_held = counters.success_tick = 0
+    game.hold.ticks = game.hold.success_tick = 0
     start_street(game, leader)
     counters.cells_at_start = counters.cells_left = cells_to_goal(game, game.robots[leader])
     update_light(game)
 
 
 @kernel
-def step(game: Game, rng: Rng) -> None:
+def new_level(game: GoalGame, rng: Rng) -> None:
+    """Draw levels until one has a goal as the options ask, or else keep the last.
+
+    The walls come from random streams of their own, and the rest starts afresh for new walls. So
+    a level's walls, given as a stage, bring the same robots and goal with the same seed.
+    """
+    seed = rng.state
+    for attempt in range(TRIES):
+        if game.settings.draws_walls and attempt % PLACEMENTS_PER_WALLS == 0:
+            seed_stream(rng, seed, attempt)
+            draw_walls(game.corners, rng)
+            rng.state = seed
+        new_swarm(common(game), rng, pins_leaders=True)
+        if place_goal(game, rng):
+            break
+    count_hops(game.corners, game.hops, game.queue, game.goal.x, game.goal.y)
+
+
+@inline_kernel
+def leader_of(game: GoalGame) -> int:
+    """Return the leader's seat."""
+    for seat in range(len(game.roles)):
+        if game.roles[seat] == Role.LEADER:
+            return seat
+    return 0
+
+
+@inline_kernel
+def place_goal(game: GoalGame, rng: Rng) -> bool:
+    """Put the goal in the middle of the cell that suits best. Tell whether that suits in full.
+
+    It should be `goal_cells` from the leader, by a way that the walls make longer.
+    """
+    leader, goal = game.robots[leader_of(game)], game.goal
+    count_hops(game.corners, game.hops, game.queue, leader.x, leader.y)
+    least = -1.0
+    for row in range(game.hops.shape[0]):
+        for column in range(game.hops.shape[1]):
+            hops = game.hops[row, column]
+            direct = abs(row - cell_along(leader.y)) + abs(column - cell_along(leader.x))
+            flaws = 2 * abs(hops - game.settings.goal_cells) + int(hops == direct)
+            score = flaws + uniform(rng)  # the fraction breaks ties
+            if hops >= 0 and (least < 0 or score < least):
+                least, goal.x, goal.y = score, (column + 0.5) * CELL_MM, (row + 0.5) * CELL_MM
+    return least < 1
+
+
+@kernel
+def step(game: GoalGame, rng: Rng) -> None:
     tick(game, rng)
     update_light(game)
     find_street(game)
@@ -48,33 +128,31 @@ def step(game: Game, rng: Rng) -> None:
         has_arrived |= reaches_goal(game, member)
     if has_arrived:
         counters.cells_left = 0
-    if is_held(counters, has_arrived) and not has_succeeded(counters):
-        counters.success_tick = counters.ticks
+    if is_held(game.hold, has_arrived) and not has_succeeded(game.hold):
+        game.hold.success_tick = game.clock.ticks
 
 
 @kernel
-def goal_light(goal: Site, x: float, y: float) -> float:
+def goal_light(goal: Goal, x: float, y: float) -> float:
     """Return the light that a scout senses at a point."""
     return GOAL_LIGHT * max(1 - ((x - goal.x) ** 2 + (y - goal.y) ** 2) / GOAL_RADIUS_MM**2, 0.0)
 
 
 @inline_kernel
-def update_light(game: Game) -> None:
+def update_light(game: GoalGame) -> None:
     for robot in game.robots:
         if robot.role == Role.SCOUT:
-            robot.light = goal_light(game.sites[0], robot.x, robot.y)
+            robot.light = goal_light(game.goal, robot.x, robot.y)
 
 
 @inline_kernel
-def start_street(game: Game, leader: int) -> None:
-    for node in game.nodes:
-        node.leader = NOBODY
-    game.nodes[leader].leader, game.nodes[leader].parent = leader, NOBODY
+def start_street(game: GoalGame, leader: int) -> None:
+    game.parents.fill(NOBODY)
     game.street[0], game.counters.street_length = leader, 1
 
 
 @inline_kernel
-def find_street(game: Game) -> None:
+def find_street(game: GoalGame) -> None:
     """List in `game.street` the leader, and each stopped normal robot that a member could hear."""
     leader = game.street[0]
     start_street(game, leader)
@@ -82,27 +160,28 @@ def find_street(game: Game) -> None:
     push(game.queue, leader)
     while not is_empty(game.queue):
         member = pop(game.queue)
-        neighbours = find_neighbours(game, member, MESSAGE_MM)
+        neighbours = find_neighbours(common(game), member, MESSAGE_MM)
         for index in range(neighbours):
             seat = game.nearby[index]
-            other, node = game.robots[seat], game.nodes[seat]
-            may_join = node.leader == NOBODY and other.role == Role.NORMAL and is_stopped(other)
-            if may_join and is_in_sight(game, game.robots[member], seat, neighbours):
-                node.leader, node.parent = leader, member
+            other = game.robots[seat]
+            is_free = game.parents[seat] == NOBODY and other.role == Role.NORMAL
+            may_join = is_free and is_stopped(other)
+            if may_join and is_in_sight(common(game), game.robots[member], seat, neighbours):
+                game.parents[seat] = member
                 game.street[game.counters.street_length] = seat
                 game.counters.street_length += 1
                 push(game.queue, seat)
 
 
 @inline_kernel
-def cells_to_goal(game: Game, robot: Robot) -> int:
+def cells_to_goal(game: GoalGame, robot: Robot) -> int:
     return int(game.hops[cell_along(robot.y), cell_along(robot.x)])
 
 
 @inline_kernel
-def reaches_goal(game: Game, robot: Robot) -> bool:
+def reaches_goal(game: GoalGame, robot: Robot) -> bool:
     """Tell whether the middle of the goal is within a message's range, with no wall between."""
-    dx, dy = game.sites[0].x - robot.x, game.sites[0].y - robot.y
+    dx, dy = game.goal.x - robot.x, game.goal.y - robot.y
     distance = length(dx, dy)
     if not GOAL_RADIUS_MM < distance <= MESSAGE_MM:
         return distance <= GOAL_RADIUS_MM
@@ -111,15 +190,20 @@ def reaches_goal(game: Game, robot: Robot) -> bool:
 
 
 @inline_kernel
-def points(game: Game, seat: int) -> float:
-    bonus = SUCCESS_REWARD if has_succeeded(game.counters) else 0.0
+def in_game(game: GoalGame, seat: int) -> bool:
+    return not (game.settings.ends_on_success and has_succeeded(game.hold))
+
+
+@inline_kernel
+def points(game: GoalGame, seat: int) -> float:
+    bonus = SUCCESS_REWARD if has_succeeded(game.hold) else 0.0
     return bonus - game.counters.cells_left
 
 
 @inline_kernel
-def measure(game: Game, seat: int, metrics: Metrics) -> None:
+def measure(game: GoalGame, seat: int, metrics: Metrics) -> None:
     counters = game.counters
-    metrics.success = has_succeeded(counters)
+    metrics.success = has_succeeded(game.hold)
     metrics.progress = 1 - counters.cells_left / max(counters.cells_at_start, 1)
     metrics.street_length = counters.street_length
-    metrics.time_to_street = (counters.success_tick or counters.ticks) / TICKS_PER_S
+    metrics.time_to_street = (game.hold.success_tick or game.clock.ticks) / TICKS_PER_S

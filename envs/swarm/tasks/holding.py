@@ -1,19 +1,25 @@
 """What the tasks with a success have in common: the swarm must hold what it has reached for 5 s."""
 
 from ...core.jit import kernel
-from ..state import TICKS_PER_S, Counters
+from ...core.records import Record
+from ..state import TICKS_PER_S
 
 HOLD_TICKS = 5 * TICKS_PER_S
 SUCCESS_REWARD = 10.0
 
 
+class Hold(Record):
+    ticks: int
+    success_tick: int  # 0 until the swarm has succeeded
+
+
 @kernel
-def is_held(counters: Counters, is_reached: bool) -> bool:
+def is_held(hold: Hold, is_reached: bool) -> bool:
     """Count one tick of holding, or start again. Tell whether it has been long enough."""
-    counters.ticks_held = counters.ticks_held + 1 if is_reached else 0
-    return counters.ticks_held >= HOLD_TICKS
+    hold.ticks = hold.ticks + 1 if is_reached else 0
+    return hold.ticks >= HOLD_TICKS
 
 
 @kernel
-def has_succeeded(counters: Counters) -> bool:
-    return counters.success_tick > 0
+def has_succeeded(hold: Hold) -> bool:
+    return hold.success_tick > 0

@@ -1,7 +1,7 @@
 """The task of building a street from the leader. It is measured from where robots stand."""
 
 from ...core.jit import inline_kernel, kernel
-from ...core.records import Array, Record, Table
+from ...core.records import Array, Int32, Record, Table
 from ...core.rng import Rng
 from ...core.search import clear, is_empty, pop, push, pushed
 from ..generate.placement import new_swarm
@@ -9,12 +9,42 @@ from ..geometry.bins import find_neighbours, is_in_sight
 from ..geometry.shapes import length
 from ..rules.motion import is_stopped
 from ..rules.tick import tick
-from ..state import MESSAGE_MM, NOBODY, TICKS_PER_S, Game, Robot, Role, StreetNode
-from .holding import SUCCESS_REWARD, has_succeeded, is_held
+from ..state import MESSAGE_MM, NOBODY, TICKS_PER_S, Game, Robot, Role, common, task_state
+from .holding import SUCCESS_REWARD, Hold, has_succeeded, is_held
 
 SHORTEST_LINK_MM = 60.0
 LEAST_GAIN_MM = 40.0  # in distance from the leader, from each member to the next
 PASSING_MM = 100.0
+
+
+class Settings(Record):
+    street_length: int  # that counts as a success
+    ends_on_success: bool
+
+
+class StreetNode(Record):
+    """Where a robot stands in the search for the longest street."""
+
+    leader: Int32  # whose search last reached it
+    parent: Int32  # the member before it, in the longest chain that ends with it
+    rank: Int32  # the length of that chain
+    is_passed: bool  # by a scout, since it stopped
+    distance: float  # from the leader
+
+
+class Counters(Record):
+    street_length: int
+    members_passed: int
+
+
+@task_state
+class StreetGame(Game):
+    settings: Settings
+    counters: Counters
+    hold: Hold
+    nodes: Table[StreetNode]  # one for each seat
+    street: Array  # the seats of its members, from the leader on
+    queue: Array  # scratch for the search
 
 
 class Metrics(Record):
@@ -25,11 +55,11 @@ class Metrics(Record):
 
 
 @kernel
-def reset(game: Game, rng: Rng) -> None:
+def reset(game: StreetGame, rng: Rng) -> None:
     """Start an episode. No robot has been told to stop yet, so the street is a leader alone."""
-    new_swarm(game, rng)
+    new_swarm(common(game), rng, pins_leaders=True)
     counters = game.counters
-    counters.members_passed = counters.ticks_held = counters.success_tick = 0
+    counters.members_passed = game.hold.ticks = game.hold.success_tick = 0
     counters.street_length = 1
     for seat in range(len(game.robots)):
         game.nodes[seat].is_passed = False
@@ -38,18 +68,18 @@ def reset(game: Game, rng: Rng) -> None:
 
 
 @kernel
-def step(game: Game, rng: Rng) -> None:
+def step(game: StreetGame, rng: Rng) -> None:
     tick(game, rng)
     find_street(game)
     count_passed_members(game)
     counters = game.counters
-    is_long_enough = counters.street_length >= game.rules.street_goal
-    if is_held(counters, is_long_enough) and not has_succeeded(counters):
-        counters.success_tick = counters.ticks
+    is_long_enough = counters.street_length >= game.settings.street_length
+    if is_held(game.hold, is_long_enough) and not has_succeeded(game.hold):
+        game.hold.success_tick = game.clock.ticks
 
 
 @inline_kernel
-def find_street(game: Game) -> None:
+def find_street(game: StreetGame) -> None:
     """Write the longest chain from any leader into `game.street`."""
     game.counters.street_length = 0
     for node in game.nodes:
@@ -65,7 +95,7 @@ def find_street(game: Game) -> None:
 
 
 @inline_kernel
-def end_of_longest_chain(game: Game, leader: int) -> int:
+def end_of_longest_chain(game: StreetGame, leader: int) -> int:
     """Search the chains from one leader, and return the seat at the end of the longest.
 
     Chains lead away from the leader. So robots are visited nearest first, and each one's rank is
@@ -94,10 +124,10 @@ def move_nearest_to_front(nodes: Table[StreetNode], seats: Array) -> None:
 
 
 @inline_kernel
-def extend_chain(game: Game, leader: int, member: int) -> None:
+def extend_chain(game: StreetGame, leader: int, member: int) -> None:
     """Put each neighbour that may follow `member` behind it, unless it has a longer chain."""
     robot, last = game.robots[member], game.nodes[member]
-    neighbours = find_neighbours(game, member, MESSAGE_MM)
+    neighbours = find_neighbours(common(game), member, MESSAGE_MM)
     for index in range(neighbours):
         seat = game.nearby[index]
         other, node = game.robots[seat], game.nodes[seat]
@@ -107,7 +137,7 @@ def extend_chain(game: Game, leader: int, member: int) -> None:
             and is_stopped(other)
             and distance_between(robot, other) >= SHORTEST_LINK_MM
             and from_leader >= last.distance + LEAST_GAIN_MM
-            and is_in_sight(game, robot, seat, neighbours)
+            and is_in_sight(common(game), robot, seat, neighbours)
         )
         if not may_follow:
             continue
@@ -124,14 +154,14 @@ def distance_between(robot: Robot, other: Robot) -> float:
 
 
 @inline_kernel
-def count_passed_members(game: Game) -> None:
+def count_passed_members(game: StreetGame) -> None:
     """Count the members that a scout has come close to, in sight, since they last moved."""
     for seat in range(len(game.robots)):
         if game.robots[seat].role == Role.SCOUT:
-            neighbours = find_neighbours(game, seat, PASSING_MM)
+            neighbours = find_neighbours(common(game), seat, PASSING_MM)
             for index in range(neighbours):
                 other = game.nearby[index]
-                if is_in_sight(game, game.robots[seat], other, neighbours):
+                if is_in_sight(common(game), game.robots[seat], other, neighbours):
                     game.nodes[other].is_passed = True
     for seat in range(len(game.robots)):
         if not is_stopped(game.robots[seat]):
@@ -143,21 +173,21 @@ def count_passed_members(game: Game) -> None:
 
 
 @inline_kernel
-def in_game(game: Game, seat: int) -> bool:
-    return not (game.rules.ends_on_success and has_succeeded(game.counters))
+def in_game(game: StreetGame, seat: int) -> bool:
+    return not (game.settings.ends_on_success and has_succeeded(game.hold))
 
 
 @inline_kernel
-def points(game: Game, seat: int) -> float:
-    bonus = SUCCESS_REWARD if has_succeeded(game.counters) else 0.0
+def points(game: StreetGame, seat: int) -> float:
+    bonus = SUCCESS_REWARD if has_succeeded(game.hold) else 0.0
     return game.counters.street_length + bonus
 
 
 @inline_kernel
-def measure(game: Game, seat: int, metrics: Metrics) -> None:
+def measure(game: StreetGame, seat: int, metrics: Metrics) -> None:
     counters = game.counters
-    metrics.success = has_succeeded(counters)
+    metrics.success = has_succeeded(game.hold)
     metrics.street_length = counters.street_length
-    metrics.time_to_street = (counters.success_tick or counters.ticks) / TICKS_PER_S
-    members = max(counters.street_length, game.rules.street_goal)
+    metrics.time_to_street = (game.hold.success_tick or game.clock.ticks) / TICKS_PER_S
+    members = max(counters.street_length, game.settings.street_length)
     metrics.scout_progress = counters.members_passed / members

@@ -1,16 +1,27 @@
 """The task of covering ground without touching anything."""
 
 from ...core.jit import inline_kernel, kernel
-from ...core.records import Record
+from ...core.records import Array, Record
 from ...core.rng import Rng
 from ..generate.placement import new_swarm
 from ..rules.motion import is_in_contact
 from ..rules.tick import tick
-from ..state import RADIUS_MM, Game
+from ..state import RADIUS_MM, Game, common, task_state
 
 PATCH_MM = 30
 NEW_GROUND_REWARD = 0.1
 CONTACT_REWARD = -0.1
+
+
+class Counters(Record):
+    patches_visited: int
+    contacts: int
+
+
+@task_state
+class WanderGame(Game):
+    counters: Counters
+    visited: Array  # (row, column) -> whether a robot has been there
 
 
 class Metrics(Record):
@@ -29,15 +40,15 @@ def patches_within(side: float) -> int:
 
 
 @kernel
-def reset(game: Game, rng: Rng) -> None:
-    new_swarm(game, rng)
+def reset(game: WanderGame, rng: Rng) -> None:
+    new_swarm(common(game), rng, pins_leaders=False)
     game.counters.patches_visited = game.counters.contacts = 0
     game.visited.fill(False)
     mark_ground(game)
 
 
 @kernel
-def step(game: Game, rng: Rng) -> None:
+def step(game: WanderGame, rng: Rng) -> None:
     """Play a tick, and reward new ground and punish contact.
 
     All are paid before any ground is marked, so two that find a patch together both gain.
@@ -53,7 +64,7 @@ def step(game: Game, rng: Rng) -> None:
 
 
 @inline_kernel
-def mark_ground(game: Game) -> None:
+def mark_ground(game: WanderGame) -> None:
     for robot in game.robots:
         row, column = patch_along(robot.y), patch_along(robot.x)
         if not game.visited[row, column]:
@@ -62,6 +73,6 @@ def mark_ground(game: Game) -> None:
 
 
 @inline_kernel
-def measure(game: Game, seat: int, metrics: Metrics) -> None:
+def measure(game: WanderGame, seat: int, metrics: Metrics) -> None:
     metrics.coverage = game.counters.patches_visited / game.visited.size
-    metrics.collisions = game.counters.contacts / max(game.counters.ticks * len(game.robots), 1)
+    metrics.collisions = game.counters.contacts / max(game.clock.ticks * len(game.robots), 1)

@@ -92,7 +92,7 @@ class TestStreetToAGoal:
         for row in range(100):
             game = batch.game(row)
             stages.add(stage := batch.world.level_stage(game))
-            ends = game.robots[-1], game.sites[0]
+            ends = game.robots[-1], game.goal
             leader, goal = (np.array([3 - end.y // 250, end.x // 250], int) for end in ends)
             distances = cell_distances(stage)
             assert np.isfinite(distances).all()
@@ -110,7 +110,7 @@ class TestStreetToAGoal:
     def lay_out(self, *places):
         """The leader at (125, 125), robots at some places, and the goal at (625, 625)."""
         batch = started(STREET, stage=arena(HOOK), rotate=False, robots=len(places) + 2)
-        batch.game().sites[0].x = batch.game().sites[0].y = 625
+        batch.game().goal.x = batch.game().goal.y = 625
         poses = [*places, (625, 690), (125, 125)]
         carry(batch, {name: (*place, 0) for name, place in zip(batch.agents, poses)})
         return batch

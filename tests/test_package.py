@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import re
 import shutil
 import zipfile
@@ -50,6 +51,23 @@ def test_imports_point_one_way():
             if layer == target[0] == "envs":
                 assert target[1] in ("core", path.parts[1]), f"{path} imports another world"
     assert checked > 100
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """An import in a function, or for a type checker, counts too."""
+    paths = {
+        path.with_suffix("").as_posix().removesuffix("/__init__"): path
+        for path in SOURCES
+        if path.suffix == ".py"
+    }
+
+    def module_of(target):
+        return "/".join(target) if "/".join(target) in paths else "/".join(target[:-1])
+
+    graph = {name: set(map(module_of, imports_of(path))) for name, path in paths.items()}
+    assert set().union(*graph.values()) <= set(paths)
+    assert "bridges/erebus/devices/robot" in graph["bridges/erebus/report"]  # for types alone
+    graphlib.TopologicalSorter(graph).prepare()  # its error lists the circle
 
 
 @pytest.mark.parametrize("module", ["botyard", "botyard.cli"])

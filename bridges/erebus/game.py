@@ -2,8 +2,9 @@
 
 import math
 import re
+import struct
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,6 @@ from .clock import RealClock
 from .drive import Drive
 from .match import LogLine, Match
 from .ray_caster import Pose, RayCaster
-from .report import pack_move
 from .robots import Design
 
 #: Enough for the longest sampling period that Webots allows.
@@ -27,6 +27,8 @@ HISTORY_TICKS = 2048
 MAX_PACKET_BYTES = 32 * 10**6
 MAX_WAITING = 100_000
 MAX_WAITING_BYTES = 100 * 10**6
+#: Forward and turning speeds, the wheels' effort, and the size of the packet that follows, or -1.
+MOVE = struct.Struct("dddi")
 
 # Where Erebus 23 differs from 25.
 OLD_RULES = {"swamp_clock": 1, "skips_area_4": True}
@@ -229,3 +231,16 @@ class Game:
             add_map_bonus(referee, self.match.game.log)
             self._log("the controller ended; map bonus", round(float(referee.score) - before, 2))
             self.over, self.ending = True, "returned"
+
+
+def pack_move(forward: float, turn: float, effort: float, packet: bytes | None) -> bytes:
+    return MOVE.pack(forward, turn, effort, -1 if packet is None else len(packet)) + (packet or b"")
+
+
+def unpack_moves(data: bytes) -> Iterator[tuple[float, float, float, bytes | None]]:
+    at = 0
+    while at + MOVE.size <= len(data):
+        forward, turn, effort, size = MOVE.unpack_from(data, at)
+        at += MOVE.size + max(size, 0)
+        if at <= len(data):
+            yield forward, turn, effort, None if size < 0 else data[at - size : at]

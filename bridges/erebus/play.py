@@ -8,7 +8,6 @@ from collections.abc import Generator, Iterable, Sequence
 from pathlib import Path
 
 from ...errors import BotyardError, brief, unknown, whole_number
-from .observer import Deadline
 from .programs import is_script, prepare
 from .report import RULES, Job, Result
 from .review.outputs import Outputs
@@ -68,9 +67,11 @@ def with_debugging(
             from .review.watch import Watcher
 
             observers.append(Watcher(f"{job.program.path.name} in {job.name}"))
-        if until is not None:
-            observers.append(Deadline(until))
-        jobs.append(dataclasses.replace(job, observers=tuple(observers), reads_input=reads_input))
+        jobs.append(
+            dataclasses.replace(
+                job, observers=tuple(observers), until=until, reads_input=reads_input
+            )
+        )
     return jobs, workers
 
 

@@ -6,7 +6,6 @@ The process may be killed at any moment, so it writes its standing down as it go
 import json
 import mmap
 import struct
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
@@ -14,18 +13,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...stages.maze import Maze
 from ...stages.maze.seasons import SEASONS
-from .observer import Observer
 from .programs import Program
 from .robots import Design
 
 if TYPE_CHECKING:
+    from .devices.robot import Observer
     from .review.losses import Loss
     from .review.maps import MapReview
 
 JOB, HEARTBEAT, NOTES, MOVES, RECORDS = "job", "heartbeat", "notes", "moves", "records"
 RULES = (23, *SEASONS)
-#: Forward and turning speeds, the wheels' effort, and the size of the packet that follows, or -1.
-MOVE = struct.Struct("dddi")
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,9 @@ class Job:
     recorded: bool = False
     #: The seed of the sensors' noise.
     seed: int = 0
-    observers: tuple[Observer, ...] = ()
+    observers: tuple["Observer", ...] = ()
+    #: The time on the game's clock at which it is stopped.
+    until: float | None = None
     #: Whether the controller gets our standard input, and not an empty one.
     reads_input: bool = False
 
@@ -141,16 +140,3 @@ def read_notes(folder: Path, result: Result) -> None:
         for name, value in note.items():  # a match gives its counts as floats
             setattr(result, name, type(getattr(result, name))(value))
     result.score = round(result.score, 2)
-
-
-def pack_move(forward: float, turn: float, effort: float, packet: bytes | None) -> bytes:
-    return MOVE.pack(forward, turn, effort, -1 if packet is None else len(packet)) + (packet or b"")
-
-
-def unpack_moves(data: bytes) -> Iterator[tuple[float, float, float, bytes | None]]:
-    at = 0
-    while at + MOVE.size <= len(data):
-        forward, turn, effort, size = MOVE.unpack_from(data, at)
-        at += MOVE.size + max(size, 0)
-        if at <= len(data):
-            yield forward, turn, effort, None if size < 0 else data[at - size : at]

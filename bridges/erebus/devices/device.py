@@ -1,23 +1,39 @@
 """What all devices share: the robot that they are part of, their names, and sampling."""
 
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+import sys
+from typing import ClassVar, Generic, TypeVar
 
 from ....envs.maze.state import TICK_MS
-from ..game import HISTORY_TICKS, RobotState
+from ..game import HISTORY_TICKS, Game, RobotState
 from ..python.controller.device import NODE_NUMBERS
 from ..robots import Part
 
-if TYPE_CHECKING:
-    from .robot import Robot
-
 Reading = TypeVar("Reading")
+
+
+class Chassis:
+    """What devices need of the robot that they are part of."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        #: The steps that the controller has finished, and the tick at which the last one ended.
+        self.steps = self.ticks = 0
+        #: Each device's tag, by its name.
+        self.tags: dict[str, int] = {}
+        self._said: set[str] = set()
+
+    def warn(self, message: str) -> None:
+        """Once, since a controller repeats its mistakes at every step."""
+        if message not in self._said:
+            self._said.add(message)
+            print(f"Warning: {message}", file=sys.stderr)
 
 
 class Device:
     #: The name of its `Node` constant in Webots.
     node: ClassVar[str]
 
-    def __init__(self, robot: "Robot", part: Part) -> None:
+    def __init__(self, robot: Chassis, part: Part) -> None:
         self.robot, self.game, self.part, self.name = robot, robot.game, part, part.name
 
     def node_number(self) -> int:
@@ -31,7 +47,7 @@ class Device:
 class Sensor(Device, Generic[Reading]):
     """It is sampled once a period, but a sample is worked out only if it is read."""
 
-    def __init__(self, robot: "Robot", part: Part) -> None:
+    def __init__(self, robot: Chassis, part: Part) -> None:
         super().__init__(robot, part)
         self.period_ms = self._period = 0
         #: The tick from which there is a newer sample than `_reading`.

@@ -3,7 +3,6 @@
 import io
 import math
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,10 +10,7 @@ from ....envs.core.records import Array
 from ....errors import brief
 from ..game import RobotState
 from ..robots import Part
-from .device import Sensor
-
-if TYPE_CHECKING:
-    from .robot import Robot
+from .device import Chassis, Sensor
 
 GAMMA = 2.2
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
@@ -46,7 +42,7 @@ class Camera(Imager):
     #: There is none, so the focal length and its kin are 0.
     focus = 0.0
 
-    def __init__(self, robot: "Robot", part: Part) -> None:
+    def __init__(self, robot: Chassis, part: Part) -> None:
         super().__init__(robot, part)
         self.width, self.height, self.fov = part.width, part.height, part.fov
         # Erebus's cameras have Webots' default zoom, and its colour sensor has none.
@@ -106,7 +102,7 @@ class Lidar(Imager):
     #: Webots' defaults. They would matter only to a lidar that spins.
     frequency, min_frequency, max_frequency = 10.0, 1.0, 25.0
 
-    def __init__(self, robot: "Robot", part: Part) -> None:
+    def __init__(self, robot: Chassis, part: Part) -> None:
         super().__init__(robot, part)
         tilt = np.linspace(self.vertical_fov / 2, -self.vertical_fov / 2, self.layers)[:, None]
         left = math.pi - (np.arange(self.beams) + 0.5) * self.fov / self.beams

@@ -1,15 +1,11 @@
 """A wheel's motor and its encoder."""
 
 import math
-from typing import TYPE_CHECKING
 
 from ..drive import MAX_SPEED
 from ..game import RobotState
 from ..robots import Part
-from .device import Device, Sensor
-
-if TYPE_CHECKING:
-    from .robot import Robot
+from .device import Chassis, Device, Sensor
 
 ENCODER_STEP = 0.00628
 UNLIMITED = -1.0
@@ -23,7 +19,7 @@ class Motor(Device):
     max_torque = available_torque = 10.0
     feedback, feedback_period_ms = math.nan, 0
 
-    def __init__(self, robot: "Robot", part: Part) -> None:
+    def __init__(self, robot: Chassis, part: Part) -> None:
         super().__init__(robot, part)
         self._wheel = self.game.drive.wheels[part.wheel]
         #: As they were asked for, which is what Webots reports.

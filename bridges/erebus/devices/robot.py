@@ -4,15 +4,16 @@ import html
 import math
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ....envs.core.records import Array
 from ....envs.maze.state import TICK_MS, TICK_S
 from ....errors import brief
 from ..game import Game
-from ..observer import Observer
-from .device import LED, Device, Sensor, Speaker
+from .device import LED, Chassis, Device, Sensor, Speaker
 from .imaging import Camera, Lidar
 from .motor import Motor, PositionSensor
 from .radio import Emitter, Receiver
@@ -25,13 +26,46 @@ CLASSES: dict[str, type[Device]] = {
 }
 
 
-class Robot:
+class Observer:
+    """Follows a game as it is played. An observer's time is not the controller's.
+
+    A job's observers are pickled into its game's process. That may be killed at any moment, so an
+    observer writes what it must keep as it goes.
+    """
+
+    #: Whether the controller should hand over what it gives to `cv2.imshow`.
+    shows_windows = False
+
+    def on_start(self, robot: "Robot", folder: Path) -> None:
+        """The game is loaded, and the controller is about to start.
+
+        Args:
+            robot: Has the `game`, with its poses and its match, and the sensors' `readings()`.
+            folder: The files left here come back with the result.
+        """
+
+    def on_step(self) -> None:
+        """The game has begun, or has played one of the controller's steps, or has been given up."""
+
+    def on_window(self, title: str, picture: Array) -> None:
+        """The controller has shown a picture, as OpenCV holds it."""
+
+    def on_pause(self) -> None:
+        """The game waits for a person, as after `robot.pause()`."""
+
+    def on_resume(self) -> None:
+        """`robot.resume()` has been called."""
+
+    def on_end(self) -> None:
+        """The controller has ended, or is about to be stopped. A hung one gets no such call."""
+
+
+class Robot(Chassis):
     name, model, tick_ms = "Erebus_Bot", "GCtronic e-puck", TICK_MS
 
     def __init__(self, game: Game, project_path: str = "", world_path: str = "") -> None:
-        self.game, self.project_path, self.world_path = game, project_path, world_path
-        #: The steps that the controller has finished, and the tick at which the last one ended.
-        self.steps = self.ticks = 0
+        super().__init__(game)
+        self.project_path, self.world_path = project_path, world_path
         self.devices = [CLASSES[part.kind](self, part) for part in game.design.parts]
         self.tags = {device.name: tag for tag, device in enumerate(self.devices, 1)}
         #: What each tag stands for. The robot's own is 0.
@@ -42,7 +76,6 @@ class Robot:
         self.crashed = ""
         self.on_stop: Callable[[], object] = sys.exit
         self._battery_due = math.inf
-        self._said: set[str] = set()
 
     def start(self) -> None:
         """The controller has made its `Robot`, and its time counts from here."""
@@ -96,12 +129,6 @@ class Robot:
             for device in self.devices
             if isinstance(device, Sensor) and device.period_ms
         }
-
-    def warn(self, message: str) -> None:
-        """Once, since a controller repeats its mistakes at every step."""
-        if message not in self._said:
-            self._said.add(message)
-            print(f"Warning: {message}", file=sys.stderr)
 
     def crash(self, cause: str) -> None:
         self.crashed = cause

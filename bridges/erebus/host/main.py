@@ -20,10 +20,9 @@ import numpy as np
 import psutil
 
 from ....errors import BotyardError
-from ..devices.robot import Robot
+from ..devices.robot import Observer, Robot
 from ..game import Game
 from ..match import NO_MAP, LogLine
-from ..observer import Observer
 from ..processes import cause_of_death, kill_all
 from ..python.controller import link
 from ..python.controller.script import run_script
@@ -112,6 +111,21 @@ class ProgressWriter(Observer):
         os._exit(0)
 
 
+class Deadline(Observer):
+    """Stops a game at the first step that ends at or after a time on its clock."""
+
+    def __init__(self, game_seconds: float) -> None:
+        self.game_seconds = game_seconds
+
+    def on_start(self, robot: Robot, folder: Path) -> None:
+        self._robot = robot
+
+    def on_step(self) -> None:
+        game = self._robot.game
+        if round(game.seconds, 3) >= self.game_seconds and not game.over:
+            self._robot.stop()
+
+
 class PrintMarker(Observer):
     """Puts the game's time into the controller's output while it waits, so between its prints."""
 
@@ -181,6 +195,8 @@ def play(job: Job, folder: Path) -> None:
     server = Server(robot, program.command, program.folder) if program.command else None
     writer = ProgressWriter(folder)
     robot.observers = [writer, *([PrintMarker()] if job.recorded else []), *job.observers]
+    if job.until is not None:
+        robot.observers.append(Deadline(job.until))
     game.on_flood, robot.on_stop = writer.on_flood, writer.on_stop
     gc.freeze()
     gc.enable()

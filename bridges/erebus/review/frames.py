@@ -15,10 +15,10 @@ from ....envs.maze.render.artwork import LOSS
 from ....envs.maze.render.renderer import MazeRenderer
 from ....envs.maze.rules.referee import add_map_bonus
 from ....envs.maze.state import TICK_S
-from ..game import open_match, robot_state
+from ..game import open_match, robot_state, unpack_moves
 from ..match import Match
 from ..ray_caster import RayCaster
-from ..report import Job, Played, unpack_moves
+from ..report import Job, Played
 from ..robots import Design
 
 FRAME_TICKS = 8

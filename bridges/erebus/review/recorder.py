@@ -15,9 +15,8 @@ from ....envs.core.render.filmstrip import MOST_SHOTS
 from ..devices.device import Sensor
 from ..devices.imaging import Camera, Lidar
 from ..devices.radio import Receiver
-from ..devices.robot import Robot
+from ..devices.robot import Observer, Robot
 from ..devices.sensors import InertialUnit
-from ..observer import Observer
 
 STEPS = "steps"
 LONGEST_SIDE_PX = 640

@@ -8,8 +8,7 @@ from ....envs.core.records import Array
 from ....envs.core.render.canvas import MUTED, Canvas
 from ....envs.maze.state import TICK_S
 from ...window import Window
-from ..devices.robot import Robot
-from ..observer import Observer
+from ..devices.robot import Observer, Robot
 from .frames import CAPTION_PX, MARGIN_PX, VIEW_PX, MatchRenderer, draw_view, fitted
 from .recorder import as_rgb
 

@@ -20,11 +20,10 @@ def on_startup(**_):
     setup = configparser.ConfigParser()
     setup.read(ROOT / "setup.cfg", encoding="utf-8")
     shutil.rmtree(SOURCES, ignore_errors=True)
-    for package in setup["options"]["packages"].split():
-        parts = package.split(".")
-        copy = SOURCES.joinpath(*parts)
-        copy.mkdir(parents=True, exist_ok=True)
-        for module in ROOT.joinpath(*parts[1:]).glob("*.py"):
+    for pattern in ["*.py", *setup["options.package_data"]["botyard"].split()]:
+        for module in (path for path in ROOT.glob(pattern) if path.suffix == ".py"):
+            copy = SOURCES / "botyard" / module.relative_to(ROOT)
+            copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(module, copy)
 
 

@@ -1,7 +1,7 @@
 import ast
 import graphlib
 import re
-import shutil
+import tarfile
 import zipfile
 
 import pytest
@@ -114,13 +114,23 @@ def test_register_refuses_a_bad_or_taken_id():
         botyard.register("no version", "tug:TugWorld")
 
 
-def test_the_wheel_holds_every_subpackage_and_data_file(tmp_path):
+def test_the_wheel_and_the_sdist_hold_the_product_and_nothing_else(tmp_path):
     pytest.importorskip("build")
-    clutter = shutil.ignore_patterns(".*", "__pycache__", "build", "runs", "*.egg-info")
-    source = shutil.copytree(ROOT, tmp_path / "source", ignore=clutter)
+    source, new = tmp_path / "any name", ["envs/new/deep/part.py", "training/runs/new.py"]
+    new += ["training/learner/recipes/new.toml", "training/learner/recipes/new/new.toml"]
+    folders = ["tests", "docs", "benchmarks", "examples", "scripts", ".venv", "build", "runs"]
+    clutter = [f"{folder}/{name}.py" for folder in folders for name in ("test_a", "envs/__init__")]
+    product = [*(path.as_posix() for path in SOURCES), "__init__.py", "__main__.py", "py.typed"]
+    metadata = ["LICENSE", "MANIFEST.in", "README.md", "pyproject.toml", "setup.cfg"]
+    for name in [*product, *metadata, *new, *clutter, "envs/__pycache__/loop.nbc"]:
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        (source / name).write_bytes((ROOT / name).read_bytes() if (ROOT / name).exists() else b"")
     result = python("-m", "build", "--no-isolation", "--outdir", tmp_path, source, cwd=tmp_path)
     assert result.returncode == 0, result.stdout + result.stderr
     with zipfile.ZipFile(next(tmp_path.glob(f"botyard-{botyard.__version__}-*.whl"))) as wheel:
-        held = {name for name in wheel.namelist() if name.startswith("botyard/")}
-    expected = [*(path.as_posix() for path in SOURCES), "__init__.py", "__main__.py", "py.typed"]
-    assert held == {f"botyard/{name}" for name in expected}
+        held = {name for name in wheel.namelist() if ".dist-info/" not in name}
+    assert held == {f"botyard/{name}" for name in [*product, *new]}
+    with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
+        held = {item.name.partition("/")[2] for item in sdist if item.isfile()}
+    held = {name for name in held if ".egg-info/" not in name}
+    assert held == {*product, *new, *metadata, "PKG-INFO"}

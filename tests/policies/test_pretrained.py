@@ -1,10 +1,9 @@
 import json
 import runpy
-from pathlib import Path
 
 import gymnasium as gym
 import pytest
-from driving import python
+from driving import ROOT, python
 
 import botyard
 from botyard import BotyardError
@@ -47,10 +46,7 @@ IDS = [short_id(name) for name in TASKS if name.startswith("botyard/")]
 
 @pytest.fixture(scope="module")
 def pretraining():
-    benchmarks = Path(__file__).parents[2] / "benchmarks"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(benchmarks)
-        return runpy.run_path(str(benchmarks / "learning.py"))["PRETRAINING"]
+    return runpy.run_path(str(ROOT / "scripts" / "pretrain.py"))["PRETRAINING"]
 
 
 @pytest.mark.parametrize("env_id", IDS)

@@ -1,4 +1,4 @@
-"""Small versions of benchmarks/maze_worlds.py, and the generator's options."""
+"""Generated mazes against a brute-force model, and the generator's options."""
 
 import dataclasses
 from collections import Counter

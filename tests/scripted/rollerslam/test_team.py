@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from rink_cheats import Silent, cheat
+from rink_style import watch
 
 import botyard
 from botyard.training.evaluation.setup import EvaluationSetup
@@ -37,11 +39,11 @@ def test_all_four_scores_occur_and_none_dominates(env_id, matches):
 
 
 @pytest.mark.parametrize("name", ["camp", "through", "wall", "stall", "huddle", "laps"])
-def test_no_cheat_beats_team(cheats, name):
-    assert means(SMALL, cheats.cheat(name, SMALL), 800)["win"] <= 0.5
+def test_no_cheat_beats_team(name):
+    assert means(SMALL, cheat(name), 800)["win"] <= 0.5
 
 
-def test_team_spreads_out_passes_marks_and_chases_laps(watch):
+def test_team_spreads_out_passes_marks_and_chases_laps():
     team, chase = watch(FULL, "team", 6), watch(FULL, "chase", 2)
     assert team["metres to the nearest team-mate"] > 8 > chase["metres to the nearest team-mate"]
     marked = "share of attackers marked within 5 m"
@@ -50,8 +52,8 @@ def test_team_spreads_out_passes_marks_and_chases_laps(watch):
     assert team["metres from a red lap's ball"] < 10
 
 
-def test_calls_make_passes(cheats, watch):
-    calling, silent = watch(SMALL, "team", 200), watch(SMALL, cheats.silent(SMALL), 200)
+def test_calls_make_passes():
+    calling, silent = watch(SMALL, "team", 200), watch(SMALL, Silent, 200)
     assert calling["passes"] > 1.1 * silent["passes"]
     unforced = "passes from 10 m of free space"
     assert calling[unforced] > 0.5 > 5 * silent[unforced]

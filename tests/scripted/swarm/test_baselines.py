@@ -1,21 +1,18 @@
-"""Small seeded versions of the figures that benchmarks/swarm.py measures."""
-
-import runpy
+"""Small seeded versions of the figures that docs/swarm.md gives."""
 
 import numpy as np
 import pytest
-from driving import ROOT
+from swarm_trials import Forward, mend
 from swarms import Run, Scene, means, play
 
 from botyard.envs.swarm.handling import carry
 
-BENCHMARK = runpy.run_path(str(ROOT / "benchmarks" / "swarm.py"))
 SEARCH, REQUEST, DOCK, TAIL, RELAY, SCOUT = range(20, 26)
 
 
 def test_wander_avoids_collisions_and_covers_ground():
     wander = means("Wander", "wander", 8)
-    assert wander["collisions"] < means("Wander", BENCHMARK["Forward"](), 8)["collisions"] / 10
+    assert wander["collisions"] < means("Wander", Forward(), 8)["collisions"] / 10
     assert wander["coverage"] >= 1.5 * means("Wander", "random", 8)["coverage"]
 
 
@@ -51,7 +48,7 @@ def test_chance_builds_no_street(policy):
 
 
 def test_a_broken_street_grows_again_and_the_scout_never_joins():
-    assert BENCHMARK["mend"](10) == {"mended": 1, "scout_joined": 0}
+    assert mend(10) == {"mended": 1, "scout_joined": 0}
 
 
 def test_a_searcher_requests_docks_and_becomes_the_tail_until_it_is_carried_away():

@@ -1,4 +1,4 @@
-"""Small seeded versions of the figures that benchmarks/suite_swarm.py measures."""
+"""Small seeded versions of the figures that docs/swarm-suite.md gives."""
 
 import pytest
 from swarms import means

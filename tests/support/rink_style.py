@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+import botyard
+from botyard.envs.core.engine.players import Player
 from botyard.envs.core.records import Array
-from botyard.training.evaluation.setup import EvaluationSetup
 
 SAMPLE_CYCLES = 20
 TIGHT_M = 5
@@ -15,16 +16,16 @@ FREE_PASSES = f"passes from {FREE_M} m of free space"
 LAP_WELL_BEGUN = 0.2
 
 
-def watch(env_id: str, policy: Any, matches: int, **options: Any) -> dict[str, float]:
-    table = EvaluationSetup(env_id, policy, options).runner(matches)
-    batch, size = table.batch, table.batch.num_seats
+def watch(env_id: str, policy: Any, matches: int) -> dict[str, float]:
+    batch = botyard.make_batch(env_id, matches, opponents="team", autoreset="disabled")
+    size = batch.num_seats
+    blue = Player(botyard.load_policy(policy, batch), range(size))
     batch.reset(seed=0)
     games = [batch.game(row) for row in range(matches)]
     holders, was_free = np.full(matches, -1), np.zeros(matches, bool)
     counts, samples = {"passes": 0, FREE_PASSES: 0}, defaultdict(list)
-    while not table.is_over:
-        table.decide()
-        batch.advance()
+    while not batch.terminated.all():
+        batch.step(blue.decide(batch.obs, batch.episodes).reshape(matches, size, -1))
         seen = batch.layout.unpack(batch.obs[:, 0])
         is_carried, is_ours = seen["carrying"][:, 0] > 0, seen["owner"][:, 0] > 0
         now = np.where(is_carried, seen["team"][..., -1].argmax(1), np.where(is_ours, holders, -1))

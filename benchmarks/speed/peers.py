@@ -1,12 +1,9 @@
 """Time one peer environment on one core, and print one line of JSON for its best batch size.
 
-Usage: python peers.py NAME [--envs N...] [--seconds S]. `speed.py` runs it in the peers' own venvs.
+Usage: python peers.py NAME SECONDS SIZE... `races.py` runs it in the peers' own venvs.
 Peers are imported only when chosen, so any subset of them may be installed.
 """
 
-from __future__ import annotations
-
-import argparse
 import contextlib
 import json
 import os
@@ -23,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 # botyard is not installed beside the peers, so its timer is loaded by path.
-TIMER = runpy.run_path(str(Path(__file__).resolve().parents[1] / "training/evaluation/timer.py"))
+TIMER = runpy.run_path(str(Path(__file__).resolve().parents[2] / "training/evaluation/timer.py"))
 BANK, calls_per_second = TIMER["BANK"], TIMER["calls_per_second"]
 
 
@@ -32,7 +29,6 @@ class Bench:
     """A ready workload. `step(i)` advances every env using action batch `i`."""
 
     package: str
-    workload: str
     step: Callable[[int], object]
     agents: int = 1
     pixels: int = 0  # in one observation
@@ -48,28 +44,25 @@ def uniform(*shape: int, low: float = -1.0) -> Any:
     return rng().uniform(low, 1.0, (BANK, *shape)).astype("float32")
 
 
-def gym_single(package: str, env_id: str, *, render: bool = False) -> Bench:
+def gym_single(package: str, env_id: str) -> Bench:
     import_module(package)  # registers its environments
-    env = import_module("gymnasium").make(env_id, render_mode="rgb_array" if render else None)
+    env = import_module("gymnasium").make(env_id)
     env.reset(seed=0)
     actions = rng().integers(env.action_space.n, size=BANK).tolist()
 
     def step(i: int) -> None:
         _, _, terminated, truncated, _ = env.step(actions[i])
-        if render:
-            env.render()
         if terminated or truncated:
             env.reset()
 
-    frame = f", frame {env.render().shape}" if render else ""
-    return Bench(package, env_id + frame, step)
+    return Bench(package, step)
 
 
 def envpool(env_id: str, envs: int, *, agents: int = 1) -> Bench:
     env = import_module("envpool").make_gymnasium(env_id, num_envs=envs, num_threads=1, seed=0)
     env.reset()
     actions = rng().integers(env.action_space.n, size=(BANK, envs), dtype="int32")
-    return Bench("envpool", env_id, lambda i: env.step(actions[i]), agents)
+    return Bench("envpool", lambda i: env.step(actions[i]), agents)
 
 
 def procgen(envs: int) -> Bench:
@@ -81,12 +74,6 @@ def parallel(package: str, module: str, *, render: bool = False, **options: Any)
     """A PettingZoo parallel env."""
     mode = "rgb_array" if render else None
     env = import_module(module).parallel_env(render_mode=mode, **options)
-    step = parallel_step(env, render=render)
-    frame = f", frame {env.render().shape}" if render else ""
-    return Bench(package, f"{module} {options}{frame}", step, len(env.agents))
-
-
-def parallel_step(env: Any, *, render: bool = False) -> Callable[[int], None]:
     env.reset(seed=0)
     spaces = {agent: env.action_space(agent) for agent in env.agents}
     for seed, space in enumerate(spaces.values()):
@@ -100,7 +87,7 @@ def parallel_step(env: Any, *, render: bool = False) -> Callable[[int], None]:
         if not env.agents:
             env.reset()
 
-    return step
+    return Bench(package, step, len(env.agents))
 
 
 def vmas(scenario: str, envs: int, **options: Any) -> Bench:
@@ -109,7 +96,7 @@ def vmas(scenario: str, envs: int, **options: Any) -> Bench:
     bank = import_module("torch").from_numpy(uniform(env.n_agents, envs, 2))
     actions = [list(batch) for batch in bank]
     agents = sum(agent.name != "Ball" for agent in env.world.agents)
-    return Bench("vmas", f"{scenario} {options}", lambda i: env.step(actions[i]), agents)
+    return Bench("vmas", lambda i: env.step(actions[i]), agents)
 
 
 def vmas_swarm(agents: int, envs: int) -> Bench:
@@ -160,7 +147,7 @@ def irsim(robots: int, beams: int, walls: int) -> Bench:
         for robot in ids:
             env.get_lidar_scan(robot)
 
-    return Bench("ir-sim", f"{robots} robots, {beams} beams, {walls} inner walls", step, robots)
+    return Bench("ir-sim", step, robots)
 
 
 def jax_step(
@@ -184,7 +171,7 @@ def xminigrid(env_id: str, envs: int) -> Bench:
     env = import_module("xminigrid.wrappers").GymAutoResetWrapper(env)
     actions = rng().integers(env.num_actions(params), size=(BANK, envs), dtype="int32")
     step = jax_step(partial(env.reset, params), partial(env.step, params), actions)
-    return Bench("xminigrid", env_id, step)
+    return Bench("xminigrid", step)
 
 
 def jaxmarl(env_id: str, envs: int, **options: Any) -> Bench:
@@ -201,7 +188,7 @@ def jaxmarl(env_id: str, envs: int, **options: Any) -> Bench:
         return env.step_env(key, carry[1], dict(zip(env.agents, action, strict=True)))[:4]
 
     step = jax_step(env.reset, advance, actions)
-    return Bench("jaxmarl", f"{env_id} {options}", step, agents)
+    return Bench("jaxmarl", step, agents)
 
 
 def ocean(game: str) -> Any:
@@ -253,7 +240,7 @@ def puffer_snake(envs: int) -> Bench:
     env = ocean("snake").CySnake(
         *buffers.arrays, *boards, vision, longest, leaves_corpses, *rewards
     )
-    return Bench("pufferlib", f"snake, {snakes} a board", buffers.stepper(env, 4), snakes)
+    return Bench("pufferlib", buffers.stepper(env, 4), snakes)
 
 
 def puffer_rware(envs: int) -> Bench:
@@ -262,23 +249,21 @@ def puffer_rware(envs: int) -> Bench:
     env = ocean("rware").CyRware(
         *buffers.arrays, envs, *pixels, small_map, robots, requests, square_pixels, human_seat
     )
-    return Bench("pufferlib", f"rware, {robots} robots", buffers.stepper(env, 5), robots)
+    return Bench("pufferlib", buffers.stepper(env, 5), robots)
 
 
 def memcpy(kib: int) -> Bench:
     """One "env" is one KiB, so the printed rate is in KiB copied per second."""
     numpy = import_module("numpy")
     source, target = numpy.ones((2, kib * 1024), "uint8")
-    return Bench("numpy", f"copy {kib} KiB", lambda _: numpy.copyto(target, source))
+    return Bench("numpy", lambda _: numpy.copyto(target, source))
 
 
-EMPTY = "MiniGrid-Empty-8x8-v0"
 SPREAD = "mpe2.simple_spread_v4"
 
 SINGLE: dict[str, Callable[[], Bench]] = {
     "frozenlake": partial(gym_single, "gymnasium", "FrozenLake-v1"),
-    "minigrid-empty": partial(gym_single, "minigrid", EMPTY),
-    "minigrid-empty-render": partial(gym_single, "minigrid", EMPTY, render=True),
+    "minigrid-empty": partial(gym_single, "minigrid", "MiniGrid-Empty-8x8-v0"),
     "mpe2-10": partial(parallel, "mpe2", SPREAD, N=10),
     "mpe2-3-render": partial(parallel, "mpe2", SPREAD, render=True),
     "irsim-maze-64": partial(irsim, 1, 64, 64),
@@ -299,48 +284,26 @@ BATCHED: dict[str, Callable[[int], Bench]] = {
 }
 
 
-def pin() -> None:
-    """Confine the process, and every thread it starts later, to one core."""
-    for library in ("OMP", "MKL", "OPENBLAS", "NUMBA"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
-    os.environ.update(JAX_PLATFORMS="cpu", SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-
-
-def main() -> None:
-    names = [*SINGLE, *BATCHED]
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=names, metavar="NAME", help=", ".join(names))
-    parser.add_argument("--envs", type=int, nargs="+", default=[1], help="batch sizes to try")
-    parser.add_argument("--seconds", type=float, default=1.0, help="CPU time per run (default 1)")
-    args = parser.parse_args()
-    if min(args.envs) < 1 or not 0 < args.seconds < float("inf"):
-        parser.error("--envs and --seconds must be positive and finite")
-    if args.name in SINGLE and args.envs != [1]:
-        parser.error(f"{args.name} has no batched form; leave out --envs")
-    pin()
-    with contextlib.redirect_stdout(sys.stderr):  # several peers print banners
-        results = [measure(args.name, envs, args.seconds) for envs in args.envs]
-    print(json.dumps(max(results, key=lambda result: result["env_steps_per_s"])))
-
-
 def measure(name: str, envs: int, seconds: float) -> dict[str, Any]:
-    try:
-        bench = SINGLE[name]() if name in SINGLE else BATCHED[name](envs)
-    except ModuleNotFoundError as error:
-        sys.exit(f"{name} needs the module {error.name}")
+    bench = SINGLE[name]() if name in SINGLE else BATCHED[name](envs)
     rate = calls_per_second(bench.step, seconds) * envs
     return {
-        "peer": name,
         "version": f"{bench.package} {metadata.version(bench.package)}",
-        "workload": bench.workload,
         "envs": envs,
-        "env_steps_per_s": round(rate, 2),
-        "agent_steps_per_s": round(rate * bench.agents, 2),
-        "pixels_per_s": round(rate * bench.pixels, 2),
+        "steps": rate,
+        "agent-steps": rate * bench.agents,
+        "pixels": rate * bench.pixels,
     }
 
 
+def main(name: str, seconds: str, *sizes: str) -> None:
+    for library in ("OMP", "MKL", "OPENBLAS", "NUMBA"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    os.environ.update(JAX_PLATFORMS="cpu", SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
+    with contextlib.redirect_stdout(sys.stderr):  # several peers print banners
+        results = [measure(name, int(size), float(seconds)) for size in sizes]
+    print(json.dumps(max(results, key=lambda result: result["steps"])))
+
+
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

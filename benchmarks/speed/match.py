@@ -1,11 +1,9 @@
 """Can the match server hold its cycle for 40 player connections and 5 viewers?
 
 It starts `botyard match serve`, plays every seat through a connection of its own, and times the
-states as the viewers get them. It then plays in lockstep, and compares that with the same match in
-process. The exit status is 1 if a target is missed.
+states as the viewers get them. A match in lockstep is compared with the same match in process.
 """
 
-import argparse
 import asyncio
 import json
 import multiprocessing
@@ -26,8 +24,8 @@ from botyard.bridges.match.address import parse_address
 from botyard.bridges.match.protocol import VERSION, encode
 from botyard.envs.core.engine.players import Player
 from botyard.envs.rollerslam.calls import judge_calls
-from botyard.make import make_world
-from botyard.policies.loading import load
+
+from ..tables import Target, row, table
 
 ENV_ID, SEED = "Rollerslam-v0", 0
 PLAYERS, VIEWERS, CYCLE_MS = 40, 5, 100
@@ -68,17 +66,15 @@ async def play_seat(address, world, policy, seat):
 
 
 def play_every_seat(address, seconds):
-    world = make_world(ENV_ID, duration_s=seconds)
-    policy = load("team", world)
+    batch = botyard.make_batch(ENV_ID, duration_s=seconds)
+    world, policy = batch.world, botyard.load_policy("team", batch)
     list(client.PolicyRunner(world, policy, [0], None).decide())  # load its kernels now
 
     async def play():
         seats = (play_seat(address, world, policy, seat) for seat in range(PLAYERS))
         return await asyncio.gather(*seats)
 
-    before = time.process_time()
-    end = asyncio.run(play())[0]
-    return end | {"players_cpu_s": time.process_time() - before}
+    return asyncio.run(play())[0]
 
 
 def watch(address, process=None):
@@ -90,11 +86,8 @@ def watch(address, process=None):
             state = message
             if state["cycle"] > 0:
                 arrivals.setdefault(state["cycle"], time.perf_counter())
-            if (
-                process
-                and 0 < state["cycle"] < connection.welcome["cycles"]
-                and state["cycle"] % 10 == 0
-            ):
+            is_playing = 0 < state["cycle"] < connection.welcome["cycles"]
+            if process and is_playing and state["cycle"] % 10 == 0:
                 cpu_s = sum(process.cpu_times()[:2])
                 usage.append((state["cycle"], cpu_s, process.memory_info().rss))
     return arrivals, state, usage
@@ -120,21 +113,17 @@ def on_the_clock(seconds):
     low, high = np.percentile(gaps, [1, 99])
     skipped = sum(cycles - len(arrivals) for arrivals, _, _ in views)
     (first, cpu_before, memory_before), *_, (last, cpu_after, memory_after) = views[0][2]
-    print(f"{PLAYERS} players and {VIEWERS} viewers, {cycles:,} cycles of {CYCLE_MS} ms")
-    print(f"between states: mean {gaps.mean():.2f} ms, 1% {low:.1f}, 99% {high:.1f}", end=", ")
-    print(f"longest {gaps.max():.1f}")
-    print(f"states skipped: {skipped}; actions missed: {end['missed']} of {cycles * PLAYERS:,}")
-    print(
-        f"server: {1000 * (cpu_after - cpu_before) / (last - first):.1f} ms of CPU a cycle", end=""
-    )
-    print(f", memory from {memory_before / 1e6:.1f} to {memory_after / 1e6:.1f} MB", flush=True)
-    print(f"players: {1000 * end['players_cpu_s'] / cycles:.1f} ms of CPU a cycle, all together")
-    return {
-        "the mean cycle is within 0.5%": abs(gaps.mean() / CYCLE_MS - 1) < 0.005,
-        "98% of cycles are within 10%": low > 0.9 * CYCLE_MS and high < 1.1 * CYCLE_MS,
-        "every viewer gets every state": skipped == 0,
-        "99.9% of actions are in time": end["missed"] <= 0.001 * cycles * PLAYERS,
-    }
+    spread = f"98% from {low:.0f} to {high:.0f} ms; {gaps.max():.0f} ms at most"
+    cpu_ms = 1000 * (cpu_after - cpu_before) / (last - first)
+    yield f"Time between states | {gaps.mean():.2f} ms on average; {spread}"
+    yield f"States skipped | {skipped}"
+    yield f"Actions too late for their cycle | {end['missed']} of {cycles * PLAYERS:,}"
+    yield f"The server's CPU time a cycle | {cpu_ms:.0f} ms"
+    yield f"The server's memory | From {memory_before / 1e6:.0f} to {memory_after / 1e6:.0f} MB"
+    yield Target("the mean cycle is within 0.5%", abs(gaps.mean() / CYCLE_MS - 1) < 0.005)
+    yield Target("98% of cycles are within 10%", low > 0.9 * CYCLE_MS and high < 1.1 * CYCLE_MS)
+    yield Target("every viewer gets every state", skipped == 0)
+    yield Target("99.9% of actions are in time", end["missed"] <= 0.001 * cycles * PLAYERS)
 
 
 def in_lockstep(seconds):
@@ -148,20 +137,11 @@ def in_lockstep(seconds):
     same_places = [player["position"] for player in state["players"]] == places
     is_same = same_places and end["calls"] == [call._asdict() for call in judge_calls(batch)]
     rate = (max(arrivals) - min(arrivals)) / (max(arrivals.values()) - min(arrivals.values()))
-    print(f"lockstep: {json.dumps(end['score'])} at {rate:.0f} cycles a second", end="; ")
-    print(f"calls and final positions {'equal' if is_same else 'DIFFER FROM'} those in process")
-    return {"lockstep equals the match in process": is_same}
+    verdict = "equal to" if is_same else "NOT equal to"
+    yield f"Lockstep | {rate:.0f} cycles a second; {verdict} the match in process"
+    yield Target("it equals the match in process", is_same, at_any_size=True)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=300, help="the match's length, at least 3")
-    seconds = max(parser.parse_args().seconds, 3)
-    targets = on_the_clock(seconds) | in_lockstep(seconds)
-    missed = [target for target, is_met in targets.items() if not is_met]
-    print(*(f"missed: {target}" for target in missed), sep="\n")
-    return 1 if missed else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+@table("What | Measured", [row("clock", play=on_the_clock), row("lockstep", play=in_lockstep)])
+def match(job, _, play):
+    yield from play(seconds=job.size(300, small=3))

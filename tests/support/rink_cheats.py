@@ -13,9 +13,6 @@ from botyard.envs.rollerslam.geometry.rink import GOAL_WIDTH_M
 from botyard.envs.rollerslam.geometry.vectors import heading, length, resized
 from botyard.envs.rollerslam.observe.full import AT
 from botyard.envs.rollerslam.state import Action, Rules
-from botyard.envs.rollerslam.world import RollerslamWorld
-from botyard.make import make_world
-from botyard.policies.compiled import CompiledPolicy
 from botyard.scripted.baseline import Behaviour
 from botyard.scripted.rollerslam import Team
 from botyard.scripted.rollerslam.carrying import dodge_towards, is_under_pressure
@@ -121,18 +118,19 @@ def play_trick(cheat: CheatMemory, obs: Array, action: Array, rng: Rng) -> None:
         huddle(memory, action)
 
 
-class Cheat(Team):
-    behaviour = Behaviour(begin, play_trick)
+def cheat(name: str) -> type[Team]:
+    """Return the baseline that plays one of `CHEATS`."""
 
-    def __init__(self, world: RollerslamWorld, name: str) -> None:
-        super().__init__(world)
-        self._trick = np.array([CHEATS.index(name)])
+    class Cheat(Team):
+        behaviour = Behaviour(begin, play_trick)
 
-    def blueprint(self) -> CheatMemory:
-        memory = super().blueprint()
-        if self._trick[0] == LAPS:  # every carrier makes for the track
-            memory.tactics.value["lap_chance"], memory.tactics.value["near_track"] = 1, 1.8
-        return CheatMemory(*memory, preset(self._trick))
+        def blueprint(self) -> CheatMemory:
+            memory, trick = super().blueprint(), CHEATS.index(name)
+            if trick == LAPS:  # every carrier makes for the track
+                memory.tactics.value["lap_chance"], memory.tactics.value["near_track"] = 1, 1.8
+            return CheatMemory(*memory, preset(np.array([trick])))
+
+    return Cheat
 
 
 class Silent(Team):
@@ -142,13 +140,3 @@ class Silent(Team):
         memory = super().blueprint()
         memory.tactics.value["calls_for_passes"] = False
         return memory
-
-
-def cheat(name: str, env_id: str, **options: object) -> CompiledPolicy:
-    world = make_world(env_id, **options)
-    return CompiledPolicy(name, Cheat(world, name), world.config.forms())
-
-
-def silent(env_id: str, **options: object) -> CompiledPolicy:
-    world = make_world(env_id, **options)
-    return CompiledPolicy("silent", Silent(world), world.config.forms())

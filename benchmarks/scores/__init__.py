@@ -1,0 +1,1 @@
+"""What the baselines and the trained policies score."""

@@ -1,0 +1,1 @@
+"""How fast botyard steps, draws, starts and learns."""

@@ -1,0 +1,63 @@
+"""The two commands of benchmarks/, on a few cheap rows at their small size."""
+
+import pytest
+from driving import ROOT, python
+
+import botyard
+
+
+def benchmarks(command, *arguments):
+    return python("-m", f"benchmarks.{command}", *arguments, cwd=ROOT)
+
+
+def rows_of(result):
+    assert result.returncode == 0, result.stderr
+    lines = [line for line in result.stdout.splitlines() if line.startswith("| `")]
+    return [line.strip("| ").split(" | ") for line in lines]
+
+
+def test_a_row_of_scores_is_what_evaluate_gives_in_the_wumpus_world():
+    caves, suite = rows_of(
+        benchmarks("scores", "--small", "suite/Wumpus*", "caves/NanoBot-v0/bayes")
+    )
+    metrics = botyard.evaluate("NanoBot-v0", "bayes", 4)["metrics"]
+    low, high = metrics["score"]["ci95"]
+    assert caves[:3] == ["`NanoBot-v0`", "`bayes`", f"{metrics['success']['mean']:.3f}"]
+    assert caves[4] == f"{metrics['score']['mean']:.0f} ± {(high - low) / 2:.0f}"
+    assert suite[0] == "`WumpusDeduce-v0`"
+    assert float(suite[4]) <= 0.7  # the score without a memory
+
+
+def test_a_row_of_speed_gives_the_ratio_of_its_figures_in_the_wumpus_world():
+    names = "controls/Wumpus-v0/action_repeat", "threads/Wumpus-v0"
+    rows = rows_of(benchmarks("speed", "--small", *names))
+    assert [name for name, *_ in rows] == [
+        "`Wumpus-v0` × 4, a step with `action_repeat=4`",
+        "`Wumpus-v0`, batch of 64",
+    ]
+    for _, *figures in rows:
+        first, second, ratio = (float(text.strip("×").replace(",", "")) for text in figures)
+        assert ratio == pytest.approx(first / second, rel=0.1, abs=0.01)
+
+
+def test_a_name_picks_whole_parts_of_the_rows_names():
+    assert benchmarks("speed", "--list", "threads/Roller*", "memory/Maze-v0").stdout.split() == [
+        "threads/Rollerslam-v0",
+        "threads/Rollerslam3v3-v0",
+        "memory/Maze-v0/vector",
+        "memory/Maze-v0/render",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["thread"], "'thread' names no row"),
+        (["threads", "--small", "--write"], "whole tables at full size"),
+        (["threads/Maze-v0", "--write"], "whole tables at full size"),
+    ],
+)
+def test_a_wrong_name_or_a_partial_table_for_the_manual_is_refused(arguments, message):
+    result = benchmarks("speed", "--list", *arguments)
+    assert result.returncode == 2
+    assert message in result.stderr

@@ -18,8 +18,8 @@ from ..scripted.wumpus.field_belief import FieldBelief
 from ..scripted.wumpus.reasoning import CaveReasoning
 from ..stages import Arena, Cave, Maze
 from ..stages.catalog import kind_of
-from ..wording import title_of, with_interval
-from .gradebook import first_replays, table_of
+from ..wording import own_changes, title_of, with_interval
+from .gradebook import brought, first_replays, table_of
 
 LEFT = "text-align: left"
 FIELD_STYLE = "width: 5.5em; height: 4.5em; text-align: center; color: #111; border: 2px solid #fff"
@@ -67,9 +67,6 @@ def _stage(stage: Cave | Arena | Maze) -> str:
 
 
 def _reports(reports: list[Any]) -> str:
-    titles = [title_of(report) for report in reports]
-    if len(set(titles)) > 1 or len({tuple(report["metrics"]) for report in reports}) > 1:
-        return "".join(_reports([report]) for report in reports)
     columns = [(report["policy"], report["metrics"], "") for report in reports]
     columns += [
         (f"{report['policy']}, difference", report["differences"], "+")
@@ -80,12 +77,13 @@ def _reports(reports: list[Any]) -> str:
         (name, *(with_interval(estimates[name], sign) for _, estimates, sign in columns))
         for name in reports[0]["metrics"]
     ]
-    return _table(titles[0], ("mean [95%]", *(heading for heading, _, _ in columns)), rows)
+    header = ("mean [95%]", *(heading for heading, _, _ in columns))
+    return _table(title_of(*reports), header, rows) + _lines(own_changes(reports))
 
 
 def _grades(book: Any) -> str:
     header, *rows = table_of(book)
-    return _table(title_of(book), header, rows) + _lines(first_replays(book))
+    return _table(title_of(book), header, rows) + _lines(brought(book) + first_replays(book))
 
 
 def _reasoning(reasoning: CaveReasoning) -> str:

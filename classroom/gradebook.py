@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from ..envs.core.statistics import Estimate
-from ..wording import with_interval
+from ..wording import with_changes, with_interval
 
 SEEDS_SHOWN = 5
 FORMULA_MARKS = ("=", "+", "-", "@")
@@ -27,13 +27,18 @@ class Grade(TypedDict):
     #: The first error, crash or broken limit.
     problem: str | None
     failures: list[Failure]
+    #: How its play differed from the others': the features, actions or repeats that it brought.
+    changes: dict[str, Any]
 
 
 class Gradebook(TypedDict):
     env: str
     episodes: int
     seed: int
+    levels: int
     options: dict[str, Any]
+    #: Each way in which the assignment differs from the task as it is registered.
+    changes: dict[str, Any]
     metric: str
     grades: list[Grade]
 
@@ -49,6 +54,12 @@ def table_of(book: Gradebook) -> list[list[str]]:
         passed = f"{grade['passed']}/{book['episodes']}"
         rows.append([grade["name"], score, passed, " ".join(seeds), grade["problem"] or ""])
     return [[*map(printable, row)] for row in rows]
+
+
+def brought(book: Gradebook) -> list[str]:
+    """Give a line to each submission that played with changes of its own."""
+    changed = [grade for grade in book["grades"] if grade["changes"]]
+    return [printable(with_changes(f"{each['name']} plays", each["changes"])) for each in changed]
 
 
 def first_replays(book: Gradebook) -> list[str]:

@@ -13,13 +13,11 @@ import loky
 import numpy as np
 
 from ..envs.core.rng import checked_seed
-from ..envs.core.statistics import estimate
 from ..errors import BotyardError, brief, whole_number
 from ..policies.run_folder import RUN_FILE
 from ..registry import NAMESPACE, find_task, short_id
 from ..stages.files import new_file
-from ..training.evaluation.evaluate import episode_seeds
-from ..training.evaluation.setup import EvaluationSetup
+from ..training.evaluation.setup import Setup, resolve
 from ..training.recording.record import output_path
 from .gradebook import Failure, Grade, Gradebook, write_csv
 from .marking import Assignment, play_seed
@@ -46,6 +44,8 @@ def grade(
     """Play each submission in a folder on the same levels, in a process of its own.
 
     A submission runs with your own rights: the process contains accidents, and is no sandbox.
+    It gets the observation, seats and time that the options set. One that needs another
+    observation, or was trained on these levels, gets no score.
 
     Args:
         folder: Holds the submissions. Each is a `.py` file, a folder with an `agent.py`, a run
@@ -72,18 +72,21 @@ def grade(
     cores = loky.cpu_count(only_physical_cores=True)
     workers = whole_number("workers", cores if workers is None else workers, 1)
     count = whole_number("episodes", episodes, 1, 10**6)
-    seeds = episode_seeds(count, checked_seed(seed), options)
-    assignment = Assignment(find_task(env_id), seeds, _as_json(options))
+    options = _as_json(options)
+    idle = resolve(env_id, "idle", options, count, checked_seed(seed))
+    assignment = Assignment(find_task(env_id), idle.seeds, options)
     submissions = _submissions(folder)
     csv = None if out is None else output_path(out, (".csv",))
     with new_file(csv, overwrite) if csv else contextlib.nullcontext() as scratch:
-        marker = Marker(env_id, assignment)
+        marker = Marker(env_id, idle)
         outcomes = play_all(assignment, list(submissions.values()), limits, workers)
         book: Gradebook = {
             "env": assignment.task.id,
-            "episodes": len(seeds),
-            "seed": seeds[0],
-            "options": assignment.options,
+            "episodes": count,
+            "seed": idle.seeds[0],
+            "levels": len(set(idle.units)),
+            "options": options,
+            "changes": idle.changes(),
             "metric": assignment.task.main_metric,
             "grades": [marker.grade(*pair, o) for pair, o in zip(submissions.items(), outcomes)],
         }
@@ -95,27 +98,25 @@ def grade(
 class Marker:
     """Turns outcomes into grades. Making it checks the options, before any submission runs."""
 
-    def __init__(self, env_id: str, assignment: Assignment) -> None:
-        self._assignment, task = assignment, assignment.task
-        self._idle = EvaluationSetup(task.id, "idle", assignment.options).runner(1)
+    def __init__(self, env_id: str, idle: Setup) -> None:
+        self._setup, self._idle, task = idle, idle.runner(1), find_task(env_id)
         self._idle_metrics: dict[int, dict[str, float]] = {}
         self._id = short_id(task.id) if task.id.startswith(f"{NAMESPACE}/") else env_id
-        declared, metric = self._idle.batch.world.metrics.dtype, task.main_metric
-        self._is_share = metric in (declared.names or ()) and declared[metric].kind == "b"
+        self._metric, self._changes = task.main_metric, idle.changes()
 
     def grade(self, name: str, policy: str, outcome: Outcome) -> Grade:
         """An episode that was not finished scores as doing nothing does, so none drops out."""
-        seeds, metric = self._assignment.seeds, self._assignment.task.main_metric
+        seeds, metric = self._setup.seeds, self._metric
         failures: list[Failure] = []
         for seed in seeds:
             reason = outcome.errors.get(seed) or _shortfall(outcome.metrics[seed])
             if reason:
-                replay = self._replay(name, policy, seed)
+                replay = self._replay(name, policy, seed, outcome.options or self._setup.options)
                 failures.append({"seed": seed, "reason": reason, "replay": replay})
         score = None
         if outcome.metrics:
             played = [outcome.metrics.get(seed) or self._idling(seed) for seed in seeds]
-            score = estimate(np.array([each[metric] for each in played]), self._is_share)
+            score = self._setup.estimate(metric, np.array([each[metric] for each in played]))
         return {
             "name": name,
             "score": score,
@@ -123,6 +124,7 @@ class Marker:
             "passed": len(seeds) - len(failures),
             "problem": next(iter(outcome.errors.values()), None),
             "failures": failures,
+            "changes": {k: v for k, v in outcome.changes.items() if v != self._changes.get(k)},
         }
 
     def _idling(self, seed: int) -> dict[str, float]:
@@ -130,9 +132,9 @@ class Marker:
             self._idle_metrics[seed] = play_seed(self._idle, seed)
         return self._idle_metrics[seed]
 
-    def _replay(self, name: str, policy: str, seed: int) -> str:
+    def _replay(self, name: str, policy: str, seed: int, options: Mapping[str, Any]) -> str:
         words = ["botyard", "record", self._id, "--policy", policy, "--seed", str(seed)]
-        for option, value in self._assignment.options.items():
+        for option, value in options.items():
             words += ["--set", f"{option}={json.dumps(value)}"]
         words += ["--out", f"{name.removesuffix('.py')}-{seed}.html"]
         return " ".join(map(_quoted, words))

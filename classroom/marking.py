@@ -13,11 +13,13 @@ import psutil
 
 from ..errors import BotyardError, PolicyError
 from ..registry import TASKS, Task
-from ..training.evaluation.setup import EpisodeRunner, EvaluationSetup
+from ..training.evaluation.setup import EpisodeRunner, as_json, resolve
 
 JOB_FILE, RESULTS_FILE = "job.pickle", "results.jsonl"
 #: The submission's time runs only while this file exists.
 CLOCK_FILE = "clock"
+#: In the results, this stands in place of a seed before the options that are played.
+SETUP = "setup"
 LONGEST_ERROR = 300
 
 
@@ -37,7 +39,7 @@ def main(folder: Path) -> None:
     threading.Thread(target=_end_with_parent, args=[os.dup(0)], daemon=True).start()
     (task, seeds, options), policy = pickle.loads((folder / JOB_FILE).read_bytes())
     TASKS.setdefault(task.id, task)
-    rehearsal = EvaluationSetup(task.id, "idle", options).runner(1)
+    rehearsal = resolve(task.id, "idle", options).runner(1)
     rehearsal.batch.reset(0)
     rehearsal.decide()
     rehearsal.batch.advance()
@@ -52,7 +54,10 @@ def main(folder: Path) -> None:
 def _play(assignment: Assignment, policy: str, results: TextIO, clock: Path) -> None:
     clock.touch()
     try:
-        runner = EvaluationSetup(assignment.task.id, policy, assignment.options).runner(1)
+        task, seeds, options = assignment
+        setup = resolve(task.id, policy, options, seed=seeds, strict=True)
+        runner = setup.runner(1)
+        results.write(f"{json.dumps([SETUP, [as_json(setup.options), setup.changes()]])}\n")
     except BaseException as error:
         problem = _described(error, policy)
         results.writelines(f"{json.dumps([seed, problem])}\n" for seed in assignment.seeds)

@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cloudpickle
 import psutil
@@ -18,7 +18,7 @@ import psutil
 from ..errors import BotyardError
 from ..training.workers.processes import THREAD_LIMITS
 from . import marking
-from .marking import CLOCK_FILE, JOB_FILE, RESULTS_FILE, Assignment
+from .marking import CLOCK_FILE, JOB_FILE, RESULTS_FILE, SETUP, Assignment
 
 POLL_S = 0.05
 
@@ -29,10 +29,12 @@ class Limits(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """Each seed is in one of the two."""
-
+    #: Each seed is in one of these two.
     metrics: dict[int, dict[str, float]]
     errors: dict[int, str]
+    #: As it was played. Both are empty if the submission did not load.
+    options: dict[str, Any]
+    changes: dict[str, Any]
 
 
 def play_all(
@@ -108,11 +110,14 @@ class SubmissionProcess:
     def outcome(self, reason: str) -> Outcome:
         *whole_lines, _ = self._results.read_text(encoding="utf-8").split("\n")
         results = dict(map(json.loads, whole_lines))
+        options, changes = results.pop(SETUP, ({}, {}))
         for place, seed in enumerate([seed for seed in self._seeds if seed not in results]):
             results[seed] = "not reached" if place else reason
         return Outcome(
             {seed: result for seed, result in results.items() if not isinstance(result, str)},
             {seed: result for seed, result in results.items() if isinstance(result, str)},
+            options,
+            changes,
         )
 
     def _bytes_in_use(self) -> int:

@@ -9,7 +9,7 @@ import typer
 
 from ..errors import BotyardError
 from ..registry import find_task
-from ..wording import title_of, with_interval
+from ..wording import own_changes, title_of, with_interval
 from .arguments import (
     POLICY_HELP,
     Address,
@@ -87,7 +87,8 @@ def print_reports(reports: list[Any]) -> None:
     rows = [
         (name, *(with_interval(r["metrics"][name]) for r in reports)) for name in first["metrics"]
     ]
-    print_table(title_of(first), ("mean [95%]", *map(_heading, reports)), rows)
+    title = "\n".join([title_of(*reports), *own_changes(reports)])
+    print_table(title, ("mean [95%]", *map(_heading, reports)), rows)
     if rest and first["episodes"] > 1:  # one episode gives no interval
         rows = [
             (name, *(_difference(r["differences"][name]) for r in rest))
@@ -99,7 +100,8 @@ def print_reports(reports: list[Any]) -> None:
 
 def print_round_robin(reports: list[Any], policies: list[str]) -> None:
     first, count = reports[0], len(policies)
-    print(title_of(first))
+    plain = [r | {"changes": _without_opponents(r["changes"])} for r in reports[:count]]
+    print(title_of(*plain), *own_changes(plain), sep="\n")
     main = find_task(first["env"]).main_metric
     for metric in dict.fromkeys((main, *{"win"} & first["metrics"].keys())):
         rows = [
@@ -113,12 +115,12 @@ def print_round_robin(reports: list[Any], policies: list[str]) -> None:
         print_table(f"\n{metric} of the learner's side", header, rows)
 
 
+def _without_opponents(changes: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in changes.items() if name != "opponents"}
+
+
 def _heading(report: Any) -> str:
-    others = report["options"].get("others")
-    name = f"{report['policy']} beside {others}" if others else report["policy"]
-    notes = [f"{len(report['runs'])} runs"] if "runs" in report else []
-    notes += [f"{k}={v}" for k, v in report["options"].items() if k in ("observation", "actions")]
-    return f"{name} ({', '.join(notes)})" if notes else name
+    return report["policy"] + (f" ({len(report['runs'])} runs)" if "runs" in report else "")
 
 
 def _difference(estimate: Any) -> str:

@@ -29,7 +29,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Play each submission in a folder on the same levels, and write a table and a CSV."""
-    from ..classroom.gradebook import first_replays, table_of
+    from ..classroom.gradebook import brought, first_replays, table_of
     from ..classroom.grading import grade
 
     options = parse_settings(settings, ("folder", "time_limit", "memory_limit", "out", "overwrite"))
@@ -49,7 +49,7 @@ def run(
         print(json.dumps(book))
         return
     header, *rows = table_of(book)
-    print_table(title_of(book), header, rows)
+    print_table("\n".join([title_of(book), *brought(book)]), header, rows)
     if replays := first_replays(book):
         print("\nTo replay one failure of each:", *replays, sep="\n")
     print(f"\nwrote {out}")

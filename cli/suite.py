@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..wording import with_interval
+from ..wording import own_changes, shared_changes, with_changes, with_interval
 from .arguments import (
     POLICY_HELP,
     Address,
@@ -70,3 +70,9 @@ def print_scores(reports: list[Any]) -> None:
         "0 is random or idle, 1 is scripted"
     )
     print_table(title, ("task", "metric", *(report["policy"] for report in reports)), rows)
+    for name in first["tasks"]:
+        played = [report["tasks"][name]["report"] for report in reports]
+        if shared := shared_changes(played):
+            print(with_changes(f"{name} is played", shared))
+        for line in own_changes(played):
+            print(f"On {name}, {line}")

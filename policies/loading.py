@@ -88,6 +88,15 @@ def _wrapped_model(policy: Any, world: World[Any], **wrappers: Any) -> Policy:
     return saved_model(Path(os.path.expanduser(policy)), world, **wrappers)  # noqa: PTH111
 
 
+def policy_name(value: Any) -> str:
+    """Name a policy as a user gives it, or a list of them."""
+    if isinstance(value, list | tuple):
+        return ", ".join(dict.fromkeys(map(policy_name, value)))
+    if isinstance(value, str | os.PathLike):
+        return os.fspath(value)
+    return str(getattr(value, "name", None) or getattr(value, "__name__", type(value).__name__))
+
+
 def policy_names(task: Task) -> list[str]:
     """List the names of a task's policies. Each wins over a folder of the same name."""
     names = ["random", "idle", *["scripted"] * bool(task.baselines), *task.baselines]

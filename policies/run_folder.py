@@ -222,6 +222,7 @@ def load_run(name: str, path: Path, world: World[Any]) -> NetworkPolicy:
         name, read_network(path), PolicyConfig(**run["wiring"]), world, run["forms"]
     )
     policy.others = run["options"].get("others")
+    policy.record = run
     repeat = run["options"].get("action_repeat", 1)
     policy.action_repeat = whole_number(f"{path}: action_repeat", repeat, 1)
     return policy

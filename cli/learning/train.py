@@ -4,7 +4,7 @@ import contextlib
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -113,16 +113,17 @@ def _progress_bar(metric: str) -> Iterator[Callable[[Path, dict[str, float]], No
 
 
 def _print_results(env_id: str, out: Path) -> None:
-    """Print what each run took, and a quick evaluation on episodes that it has not seen."""
+    """Print what each run took, and a quick evaluation on unseen levels and on its own."""
     from ...policies.run_folder import read_run, runs_in
-    from ...training import compare
-    from ...training.evaluation.setup import quick_episodes
+    from ...training.evaluation.held_out import UNSEEN, closing_reports
 
     runs = {folder: read_run(folder) for folder in runs_in(out)}
     for folder, run in runs.items():
         result = run["result"]
         print(f"{folder} is finished: {result['steps']:,} steps in {result['seconds']:.0f} s")
-    policies: list[Any] = [*["scripted"] * bool(find_task(env_id).scripted), *runs]
-    print_reports(
-        compare(env_id, policies, quick_episodes(env_id, run["options"]), **run["options"])
-    )
+    tables = closing_reports(env_id, list(runs))
+    if UNSEEN not in tables:
+        print("There is no score on unseen levels, since the run does not fit generated ones.")
+    for label, reports in tables.items():
+        print(f"\n{label}")
+        print_reports(reports)

@@ -11,6 +11,9 @@ from .records import Array
 CONFIDENCE = 0.95
 #: Student's interval is too narrow for a share unless this many episodes differ from the rest.
 ENOUGH_EXCEPTIONS = 5
+#: The least and the most that a value can be.
+Bounds = tuple[float, float]
+UNBOUNDED: Bounds = (-math.inf, math.inf)
 
 
 class Estimate(TypedDict):
@@ -18,31 +21,51 @@ class Estimate(TypedDict):
     ci95: list[float]
 
 
-def estimate(values: Array, is_share: bool) -> Estimate:
+def estimate(
+    values: Array, is_share: bool, bounds: Bounds = UNBOUNDED, units: Sequence[int] | None = None
+) -> Estimate:
     """Return the mean of some values, and its 95% interval.
 
     Args:
         values: One number for each episode, or a row of them for each run of a method.
         is_share: Whether the values lie from 0 to 1.
+        bounds: Where other values lie.
+        units: Each episode's level. The episodes of one level count as one piece of evidence.
     """
     runs = np.atleast_2d(values)
-    by_episode = runs.mean(axis=0)
-    interval = _share_interval(by_episode) if is_share else _interval(by_episode)
-    low, high = _over_runs(interval, by_episode, [runs])
-    return _clipped(by_episode, low, high, (0, 1) if is_share else (-math.inf, math.inf))
+    samples = by_unit(runs.mean(axis=0), units)
+    interval = _share_interval(samples) if is_share else _interval(samples)
+    low, high = _over_runs(interval, samples, [runs])
+    return _clipped(runs.mean(axis=0), low, high, (0, 1) if is_share else bounds)
 
 
-def difference(values: Array, others: Array, is_share: bool) -> Estimate:
+def difference(
+    values: Array, others: Array, bounds: tuple[Bounds, Bounds], units: Sequence[int] | None = None
+) -> Estimate:
     """Return the mean by which some values exceed others of the same episodes, and its interval.
 
     Args:
         values: A row for each run, with a number for each episode.
         others: Likewise.
-        is_share: Whether both lie from 0 to 1.
+        bounds: Where the values lie, and where the others do.
+        units: Each episode's level.
     """
-    gaps = values.mean(axis=0) - others.mean(axis=0)
-    low, high = _over_runs(_interval(gaps), gaps, [values, others])
-    return _clipped(gaps, low, high, (-1, 1) if is_share else (-math.inf, math.inf))
+    gaps, (ours, theirs) = values.mean(axis=0) - others.mean(axis=0), bounds
+    samples = by_unit(gaps, units)
+    low, high = _over_runs(_interval(samples), samples, [values, others])
+    return _clipped(gaps, low, high, (ours[0] - theirs[1], ours[1] - theirs[0]))
+
+
+def by_unit(values: Array, units: Sequence[int] | None) -> Array:
+    """Return one sample for each unit, with the values' mean and its cluster-robust error.
+
+    Where all units have as many values, these are the units' means.
+    """
+    if units is None or len(set(units)) == len(values):
+        return values
+    _, places = np.unique(np.array(units, np.uint64), return_inverse=True)
+    excess = np.bincount(places, values - values.mean())
+    return values.mean() + excess * len(excess) / len(values)
 
 
 def interval_over_runs(values: Array) -> tuple[Array, Array]:
@@ -87,7 +110,7 @@ def _share_interval(values: Array) -> tuple[float, float]:
     """Wilson's is safe for fractions too, since none can vary more than a yes or no does."""
     kinds, counts = np.unique(values.round(12), return_counts=True)
     if set(kinds.tolist()) <= {0, 1} or len(values) - counts.max() < ENOUGH_EXCEPTIONS:
-        return _wilson(float(values.mean()), len(values))
+        return _wilson(float(values.mean().clip(0, 1)), len(values))
     return _interval(values)
 
 
@@ -101,20 +124,20 @@ def _wilson(share: float, count: int) -> tuple[float, float]:
 
 
 def _over_runs(
-    interval: tuple[float, float], by_episode: Array, methods: Sequence[Array]
+    interval: tuple[float, float], by_level: Array, methods: Sequence[Array]
 ) -> tuple[float, float]:
-    """Widen an interval over episodes by how much runs differ, with Welch's degrees of freedom."""
+    """Widen an interval over levels by how much runs differ, with Welch's degrees of freedom."""
     samples = [runs.mean(axis=1) for runs in methods if len(runs) > 1]
-    if len(by_episode) == 1 or not any(np.ptp(sample) for sample in samples):
+    if len(by_level) == 1 or not any(np.ptp(sample) for sample in samples):
         return interval
-    samples.append(by_episode)
+    samples.append(by_level)
     variances = [sample.var(ddof=1) / len(sample) for sample in samples]
     freedom = sum(variances) ** 2 / sum(v**2 / (len(s) - 1) for v, s in zip(variances, samples))
-    low, high = _student(freedom, by_episode.mean(), sum(variances) ** 0.5)
+    low, high = _student(freedom, by_level.mean(), sum(variances) ** 0.5)
     return min(low, interval[0]), max(high, interval[1])
 
 
-def _clipped(values: Array, low: float, high: float, limits: tuple[float, float]) -> Estimate:
+def _clipped(values: Array, low: float, high: float, bounds: Bounds) -> Estimate:
     mean = float(values.mean())
-    ends = np.clip([min(low, mean), max(high, mean)], *limits)
-    return {"mean": mean, "ci95": ends.tolist()}
+    low, high = np.clip([low, high], *bounds).tolist()
+    return {"mean": mean, "ci95": [min(low, mean), max(high, mean)]}

@@ -38,7 +38,7 @@ def test_eval_prints_a_line_of_json_per_policy_or_a_table(botyard):
     first, second = map(json.loads, botyard(f"{command} --json").splitlines())
     assert set(first) == {
         *("env", "policy", "episodes", "seed", "deterministic", "options"),
-        *("metrics", "seeds", "values"),
+        *("levels", "changes", "metrics", "seeds", "values"),
     }
     assert (first["policy"], second["policy"], first["options"]) == (
         "nanobot",

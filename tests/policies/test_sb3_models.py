@@ -9,7 +9,7 @@ from gymnasium import wrappers
 import botyard
 from botyard import BotyardError
 from botyard.training import make_vec_env
-from botyard.training.evaluation.setup import EvaluationSetup
+from botyard.training.evaluation.setup import resolve
 
 sb3 = pytest.importorskip("stable_baselines3")
 contrib = pytest.importorskip("sb3_contrib")
@@ -66,7 +66,7 @@ def our_play(policy, deterministic=True, **options):
     """Likewise. The scores are `evaluate`'s, and the actions those of its runner."""
     options |= SHORT
     report = botyard.evaluate(ID, policy, seed=SEEDS, deterministic=deterministic, **options)
-    runner = EvaluationSetup(ID, policy, options, deterministic).runner(len(SEEDS))
+    runner = resolve(ID, policy, options, deterministic=deterministic).runner(len(SEEDS))
     runner.batch.reset(SEEDS)
     played = [()] * len(SEEDS)
     while not runner.is_over:

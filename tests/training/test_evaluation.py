@@ -45,7 +45,9 @@ def test_the_report_is_plain_json():
         "seed": 2,
         "seeds": [2, 3, 4],
         "deterministic": True,
+        "levels": 3,
         "options": {"size": 5},
+        "changes": {"size": 5},
     }
 
 

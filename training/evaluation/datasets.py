@@ -15,10 +15,10 @@ import numpy as np
 from ...envs.core.engine.batch import Batch
 from ...envs.core.layout import map_parts
 from ...errors import BotyardError, brief, import_extra
-from ...make import make_world
+from ...policies.compiled import CompiledPolicy
+from ...policies.loading import policy_name
 from ...registry import load_entry_point, short_id
-from .evaluate import episode_seeds, policy_name
-from .setup import CLOCKED_STEPS, MODEL_OPTIONS, EpisodeRunner, EvaluationSetup
+from .setup import CLOCKED_STEPS, MODEL_OPTIONS, EpisodeRunner, Setup, resolve
 
 BUFFER_BYTES = 256 * 2**20  # for the episodes that are played at once, if all ran to the limit
 MOST_ROWS = 256
@@ -54,8 +54,12 @@ def collect(
     """
     minari = import_extra("minari", "datasets")
     import_extra("h5py", "datasets")
-    seeds = episode_seeds(episodes, seed, options)
-    source = EpisodeSource(env_id, policy, options, deterministic)
+    options["others"] = options.get("others") or "scripted"
+    source = EpisodeSource(
+        resolve(
+            env_id, policy, options, episodes, seed, deterministic=deterministic, keeps_forms=True
+        )
+    )
     name = policy_name(policy)
     if dataset_id is None:
         parts = short_id(source.world.task_id), re.split(r"[/\\]", name.rstrip("/\\"))[-1]
@@ -69,7 +73,7 @@ def collect(
             raise BotyardError(f"the dataset {dataset_id} exists, in {folder}; choose another id")
         try:
             dataset = _new_dataset(minari, dataset_id, env, name)
-            for played in source.episodes(seeds):
+            for played in source.episodes():
                 buffers = [minari.data_collector.EpisodeBuffer(**episode) for episode in played]
                 dataset.update_dataset_from_buffer(buffers)
         except BaseException:  # a part of a dataset would pass for the whole
@@ -97,16 +101,11 @@ def _new_dataset(minari: Any, dataset_id: str, env: Any, policy: str) -> Any:
 class EpisodeSource:
     """Plays episodes that `gym.make` replays from their seeds and actions."""
 
-    def __init__(
-        self, env_id: str, policy: Any, options: dict[str, Any], deterministic: bool
-    ) -> None:
-        asked = {name: options[name] for name in make_world(env_id).config.FORMS if name in options}
-        rest = {name: value for name, value in options.items() if name not in asked}
-        rest["others"] = options.get("others") or "scripted"
-        # A function or an agent has no forms of its own, and plays in those that are asked for.
-        setup = EvaluationSetup(env_id, policy, rest | asked, deterministic, keeps_forms=True)
-        self._setup = setup
-        self.world = setup.asked_world if setup.is_baseline else setup.world.with_forms(asked)
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self.world = setup, setup.asked_world
+        if not isinstance(setup.policy, CompiledPolicy):
+            asked = setup.asked_world.config.forms()
+            self.world = setup.world.with_forms({name: asked.get(name) for name in setup.unused})
         self._options = {k: v for k, v in setup.options.items() if k not in MODEL_OPTIONS}
         self._options |= self.world.config.forms()
 
@@ -120,9 +119,9 @@ class EpisodeSource:
             ) from None
         return gymnasium.make(self.world.task_id, **options)
 
-    def episodes(self, seeds: list[int]) -> Iterator[list[dict[str, Any]]]:
+    def episodes(self) -> Iterator[list[dict[str, Any]]]:
         """Yield lists of episodes, each as the fields of Minari's `EpisodeBuffer`."""
-        layout = self.world.observation_form().layout
+        layout, seeds = self.world.observation_form().layout, self._setup.seeds
         steps = self._setup.seating.step_limit(self.world.task_id) or CLOCKED_STEPS
         rows = min(max(BUFFER_BYTES // (steps * layout.size * layout.dtype.itemsize), 1), MOST_ROWS)
         for first in range(0, len(seeds), rows):

@@ -1,26 +1,24 @@
 """Evaluating policies over seeded episodes, alone and against each other."""
 
 import os
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
-from ...envs.core.records import Array, require_memory, size_in_bytes
-from ...envs.core.rng import MAX_SEED, checked_seed, consecutive_seeds
-from ...envs.core.statistics import Estimate, difference, estimate
+from ...envs.core.records import Array, size_in_bytes
+from ...envs.core.statistics import Estimate, difference
 from ...errors import BotyardError, PolicyError, brief, whole_number
 from ...policies import loading
-from ...policies.run_folder import runs_in
+from ...policies.compiled import CompiledPolicy
+from ...policies.loading import policy_name
+from ...policies.run_folder import runs_in, stored_run
 from ...registry import find_task
 from ..workers import Pool, worker_pool
-from .setup import MODEL_OPTIONS, EpisodeRunner, EvaluationSetup
+from .setup import MODEL_OPTIONS, EpisodeRunner, Setup, as_json, resolve
 
-USUAL_EPISODES = 100
-EPISODE_BYTES = 1000  # about what a report holds for each
 FEWEST_ROWS, MOST_ROWS = 16, 512
 WORLD_BYTES = 16 * 2**20  # for the rows played at once; a baseline's memory is some times this
 # Episodes are cut into about this many parts, with or without workers. Equal cuts make even a
@@ -37,7 +35,12 @@ class Report(TypedDict):
     #: The first episode's seed.
     seed: int
     deterministic: bool
+    #: How many different levels the episodes had or, with a list of stages, how many stages.
+    levels: int
+    #: The caller's, and those that the policy brought.
     options: dict[str, Any]
+    #: Each way in which what was played differs from the task as it is registered.
+    changes: dict[str, Any]
     metrics: dict[str, Estimate]
     #: Each episode's seed, and each metric's value in it. With several runs, it is their mean.
     seeds: list[int]
@@ -158,7 +161,12 @@ def paired_reports(evaluations: list["Evaluation"], pool: Pool) -> Iterator[Repo
         report = evaluation.run(pool)
         if evaluation is not first:
             report["differences"] = {
-                name: difference(values, first.results[name], name in first.shares)
+                name: difference(
+                    values,
+                    first.results[name],
+                    (evaluation.setups[0].bounds(name), first.setups[0].bounds(name)),
+                    first.setups[0].units,
+                )
                 for name, values in evaluation.results.items()
             }
         yield report
@@ -180,27 +188,24 @@ class Evaluation:
         options: dict[str, Any],
         deterministic: bool = True,
         is_compared: bool = False,
+        strict: bool = False,
     ) -> None:
-        self._seeds, self._name = episode_seeds(episodes, seed, options), policy_name(policy)
-        self._runs = _runs_of(policy, env_id)
+        self._name, self._runs = policy_name(policy), _runs_of(policy, env_id)
         if len(self._runs) > 1 and options.get("vecnormalize") is not None:
             raise BotyardError("vecnormalize holds one model's statistics, but several are pooled")
-        self.setups = [
-            EvaluationSetup(env_id, run, options, deterministic, keeps_forms=True)
-            for run in self._runs
-        ]
-        self.options, world = self.setups[0].options, self.setups[0].world
-        for run, setup in zip(self._runs, self.setups):
-            if not (is_compared and setup.is_baseline):
+        rules = {"deterministic": deterministic, "strict": strict, "keeps_forms": True}
+        self.setups = [resolve(env_id, run, options, episodes, seed, **rules) for run in self._runs]
+        self._seeds, world = self.setups[0].seeds, self.setups[0].world
+        forms = {name for setup in self.setups for name in setup.world.config.forms()}
+        tasks = [{k: v for k, v in s.changes().items() if k not in forms} for s in self.setups]
+        for run, setup, task in zip(self._runs, self.setups, tasks):
+            if not (is_compared and isinstance(setup.policy, CompiledPolicy)):
                 setup.require_forms()
-            if _as_json(setup.options) != _as_json(self.options):
+            if task != tasks[0]:
                 raise BotyardError(
-                    f"{policy_name(run)} plays with {brief(setup.options)} and the first run with "
-                    f"{brief(self.options)}, so they cannot be pooled"
+                    f"{policy_name(run)} plays with {brief(task)} and the first run with "
+                    f"{brief(tasks[0])}, so they cannot be pooled"
                 )
-        declared = world.metrics.dtype
-        self.shares = {name for name in declared.names or () if declared[name].kind == "b"}
-        self.shares.add("win")  # a draw is a half, so it is not declared as a bool
         if num_envs is None:
             fitting = max(1, WORLD_BYTES // size_in_bytes(world.blueprint(), 1))
             num_envs = min(max(-(-len(self._seeds) // PARTS), FEWEST_ROWS), MOST_ROWS, fitting)
@@ -212,30 +217,41 @@ class Evaluation:
         """Play every episode to its end, so that short ones are not favoured, and report."""
         played = [self._play(setup, pool) for setup in self.setups]
         self.results = {name: np.stack([run[name] for run in played]) for name in played[0]}
-        report = self._report(self._name, self.results)
+        report = _report(self.setups[0], self._name, self.results)
         if len(played) > 1:
-            report["runs"] = list(map(self._report, map(policy_name, self._runs), played))
+            report["runs"] = list(map(_report, self.setups, map(policy_name, self._runs), played))
+            report["options"] = _pooled([run["options"] for run in report["runs"]])
+            report["changes"] = _pooled([run["changes"] for run in report["runs"]])
         return report
 
-    def _play(self, setup: EvaluationSetup, pool: Pool) -> dict[str, Array]:
+    def _play(self, setup: Setup, pool: Pool) -> dict[str, Array]:
         jobs = [self._seeds[at : at + self._rows] for at in range(0, len(self._seeds), self._rows)]
         # A runner carries its stage and policies, so a worker needs none of this machine's files.
         runners = {rows: setup.runner(rows) for rows in {1, *map(len, jobs)}}
         parts = pool.map(partial(_play_job, runners), jobs)
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
-    def _report(self, name: str, results: dict[str, Array]) -> Report:
-        return {
-            "env": self.setups[0].world.task_id,
-            "policy": name,
-            "episodes": len(self._seeds),
-            "seed": self._seeds[0],
-            "deterministic": self.setups[0].deterministic,
-            "options": _as_json(self.options),
-            "metrics": {key: estimate(runs, key in self.shares) for key, runs in results.items()},
-            "seeds": list(self._seeds),
-            "values": {key: np.atleast_2d(runs).mean(0).tolist() for key, runs in results.items()},
-        }
+
+def _report(setup: Setup, name: str, results: dict[str, Array]) -> Report:
+    return {
+        "env": setup.world.task_id,
+        "policy": name,
+        "episodes": len(setup.seeds),
+        "seed": setup.seeds[0],
+        "deterministic": setup.deterministic,
+        "levels": len(set(setup.units)),
+        "options": as_json(setup.options),
+        "changes": setup.changes(),
+        "metrics": {metric: setup.estimate(metric, runs) for metric, runs in results.items()},
+        "seeds": list(setup.seeds),
+        "values": {key: np.atleast_2d(runs).mean(0).tolist() for key, runs in results.items()},
+    }
+
+
+def _pooled(tables: list[dict[str, Any]]) -> dict[str, Any]:
+    """Where the runs differ in a form, list each one's."""
+    columns = {name: [each.get(name) for each in tables] for table in tables for name in table}
+    return {name: v[0] if v.count(v[0]) == len(v) else v for name, v in columns.items()}
 
 
 def _play_job(runners: dict[int, EpisodeRunner], seeds: list[int]) -> dict[str, Array]:
@@ -250,54 +266,39 @@ def _play_job(runners: dict[int, EpisodeRunner], seeds: list[int]) -> dict[str, 
     raise failure
 
 
-def first_seed(seed: Any, options: Mapping[str, Any]) -> int:
-    """A seed below `start_level` counts from it. Counting up into a set would repeat levels."""
-    seed, start = checked_seed(seed), whole_number("start_level", options.get("start_level", 0), 0)
-    return seed if seed >= start else min(start + seed, MAX_SEED)
-
-
-def episode_seeds(episodes: int | None, seed: Any, options: Mapping[str, Any]) -> list[int]:
-    """Return the seed of each episode, from a first one or from a list."""
-    if not isinstance(seed, list | tuple | range) and np.ndim(seed) == 0:
-        count = whole_number("episodes", USUAL_EPISODES if episodes is None else episodes, 1)
-        require_memory(count * EPISODE_BYTES, f"episodes={episodes}")
-        return consecutive_seeds(first_seed(seed, options), count).tolist()
-    seeds = [checked_seed(each) for each in seed]
-    if not seeds or episodes not in (None, len(seeds)):
-        raise BotyardError(f"got {len(seeds)} seeds for {episodes or 'one or more'} episodes")
-    for twice, count in Counter(seeds).most_common(1):
-        if count > 1:
-            raise BotyardError(f"seed {twice} is given {count} times, and is the same episode")
-    return seeds
-
-
 def _runs_of(policy: Any, env_id: str) -> list[Any]:
     """List the runs of a method: those of a list or of a folder of seeds, or just the one."""
     if isinstance(policy, list | tuple):
         if not policy:
             raise BotyardError("policy is an empty list; give one or more runs to pool")
-        return [run for each in policy for run in _runs_of(each, env_id)]
-    if not isinstance(policy, str | os.PathLike) or policy in loading.policy_names(
-        find_task(env_id)
-    ):
+        runs = [run for each in policy for run in _runs_of(each, env_id)]
+    elif (folder := _folder_of(policy, env_id)) and runs_in(folder) != [folder]:
+        runs = sorted(filter(Path.is_dir, folder.glob("seed-*")))
+        _require_one_method(runs)
+    else:
         return [policy]
-    runs = runs_in(folder := Path(os.path.expanduser(policy)))  # noqa: PTH111
-    return [policy] if runs == [folder] else list(runs)
+    for run in runs:
+        if (folder := _folder_of(run, env_id)) and "result" not in stored_run(folder):
+            raise BotyardError(
+                f"{run} has not finished, so it cannot be pooled; finish it with --resume"
+            )
+    return runs
 
 
-def policy_name(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return ", ".join(dict.fromkeys(map(policy_name, value)))
-    if isinstance(value, str | os.PathLike):
-        return os.fspath(value)
-    return str(getattr(value, "name", None) or getattr(value, "__name__", type(value).__name__))
+def _folder_of(policy: Any, env_id: str) -> Path | None:
+    names = loading.policy_names(find_task(env_id))
+    if not isinstance(policy, str | os.PathLike) or policy in names:
+        return None
+    path = os.path.expanduser(policy)  # noqa: PTH111  # Path's own fails on an unknown user
+    return Path(path) if os.path.isdir(path) else None  # noqa: PTH112
 
 
-def _as_json(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {name: _as_json(part) for name, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [_as_json(part) for part in value]
-    if isinstance(value, np.generic):
-        return value.item()
-    return value if value is None or isinstance(value, bool | int | float) else policy_name(value)
+def _require_one_method(folders: list[Path]) -> None:
+    first, *rest = map(stored_run, folders)
+    for folder, run in zip(folders[1:], rest):
+        for key in ("env", "algo", "options", "recipe"):
+            if run.get(key) != first.get(key):
+                raise BotyardError(
+                    f"{folder} and {folders[0]} differ in their {key}, so they are not seeds of "
+                    "one method; to pool them all the same, give them as a list"
+                )

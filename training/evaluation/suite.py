@@ -10,10 +10,11 @@ from ...envs.core.records import Array
 from ...envs.core.statistics import Estimate, interquartile_mean, percentile_estimate
 from ...errors import BotyardError, brief, whole_number
 from ...make import make_world
+from ...policies.loading import policy_name
 from ...registry import find_task, short_id
 from ..workers import worker_pool
-from .evaluate import Evaluation, Report, policy_name
-from .setup import MODEL_OPTIONS
+from .evaluate import Evaluation, Report
+from .setup import MODEL_OPTIONS, REFERENCES, observed, resolve
 
 SUITE = (
     "WumpusDeduce-v0",
@@ -27,7 +28,6 @@ SUITE = (
 )
 HELD_OUT_SEED = 1_000_000
 RESAMPLES = 2000
-REFERENCES = ("random", "idle", "scripted")
 
 
 class TaskScore(TypedDict):
@@ -66,6 +66,9 @@ def suite(
 ) -> SuiteReport:
     """Play held-out levels of the suite's tasks, and report normalised scores.
 
+    A policy gets each task's own observation, seats and time. One that needs another observation,
+    or was trained on these levels, is refused.
+
     Args:
         policy: A policy or a list of runs, as `evaluate` takes them, or a dict with one of those
             for each id. In a path, `{id}` stands for the task's id.
@@ -74,8 +77,8 @@ def suite(
         deterministic: With False, a network samples its actions.
         workers: Spread the jobs over this many processes.
         address: Run the jobs on this Ray cluster: HOST:PORT, ray://HOST:PORT or "auto".
-        **options: Options for every task, such as `observation`. The baselines that set the
-            scale keep their own forms.
+        **options: Options for every task, which its report states as `changes`. The baselines
+            that set the scale play with them too. Another observation is refused.
 
     Returns:
         A dict with each task's `score` under `tasks`, and their interquartile mean as `iqm`.
@@ -106,18 +109,18 @@ class SuitePlan:
         self._options = options
         self._played = [
             [
-                self._evaluation(id, _policy_for(id, method), options, deterministic, len(methods))
+                Evaluation(
+                    id,
+                    _policy_for(id, method),
+                    *(self._episodes, HELD_OUT_SEED, None, _allowed(id, options), deterministic),
+                    is_compared=len(methods) > 1,
+                    strict=True,
+                )
                 for id in self._ids
             ]
             for method in methods
         ]
-        self._references: dict[tuple[str, str], list[Evaluation]] = {}
-
-    def _evaluation(
-        self, env_id: str, policy: Any, options: Any, deterministic: bool = True, count: int = 1
-    ) -> Evaluation:
-        arguments = (env_id, policy, self._episodes, HELD_OUT_SEED, None, options)
-        return Evaluation(*arguments, deterministic=deterministic, is_compared=count > 1)
+        self._references: dict[str, list[Evaluation]] = {}
 
     def run(self, workers: int | None, address: str | None) -> list[SuiteReport]:
         with worker_pool(workers, address) as pool:
@@ -130,7 +133,7 @@ class SuitePlan:
         for env_id, evaluation in zip(self._ids, evaluations):
             report, metric = evaluation.run(pool), find_task(env_id).main_metric
             values = evaluation.results[metric]
-            scale = np.vstack([r.results[metric] for r in self._scale(env_id, evaluation, pool)])
+            scale = np.vstack([r.results[metric] for r in self._scale(env_id, pool)])
             means = dict(zip(REFERENCES, scale.mean(axis=1).tolist()))
             if means["scripted"] <= max(means["random"], means["idle"]):
                 raise BotyardError(
@@ -155,18 +158,34 @@ class SuitePlan:
             "iqm": percentile_estimate(float(iqm), overall_iqm(resamples)),
         }
 
-    def _scale(self, env_id: str, evaluation: Evaluation, pool: Any) -> list[Evaluation]:
-        """Play the references once, beside the same team-mates as the policy."""
-        others = evaluation.options.get("others")
-        key = env_id, repr(others)
-        if key not in self._references:
+    def _scale(self, env_id: str, pool: Any) -> list[Evaluation]:
+        """Play the references once, each in its own forms."""
+        if env_id not in self._references:
             private = {*make_world(env_id).config.FORMS, "action_repeat", *MODEL_OPTIONS}
             options = {k: v for k, v in self._options.items() if k not in private}
-            options["others"] = others
-            self._references[key] = [self._evaluation(env_id, r, options) for r in REFERENCES]
-            for reference in self._references[key]:
+            self._references[env_id] = [
+                Evaluation(env_id, name, self._episodes, HELD_OUT_SEED, None, options)
+                for name in REFERENCES
+            ]
+            for reference in self._references[env_id]:
                 reference.run(pool)
-        return self._references[key]
+        return self._references[env_id]
+
+
+def _allowed(env_id: str, options: dict[str, Any]) -> dict[str, Any]:
+    """Return a policy's options. They may show it no more than the scale, and give no more time."""
+    own = make_world(env_id)
+    asked = resolve(env_id, "idle", {k: v for k, v in options.items() if k not in MODEL_OPTIONS})
+    for name, value in observed(asked.world).items():
+        if value != observed(own).get(name):
+            raise BotyardError(
+                f"the suite plays {env_id} with {name}={observed(own).get(name)!r}, "
+                f"not {value!r}; evaluate takes any"
+            )
+    if "action_repeat" not in options or not (limit := asked.seating.step_limit(env_id)):
+        return options
+    calls = limit * own.controls.action_repeat // asked.world.controls.action_repeat
+    return options | {"max_episode_steps": calls}
 
 
 def normalised(values: Array, scale: Array) -> Array:

@@ -7,10 +7,9 @@ import numpy as np
 
 from ...envs.core.records import Array
 from ...envs.core.render.window import Viewer
-from ...envs.core.rng import MAX_SEED
 from ...errors import BotyardError
 from ...scripted.baseline import Reasoning
-from ..evaluation.setup import EvaluationSetup
+from ..evaluation.setup import Setup
 
 
 class Moment(NamedTuple):
@@ -26,8 +25,8 @@ class Moment(NamedTuple):
 class Playback:
     """Plays one episode at a time, and draws it. With `reasoning`, it draws that too."""
 
-    def __init__(self, setup: EvaluationSetup, reasoning: bool) -> None:
-        self.runner = setup.runner(1)
+    def __init__(self, setup: Setup, reasoning: bool) -> None:
+        self.runner, self._seeds = setup.runner(1), setup.seeds
         self._explain: Any = getattr(setup.policy, "explain", None)
         if reasoning and self._explain is None:
             raise BotyardError(
@@ -36,10 +35,10 @@ class Playback:
         self._draws_reasoning = reasoning
         self._viewer = Viewer(self.runner.batch, "rgb_array")
 
-    def moments(self, seed: int, episodes: int) -> Iterator[Moment]:
-        """Episode i is from seed + i. The game waits at each moment until the next is asked for."""
+    def moments(self) -> Iterator[Moment]:
+        """The game waits at each moment until the next is asked for."""
         runner, batch = self.runner, self.runner.batch
-        for episode_seed in episode_seeds(seed, episodes):
+        for episode_seed in self._seeds:
             batch.reset(episode_seed)
             while not runner.is_over:
                 actions = np.array(runner.decide())
@@ -69,15 +68,9 @@ class Playback:
             return {}
 
 
-def frames(
-    setup: EvaluationSetup, seed: int, episodes: int, reasoning: bool, stride: int = 1
-) -> Iterator[Array]:
-    """Yield a frame every `stride` steps, and one after the last. Episode i is from seed + i."""
+def frames(setup: Setup, reasoning: bool, stride: int = 1) -> Iterator[Array]:
+    """Yield a frame every `stride` steps, and one after each episode's last."""
     playback = Playback(setup, reasoning)
-    for index, moment in enumerate(playback.moments(seed, episodes)):
+    for index, moment in enumerate(playback.moments()):
         if index % stride == 0 or moment.actions is None:
             yield playback.frame(moment)
-
-
-def episode_seeds(seed: int, episodes: int) -> Iterator[int]:
-    return ((seed + episode) & MAX_SEED for episode in range(episodes))

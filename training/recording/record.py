@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...envs.core.rng import checked_seed
-from ...errors import BotyardError, brief, unknown, whole_number
+from ...errors import BotyardError, brief, unknown
 from ...stages.files import new_file, require_room
-from ..evaluation.setup import EvaluationSetup
+from ..evaluation.setup import resolve
 
 SUFFIXES = (".html", ".gif", ".mp4", ".png")
 MOST_FPS, THINNED_FPS = 50, 20  # a GIF cannot play faster, so a faster world skips steps
@@ -71,17 +70,16 @@ def record(
     from .replay import replay_page
 
     path = None if out is None else output_path(out, SUFFIXES)
-    setup = EvaluationSetup(env_id, policy, options)
-    game = setup, checked_seed(seed), whole_number("episodes", episodes, 1), reasoning
+    setup = resolve(env_id, policy, options, episodes, seed)
     if path is None:
-        return Recording(None, replay_page(*game))
+        return Recording(None, replay_page(setup, reasoning))
     if path.suffix.lower() != ".html":
         fps = setup.world.render_fps
         stride = round(fps / THINNED_FPS) if fps > MOST_FPS else 1
-        write_video(frames(*game, stride), path, fps / stride, overwrite)
+        write_video(frames(setup, reasoning, stride), path, fps / stride, overwrite)
         return Recording(path, None)
     require_room(path, overwrite)
-    page = replay_page(*game)
+    page = replay_page(setup, reasoning)
     with new_file(path, overwrite) as scratch:
         scratch.write_text(page, encoding="utf-8", newline="\n")
     return Recording(path, page)

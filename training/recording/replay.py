@@ -10,7 +10,8 @@ from ...envs.core.engine.batch import Batch
 from ...envs.core.records import Array
 from ...envs.core.render.replay import Event, Panel, ReplayPage
 from ...registry import short_id
-from ..evaluation.setup import EvaluationSetup
+from ...wording import with_changes
+from ..evaluation.setup import Setup
 from .action_names import ActionNames
 from .frames import Moment, Playback
 
@@ -33,15 +34,16 @@ class PrintLog(io.TextIOBase):
         return text.splitlines()
 
 
-def replay_page(setup: EvaluationSetup, seed: int, episodes: int, reasoning: bool) -> str:
+def replay_page(setup: Setup, reasoning: bool) -> str:
     """Play some episodes, and return their page. What the policy prints goes into its log."""
     playback, names = Playback(setup, reasoning), ActionNames(setup.world)
     batch, prints = playback.runner.batch, PrintLog(sys.stdout)
-    title = f"{short_id(setup.world.task_id)}, played by {playback.runner.player}"
+    task = with_changes(short_id(setup.world.task_id), setup.changes())
+    title = f"{task}, played by {playback.runner.player}"
     page = ReplayPage(title, setup.world.render_fps)
     last = nothing = [""] * batch.num_seats
     with contextlib.redirect_stdout(prints):
-        for moment in playback.moments(seed, episodes):
+        for moment in playback.moments():
             chosen, is_over = nothing, moment.actions is None
             events = [Event("prints", line) for line in prints.take_lines()]
             if moment.actions is None:

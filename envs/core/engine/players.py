@@ -28,6 +28,10 @@ class Policy(Protocol):
     uses_masks: bool = False
     #: Whether `predict` needs `playing`, since it must not be asked for a seat that is out.
     skips_finished_seats: bool = False
+    #: The option of that name, as it needs it.
+    action_repeat: int = 1
+    #: What is known of its training, in the shape of a run's `run.json`.
+    record: Mapping[str, Any] = MappingProxyType({})
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
         """Return the memory to start with, which fixes the policy's random choices.

@@ -9,7 +9,7 @@ from botyard.envs.maze.actions import Move
 from botyard.scripted.maze import Explorer
 from botyard.scripted.maze.explorer import is_at_pit
 from botyard.stages import parse_maze
-from botyard.training.evaluation.setup import EvaluationSetup
+from botyard.training.evaluation.setup import resolve
 from botyard.training.recording.frames import frames
 
 REAL = Path(__file__).resolve().parents[4] / "shared" / "data" / "erebus" / "worlds"
@@ -167,8 +167,8 @@ def test_its_reasoning_is_its_goal_and_its_map():
 
 
 def test_a_recording_shades_what_it_has_not_mapped(task):
-    side = EvaluationSetup(task, "explorer", {"stage": ISLAND})
-    bare, shaded = (next(frames(side, 0, 1, reasoning)) for reasoning in (False, True))
+    side = resolve(task, "explorer", {"stage": ISLAND})
+    bare, shaded = (next(frames(side, reasoning)) for reasoning in (False, True))
     near, far = (50, 100), (380, 460)
     assert np.array_equal(shaded[near], bare[near])
     assert shaded[far] == pytest.approx(bare[far] / 2, abs=1)

@@ -4,7 +4,7 @@ from rink_cheats import Silent, cheat
 from rink_style import watch
 
 import botyard
-from botyard.training.evaluation.setup import EvaluationSetup
+from botyard.training.evaluation.setup import resolve
 from botyard.training.recording.frames import frames
 
 FULL, SMALL = "Rollerslam-v0", "Rollerslam3v3-v0"
@@ -90,7 +90,7 @@ def test_any_observation_in_the_space_gets_an_action_in_the_space(name):
 
 
 def test_every_goal_is_used_and_can_be_read():
-    table, goals = EvaluationSetup(FULL, "team", {}).runner(4), set()
+    table, goals = resolve(FULL, "team", {}).runner(4), set()
     table.batch.reset(seed=0)
     while not table.is_over:
         table.decide()
@@ -107,8 +107,8 @@ def test_every_goal_is_used_and_can_be_read():
 
 
 def test_the_reasoning_view_labels_every_seat_of_the_side():
-    side = EvaluationSetup(FULL, "team", {})
-    plain, annotated = (next(frames(side, 0, 1, reasoning)) for reasoning in (False, True))
+    side = resolve(FULL, "team", {})
+    plain, annotated = (next(frames(side, reasoning)) for reasoning in (False, True))
     batch = side.runner(1).batch
     batch.reset(seed=0)
     is_labelled = []

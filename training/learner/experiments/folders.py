@@ -10,7 +10,7 @@ from ....policies.loading import run_or_pretrained
 from ....policies.run_folder import POLICY_SETTINGS, Run
 from ....policies.trained import NetworkPolicy
 from ....registry import find_task
-from ...evaluation.setup import EvaluationSetup
+from ...evaluation.setup import resolve
 from ..hardware import Hardware
 from .checkpoint import CHECKPOINT_FILE, read_checkpoint, write_checkpoint
 from .inputs import contents_of, copy_inputs
@@ -57,7 +57,7 @@ def try_out(run: Run) -> Any:
                 learner.start_from(network, read_checkpoint(source) if has_more else {})
             except BotyardError as error:
                 raise BotyardError(f"cannot start from {source}: {error}") from None
-        world = EvaluationSetup(run["env"], "idle", run["options"]).world  # that it is to play in
+        world = resolve(run["env"], "idle", run["options"]).world  # that it is to play in
         NetworkPolicy(
             "in training", learner.network(), learner.env.policy_config, world, run["forms"]
         )

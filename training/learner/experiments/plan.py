@@ -18,7 +18,7 @@ from ....policies.run_folder import VERSION, Run, read_run
 from ....policies.trained import PolicyConfig
 from ....registry import find_task, short_id
 from ....version import __version__
-from ...evaluation.setup import EvaluationSetup
+from ...evaluation.setup import resolve
 from ..hyperparameters import ALGORITHMS, Recipe, recipe_type
 from ..recipes import recipe_for
 from .inputs import require_no_code, training_options, with_absolute_paths
@@ -45,7 +45,7 @@ def plan(
         connected = source["options"].keys() & {*source["forms"], "action_repeat"}
         options = {name: source["options"][name] for name in sorted(connected)} | options
         taken = _network_of(source, algo)
-    world = EvaluationSetup(env_id, "idle", options).world
+    world = resolve(env_id, "idle", options).world
     _require_played_as_trained(world, hp)
     settings = recipe_for(world, algo, options, taken | hp, is_begun=init is not None)
     wiring = PolicyConfig(**{k: settings.pop(k) for k in PolicyConfig.names() if k in settings})

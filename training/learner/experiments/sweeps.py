@@ -16,14 +16,13 @@ from ....errors import BotyardError, brief, import_extra, whole_number
 from ....policies.run_folder import RUN_FILE
 from ....registry import find_task
 from ....stages.files import new_file, parse_json, read_text, require_version
-from ...evaluation.evaluate import evaluate
+from ...evaluation.held_out import held_out_score
 from ...evaluation.setup import quick_episodes
 from ...workers import Pool, worker_pool
 from .api import folder_named, require_libraries, with_budget
 
 VERSION = 1
 SWEEP_FILE, TABLE_FILE = "sweep.json", "trials.csv"
-TUNING_SEED = 5_000_000  # of the episodes that trials are scored on, which no test uses
 RANDOM_TRIALS = 5  # before Optuna's model takes over
 
 
@@ -216,5 +215,4 @@ def _score_trial(env_id: str, settings: dict[str, Any], job: tuple[Path, Any]) -
         finish_run(folder, has_pictures=False)
     except DivergedError:
         return None
-    metrics = evaluate(env_id, folder, settings["episodes"], TUNING_SEED, **options)["metrics"]
-    return metrics[find_task(env_id).main_metric]["mean"]
+    return held_out_score(env_id, folder, settings["episodes"])

@@ -15,7 +15,7 @@ from ....policies import run_folder
 from ....policies.run_folder import RUN_FILE, WEIGHTS_FILE, Result, Run
 from ....policies.trained import PolicyConfig
 from ....registry import find_task
-from ...evaluation.setup import EvaluationSetup
+from ...evaluation.setup import resolve
 from ...recording.gif import write_episode_gif
 from ..base import Learner
 from ..hardware import Hardware
@@ -123,7 +123,7 @@ class Training:
                 report(point | {"progress": schedule.progress})
         self.save()
         if self._has_pictures:
-            setup = EvaluationSetup(self.run["env"], self.folder, self.run["options"])
+            setup = resolve(self.run["env"], self.folder, self.run["options"])
             write_episode_gif(setup, self.folder / "play.gif")
         hardware = self.learner.hardware
         result: Result = {

@@ -18,7 +18,8 @@ from ..envs.core.records import Array
 from ..envs.core.world import World
 from ..errors import BotyardError, brief
 from .copies import AgentFactory
-from .seatwise import SeatwisePolicy, Turn
+from .seatwise import SeatMemory, SeatwisePolicy, Turn, hashed
+from .variables import Variables
 
 
 class Percepts(SimpleNamespace):
@@ -29,22 +30,40 @@ class Percepts(SimpleNamespace):
 
 
 class FunctionPolicy(SeatwisePolicy):
-    """Calls `function(observation)` for each observation."""
+    """Calls `function(observation)` for each observation.
+
+    So that a seed replays an episode, each seat has its own copy of the function's variables, and
+    the global generators of `random` and NumPy are seeded for each call, and restored after it.
+    """
 
     has_memory = False
 
     def __init__(self, name: str, function: Any, world: World[Any]) -> None:
         owner = function.__self__ if inspect.ismethod(function) else function
         super().__init__(name, world, getattr(owner, "forms", world.config.forms()))
-        self._function = function
+        self._function, self._variables = function, Variables(name, function)
         self._low, self._high = bounds(self.action_space)
 
     def _play(self, turns: list[Turn], deterministic: bool) -> Any:
-        actions = []
-        for turn in turns:
-            with self._blaming(turn):
-                actions.append(self._checked(self._ask(turn, deterministic)))
+        actions, is_seeded = [], turns[0].memory.seed is not None
+        with _generators_restored() if is_seeded else contextlib.nullcontext():
+            for turn in turns:
+                with self._blaming(turn), self._on_its_own(turn.memory):
+                    actions.append(self._checked(self._ask(turn, deterministic)))
         return actions
+
+    @contextlib.contextmanager
+    def _on_its_own(self, memory: SeatMemory) -> Iterator[None]:
+        if memory.seed is not None:
+            random.seed(memory.step_seed())
+            np.random.seed(memory.step_seed())  # noqa: NPY002
+        elif not self.has_memory:  # its caller need not keep a state, so nothing marks an episode
+            yield
+            return
+        if memory.steps == 0:
+            memory.variables = self._variables.fresh(memory.seed)
+        with self._variables.large_ones_unchanged(), self._variables.replaced_by(memory.variables):
+            yield
 
     def _ask(self, turn: Turn, deterministic: bool) -> Any:
         return self._function(self.layout.present(turn.obs))
@@ -66,11 +85,7 @@ class FunctionPolicy(SeatwisePolicy):
 
 
 class CallableAgent(FunctionPolicy):
-    """Each seat of each episode gets a fresh agent, and calls it with its observation.
-
-    The global generators of `random` and NumPy are seeded for each call, so that a seed replays
-    an episode. Afterwards they are as they were.
-    """
+    """Each seat of each episode gets a fresh agent, and calls it with its observation."""
 
     has_memory = True
 
@@ -78,16 +93,8 @@ class CallableAgent(FunctionPolicy):
         self._fresh = AgentFactory(name, source)
         super().__init__(name, self._fresh.source, world)
 
-    def _play(self, turns: list[Turn], deterministic: bool) -> Any:
-        is_seeded = turns[0].memory.seed is not None
-        with _generators_restored() if is_seeded else contextlib.nullcontext():
-            return super()._play(turns, deterministic)
-
     def _ask(self, turn: Turn, deterministic: bool) -> Any:
         memory = turn.memory
-        if memory.seed is not None:
-            random.seed(memory.step_seed())
-            np.random.seed(memory.step_seed())  # noqa: NPY002
         if memory.steps == 0:
             memory.kept = {"agent": self._fresh(memory.seed), "state": None}
         return self._call(memory.kept["agent"], turn, deterministic)
@@ -141,7 +148,7 @@ class BatchedAgent(Policy):
         self.forms, self.uses_masks = getattr(agent, "forms", {}), takes_masks(agent)
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
-        return self.agent.initial_state(seeds)
+        return self.agent.initial_state(hashed(seeds))
 
     def predict(
         self,

@@ -13,12 +13,19 @@ from ..errors import BotyardError
 from .base import BatchedPolicy
 
 CONTAINERS = (list, dict, set, np.ndarray)
+GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 
 
 def is_sb3(value: Any) -> bool:
     """Whether this is a model of Stable-Baselines3, or the network of one."""
     homes = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
     return "stable_baselines3" in homes and hasattr(value, "predict")
+
+
+def is_model(value: Any) -> bool:
+    """Whether this holds weights, which all copies of an agent share."""
+    torch = sys.modules.get("torch")
+    return is_sb3(value) or bool(torch and isinstance(value, torch.nn.Module))
 
 
 class AgentFactory:
@@ -38,31 +45,15 @@ class AgentFactory:
     def __call__(self, seed: int | None) -> Any:
         source = self.source
         if isinstance(source, type):
-            agent = source.__new__(source)  # type: ignore[call-overload]
-            _own_class_containers(agent)
-            agent.__init__()
-            return agent
+            return source()
         shared = {id(part): part for part in _shared_parts(source)}
         copies = dict(shared)
         agent = copy.deepcopy(source, copies)
-        _own_class_containers(agent.__self__ if inspect.ismethod(agent) else agent)
         generators = np.random.default_rng(seed)
         for key, part in copies.items():
             if key not in shared:
-                _reseed(part, generators)
+                reseed(part, generators)
         return agent
-
-
-def _own_class_containers(agent: Any) -> None:
-    """A `visited = set()` in the body of a class would otherwise be shared by all its objects."""
-    if isinstance(agent, type) or not hasattr(agent, "__dict__"):
-        return
-    declared: dict[str, Any] = {}
-    for kind in reversed(type(agent).__mro__):
-        declared |= vars(kind)
-    for name, value in declared.items():
-        if isinstance(value, CONTAINERS) and not name.startswith("__") and name not in vars(agent):
-            vars(agent)[name] = copy.deepcopy(value)
 
 
 def _shared_parts(source: Any) -> list[Any]:
@@ -90,7 +81,7 @@ def _is_handle(value: Any) -> bool:
     return False
 
 
-def _reseed(part: Any, seeds: np.random.Generator) -> None:
+def reseed(part: Any, seeds: np.random.Generator) -> None:
     """Copies of a generator would make the same "random" choices in every episode."""
     if isinstance(part, random.Random | np.random.RandomState):
         part.seed(int(seeds.integers(2**32)))

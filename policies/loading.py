@@ -33,6 +33,12 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = (), **wrappers: 
         seats: The seats that it is to play, if they are known.
         **wrappers: For an SB3 model without its env: `vecnormalize` and `frame_stack`.
     """
+    loaded = _load(policy, world, seats, wrappers)
+    is_beside_learner = bool(seats) and world.learner not in seats
+    return loaded.holding() if is_beside_learner and isinstance(loaded, ModelPolicy) else loaded
+
+
+def _load(policy: Any, world: World[Any], seats: Sequence[int], wrappers: dict[str, Any]) -> Policy:
     if wrappers := {name: value for name, value in wrappers.items() if value is not None}:
         return _wrapped_model(policy, world, **wrappers)
     if isinstance(policy, str | os.PathLike) and is_source_file(policy):

@@ -39,11 +39,13 @@ class ModelPolicy(SeatwisePolicy):
 
     Args:
         name: For messages and reports.
-        model: An algorithm such as `PPO`, or its `policy`.
+        model: An algorithm such as `PPO`.
         world: The world that it is to play in.
         vecnormalize: Its `VecNormalize`, or the file that one saved, if its env is gone.
         frame_stack: The `n_stack` of its `VecFrameStack`, likewise.
     """
+
+    _hold = 1
 
     def __init__(
         self,
@@ -53,10 +55,17 @@ class ModelPolicy(SeatwisePolicy):
         vecnormalize: Any = None,
         frame_stack: int | None = None,
     ) -> None:
+        from stable_baselines3.common.base_class import BaseAlgorithm
+
         from .sb3_wrappers import read_wrappers
 
+        if not isinstance(model, BaseAlgorithm):
+            raise BotyardError(
+                f"the policy {name} is a model's bare network, which holds no trace of the "
+                "wrappers that it was trained with; give the model itself"
+            )
         try:
-            env, self._steps = read_wrappers(getattr(model, "env", None))
+            env, self._steps = read_wrappers(model.env)
             batch = getattr(getattr(env, "unwrapped", env), "batch", None)
             is_same = batch is not None and type(batch.world.config) is type(world.config)
             trained_in: Any = batch.world if batch is not None and is_same else world
@@ -70,7 +79,7 @@ class ModelPolicy(SeatwisePolicy):
             self._require_fit(env)
         except BotyardError as error:
             raise BotyardError(f"the policy {name} does not fit {world.task_id}: {error}") from None
-        is_recurrent = hasattr(getattr(model, "policy", model), "lstm_actor")
+        is_recurrent = hasattr(model.policy, "lstm_actor")
         self.has_memory = is_recurrent or any(map(_remembers, self._steps))
 
     def _add_wrappers(self, vecnormalize: Any, frame_stack: int | None) -> None:
@@ -99,7 +108,7 @@ class ModelPolicy(SeatwisePolicy):
         try:
             for step in copy.deepcopy(self._steps):
                 obs = step(obs)
-            getattr(model, "policy", model).obs_to_tensor(map_parts(np.asarray, obs))
+            model.policy.obs_to_tensor(map_parts(np.asarray, obs))
         except Exception as error:  # a user's wrapper can fail in any way
             raise BotyardError(
                 f"it takes shape {_shapes(model.observation_space)}, and the task gives "
@@ -117,7 +126,21 @@ class ModelPolicy(SeatwisePolicy):
                 "file that VecNormalize.save wrote, or give the model with its env"
             )
 
+    def holding(self) -> "ModelPolicy":
+        """Return it for seats that are asked at every step of the world. It repeats by itself."""
+        policy = copy.copy(self)
+        policy._hold, policy.action_repeat = self._hold * self.action_repeat, 1
+        return policy
+
     def _play(self, turns: list[Turn], deterministic: bool) -> Any:
+        due = [turn for turn in turns if turn.memory.steps % self._hold == 0]
+        # Samples that were drawn together would depend on the other seats in the call.
+        for group in filter(None, [due] if deterministic else ([turn] for turn in due)):
+            for turn, action in zip(group, self._choose(group, deterministic)):
+                turn.memory.kept["action"] = action
+        return [turn.memory.kept["action"] for turn in turns]
+
+    def _choose(self, turns: list[Turn], deterministic: bool) -> Any:
         seen, masks = zip(*map(self._look, turns))
         keys = seen[0] if isinstance(seen[0], dict) else None
         obs = {k: np.stack([one[k] for one in seen]) for k in keys} if keys else np.stack(seen)

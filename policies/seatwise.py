@@ -1,9 +1,10 @@
 """Policies that are played one seat at a time, each seat with a memory of its own."""
 
 import contextlib
+import hashlib
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,13 @@ from ..errors import BotyardError, PolicyError, brief
 from .base import BatchedPolicy, per_observation
 
 
+def hashed(seeds: Any) -> Array:
+    """Return the seeds for users' code. An episode's own seed would let it generate the level."""
+    words = (seed.to_bytes(8, "little") for seed in checked_seeds(seeds).tolist())
+    digests = b"".join(hashlib.blake2b(word, digest_size=8).digest() for word in words)
+    return np.frombuffer(digests, "<u8").astype(np.uint64)
+
+
 @dataclass
 class SeatMemory:
     """What one seat has of one episode."""
@@ -24,6 +32,8 @@ class SeatMemory:
     steps: int = 0
     #: Whatever the policy made for this seat at its first step.
     kept: Any = None
+    #: This seat's values of the variables that a user's code keeps outside `self`.
+    variables: dict[int, Any] = field(default_factory=dict)
 
     def step_seed(self) -> int:
         """A 32-bit seed for this step. Tuples of whole numbers hash alike in every process."""
@@ -51,7 +61,7 @@ class SeatwisePolicy(BatchedPolicy):
         self._idle = np.array(idle, self.action_space.dtype).reshape(self.action_space.shape or ())
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
-        return (np.array([SeatMemory(seed) for seed in checked_seeds(seeds).tolist()]),)
+        return (np.array([SeatMemory(seed) for seed in hashed(seeds).tolist()]),)
 
     def predict(
         self,

@@ -32,12 +32,12 @@ class Fetcher:  # naïve
 """
 SECOND_EPISODE = """import os, subprocess, sys
 from helper import Fetcher
-episodes = []
+os.environ["EPISODES"] = ""  # a variable would start afresh with each episode
 class Agent(Fetcher):
     def act(self, percepts):
         if len(self.plan) == 6:
-            episodes.append(1)
-        if len(episodes) == 2:
+            os.environ["EPISODES"] += "1"
+        if os.environ["EPISODES"] == "11":
             {}
         return super().act(percepts)
 """

@@ -230,6 +230,43 @@ def test_sampling_is_seeded_and_differs_from_the_likeliest_actions():
     assert first == again != our_play(model)
 
 
+def test_samples_do_not_depend_on_the_episodes_played_beside():
+    model = sb3.PPO("MlpPolicy", ours(), seed=0)
+    alone, together = (
+        botyard.evaluate(ID, model, 6, deterministic=False, num_envs=rows, **SHORT)
+        for rows in (1, 6)
+    )
+    assert alone == together
+
+
+def test_a_bare_network_is_refused_since_its_wrappers_are_unknown():
+    with pytest.raises(BotyardError, match=r"bare network.*give the model itself"):
+        our_play(MODELS["VecNormalize"]().policy)
+
+
+def test_a_model_with_repeats_gets_longer_in_a_report_but_not_in_the_suite():
+    model = sb3.PPO("MlpPolicy", make_vec_env("NanoBot-v0", action_repeat=4), seed=0)
+    model.policy.action_net.bias.data[1] = 1000  # it turns on the spot until its time is up
+    own = botyard.evaluate("NanoBot-v0", model, 4)
+    assert own["changes"] == {"action_repeat": 4, "world_steps": 400}
+    assert own["values"]["length"] == [400] * 4
+    ranked = botyard.training.suite(model, 4, tasks=["NanoBot-v0"])["tasks"]["NanoBot-v0"]["report"]
+    assert ranked["changes"] == {"action_repeat": 4, "max_episode_steps": 25}
+    assert ranked["values"]["length"] == [100] * 4
+
+
+def test_a_model_in_another_seat_holds_its_actions_as_it_did_in_training():
+    arena, asked = "WumpusArena-v0", []
+    model = sb3.PPO("MlpPolicy", make_vec_env(arena, others="idle", action_repeat=3), seed=0)
+    model.policy.action_net.bias.data[1] = 1000
+    model.policy.action_net.register_forward_hook(lambda *_: asked.append(1))
+    batch = botyard.make_batch(arena, others=model, opponents="idle")
+    batch.reset(seed=0)
+    for _ in range(7):
+        batch.step(np.ones((1, 1), int))
+    assert len(asked) == 3
+
+
 def test_vec_normalize_stores_the_values_that_the_model_acts_on():
     model = MODELS["VecNormalize"]()
     stored = model.rollout_buffer.observations

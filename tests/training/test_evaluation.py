@@ -7,6 +7,7 @@ from driving import python
 import botyard
 from botyard import BotyardError
 from botyard.envs.core.statistics import estimate
+from botyard.policies.seatwise import hashed
 
 
 def test_episode_i_uses_the_seed_plus_i():
@@ -94,12 +95,14 @@ def test_runs_are_pooled_and_their_spread_widens_the_interval():
 
 
 def test_a_policy_that_fails_on_a_batch_is_traced_to_its_episode():
+    unlucky = hashed([12])[0]
+
     class Batched:
         def initial_state(self, seeds):
             return seeds.copy(), np.zeros(len(seeds), int)
 
         def predict(self, obs, state, episode_start, deterministic):
-            assert not ((state[0] == 12) & (state[1] == 2)).any()
+            assert not ((state[0] == unlucky) & (state[1] == 2)).any()
             return np.ones(len(obs), int), (state[0], state[1] + 1)
 
     with pytest.raises(BotyardError, match=r"at step 2 of the episode with seed 12$"):
@@ -150,3 +153,35 @@ gymnasium.make("botyard/NanoBot-v0").reset(); print("scipy.stats" in sys.modules
 
 def test_a_share_of_none_still_has_an_upper_bound():
     assert estimate(np.zeros(10), is_share=True)["ci95"] == pytest.approx([0, 0.2775], abs=1e-4)
+
+
+def test_episodes_of_one_level_count_as_one():
+    policies = ["nanobot", "idle"]
+    many = botyard.training.compare("NanoBot-v0", policies, 1000, num_levels=20)
+    once = botyard.training.compare("NanoBot-v0", policies, 20)
+    assert many[0]["levels"] == 20
+    for name in ("score", "success"):
+        for report, key in ((0, "metrics"), (1, "differences")):
+            expected = once[report][key][name]["ci95"]
+            assert many[report][key][name]["ci95"] == pytest.approx(expected, rel=0.1)
+
+
+def test_episodes_of_one_stage_in_a_list_count_as_one():
+    stages = [botyard.level_stage("NanoBot-v0", level) for level in range(5)]
+    report = botyard.evaluate("NanoBot-v0", "random", 200, stage=stages)
+    means = np.reshape(report["values"]["length"], (40, 5)).mean(axis=0)
+    low = means.mean() - 2.776 * means.std(ddof=1) / 5**0.5
+    assert report["metrics"]["length"]["ci95"][0] == pytest.approx(low, rel=1e-3)
+
+
+def test_levels_that_are_played_unequally_often_have_the_cluster_robust_error():
+    result = estimate(np.array([1.0, 3, 5, 11]), False, units=[7, 7, 8, 9])
+    error = (3 / 2 * (6**2 + 0**2 + 6**2)) ** 0.5 / 4  # from each level's summed residuals
+    assert result["ci95"] == pytest.approx([5 - 4.303 * error, 5 + 4.303 * error], rel=1e-3)
+
+
+def test_a_length_lies_between_one_step_and_the_limit():
+    idle, leaves = botyard.training.compare("WumpusTextbook-v0", ["idle", lambda obs: 5], 3)
+    assert idle["metrics"]["length"]["ci95"] == [pytest.approx(43.85, abs=0.01), 100]
+    assert leaves["metrics"]["length"]["ci95"][0] == 1
+    assert leaves["differences"]["length"]["ci95"][0] == -99

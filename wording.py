@@ -3,9 +3,31 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from .registry import short_id
+
+Result = TypeVar("Result")
+
+
+class ShownDict(dict[str, Any]):
+    """A dict that a notebook shows as a table. Its copies and pickles are plain dicts."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+
+class ShownList(list[Any]):
+    """Likewise, a list of reports of the same episodes."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+
+def shown(result: Result) -> Result:
+    """Mark a report, a list of them or a gradebook for display in a notebook."""
+    plain: Any = result
+    return cast(Result, ShownList(plain) if isinstance(plain, list) else ShownDict(plain))
 
 
 def title_of(*results: Any) -> str:

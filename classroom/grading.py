@@ -19,6 +19,7 @@ from ..registry import NAMESPACE, find_task, short_id
 from ..stages.files import new_file
 from ..training.evaluation.setup import Setup, resolve
 from ..training.recording.record import output_path
+from ..wording import shown
 from .gradebook import Failure, Grade, Gradebook, write_csv
 from .marking import Assignment, play_seed
 from .supervision import Limits, Outcome, play_all
@@ -92,7 +93,7 @@ def grade(
         }
         if scratch:
             write_csv(book, scratch)
-    return book
+    return shown(book)
 
 
 class Marker:

@@ -2,6 +2,8 @@
 
 import base64
 import io
+import json
+import pickle
 import re
 from types import SimpleNamespace
 
@@ -76,7 +78,8 @@ def test_a_wumpus_report_is_a_table_and_still_a_plain_dict(shown):
 
     agent.__name__ = "<b>Ann</b>"
     reports = botyard.training.compare("NanoBot-v0", ["idle", agent], 2, max_episode_steps=5)
-    assert type(reports[0]) is dict
+    assert json.loads(json.dumps(reports)) == reports
+    assert type(pickle.loads(pickle.dumps(reports[0]))) is dict
     low, high = reports[0]["metrics"]["score"]["ci95"]
     assert f"-5.000 [{low:.3f}, {high:.3f}]" in shown(reports[0])
     assert "&lt;b&gt;Ann&lt;/b&gt;, difference" in shown(reports)
@@ -99,3 +102,4 @@ def test_what_is_not_ours_is_shown_as_before(shown):
     for value in ({"env": 1}, [], [1], gymnasium.make("CartPole-v1")):
         assert shown(value) is None
     assert shown(Fancy()) == "its own"
+    assert not {dict, list} & shown.type_printers.keys()

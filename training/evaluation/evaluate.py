@@ -16,6 +16,7 @@ from ...policies.compiled import CompiledPolicy
 from ...policies.loading import policy_name
 from ...policies.run_folder import runs_in, stored_run
 from ...registry import find_task
+from ...wording import shown
 from ..workers import Pool, worker_pool
 from .setup import MODEL_OPTIONS, EpisodeRunner, Setup, as_json, resolve
 
@@ -126,7 +127,7 @@ def compare(
         raise BotyardError(f"policies must be a list of one or more, not {brief(policies)}")
     evaluations = comparison(env_id, policies, episodes, seed, num_envs, options, deterministic)
     with worker_pool(workers, address) as pool:
-        return list(paired_reports(evaluations, pool))
+        return shown(list(paired_reports(evaluations, pool)))
 
 
 def comparison(
@@ -222,7 +223,7 @@ class Evaluation:
             report["runs"] = list(map(_report, self.setups, map(policy_name, self._runs), played))
             report["options"] = _pooled([run["options"] for run in report["runs"]])
             report["changes"] = _pooled([run["changes"] for run in report["runs"]])
-        return report
+        return shown(report)
 
     def _play(self, setup: Setup, pool: Pool) -> dict[str, Array]:
         jobs = [self._seeds[at : at + self._rows] for at in range(0, len(self._seeds), self._rows)]

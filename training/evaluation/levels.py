@@ -14,8 +14,6 @@ from ...policies.loading import run_or_pretrained
 from ...policies.run_folder import read_run
 from ...stages.catalog import kind_of, read_stage
 
-Record = Mapping[str, Any]
-
 
 def levels_of(world: World[Any], seeds: Sequence[int]) -> list[int]:
     """Return the level that `reset` plays for each seed."""
@@ -24,7 +22,7 @@ def levels_of(world: World[Any], seeds: Sequence[int]) -> list[int]:
     return [start + (seed - start) % 2**64 % count for seed in seeds]
 
 
-def trained_levels(record: Record) -> list[tuple[int, int]]:
+def trained_levels(record: Mapping[str, Any]) -> list[tuple[int, int]]:
     """List the (start, count) of each set of levels that a run or its ancestors trained on.
 
     Training without `num_levels` draws from all 2**64, and so learns none of them by heart.
@@ -60,7 +58,9 @@ def require_unseen(policy: Policy, world: World[Any], seeds: Sequence[int]) -> N
             )
 
 
-def _lessons(record: Record, followed: tuple[Path, ...] = ()) -> Iterator[Mapping[str, Any]]:
+def _lessons(
+    record: Mapping[str, Any], followed: tuple[Path, ...] = ()
+) -> Iterator[Mapping[str, Any]]:
     """Yield the options of each part of a run's training, and of the runs that it started from."""
     recipe = record.get("recipe", {})
     options = recipe.get("options", {}) | record.get("options", {})

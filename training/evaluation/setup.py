@@ -105,7 +105,9 @@ class Setup:
 
     def runner(self, rows: int) -> "EpisodeRunner":
         batch = self.seating.batch(self.world, rows, autoreset="disabled")
-        return EpisodeRunner(batch, Player(self.policy, self.seats, self.deterministic))
+        # A lone seat is seeded as in a loop of one's own, wherever in the game the learner sits.
+        places = self.seats if len(self.seats) > 1 else [0]
+        return EpisodeRunner(batch, Player(self.policy, places, self.deterministic))
 
 
 def resolve(

@@ -1,5 +1,6 @@
 """Install botyard with its extras into .venv, and run the tests. Arguments go to pytest."""
 
+import os
 import subprocess
 import sys
 
@@ -7,5 +8,10 @@ from workspace import ROOT, TORCH, VENV, prepare_venv
 
 if __name__ == "__main__":
     python = prepare_venv(VENV, [TORCH, "-e", ".[datasets,dev,onnx,ray,server,train,video]"])
-    pytest = [python, "-m", "pytest", "-q", "-n", "auto", "--maxprocesses=4", "--dist=loadgroup"]
+    # Tests start Python hundreds of times, and under PYTHONDONTWRITEBYTECODE each would parse anew.
+    folders = [path.parent for path in ROOT.glob("*/__init__.py")]
+    subprocess.call([python, "-m", "compileall", "-qq", *folders, ROOT / "tests" / "support"])
+    # The extra worker uses the time in which others wait for servers, browsers and timeouts.
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    pytest = [python, "-m", "pytest", "-q", "-n", str(min(cores + 1, 4)), "--dist=loadgroup"]
     sys.exit(subprocess.call([*pytest, *sys.argv[1:]], cwd=ROOT))

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -15,6 +16,14 @@ import tug  # noqa: F401  # registers a world from outside the package
 from botyard.registry import TASKS
 
 WORLDS = ("wumpus", "swarm", "rollerslam", "maze")
+#: An id of each world. Between them they have every kind of space.
+SAMPLE_IDS = [
+    "botyard/NanoBot-v0",
+    "botyard/SwarmWander-v0",
+    "botyard/Rollerslam-v0",
+    "botyard/MazeCamera-v0",
+    "example/TugExact-v0",
+]
 
 # A shell starts a background job with SIGINT ignored, and every child would inherit that.
 if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
@@ -31,6 +40,10 @@ def pytest_collection_modifyitems(items):
         name = item.nodeid.lower().replace("nanobot", "wumpus")
         if world := next((world for world in WORLDS if world in name), None):
             item.add_marker(pytest.mark.xdist_group(world))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would look over all of torch and Numba again
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -52,4 +65,10 @@ def no_process_outlives_a_failed_test(request):
 @pytest.fixture(params=list(TASKS))
 def env_id(request):
     """Every id in the registry, so a new one is tested for free."""
+    return request.param
+
+
+@pytest.fixture(params=SAMPLE_IDS)
+def sample_id(request):
+    """One id of each world, for slow plumbing that is the same for all of its ids."""
     return request.param

@@ -2,8 +2,12 @@ import re
 import runpy
 import sys
 
+import gymnasium as gym
+import numpy as np
 import pytest
 from driving import ROOT, python
+
+import botyard
 
 EXAMPLES = ROOT / "examples"
 # Each has its own tests, beside the code that it shows.
@@ -37,11 +41,6 @@ def test_tug(tmp_path):
     command = ["-m", "botyard", "eval", "tug:example/Tug-v0", "--episodes", 2]
     assert "lead" in output_of(*command, cwd=EXAMPLES)
     assert float(output_of(EXAMPLES / "tug.py", cwd=tmp_path).split()[-1]) > 0.05
-
-
-def test_plain_sb3(tmp_path):
-    pytest.importorskip("stable_baselines3")
-    assert "PPO: success" in output_of(EXAMPLES / "plain_sb3.py", 4096, cwd=tmp_path)
 
 
 def test_rllib_multi_agent(tmp_path):
@@ -84,8 +83,35 @@ def test_central_critic(run_here):
     assert names["critic"][1].weight.grad.any()
 
 
+def check_last_report(names, output, **options):
+    """What an example says of its model is what SB3's own `predict` gets in a plain loop."""
+    report, env = names["report"], gym.make("botyard/NanoBot-v0", **options)
+    assert output.endswith(f"PPO: success {np.mean(report['values']['success']):.2f}\n")
+    for seed, score in zip(report["seeds"][:4], report["values"]["score"]):
+        obs, is_over = env.reset(seed=seed)[0], False
+        while not is_over:
+            obs, _, *ends, info = env.step(names["model"].predict(obs, deterministic=True)[0])
+            is_over = any(ends)
+        assert info["score"] == score
+
+
+def test_plain_sb3(run_here):
+    names, output = run_here("plain_sb3", 49_152)
+    check_last_report(names, output)
+    chance = botyard.evaluate("NanoBot-v0", "random", 500, reward="shaped")["metrics"]["return"]
+    learnt = [episode["r"] for episode in names["model"].ep_info_buffer]
+    assert np.mean(learnt) > chance["ci95"][1] + 0.2
+
+
 def test_cnn_policy(run_here):
-    assert "PPO: success" in run_here("cnn_policy", 1)[1]
+    names, output = run_here("cnn_policy", 1)
+    assert output.startswith("scripted: success 1.00\n")  # it keeps its own observation
+    check_last_report(names, output, observation="pixels")
+    untrained = names["PPO"]("CnnPolicy", names["env"], seed=0)
+    before, after = (
+        model.policy.features_extractor.cnn[0].weight for model in (untrained, names["model"])
+    )
+    assert 0 < (after - before).abs().max() < 0.01  # four small steps of Adam from the same start
 
 
 def test_minari_dataset(run_here, tmp_path, monkeypatch):

@@ -162,6 +162,7 @@ def test_a_batch_with_threads_goes_on_in_a_forked_child(env_id):
     assert child.exitcode == 0
 
 
+@pytest.mark.ci_only
 @pytest.mark.parametrize("world", ["wumpus", "swarm", "rollerslam", "maze", "tug"])
 def test_seeded_episodes_are_the_same_on_a_generic_cpu(world):
     ids = [task.id for task in TASKS.values() if world in str(task.entry_point).lower()]

@@ -172,8 +172,7 @@ def test_set_state_returns_to_a_saved_moment_in_any_env_of_the_kind(env_id):
         assert same(expected, tuple(rollout(planner, actions)))
 
 
-@pytest.mark.parametrize("context", ["fork", "spawn"])
-def test_async_vector_env_works(env_id, context):
+def check_async_vector_env(env_id, context):
     native = gym.make_vec(env_id, 1)
     expected = native.reset(seed=2)
     workers = AsyncVectorEnv([partial(gym.make, f"tug:{env_id}")], context=context)
@@ -183,6 +182,14 @@ def test_async_vector_env_works(env_id, context):
             assert same(workers.step(actions), native.step(actions))
     finally:
         workers.close()
+
+
+def test_async_vector_env_works_under_fork(env_id):
+    check_async_vector_env(env_id, "fork")
+
+
+def test_async_vector_env_works_under_spawn(sample_id):
+    check_async_vector_env(sample_id, "spawn")
 
 
 def test_the_usual_wrappers_work(env_id):
@@ -199,10 +206,9 @@ def test_the_usual_wrappers_work(env_id):
     )
 
 
-def test_record_video_works(env_id, tmp_path):
+def test_record_video_works(sample_id, tmp_path):
     pytest.importorskip("moviepy")
-    env = gym.make(env_id, render_mode="rgb_array", max_episode_steps=3)
-    assert env.metadata["render_fps"] > 0
+    env = gym.make(sample_id, render_mode="rgb_array", max_episode_steps=3)
     env = wrappers.RecordVideo(env, str(tmp_path / "videos"), lambda episode: episode == 0)
     env.reset(seed=0)
     rollout(env, draw_actions(env.action_space, 3))
@@ -232,6 +238,7 @@ def test_frames_are_fresh_rgb_arrays_that_follow_the_game(env_id):
     env.step(draw_actions(env.action_space, 1)[0])
     assert (first.dtype, first.shape[2]) == (np.uint8, 3)
     assert min(first.shape[:2]) >= 256
+    assert env.metadata["render_fps"] > 0
     assert not np.array_equal(first, env.render())
     env.reset(seed=0)
     assert np.array_equal(first, env.render())

@@ -77,8 +77,7 @@ def test_action_masks_are_flat_for_every_task(env_id):
     assert np.array_equal(vec.env_method("action_masks")[0], env.action_masks())
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_subproc_vec_env_works(env_id, method):
+def check_subproc_vec_env(env_id, method):
     from stable_baselines3.common.vec_env import SubprocVecEnv
 
     ours = make_vec_env(env_id, 1, seed=2, others="scripted")
@@ -91,3 +90,11 @@ def test_subproc_vec_env_works(env_id, method):
             assert equal(workers.step(actions)[0], ours.step(actions)[0])
     finally:
         workers.close()
+
+
+def test_subproc_vec_env_works_under_fork(env_id):
+    check_subproc_vec_env(env_id, "fork")
+
+
+def test_subproc_vec_env_works_under_spawn(sample_id):
+    check_subproc_vec_env(sample_id, "spawn")

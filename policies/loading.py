@@ -12,14 +12,14 @@ from ..envs.core.world import World
 from ..errors import BotyardError, brief, unknown
 from ..registry import TASKS, Task, find_task, load_entry_point, short_id
 from ..scripted.baseline import Baseline
-from .agents import BatchedAgent, CallableAgent, FunctionPolicy, PlainAgent, PredictingAgent
 from .base import BatchedPolicy
 from .compiled import CompiledPolicy, load_baseline
-from .copies import is_sb3
 from .run_folder import load_run
 from .sb3 import ModelPolicy, saved_model
 from .simple import IdlePolicy, Random
-from .source_file import agent_in, is_source_file
+from .users.agents import BatchedAgent, CallableAgent, FunctionPolicy, PlainAgent, PredictingAgent
+from .users.copies import is_sb3
+from .users.source_file import agent_in, is_source_file
 
 PRETRAINED = Path(__file__).with_name("pretrained")  # a run folder for each id
 

@@ -18,8 +18,8 @@ from ..envs.core.layout import map_parts
 from ..envs.core.records import Array
 from ..envs.core.world import World
 from ..errors import BotyardError, brief, import_extra, whole_number
-from .agents import takes_masks
 from .seatwise import SeatMemory, SeatwisePolicy, Turn
+from .users.agents import takes_masks
 
 # By a part of the module name of the saved policy's class. A2C's loads as PPO's, DDPG's as TD3's.
 ALGORITHMS = {

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ..envs.core.engine.actions import bounds
-from ..envs.core.engine.players import Policy
-from ..envs.core.layout import map_parts
-from ..envs.core.records import Array
-from ..envs.core.world import World
-from ..errors import BotyardError, brief
+from ...envs.core.engine.actions import bounds
+from ...envs.core.engine.players import Policy
+from ...envs.core.layout import map_parts
+from ...envs.core.records import Array
+from ...envs.core.world import World
+from ...errors import BotyardError, brief
+from ..seatwise import SeatMemory, SeatwisePolicy, Turn, hashed
 from .copies import AgentFactory
-from .seatwise import SeatMemory, SeatwisePolicy, Turn, hashed
 from .variables import Variables
 
 

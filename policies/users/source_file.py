@@ -9,9 +9,9 @@ from typing import Any
 
 import cloudpickle
 
-from ..errors import BotyardError
-from ..scripted.baseline import Baseline
-from ..stages.files import read_text
+from ...errors import BotyardError
+from ...scripted.baseline import Baseline
+from ...stages.files import read_text
 
 
 def is_source_file(path: str | os.PathLike[str]) -> bool:

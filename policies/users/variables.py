@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import LIBRARIES, BotyardError
+from ...errors import LIBRARIES, BotyardError
 from .copies import GENERATORS, is_model, reseed
 
 #: Copying more than this for each episode would be slow, so a larger value must stay as it is.

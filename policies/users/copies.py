@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import BotyardError
-from .base import BatchedPolicy
+from ...errors import BotyardError
+from ..base import BatchedPolicy
 
 CONTAINERS = (list, dict, set, np.ndarray)
 GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)

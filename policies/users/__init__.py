@@ -1,0 +1,1 @@
+"""Users' own policies: functions, agents and the files that hold them."""

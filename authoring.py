@@ -7,7 +7,7 @@ from .envs.core.layout import DictLayout, Field, ImageLayout, Layout
 from .envs.core.options import Config, option
 from .envs.core.records import Array, Record, per_row, preset, record, shared
 from .envs.core.rng import Rng, below, normal, uniform
-from .envs.core.world import ActionForm, Kernels, ObservationForm, Seat, World
+from .envs.core.world import ActionForm, FeatureForm, Kernels, ObservationForm, Seat, World
 from .scripted.baseline import Baseline, Behaviour
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ __all__ = [
     "Canvas",
     "Config",
     "DictLayout",
+    "FeatureForm",
     "Field",
     "ImageLayout",
     "Kernels",

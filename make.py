@@ -17,6 +17,7 @@ from .envs.core.engine.players import Player, Policy
 from .envs.core.world import World
 from .errors import BotyardError, brief, whole_number
 from .policies import loading
+from .policies.base import BatchedPolicy
 from .registry import find_task, load_entry_point
 
 
@@ -72,7 +73,7 @@ class Seating:
         players = []
         for policy, seats in groups:
             if policy is not None and seats:
-                players.append(Player(loading.load(policy, world, seats), seats))
+                players.append(Player(loading.load(policy, world.unrepeated(), seats), seats))
             elif policy not in (None, "scripted"):
                 loading.load(policy, world)  # it has no seat, but a mistake in it is still one
         taken = {seat for player in players for seat in player.seats.tolist()}
@@ -198,8 +199,12 @@ def load_policy(
         frame_stack: For an SB3 `.zip`: the `n_stack` of its `VecFrameStack`.
     """
     singles = getattr(getattr(env, "unwrapped", env), "envs", [env])  # as in a SyncVectorEnv
-    world = make_world(env) if isinstance(env, str) else batch_in(singles[0]).world
-    return loading.load(policy, world, vecnormalize=vecnormalize, frame_stack=frame_stack)
+    batches = [] if isinstance(env, str) else [*map(batch_in, singles)]
+    world = batches[0].world if batches else make_world(env)
+    loaded = loading.load(policy, world, vecnormalize=vecnormalize, frame_stack=frame_stack)
+    if isinstance(loaded, BatchedPolicy):
+        loaded.follow(batches)
+    return loaded
 
 
 def _pettingzoo_batch(env_id: str, options: dict[str, Any]) -> Batch:

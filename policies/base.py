@@ -1,17 +1,28 @@
 """What our own policies share: they take one observation, or any array of them."""
 
+import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..envs.core.engine.players import Policy
+from ..envs.core.engine.batch import Batch
+from ..envs.core.engine.players import Policy, tell_variants
 from ..envs.core.records import Array
 from ..envs.core.rng import fresh_seeds
 from ..envs.core.world import World
 from ..errors import BotyardError, brief
 from .forgetting import DroppedMemories
+
+
+class Seen(NamedTuple):
+    """What a call of `predict` was given, with a row of `obs` and a flag for each seat."""
+
+    obs: Array
+    starts: Array | None
+    masks: Array | None
+    playing: Array | None
 
 
 class BatchedPolicy(Policy, ABC):
@@ -22,10 +33,18 @@ class BatchedPolicy(Policy, ABC):
         self.name = name
         self.forms = dict(forms)
         world = world.with_forms(forms)
-        self.layout = world.observation_form().layout
+        self.layout = world.observation_layout()
         self.observation_space = self.layout.space()
-        self.action_space = world.action_form_in_use().space
+        self.action_space = world.action_set().space
         self._dropped = DroppedMemories()
+        self._followed: Sequence[weakref.ref[Batch]] = ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_followed": ()}
+
+    def follow(self, batches: Sequence[Batch]) -> None:
+        """Learn from some batches, when it is given their observations, what their ranges drew."""
+        self._followed = [*map(weakref.ref, batches)]
 
     def __repr__(self) -> str:
         return f"<policy {self.name}>"
@@ -41,8 +60,37 @@ class BatchedPolicy(Policy, ABC):
     ) -> tuple[Any, Any]:
         obs, leading = self._rows_of(observation)
         state = self._memory_for(obs, state, episode_start, action_masks)
-        actions, state = self._act(obs, state, episode_start, deterministic)
+        state = self._told(obs, state)
+        starts = None if episode_start is None else per_observation(episode_start, len(obs))
+        masks = None if action_masks is None else np.asarray(action_masks, bool)
+        actions, state = self._act(Seen(obs, starts, masks, playing), state, deterministic)
         return self._answer(actions, leading, state)
+
+    def _told(self, obs: Array, state: Any) -> Any:
+        """In a user's own loop, tell it each episode's options, as a batch tells its players."""
+        batches = [batch for ref in self._followed if (batch := ref())]
+        rows = sum(batch.num_envs for batch in batches)
+        if not any(batch.simulation.is_mixed for batch in batches) or len(obs) % rows:
+            return state
+        is_new = np.concatenate([batch.episodes["steps"] == 0 for batch in batches])
+        shown = batches[0].flat_obs[0]
+        if not is_new.any() or shown.shape[1:] != obs.shape[1:] or (shown != obs[0]).any(1).all():
+            return state  # no episode is beginning, or these are another env's observations
+        state = self.initial_state(fresh_seeds(len(obs))) if state is None else state
+        tell_variants(
+            self, state, [batch.simulation for batch in batches], is_new.repeat(len(obs) // rows)
+        )
+        return state
+
+    def _native(self, obs: Array) -> Array:
+        """Return observations as kernels take them."""
+        if obs.dtype == self.layout.dtype and obs.flags.carray:
+            return obs
+        with np.errstate(invalid="ignore"):
+            native = np.array(obs, self.layout.dtype, order="C")
+        if native.dtype.kind != "f" and not np.array_equal(native, obs):
+            raise BotyardError(f"the policy {self.name} takes raw {native.dtype} observations")
+        return native
 
     def _rows_of(self, observation: Any) -> tuple[Array, tuple[int, ...]]:
         """Return a flat row for each observation, and the leading axes that they came with."""
@@ -84,7 +132,7 @@ class BatchedPolicy(Policy, ABC):
         return shaped[()], state  # one discrete action comes out as a number
 
     @abstractmethod
-    def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
+    def _act(self, seen: Seen, state: Any, deterministic: bool) -> tuple[Array, Any]:
         """Map a row per observation to a row per action."""
 
 

@@ -8,14 +8,17 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..envs.core.engine.actions import bounds
-from ..envs.core.jit import Kernel, compile_for, kernel, row_of, uncompiled, wrapper_kernel
-from ..envs.core.records import Array, Table, allocate, require_memory, size_in_bytes
-from ..envs.core.rng import Rng, checked_seeds, fresh_seeds
+from ..envs.core.actions import bounds
+from ..envs.core.engine.players import seat_seed
+from ..envs.core.engine.seats import SeatGroup
+from ..envs.core.jit import Job, Stage, kernel, row_of, wrapper_kernel
+from ..envs.core.records import Array, allocate, require_memory, size_in_bytes
+from ..envs.core.rng import Rng, checked_seeds, fresh_seeds, scramble
 from ..envs.core.world import World
 from ..errors import BotyardError, whole_number
+from ..registry import find_task, load_entry_point
 from ..scripted.baseline import Baseline, Behaviour, Reasoning
-from .base import BatchedPolicy, per_observation
+from .base import BatchedPolicy, Seen
 
 # Parts a policy's random numbers from those of an env with the same seed.
 SALT = np.uint64(0x5851F42D4C957F2D)
@@ -23,21 +26,44 @@ SALT = np.uint64(0x5851F42D4C957F2D)
 _states_in_use: dict[int, Array] = {}
 
 
+class StrayObservationError(BotyardError):
+    """Raised by the loop, which cannot say more."""
+
+
+@kernel
+def first_rng_state(seed: Any, hides_seed: int) -> Any:
+    """Dropping half of a scrambled seed's bits leaves no way back to it, or to its level."""
+    seed = scramble(seed ^ SALT) >> np.uint64(32) if hides_seed else seed
+    return np.multiply(seed ^ SALT, SALT)
+
+
+@kernel
+def restart_seats(_: None, arguments: tuple[Any, ...], job: Job) -> None:
+    """Where an episode begins, do to one array of the memory what `initial_state` would."""
+    episodes, variants, seats, hides_seed, rngs, is_new, fresh, memory = arguments
+    for row in range(job.first, job.stop):
+        for place in range(len(seats) if episodes[row].steps == 0 else 0):
+            at, seed = row * len(seats) + place, seat_seed(episodes[row].policy_seed, seats[place])
+            rngs[at].state, is_new[at] = first_rng_state(seed, hides_seed), True
+            source, target = fresh[min(variants[row], len(fresh) - 1)], memory[at]
+            for index in range(len(target)):
+                target[index] = source[index]
+
+
 @wrapper_kernel
-def act_on_rows(
-    behaviour: Behaviour, memories: Any, rngs: Table[Rng], arrays: tuple[Array, ...]
-) -> int:
-    """Return the first row whose observation is outside its space, without acting; else -1."""
-    obs, limits, starts, actions = arrays
-    for row in range(len(obs)):
-        if not is_within(obs[row], limits[0], limits[1]):
-            return row
-    for row in range(len(obs)):
-        memory = row_of(memories, row)
-        if starts[row]:
+def act_on_rows(behaviour: Behaviour, arguments: tuple[Any, ...], job: Job) -> None:
+    """A row has some seats, and each array has one row for each of those."""
+    seats, memories, rngs, is_new, limits, obs, actions = arguments
+    for at in range(job.first * seats, job.stop * seats):
+        if not is_within(obs[at], limits[0], limits[1]):
+            raise StrayObservationError("an observation is outside its space")
+    for at in range(job.first * seats, job.stop * seats):
+        memory = row_of(memories, at)
+        if is_new[at]:
+            is_new[at] = False
             behaviour.forget(memory)
-        behaviour.act(memory, obs[row], actions[row], rngs[row])
-    return -1
+        actions[at, :] = 0
+        behaviour.act(memory, obs[at], actions[at], rngs[at])
 
 
 @kernel
@@ -52,23 +78,26 @@ class CompiledPolicy(BatchedPolicy):
     """A scripted baseline as a policy.
 
     Its state is a tuple of arrays: the random generators, whether each row is new, and the
-    baseline's own memory.
+    baseline's own memory. With `hides_seed`, the generators do not give the level away.
     """
 
-    def __init__(self, name: str, baseline: Baseline, forms: Mapping[str, Any]) -> None:
+    def __init__(
+        self, name: str, baseline: Baseline, forms: Mapping[str, Any], hides_seed: bool = False
+    ) -> None:
         super().__init__(name, baseline.world, forms)
-        self.baseline = baseline
+        self.baseline, self.is_compiled = baseline, baseline.is_compiled
+        self._hides_seed = int(hides_seed)
         self._blueprint = baseline.blueprint()
         self.has_memory = any(item.value is None for item in self._blueprint)
         self._limits = np.array([self.layout.flat_space().low, self.layout.flat_space().high])
         self._parts = bounds(self.action_space).shape[1]
         self._rows = [(Rng.dtype, ()), (np.dtype(bool), ())]
         self._rows += [(item.dtype, item.shape) for item in self._blueprint]
-        self._loop: Kernel | None = None
+        self._loop: Callable[[Any, int], None] | None = None
         self._blueprints: WeakKeyDictionary[World[Any], Any] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_loop": None, "_blueprints": None}
+        return super().__getstate__() | {"_loop": None, "_blueprints": None}
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
         """Return a fresh state that fixes the policy's random choices.
@@ -79,28 +108,40 @@ class CompiledPolicy(BatchedPolicy):
         seeds = checked_seeds(seeds)
         require_memory(size_in_bytes(self._blueprint, len(seeds)), f"the policy {self.name}")
         rngs = np.zeros(len(seeds), Rng.dtype)
-        rngs["state"] = (seeds ^ SALT) * SALT
+        rngs["state"] = first_rng_state(seeds, self._hides_seed)
         return (rngs, np.ones(len(seeds), bool), *allocate(self._blueprint, len(seeds)))
 
     def tell_options(self, state: Any, chosen: Array, world: World[Any]) -> None:
-        """Give some seats, whose episodes are beginning, what a baseline knows of their options.
+        for array, told in zip(state[2:], self._presets_in(world)):
+            if told is not None:
+                array[chosen] = told
 
-        Args:
-            state: What `initial_state` returned.
-            chosen: A boolean for each seat.
-            world: The variant that those seats play.
-        """
+    def _presets_in(self, world: World[Any]) -> list[Array | None]:
+        """What a baseline knows of a variant's options, for each array of its memory."""
         known = self._blueprints = self._blueprints or WeakKeyDictionary()
         if world not in known:
             known[world] = type(self.baseline)(world.with_forms(self.forms)).blueprint()
-        for array, own, told in zip(state[2:], self._blueprint, known[world]):
-            if told.shape != own.shape and any(map(operator.gt, told.shape, own.shape)):
-                raise BotyardError(
-                    "these options outgrow its memory; "
-                    "make the env with the largest options that it will play"
-                )
-            if told.value is not None and told.shape == own.shape:
-                array[chosen] = told.value
+        pairs = list(zip(known[world], self._blueprint))
+        if any(any(map(operator.gt, told.shape, own.shape)) for told, own in pairs):
+            raise BotyardError(
+                "these options outgrow its memory; "
+                "make the env with the largest options that it will play"
+            )
+        return [told.value if told.shape == own.shape else own.value for told, own in pairs]
+
+    def stages(self, state: Any, group: SeatGroup, actions: Array) -> list[Stage]:
+        simulation, seats = group.simulation, np.array(group.seats, np.uint64)
+        worlds = simulation.variants if simulation.is_mixed else []
+        fresh = allocate(self._blueprint, max(len(worlds), 1))
+        for index, world in enumerate(worlds):
+            self.tell_options((None, None, *fresh), np.array([index]), world)
+        rows = simulation.episodes, simulation.playing_variants(), seats, self._hides_seed
+        stages = [
+            Stage(restart_seats, None, (*rows, *state[:2], _bytes(first), _bytes(array)))
+            for first, array in zip(fresh, state[2:])
+        ]
+        obs, actions = (array.reshape(len(state[0]), -1) for array in (group.obs, actions))
+        return [*stages, self._stage(self._arguments(len(seats), state, obs, actions))]
 
     def explain(self, state: Any, index: int = 0) -> Reasoning:
         """Say what a seat was thinking.
@@ -118,63 +159,35 @@ class CompiledPolicy(BatchedPolicy):
             raise BotyardError(f"the policy {self.name} has no reasoning to show")
         return reasoning
 
-    def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
-        rows = len(obs)
-        if state is None:
-            state = self.initial_state(fresh_seeds(rows))
-        memories = self._memories(state, rows)
+    def _act(self, seen: Seen, state: Any, deterministic: bool) -> tuple[Array, Any]:
+        obs, rows = self._native(seen.obs), len(seen.obs)
+        state = self.initial_state(fresh_seeds(rows)) if state is None else state
+        actions = np.empty((rows, self._parts), self.action_space.dtype)
+        arguments = self._arguments(1, state, obs, actions)
+        self._loop = self._loop or self._stage(arguments).caller()
         rngs, is_new = state[:2]
-        actions = np.zeros((rows, self._parts), self.action_space.dtype)
         # Kernels run without the GIL, and two of them on one memory could index outside it.
         if _states_in_use.setdefault(id(rngs), actions) is not actions:
             raise BotyardError(f"two threads use one state of {self.name}; give each its own")
         try:
-            if starts is not None:
-                is_new |= per_observation(starts, rows)
-            self._run((memories, rngs, (self._native(obs), self._limits, is_new, actions)))
-            is_new[:] = False
+            if seen.starts is not None:
+                is_new |= seen.starts
+            self._loop(arguments, rows)
+        except StrayObservationError:
+            stray = next(at for at, each in enumerate(obs) if not is_within(each, *self._limits))
+            raise BotyardError(
+                f"observation {stray} is outside the space of the policy {self.name}"
+            ) from None
         finally:
             del _states_in_use[id(rngs)]
         return actions, state
 
-    def bind_predict(self, obs: Array, state: Any) -> Callable[[], Array]:
-        """`predict` for the next cycle, on arrays that it has just accepted and that stay put."""
-        actions = np.zeros((len(obs), self._parts), self.action_space.dtype)
-        assert self._native(obs) is obs
-        arguments = (
-            self._memories(state, len(obs)),
-            state[0],
-            (obs, self._limits, state[1], actions),
-        )
-        shaped = actions.reshape(len(obs), *(self.action_space.shape or ()))
+    def _arguments(self, seats: int, state: Any, obs: Array, actions: Array) -> tuple[Any, ...]:
+        return seats, self._memories(state, len(obs)), *state[:2], self._limits, obs, actions
 
-        def carry_on() -> Array:
-            actions.fill(0)
-            self._run(arguments)
-            return shaped
-
-        return carry_on
-
-    def _run(self, arguments: tuple[Any, ...]) -> None:
-        if self._loop is None and not self.baseline.is_compiled:
-            self._loop = uncompiled(act_on_rows, self.baseline.behaviour)
-        if self._loop is None:
-            with self.baseline.compiling():
-                self._loop = compile_for(act_on_rows, self.baseline.behaviour, arguments)
-        stray = self._loop(arguments)
-        if stray >= 0:
-            raise BotyardError(
-                f"observation {stray} is outside the space of the policy {self.name}"
-            )
-
-    def _native(self, obs: Array) -> Array:
-        if obs.dtype == self._limits.dtype and obs.flags.carray:
-            return obs
-        with np.errstate(invalid="ignore"):
-            native = np.array(obs, self._limits.dtype, order="C")
-        if native.dtype.kind != "f" and not np.array_equal(native, obs):
-            raise BotyardError(f"the policy {self.name} takes raw {native.dtype} observations")
-        return native
+    def _stage(self, arguments: tuple[Any, ...]) -> Stage:
+        with self.baseline.compiling():
+            return Stage(act_on_rows, self.baseline.behaviour, arguments, self.is_compiled)
 
     def _memories(self, state: Any, rows: int) -> Any:
         """The compiled loop trusts its arguments' types, so they are checked here."""
@@ -192,6 +205,10 @@ class CompiledPolicy(BatchedPolicy):
         return self._blueprint._make(state[2:])
 
 
+def _bytes(array: Array) -> Array:
+    return array.reshape(len(array), -1).view(np.uint8)
+
+
 def load_baseline(name: str, kind: Any, world: World[Any], seats: Sequence[int]) -> CompiledPolicy:
     groups = [seat.group for seat in world.seats()]
     for seat in seats:
@@ -203,4 +220,6 @@ def load_baseline(name: str, kind: Any, world: World[Any], seats: Sequence[int])
     forms = {f.name: f.default for f in fields if f.name in world.config.FORMS} | dict(kind.forms)
     if world.config.is_flat:
         forms.setdefault("actions", None)
-    return CompiledPolicy(name, kind(world.with_forms(forms)), forms)
+    forms = dict.fromkeys(world.config.general_forms) | forms
+    registered = map(load_entry_point, find_task(world.task_id).baselines.values())
+    return CompiledPolicy(name, kind(world.with_forms(forms)), forms, kind not in registered)

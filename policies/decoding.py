@@ -1,102 +1,99 @@
 """From a network's outputs to an env's actions."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from ..envs.core.engine.actions import bounds, choices, mask_size
+from ..envs.core.actions import ActionSet, bounds, choices
+from ..envs.core.layout import Layout
 from ..envs.core.records import Array
-from ..envs.core.world import World
 from ..errors import BotyardError
 
 MASKED_LOGIT = -1e4  # added to the logit of a choice that is ruled out
 
 
-class ActionDecoder:
-    """Turns a network's outputs into the env's actions.
+class OwnMask:
+    """Some flags of the mask that a stored network was trained under, in place of its world's.
 
-    A discrete action has a logit for each allowed value of each part that has several. A continuous
-    one has a mean for each part. A *pick* is what the network chose: for a discrete part, an index
-    into its allowed values.
+    A network learns nothing of an action where it is masked, so it cannot be given another mask.
 
     Args:
-        world: In the forms that the actions are to have.
-        values: For each discrete part, the values allowed. None is all.
-        is_flat: The network picks one of the world's flat actions, which is then its only part.
+        rules: A run's `own_mask`. Each is a flag of the world's mask, and some (field, index,
+            weight) of the network's inputs. The action is allowed where their sum is above 0.
+        layout: Names the inputs.
+        actions: The set that the masks are for.
     """
 
-    def __init__(
-        self, world: World[Any], values: tuple[tuple[int, ...], ...] | None, is_flat: bool = False
-    ) -> None:
-        self.space = space = world.action_form_in_use().space
-        self.is_discrete = not isinstance(space, spaces.Box)
-        self.low, self.high = bounds(space)
-        if is_flat and not isinstance(space, spaces.MultiDiscrete):
-            raise BotyardError(f"flat is for actions of several discrete parts, not {space}")
-        self._flat_world = world.with_forms({"actions": "flat"}) if is_flat else None
-        table = self._flat_world.flat_actions() if self._flat_world else None
-        self._table = None if table is None else table.astype(np.int64)
-        whole = self._whole_values()
-        if values is not None and not (
-            len(values) == len(whole) > 0
-            and all(some and set(some) <= set(every) for some, every in zip(values, whole))
-        ):
-            raise BotyardError(f"its choices are not those of {space}")
-        self.values = [np.array(part) for part in values or whole]
-        self.learned_parts = [part for part, some in enumerate(self.values) if len(some) > 1]
-        self.sizes = [len(self.values[part]) for part in self.learned_parts]
-        self.outputs = sum(self.sizes) if self.is_discrete else len(self.low)
+    def __init__(self, rules: Sequence[Any], layout: Layout, actions: ActionSet) -> None:
+        needs = actions.mask_rules(False)[0] if rules else np.zeros(0)
+        try:
+            self._rules = [
+                (needs[flag], [(range(layout.size)[layout[f]][at], float(w)) for f, at, w in terms])
+                for flag, terms in rules
+            ]
+        except (LookupError, TypeError, ValueError):
+            raise BotyardError("its own_mask is damaged") from None
+
+    def __call__(self, mask: Array, inputs: Array) -> Array:
+        """Change rows of a mask in place, and return them."""
+        for columns, terms in self._rules:
+            total = sum((weight * inputs[:, [at]] for at, weight in terms), np.zeros((1, 1)))
+            mask[:, columns] = total > 0
+        return mask
+
+
+class ActionDecoder:
+    """Turns the outputs of a network, which picks from one set of actions, into another's actions.
+
+    Args:
+        own: The set that it was trained on.
+        given: The set of the env that it plays in: the same, or one that `own` was made from.
+    """
+
+    def __init__(self, own: ActionSet, given: ActionSet) -> None:
+        self._own, self._given, self.space = own, given, given.space
+        #: It has a logit for each value of each discrete part, or else a mean for each part.
+        self.sizes = [] if isinstance(own.space, spaces.Box) else choices(own.space).tolist()
+        self.is_discrete, (self.low, self.high) = bool(self.sizes), bounds(own.space)
+        self.outputs = sum(self.sizes) or len(self.low)
         self._edges = np.cumsum([0, *self.sizes]).tolist()
-        self._fixed = np.array([some[0] for some in self.values], np.int64)
-        self.penalties = self._penalties_by_choice()
+        if not self.is_discrete:
+            return
+        is_flat = given.table is not None
+        needs, is_allowed = own.mask_rules(is_flat)
+        if given.values is not None:
+            needs = np.eye(self.outputs, dtype=bool)
+        #: For each flag of the env's mask, what clearing it adds to each output.
+        self.penalties = needs * np.float32(MASKED_LOGIT)
+        #: What is always added, for the actions that the env cannot take.
+        self.offsets = ~is_allowed * np.float32(MASKED_LOGIT)
+        self._given_rules = given.mask_rules(False) if given.is_reduced else None
 
-    def _whole_values(self) -> list[list[int]]:
-        if self._table is not None:
-            fits = ((self.low <= self._table) & (self._table <= self.high)).all(axis=1)
-            return [np.flatnonzero(fits).tolist()]
-        spans = zip(self.low, self.high) if self.is_discrete else ()
-        return [list(range(int(low), int(high) + 1)) for low, high in spans]
-
-    def _penalties_by_choice(self) -> Array:
-        """For each flag of the env's mask, what clearing it adds to each output."""
-        penalties = np.zeros((mask_size(self.space), self.outputs), np.float32)
-        if isinstance(self.space, spaces.Box):
-            return penalties
-        starts = np.cumsum(choices(self.space)) - choices(self.space) - self.low.astype(int)
-        outputs = ((part, value) for part in self.learned_parts for value in self.values[part])
-        for output, (part, value) in enumerate(outputs):
-            flags = starts[part] + value if self._table is None else starts + self._table[value]
-            penalties[flags, output] = MASKED_LOGIT
-        return penalties
+    def given_mask(self, flags: Array) -> Array:
+        """Turn rows of the world's own mask into what the env's `action_masks()` gives."""
+        if self._given_rules is None:
+            return flags > 0
+        needs, is_allowed = self._given_rules
+        return is_allowed & ~((flags == 0) @ needs)
 
     def mask_logits(self, mask: Array) -> Array:
-        """Return what to add to the logits, to rule out what a flat action mask forbids."""
+        """Return what to add to the logits, to rule out what the env's mask forbids."""
         return (~mask).astype(np.float32) @ self.penalties
 
     def best(self, outputs: Array) -> Array:
         """Return the likeliest picks."""
         if not self.is_discrete:
-            return outputs
-        picks = np.empty((len(outputs), len(self.sizes)), np.int64)
-        for column, (first, stop) in enumerate(zip(self._edges, self._edges[1:])):
-            picks[:, column] = outputs[:, first:stop].argmax(axis=1)
-        return picks
+            return outputs.clip(self.low, self.high)
+        outputs = outputs + self.offsets
+        picks = [outputs[:, first:stop].argmax(axis=1) for first, stop in pairwise(self._edges)]
+        return np.stack(picks, axis=1) + self.low.astype(np.int64)
 
     def actions(self, picks: Array) -> Array:
-        if not self.is_discrete:
-            return picks.clip(self.low, self.high).astype(self.space.dtype)
-        actions = np.empty((len(picks), len(self.values)), np.int64)
-        actions[:] = self._fixed
-        for column, part in enumerate(self.learned_parts):
-            actions[:, part] = self.values[part][picks[:, column]]
-        return actions if self._table is None else self._table[actions[:, 0]]
-
-    def picks(self, actions: Array) -> Array:
-        """The inverse of `actions`, with -1 for a value that is not allowed."""
-        if not self.is_discrete:
-            return actions
-        if self._flat_world:
-            actions = self._flat_world.flat_choices(actions)[:, None]
-        matches = [actions[:, [part]] == self.values[part] for part in self.learned_parts]
-        return np.stack([np.where(m.any(axis=1), m.argmax(axis=1), -1) for m in matches], axis=1)
+        """Return rows of picks as the env takes them."""
+        if self._given.values is None:
+            is_flat = self._given.table is not None
+            picks = self._own.unreduced(picks) if is_flat else self._own.expanded(picks)
+        return picks.astype(self.space.dtype)

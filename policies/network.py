@@ -46,6 +46,14 @@ class Network(NamedTuple):
     def memory_size(self) -> int:
         return sum(layer.memory_size for layer in self.layers)
 
+    def widened(self, more: int, inputs: int) -> "Network":
+        """Return it with no weight on some `more` inputs, which are the last of all `inputs`."""
+        layers, first = list(self.layers), sum(layer.kind == "conv" for layer in self.layers)
+        weight = layers[first].weight
+        end = inputs if layers[first].kind == "lstm" else weight.shape[1] + more
+        layers[first] = layers[first]._replace(weight=with_more_inputs(weight, more, end))
+        return self._replace(layers=layers)
+
     def forward(
         self, values: Array, memory: Array, image_shape: tuple[int, ...] = ()
     ) -> tuple[Array, Array]:
@@ -66,6 +74,11 @@ class Network(NamedTuple):
                 elif kind == "tanh":
                     np.tanh(values, out=values)
         return values, memory
+
+
+def with_more_inputs(weight: Array, more: int, end: int) -> Array:
+    """Insert some columns of zeros, to end at a place."""
+    return np.insert(weight, [min(end - more, weight.shape[1])] * more, 0, axis=1)
 
 
 def _convolve(filters: list[Layer], values: Array, image_shape: tuple[int, ...]) -> Array:

@@ -1,6 +1,7 @@
 """The files of a run folder that hold its policy: plain JSON and weights, never a pickle."""
 
 import contextlib
+import dataclasses
 import json
 import math
 import os
@@ -9,21 +10,25 @@ import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
+from ..envs.core.building import build_world
 from ..envs.core.records import Array
 from ..envs.core.world import World
-from ..errors import BotyardError, brief, whole_number
-from ..registry import TASKS, find_task
+from ..errors import BotyardError, brief, unknown
+from ..registry import TASKS, find_task, load_entry_point
 from ..stages.catalog import is_bundled
 from ..stages.files import new_file, parse_json, read_text, require_version
+from . import migrations
 from .network import KINDS, RECURRENT, Layer, Network
 from .trained import NetworkPolicy, PolicyConfig
 
-VERSION = 2
+VERSION = 3
 RUN_FILE, WEIGHTS_FILE = "run.json", "policy.npz"
 POLICY_SETTINGS = ("others", "opponents", "imitate")
 MAX_ARRAY_BYTES = 2**30
@@ -50,14 +55,21 @@ class Run(TypedDict):
     algo: str
     #: As the user gave them. `others` is among them if the policy played just one seat.
     options: dict[str, Any]
+    #: Those that its policy takes observations and gives actions in.
     forms: dict[str, Any]
     #: The fields of a `PolicyConfig`.
-    wiring: dict[str, Any]
+    policy: dict[str, Any]
     recipe: dict[str, Any]
     #: Of Python and the libraries. A run that was resumed under others has several tables.
     versions: list[dict[str, str]]
-    #: The run whose weights it started from.
+    #: For a network without features: what it divides each field of the observation by, if not 1.
+    bounds: NotRequired[dict[str, Any]]
+    #: For a network that was trained under another mask than its world's: that mask's rules.
+    own_mask: NotRequired[list[Any]]
+    #: The run whose weights it started from, and the [start, count] of each set of levels that
+    #: those were trained on.
     init: NotRequired[str]
+    trained_levels: NotRequired[list[list[int]]]
     #: If it has been extended: its steps and seconds when it last finished.
     extended_at: NotRequired[list[float]]
     #: For each setting that named files: where its copies are, within the folder.
@@ -74,8 +86,10 @@ def write_run(folder: Path, run: Run, overwrite: bool = False) -> None:
 
 def read_run(folder: Path) -> Run:
     """Read a run's record, with its own copies in the place of the files that it was given."""
-    run = stored_run(folder)
+    return _with_copies(folder, stored_run(folder))
 
+
+def _with_copies(folder: Path, run: Any) -> Run:
     def located(copy: Any) -> Any:
         if isinstance(copy, list):
             return list(map(located, copy))
@@ -122,15 +136,16 @@ def stored_run(folder: Path) -> Run:
     if not isinstance(run, dict):
         raise BotyardError(f"{path}: must hold a JSON object")
     require_version(run.get("version"), VERSION, str(path))
-    if run["version"] == 1:
-        run |= {"version": VERSION, "algo": "ppo", "versions": []}
-    tables = dict.fromkeys(("options", "forms", "wiring", "recipe"), dict)
+    if run["version"] == 1 and isinstance(run.get("recipe"), dict):
+        run = migrations.from_1(run)
+    policy = "policy" if run["version"] == VERSION else "wiring"
+    tables = dict.fromkeys(("options", "forms", policy, "recipe"), dict)
     for key, kind in {"env": str, "seed": int, "algo": str, "versions": list, **tables}.items():
         if not isinstance(run.get(key), kind):
             raise BotyardError(f"{path}: {key!r} is missing or damaged")
     if ":" in run["env"]:  # looking such an id up would import a module
         raise BotyardError(f"{path}: 'env' must be an id, without a module's name")
-    for key, table in {"copies": run, "options": run["recipe"]}.items():
+    for key, table in {"copies": run, "bounds": run, "options": run["recipe"]}.items():
         if not isinstance(table.get(key, {}), dict):
             raise BotyardError(f"{path}: {key!r} is damaged")
     spent = Result.__required_keys__
@@ -140,10 +155,24 @@ def stored_run(folder: Path) -> Run:
     if not _are_counts(run.get("extended_at", [0, 0]), 2):
         raise BotyardError(f"{path}: 'extended_at' is damaged")
     try:
-        PolicyConfig.parse({}, run["wiring"])
+        if run["version"] == 2:
+            run = migrations.from_2(run, partial(_world_of, _with_copies(folder, deepcopy(run))))
+        for name in run["policy"].keys() - {*PolicyConfig.names()}:
+            raise unknown("setting of the policy", name, PolicyConfig.names())
+        run["policy"] = dataclasses.asdict(PolicyConfig(**run["policy"]))
     except BotyardError as error:
         raise BotyardError(f"{path}: {error}") from None
-    return run  # type: ignore[return-value]
+    except TypeError:
+        raise BotyardError(f"{path}: {policy!r} is damaged") from None
+    return run
+
+
+def _world_of(run: Run, has_levels: bool) -> World[Any]:
+    if (task := TASKS.get(run["env"])) is None:
+        raise BotyardError(f"it was trained on {brief(run['env'])}, which is not registered")
+    left_out = (*POLICY_SETTINGS, "max_episode_steps", *("stage", "ranges") * (not has_levels))
+    options = {name: value for name, value in run["options"].items() if name not in left_out}
+    return build_world(load_entry_point(task.entry_point), task.id, task.options, options)
 
 
 def _are_counts(values: Any, length: int) -> bool:
@@ -218,11 +247,6 @@ def load_run(name: str, path: Path, world: World[Any]) -> NetworkPolicy:
         raise BotyardError(f"{path} was trained on {run['env']}, a different world")
     if "result" not in run and not (path / WEIGHTS_FILE).exists():
         raise BotyardError(f"{path} has no policy yet: its run has not reached a checkpoint")
-    policy = NetworkPolicy(
-        name, read_network(path), PolicyConfig(**run["wiring"]), world, run["forms"]
-    )
-    policy.others = run["options"].get("others")
+    policy = NetworkPolicy(name, read_network(path), run, world)
     policy.record = run
-    repeat = run["options"].get("action_repeat", 1)
-    policy.action_repeat = whole_number(f"{path}: action_repeat", repeat, 1)
     return policy

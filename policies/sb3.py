@@ -192,9 +192,7 @@ class ModelPolicy(SeatwisePolicy):
 def saved_model(path: Path, world: World[Any], **wrappers: Any) -> ModelPolicy:
     """Load a `.zip`, with the statistics of its `VecNormalize` if it needs and has them."""
     model = _load(path)
-    if "vecnormalize" not in wrappers and _saw_rescaled(
-        model, world.observation_form().layout.space()
-    ):
+    if "vecnormalize" not in wrappers and _saw_rescaled(model, world.observation_layout().space()):
         wrappers["vecnormalize"] = next(filter(Path.is_file, _statistics_beside(path)), None)
     return ModelPolicy(str(path), model, world, **wrappers)
 

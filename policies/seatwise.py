@@ -13,7 +13,7 @@ from ..envs.core.records import Array
 from ..envs.core.rng import checked_seeds
 from ..envs.core.world import World
 from ..errors import BotyardError, PolicyError, brief
-from .base import BatchedPolicy, per_observation
+from .base import BatchedPolicy, Seen
 
 
 def hashed(seeds: Any) -> Array:
@@ -57,27 +57,16 @@ class SeatwisePolicy(BatchedPolicy):
 
     def __init__(self, name: str, world: World[Any], forms: Mapping[str, Any]) -> None:
         super().__init__(name, world, forms)
-        idle = world.with_forms(forms).action_form_in_use().idle
+        idle = world.with_forms(forms).action_set().idle
         self._idle = np.array(idle, self.action_space.dtype).reshape(self.action_space.shape or ())
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
         return (np.array([SeatMemory(seed) for seed in hashed(seeds).tolist()]),)
 
-    def predict(
-        self,
-        observation: Any,
-        state: Any = None,
-        episode_start: Any = None,
-        deterministic: bool = True,
-        action_masks: Any = None,
-        playing: Array | None = None,
-    ) -> tuple[Any, Any]:
-        obs, leading = self._rows_of(observation)
-        state = self._memory_for(obs, state, episode_start, action_masks)
-        state = self._renewed(state, episode_start, len(obs))
-        masks: Any = [None] * len(obs)
-        if action_masks is not None:
-            masks = np.asarray(action_masks, bool).reshape(len(obs), -1)
+    def _act(self, seen: Seen, state: Any, deterministic: bool) -> tuple[Array, Any]:
+        obs, playing = seen.obs, seen.playing
+        state = self._renewed(state, seen.starts, len(obs))
+        masks: Any = [None] * len(obs) if seen.masks is None else seen.masks.reshape(len(obs), -1)
         asked = list(range(len(obs))) if playing is None else np.flatnonzero(playing).tolist()
         turns = [Turn(index, state[0][index], obs[index].copy(), masks[index]) for index in asked]
         actions = np.repeat(self._idle[None], len(obs), axis=0)
@@ -85,14 +74,11 @@ class SeatwisePolicy(BatchedPolicy):
             actions[asked] = self._play(turns, deterministic)
         for turn in turns:
             turn.memory.steps += 1
-        return self._answer(actions, leading, state)
+        return actions, state
 
     @abstractmethod
     def _play(self, turns: list[Turn], deterministic: bool) -> Any:
         """Return an action for each turn."""
-
-    def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
-        return self.predict(obs, state, starts, deterministic)
 
     @contextlib.contextmanager
     def _blaming(self, turn: Turn) -> Iterator[None]:
@@ -111,7 +97,7 @@ class SeatwisePolicy(BatchedPolicy):
                 f"state must be what the policy {self.name} returned for {rows} observations, "
                 f"not {brief(state)}"
             )
-        for index in () if starts is None else np.flatnonzero(per_observation(starts, rows)):
+        for index in () if starts is None else np.flatnonzero(starts):
             old = state[0][index]
             if old.steps:
                 state[0][index] = SeatMemory(None if old.seed is None else old.step_seed())

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from ..envs.core.engine.actions import bounds
+from ..envs.core.actions import bounds
 from ..envs.core.jit import kernel
 from ..envs.core.records import Array, preset
 from ..envs.core.rng import Rng, below, uniform
 from ..envs.core.world import World
 from ..scripted.baseline import Baseline, Behaviour
-from .base import BatchedPolicy
+from .base import BatchedPolicy, Seen
 
 
 class ActionLimits(NamedTuple):
@@ -42,7 +42,7 @@ class Random(Baseline):
 
     def __init__(self, world: World[Any]) -> None:
         super().__init__(world)
-        self._space = world.action_form_in_use().space
+        self._space = world.action_set().space
         sample = sample_continuous if isinstance(self._space, spaces.Box) else sample_discrete
         self.behaviour = Behaviour(reset_nothing, sample)
 
@@ -53,9 +53,7 @@ class Random(Baseline):
 class IdlePolicy(BatchedPolicy):
     def __init__(self, world: World[Any]) -> None:
         super().__init__("idle", world, world.config.forms())
-        self._action = np.array(world.action_form_in_use().idle, self.action_space.dtype).reshape(
-            1, -1
-        )
+        self._action = np.array(world.action_set().idle, self.action_space.dtype).reshape(1, -1)
 
-    def _act(self, obs: Array, state: Any, starts: Any, deterministic: bool) -> tuple[Array, Any]:
-        return self._action.repeat(len(obs), axis=0), state
+    def _act(self, seen: Seen, state: Any, deterministic: bool) -> tuple[Array, Any]:
+        return self._action.repeat(len(seen.obs), axis=0), state

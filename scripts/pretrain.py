@@ -45,6 +45,9 @@ PRETRAINING = {
             "imitation_rate": 0.01,
             "steps": 16_000_000,
             "layers": [96, 64],
+            "curriculum": [],
+            "actions": None,
+            "action_repeat": 1,
             "choices": [[0, 1, 4], list(range(17)), *[[1]] * 6, [0]],
         }
     },

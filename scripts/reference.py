@@ -65,6 +65,22 @@ def option_rows(worlds: list[Any]) -> list[list[str]]:
     return rows
 
 
+def action_names(worlds: list[Any]) -> Iterator[str]:
+    """A long run of numbered names is cut short."""
+    rows = {}
+    for world in worlds:
+        form = world.action_form()
+        parts = {f"Part {at}": names for at, names in enumerate(form.names)} | {
+            "Flat": form.flat_names
+        }
+        for part, names in parts.items():
+            shown = code(*names) if len(names) < 40 else f"{code(*names[:12])} … {code(names[-1])}"
+            rows.setdefault((part, shown), []).append(short_id(world.task_id))
+    yield "### Names for `choices`\n"
+    named = [[code(*ids), part, names] for (part, names), ids in rows.items() if names]
+    yield from table(["Ids", "Of", "Names, in order"], named)
+
+
 def section(tasks: list[Task]) -> Iterator[str]:
     worlds = [make_world(task.id) for task in tasks]
     first = worlds[0]
@@ -74,7 +90,7 @@ def section(tasks: list[Task]) -> Iterator[str]:
             code(short_id(task.id)),
             str(len(world.seats())),
             str(task.max_episode_steps or "its clock"),
-            code(world.action_form_in_use().space),
+            code(world.action_set().space),
             code(*world.metrics.dtype.names),
             code(*task.baselines),
         ]
@@ -83,16 +99,31 @@ def section(tasks: list[Task]) -> Iterator[str]:
     yield from table(["Id", "Seats", "Step limit", "Action", "Metrics", "Baselines"], rows)
     yield "### Options\n\nSeveral defaults are one for each id, in the order above.\n"
     yield from table(["Option", "Default", "Meaning"], option_rows(worlds))
+    yield from action_names(worlds)
+    listed = set()
     for form in choices(first.config, "observation") or [None]:
         world = first.with_forms({"observation": form}) if form else first
-        layout = world.observation_form().layout
-        yield f"### Observation{f' `{form}`' if form else ''}\n"
-        yield f"On `{short_id(first.task_id)}`: {layout.size} values of `{layout.dtype}`.\n"
-        rows = [
-            [code(name), f"{layout[name].start}", " × ".join(map(str, f.shape)) or "1", f.meaning]
-            for name, f in layout.fields.items()
-        ]
-        yield from table(["Field", "Starts at", "Shape", "Meaning"], rows)
+        title = f"Observation{f' `{form}`' if form else ''}"
+        if name := world.features_name():
+            source = world.source().config.observation
+            yield f"### {title}\n\nThe features `{name}`, made from `{source}`.\n"
+            continue
+        yield from fields(title, world)
+        for name in world.feature_forms():
+            if name not in listed:
+                yield from fields(f"Features `{name}`, made from `{form}`", world, features=name)
+            listed.add(name)
+
+
+def fields(title: str, world: Any, **forms: Any) -> Iterator[str]:
+    layout = world.with_forms(forms).observation_layout()
+    yield f"### {title}\n"
+    yield f"On `{short_id(world.task_id)}`: {layout.size} values of `{layout.dtype}`.\n"
+    rows = [
+        [code(name), f"{layout[name].start}", " × ".join(map(str, f.shape)) or "1", f.meaning]
+        for name, f in layout.fields.items()
+    ]
+    yield from table(["Field", "Starts at", "Shape", "Meaning"], rows)
 
 
 def page() -> str:
@@ -119,7 +150,7 @@ def hyperparameters_page() -> str:
         ]
         allowed = next(choices(kind(), name) for kind in columns if name in kind.names())
         rows.append([code(name), meaning + f" One of {code(*allowed)}." * bool(allowed), *defaults])
-    wiring = [
+    playing = [
         [code(field.name), code(json.dumps(field.default)), field.metadata["meaning"]]
         for field in dataclasses.fields(PolicyConfig)
     ]
@@ -128,8 +159,8 @@ def hyperparameters_page() -> str:
             HYPERPARAMETERS,
             "## Learning\n",
             *table(["Name", "Meaning", *(code(*algos) for algos in columns.values())], rows),
-            "## How the network is connected\n",
-            *table(["Name", "Default", "Meaning"], wiring),
+            "## How the network plays\n",
+            *table(["Name", "Default", "Meaning"], playing),
         ]
     )
 

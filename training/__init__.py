@@ -8,11 +8,11 @@ from .evaluation.datasets import collect
 from .evaluation.evaluate import compare, evaluate
 from .evaluation.suite import suite
 from .evaluation.suite_plot import plot_suite
-from .learner.experiments.api import train
-from .learner.experiments.exporting import export
-from .learner.experiments.plots import plot
-from .learner.experiments.sweeps import sweep
 from .recording.record import record
+from .runs.api import train
+from .runs.exporting import export
+from .runs.plots import plot
+from .runs.sweeps import sweep
 
 if TYPE_CHECKING:
     from .vec_env import SeatVecEnv

@@ -76,7 +76,7 @@ def _play_policy(env_id: str, name: str) -> None:
     policy = load_policy(name, env_id)
     world = make_world(env_id).with_forms(getattr(policy, "forms", {}))
     # Its own kernels come first, while another process may still be compiling the world's.
-    policy.predict(world.observation_form().layout.flat_space().low)
+    policy.predict(world.observation_layout().flat_space().low)
     groups = policy.baseline.groups if isinstance(policy, CompiledPolicy) else None
     if groups is None or world.seats()[world.learner].group in groups:
         evaluate(env_id, name, episodes=1, max_episode_steps=1)

@@ -7,9 +7,9 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from botyard.make import make_world
 from botyard.policies.trained import NetworkPolicy
-from botyard.training.learner.experiments.plan import plan
-from botyard.training.learner.experiments.training import make_learner
 from botyard.training.learner.hardware import Hardware, matrix_speed
+from botyard.training.runs.plan import plan
+from botyard.training.runs.training import make_learner
 
 CHECKS = 20  # of a run's policy, evenly over its steps
 #: The counter does not know a product that is added in place.
@@ -24,8 +24,8 @@ def seconds_to_reach(env_id, algo, hp, seed, is_good):
         while learner.schedule.progress < 1:
             learner.next_point()
             if (due := int(learner.schedule.progress * CHECKS)) > checks:
-                network, config, checks = learner.network(), learner.env.policy_config, due
-                if is_good(NetworkPolicy(algo, network, config, world, run["forms"])):
+                checks = due
+                if is_good(NetworkPolicy(algo, learner.network(), run, world)):
                     return learner.schedule.seconds
     return None
 

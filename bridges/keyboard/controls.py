@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from gymnasium import spaces
 
-from ...envs.core.engine.actions import bounds
+from ...envs.core.actions import bounds
 from ...envs.core.render.canvas import Canvas
 from ...envs.core.world import World
 
@@ -88,7 +88,7 @@ class GenericControls(Controls):
 
     def __init__(self, world: World[Any]) -> None:
         super().__init__(world)
-        form = world.action_form_in_use()
+        form = world.action_set()
         self._space, self._part = form.space, 0
         self._low, self._high = bounds(form.space)
         self._values = np.array(form.idle, float).ravel()

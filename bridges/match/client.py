@@ -8,7 +8,8 @@ import numpy as np
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from ...envs.core.engine.actions import ActionValidator, bounds
+from ...envs.core.actions import bounds
+from ...envs.core.engine.actions import ActionValidator
 from ...envs.core.engine.players import Player
 from ...envs.core.engine.simulation import Episode
 from ...envs.core.rng import checked_seed, fresh_seeds
@@ -126,7 +127,7 @@ class PolicyRunner:
     def __init__(self, world: World[Any], policy: Any, seats: list[int], seed: int | None) -> None:
         self._player = Player(policy, seats)
         world = world.with_forms(self._player.forms)
-        layout, space = world.observation_form().layout, world.action_form_in_use().space
+        layout, space = world.observation_layout(), world.action_set().space
         self.obs = np.zeros((len(seats), layout.size), layout.dtype)
         self._actions = np.zeros((len(seats), bounds(space).shape[1]))
         self._validator = ActionValidator(space, self._actions, (len(seats),))

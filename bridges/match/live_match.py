@@ -7,7 +7,9 @@ import numpy as np
 
 from ...envs.core.engine.actions import ActionValidator
 from ...envs.core.engine.players import Player, PolicySeats
+from ...envs.core.engine.seats import SeatGroup
 from ...envs.core.engine.simulation import Simulation
+from ...envs.core.options import GENERAL_FORMS
 from ...envs.rollerslam.rules.control import player_of
 from ...envs.rollerslam.state import NOBODY, TEAMS
 from ...envs.rollerslam.world import RollerslamWorld
@@ -27,7 +29,7 @@ def rollerslam_world(env_id: str, options: Mapping[str, Any]) -> RollerslamWorld
     if find_task(env_id).entry_point != entry_point:
         ids = [short_id(task.id) for task in TASKS.values() if task.entry_point == entry_point]
         raise BotyardError(f"a match is one of {', '.join(ids)}, not {brief(env_id)}")
-    for name in options.keys() & RollerslamWorld.config_type.FORMS:
+    for name in options.keys() & {*RollerslamWorld.config_type.FORMS, *GENERAL_FORMS}:
         raise BotyardError(f"{name} is not an option of the match: each client chooses its own")
     for name in options.keys() & {"others", "opponents"}:
         raise BotyardError(f"{name} is not an option of the match: --policy plays the free seats")
@@ -52,8 +54,8 @@ class ClientSeats:
         self.seats, self.name = seats, name
         names = simulation.world.agent_names()
         self.agents = [names[seat] for seat in seats]
-        self._group = group = simulation.seat_group(seats, forms)
-        self.layout, self.space = group.layout, group.action_form.space
+        self._group = group = SeatGroup(simulation, seats, forms)
+        self.layout, self.space = group.layout, group.action_set.space
         self.obs, self._actions = group.obs[0], group.actions[0]
         self._checked = np.zeros(self._actions.shape[1])
         self._validator = ActionValidator(self.space, self._checked, ())
@@ -83,7 +85,7 @@ class ClientSeats:
         self._clear()
 
     def _clear(self) -> None:
-        self._actions[:] = self._group.action_form.idle
+        self._actions[:] = self._group.action_set.idle
         #: The seats that have not acted in this cycle.
         self.silent = set(self.agents)
 
@@ -116,7 +118,7 @@ class Match:
         self._substitute_seats = PolicySeats(self._simulation, self.substitute)
         # Compile every loop now, or the first cycle and the first client would hold up the match.
         for forms in SAMPLE_FORMS:
-            self._simulation.seat_group([0], forms)
+            SeatGroup(self._simulation, [0], forms)
         self._simulation.reset(seed)
         self._simulation.step()
         self._simulation.reset(seed)

@@ -4,6 +4,7 @@ from typing import Any
 
 from ...envs.core.engine.actions import ActionValidator
 from ...envs.core.engine.players import Player
+from ...envs.core.engine.seats import SeatGroup
 from ...envs.core.engine.simulation import Simulation
 from ...envs.wumpus.generate.level import start_player
 from ...envs.wumpus.geometry.grid import ahead, is_inside
@@ -32,9 +33,9 @@ class Agent:
         self._seat = int(is_wumpus)
         self._player = Player(loading.load(policy, world, [self._seat]), [self._seat])
         simulation = Simulation(world, compiled=False)
-        self._group = simulation.seat_group([self._seat], self._player.forms)
+        self._group = SeatGroup(simulation, [self._seat], self._player.forms)
         self.obs = self._group.obs[0, 0]
-        self._validator = ActionValidator(self._group.action_form.space, self._group.actions, (1,))
+        self._validator = ActionValidator(self._group.action_set.space, self._group.actions, (1,))
         # The simulator resets and steps the real game, so the policy is told of it here.
         self._episodes = simulation.episodes
         self._episodes["policy_seed"] = seed

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...errors import BotyardError, brief
 from .controls import Controls, metric_names
+from .layout import Layout
 from .records import size_in_bytes
 from .world import World
 
@@ -69,14 +70,16 @@ def require_fit(variant: AnyWorld, world: AnyWorld, what: str) -> None:
     """Refuse a variant that an env made for `world` could not play."""
     if variant.seats() != world.seats():
         raise BotyardError(f"{what} would change the seats, which are fixed when an env is made")
-    theirs, ours = variant.observation_form(), world.observation_form()
-    if variant.action_form_in_use().space != world.action_form_in_use().space:
+    theirs, ours = variant.observation_layout(), world.observation_layout()
+    if variant.action_set().space != world.action_set().space:
         raise BotyardError(f"{what} would change the action space, which is fixed")
-    if _kernels(variant) != _kernels(world) or not theirs.layout.has_shape_of(ours.layout):
+    sources = (each.source().observation_form().layout for each in (variant, world))
+    is_alike = theirs.has_shape_of(ours) and Layout.has_shape_of(*sources)
+    if _kernels(variant) != _kernels(world) or not is_alike:
         raise BotyardError(
             f"{what} would change the form of observations or actions, which is fixed"
         )
-    if name := theirs.layout.field_beyond(ours.layout):
+    if name := theirs.field_beyond(ours):
         raise BotyardError(
             f"{what} outgrows the observation space, in its field {name!r}; "
             "make the env with the largest options that it will play"
@@ -84,9 +87,10 @@ def require_fit(variant: AnyWorld, world: AnyWorld, what: str) -> None:
 
 
 def _kernels(world: AnyWorld) -> tuple[Any, ...]:
-    actions = world.action_form_in_use()
+    actions, observe = world.action_set(), world.source().observation_form().observe
     types = [(item.dtype, len(item.shape)) for item in world.blueprint()]
-    return world.kernels, world.observation_form().observe, actions.submit, actions.mask, types
+    forms = world.features_name(), world.config.is_flat, actions.values
+    return world.kernels, observe, actions.form.submit, actions.mask, types, forms
 
 
 def _roomy_options(

@@ -22,6 +22,8 @@ GENERAL_OPTIONS = {
     "autoreset": "make_batch",
     "threads": "make_batch",
 }
+#: The forms that every world has beside its own, each with the form that it is laid over.
+GENERAL_FORMS = {"features": "observation", "choices": "actions"}
 LARGEST = 2**63 - 1  # kernels hold numbers in 64 bits
 KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
@@ -48,6 +50,8 @@ class Config:
     OVERRIDES: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     #: With `actions="flat"` this is set, and `actions` itself has its default.
     is_flat: ClassVar[bool] = False
+    #: Those of `GENERAL_FORMS` that are set.
+    general_forms: ClassVar[Mapping[str, Any]] = {}
 
     def __post_init__(self) -> None:
         for name in self.names():
@@ -83,15 +87,32 @@ class Config:
 
         Args:
             **changes: The new values. `actions` may always be "flat", or None for its default.
+                A new `observation` drops the `features`, and new `actions` drop the `choices`.
         """
+        general = {k: v for k, v in self.general_forms.items() if GENERAL_FORMS[k] not in changes}
+        general |= self._take_general_forms(changes)
         is_flat = changes.get("actions", "flat" if self.is_flat else None) == "flat"
         if changes.get("actions", "") in ("flat", None):
             del changes["actions"]
             if hasattr(self, "actions"):
                 changes["actions"] = _declarations(type(self))["actions"][0].default
-        config = dataclasses.replace(self, **changes)
-        object.__setattr__(config, "is_flat", is_flat)
-        return config
+        return dataclasses.replace(self, **changes)._with_forms(is_flat, general)
+
+    @classmethod
+    def _take_general_forms(cls, options: dict[str, Any]) -> dict[str, Any]:
+        names = (options.keys() & GENERAL_FORMS.keys()) - {*cls.names()}
+        forms = {name: options.pop(name) for name in sorted(names)}
+        if not isinstance(forms.get("features"), str | None):
+            raise BotyardError(f"features must be a name, not {brief(forms['features'])}")
+        return (
+            forms | {"choices": checked_choices(forms["choices"])} if "choices" in forms else forms
+        )
+
+    def _with_forms(self, is_flat: bool, general: Mapping[str, Any]) -> Self:
+        object.__setattr__(self, "is_flat", is_flat)
+        if general := {name: value for name, value in general.items() if value is not None}:
+            object.__setattr__(self, "general_forms", general)
+        return self
 
     @classmethod
     def parse(cls, defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Self:
@@ -101,7 +122,7 @@ class Config:
             defaults: The task's options.
             given: The user's, which win.
         """
-        names, options = cls.names(), {**defaults, **given}
+        names, options = [*cls.names(), *GENERAL_FORMS], {**defaults, **given}
         for name in given:
             if name in GENERAL_OPTIONS:
                 raise BotyardError(
@@ -113,8 +134,8 @@ class Config:
         is_flat = isinstance(options.get("actions"), str) and options["actions"] == "flat"
         if is_flat:
             del options["actions"]
-        config = cls(**options)
-        object.__setattr__(config, "is_flat", is_flat)
+        general = cls._take_general_forms(options)
+        config = cls(**options)._with_forms(is_flat, general)
         for winner, losers in cls.OVERRIDES.items():
             for loser in losers:
                 if _is_set(given.get(winner)) and _is_set(given.get(loser)):
@@ -124,7 +145,20 @@ class Config:
     def forms(self) -> dict[str, Any]:
         """Return the options that choose how a seat observes and acts."""
         forms = {name: getattr(self, name) for name in self.FORMS if hasattr(self, name)}
-        return forms | {"actions": "flat"} if self.is_flat else forms
+        return forms | ({"actions": "flat"} if self.is_flat else {}) | {**self.general_forms}
+
+
+def checked_choices(choices: Any) -> tuple[tuple[int | str, ...], ...] | None:
+    """Return the option `choices` as a list for each part of the action. One list is one part."""
+    if choices is None:
+        return None
+    parts = choices.tolist() if isinstance(choices, np.ndarray) else choices
+    parts = [parts] if _fits(tuple[int | str, ...], parts, -math.inf, math.inf) else parts
+    if not _fits(tuple[tuple[int | str, ...], ...], parts, -math.inf, math.inf):
+        raise BotyardError(
+            f"choices must list numbers or names for each part of the action, not {brief(choices)}"
+        )
+    return tuple(tuple(v if isinstance(v, str) else int(v) for v in part) for part in parts)
 
 
 def _read_declarations(config: Any) -> dict[str, tuple[dataclasses.Field[Any], Any]]:
@@ -163,6 +197,8 @@ def _frozen(value: Any) -> Any:
 def _fits(kind: Any, value: Any, low: float, high: float) -> bool:
     if get_origin(kind) is Literal:
         return isinstance(value, str) and value in get_args(kind)
+    if len(kinds := _alternatives(kind)) > 1:
+        return any(_fits(each, value, low, high) for each in kinds)
     if get_origin(kind) is tuple:
         is_list = isinstance(value, list | tuple)
         return is_list and all(_fits(get_args(kind)[0], item, low, high) for item in value)

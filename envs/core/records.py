@@ -3,7 +3,7 @@
 import functools
 import math
 from collections import namedtuple
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Protocol, TypeVar, get_type_hints, overload
 
@@ -122,7 +122,7 @@ def _named_tuple(fields: tuple[str, ...]) -> Any:
     return namedtuple("Plain", fields)
 
 
-def size_in_bytes(blueprints: tuple[Blueprint, ...], rows: int) -> int:
+def size_in_bytes(blueprints: Iterable[Blueprint], rows: int) -> int:
     return sum(math.prod(item.full_shape(rows)) * item.dtype.itemsize for item in blueprints)
 
 

@@ -3,38 +3,31 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
-import numpy as np
-from gymnasium import spaces
-from numpy.typing import ArrayLike
-
 from ...errors import BotyardError, unknown
-from . import flat
+from .actions import ActionForm, ActionSet, nearest_rows
 from .controls import Controls
+from .features import FeatureForm
 from .jit import Kernel, kernel, kernel_set
 from .layout import Layout
-from .options import Config
+from .options import GENERAL_FORMS, Config
 from .records import Array, Record
 from .rng import Rng
 
 if TYPE_CHECKING:
     from .render.canvas import Canvas
 
+__all__ = ["ActionForm", "FeatureForm", "Kernels", "ObservationForm", "Renderer", "Seat", "World"]
+
 Options = TypeVar("Options", bound=Config)
-ActionSpace = spaces.Discrete | spaces.MultiDiscrete | spaces.Box
 
 
 @kernel
 def no_turn(game: Any, seat: int, rng: Rng) -> None:
     """Where all seats move at once, everything happens in `step`."""
-
-
-@kernel
-def no_mask(game: Any, seat: int, mask: Array) -> None:
-    """Every action stays allowed."""
 
 
 @kernel_set
@@ -67,31 +60,6 @@ class ObservationForm:
     layout: Layout
     #: (game, seat, observation): write all of the observation, and change nothing else.
     observe: Kernel
-
-
-@dataclass(frozen=True)
-class ActionForm:
-    """One way for a seat to act.
-
-    Args:
-        space: The actions allowed.
-        submit: The kernel that stores one.
-        idle: The action that does least.
-        mask: The kernel that says which actions make sense.
-        flat: The actions that `actions="flat"` chooses from.
-        flat_mask: The kernel that says which of those make sense.
-    """
-
-    space: ActionSpace
-    #: (game, seat, action): store a checked action, a flat array of floats, for the next step.
-    submit: Kernel
-    idle: ArrayLike
-    #: (game, seat, mask): write which actions make sense. The mask starts as all ones.
-    mask: Kernel = no_mask
-    #: The actions, one to a row, that `actions="flat"` chooses from. By default, all of them.
-    flat: ArrayLike | None = None
-    #: Like `mask`, with a flag for each row of `flat`.
-    flat_mask: Kernel = no_mask
 
 
 class Seat(NamedTuple):
@@ -178,6 +146,10 @@ class World(ABC, Generic[Options]):
         """The view for central critics. Without one, they get all observations side by side."""
         return None
 
+    def feature_forms(self) -> Mapping[str, FeatureForm]:
+        """Name the features that can be made from `observation_form`. The usual ones come first."""
+        return {}
+
     def level_stage(self, game: Any) -> Any:
         """Return a level that has just been reset as a stage, in a world that has stages.
 
@@ -215,16 +187,6 @@ class World(ABC, Generic[Options]):
         """
         return fields
 
-    def flat_actions(self) -> Array | None:
-        """Return the rows that flat actions choose from, or None where there is no such table."""
-        form = self.action_form()
-        if not self.config.is_flat or (
-            form.flat is None and isinstance(form.space, spaces.Discrete)
-        ):
-            return None
-        table = flat.every_action(form.space) if form.flat is None else np.array(form.flat, float)
-        return table.reshape(len(table), -1)
-
     def flat_choices(self, actions: Array) -> Array:
         """Return the flat action that is most like each of some actions, for `expert_action`.
 
@@ -233,16 +195,52 @@ class World(ABC, Generic[Options]):
         """
         table = self.flat_actions()
         assert table is not None
-        return flat.nearest_rows(table, actions)
+        return nearest_rows(table, actions)
 
-    def action_form_in_use(self) -> ActionForm:
-        """Return `action_form`, made into one `Discrete` if the options say `actions="flat"`."""
-        form, table = self.action_form(), self.flat_actions()
-        if table is None:
-            return form
-        submit = flat.submit_from(tuple(map(tuple, table.tolist())), form.submit)
-        idle = flat.nearest_rows(table, np.array(form.idle, float))[0]
-        return ActionForm(spaces.Discrete(len(table)), submit, idle, form.flat_mask)
+    def flat_actions(self) -> Array | None:
+        """Return the rows that flat actions choose from, or None where there is no such table."""
+        return self.action_set().table
+
+    def action_set(self) -> ActionSet:
+        """Return what a seat gives: `action_form`, made flat or fewer by the options."""
+        config = self.config
+        return ActionSet(self.action_form(), config.is_flat, config.general_forms.get("choices"))
+
+    def source(self) -> Self:
+        """Return this world in the observation that its features, if any, are made from."""
+        if getattr(self.config, "observation", None) == "features":
+            default = self.with_forms({"observation": type(self.config)().observation})  # type: ignore[attr-defined]
+            if default.feature_forms():
+                return default
+        return self.with_forms({"features": None}) if self.config.general_forms else self
+
+    def features_name(self) -> str | None:
+        """Name the features that the options choose. `observation="features"` is the usual ones."""
+        name, source = self.config.general_forms.get("features"), self.source()
+        own, theirs = (world.config.forms().get("observation") for world in (self, source))
+        if name is None and own == theirs:
+            return None
+        names = [*source.feature_forms()][: None if own == theirs else 1]
+        if name not in (None, *names):
+            where = f"{self.task_id} with observation={own!r}"
+            choice = f"choose from {', '.join(names)}" if names else "it has none"
+            raise BotyardError(f"features={name!r} cannot be made in {where}; {choice}")
+        return name or names[0]
+
+    def feature_form(self) -> FeatureForm | None:
+        """Return the features that the options choose, if any."""
+        name = self.features_name()
+        return self.source().feature_forms()[name] if name else None
+
+    def observation_layout(self) -> Layout:
+        """Name the parts of what a seat is given: its features, or else its observation."""
+        return (self.feature_form() or self.observation_form()).layout
+
+    def unrepeated(self) -> Self:
+        """Return the same world, for a seat that is asked at each of its steps."""
+        world = copy.copy(self)
+        world.controls = replace(self.controls, action_repeat=1)
+        return world
 
     def agent_names(self) -> list[str]:
         """Name the agent of each seat."""
@@ -259,7 +257,7 @@ class World(ABC, Generic[Options]):
         Args:
             forms: New values for some of the options in `Config.FORMS`.
         """
-        for name in forms.keys() - self.config.forms().keys():
+        for name in forms.keys() - {*self.config.forms(), *GENERAL_FORMS}:
             if (name, forms[name]) not in (("actions", "flat"), ("actions", None)):
                 raise unknown("form", name, self.config.forms())
         world = copy.copy(self)

@@ -6,10 +6,10 @@ from enum import IntEnum
 import numpy as np
 from gymnasium import spaces
 
+from ..core.actions import ActionForm, no_mask
 from ..core.jit import kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array, Table
-from ..core.world import ActionForm, no_mask
 from .config import MazeConfig
 from .geometry.grid import floor_at
 from .rules.referee import REPORT_TICKS, earns_exit_bonus, match_distance
@@ -37,7 +37,12 @@ WHEEL_CHOICES = len(WHEEL_SPEEDS)
 STOP = WHEEL_CHOICES // 2
 #: The wheels' choices in the first flat actions: ahead, four ever sharper turns to the left and
 #: then to the right, and back. The rest stand still and give a command.
-FLAT_WHEELS = [(8, 8), (7, 8), (5, 8), (3, 8), (0, 8), (8, 7), (8, 5), (8, 3), (8, 0), (0, 0)]
+FLAT_WHEELS = {
+    "AHEAD": (8, 8),
+    **{f"LEFT_{step}": (slower, 8) for step, slower in enumerate((7, 5, 3, 0), 1)},
+    **{f"RIGHT_{step}": (8, slower) for step, slower in enumerate((7, 5, 3, 0), 1)},
+    "BACK": (0, 0),
+}
 
 
 class Command(IntEnum):
@@ -159,17 +164,22 @@ def mask_moves_and_exit(mask: Array, rules: Rules, is_way_open: bool, earns_bonu
 
 
 @kernel
-def mask_by_tokens(game: Game, seat: int, mask: Array) -> None:
+def mask_reports(mask: Array, rules: Rules, stopped_ticks: int, in_reach: int) -> None:
     """Allow only a report that the referee would hear, and that would match a seen token."""
+    is_heard = not rules.is_raw or stopped_ticks + 1 >= REPORT_TICKS
+    first_report = first_command(rules, mask) + Command.REPORT_H.value
+    for kind in range(KINDS):
+        mask[first_report + kind] = is_heard and kind == in_reach
+
+
+@kernel
+def mask_by_tokens(game: Game, seat: int, mask: Array) -> None:
     rules, robot, referee = game.rules, game.robot, game.referee
     earns_bonus = can_exit(rules, game.tiles, robot, referee)
     mask_moves_and_exit(mask, rules, game.navigation.is_way_ahead_open, earns_bonus)
     near_tokens = game.near_tokens[: game.senses.near_tokens]
     in_reach = kind_in_reach(rules, robot, near_tokens, game.tokens, game.sightings)
-    is_heard = not rules.is_raw or referee.stopped_ticks + 1 >= REPORT_TICKS
-    first_report = first_command(rules, mask) + Command.REPORT_H.value
-    for kind in range(KINDS):
-        mask[first_report + kind] = is_heard and kind == in_reach
+    mask_reports(mask, rules, referee.stopped_ticks, in_reach)
 
 
 @kernel
@@ -189,12 +199,22 @@ def action_form(config: MazeConfig, is_on_grid: bool) -> ActionForm:
         layout = continuous_layout(commands)
         return ActionForm(layout.space(), submit_continuous, idle=np.zeros(layout.size))
     mask = MASKS.get(config.observation, no_mask)
+    names = [command.name for command in Command][:commands]
     if is_on_grid:
-        return ActionForm(spaces.Discrete(Move.WAIT + commands), submit_discrete, Move.WAIT, mask)
-    space = spaces.MultiDiscrete([WHEEL_CHOICES, WHEEL_CHOICES, commands])
-    flat = [(*wheels, Command.NONE.value) for wheels in FLAT_WHEELS]
-    flat += [(STOP, STOP, command) for command in range(commands)]
-    return ActionForm(space, submit_discrete, [STOP, STOP, Command.NONE], mask, flat, mask)
+        moves = [move.name for move in Move] + names[1:]
+        return ActionForm(
+            spaces.Discrete(len(moves)), submit_discrete, Move.WAIT, mask, names=[moves]
+        )
+    flat = [(*wheels, Command.NONE.value) for wheels in FLAT_WHEELS.values()]
+    return ActionForm(
+        spaces.MultiDiscrete([WHEEL_CHOICES, WHEEL_CHOICES, commands]),
+        submit_discrete,
+        [STOP, STOP, Command.NONE],
+        mask,
+        flat + [(STOP, STOP, command) for command in range(commands)],
+        names=((), (), names),
+        flat_names=[*FLAT_WHEELS, "STAND", *names[1:]],
+    )
 
 
 def as_continuous(actions: Array, commands: int) -> Array:

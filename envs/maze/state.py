@@ -424,4 +424,3 @@ class Game(NamedTuple):
     plan: Table[PlanNode]  # scratch for the generator: (row, column)
     seen_nodes: Array  # scratch: a queue of the nodes that the latest scan adds to the map
     queue: Array  # scratch for searches
-    percepts: Array  # scratch: the default observation, from which features are computed

@@ -9,12 +9,13 @@ from ...stages.maze.maze import MAX_TILES
 from ..core.jit import Kernel
 from ..core.layout import Layout
 from ..core.records import Array
-from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
+from ..core.world import ActionForm, FeatureForm, Kernels, ObservationForm, Renderer, Seat, World
 from . import tasks
 from .actions import STEP_TICKS, action_form, as_continuous, command_count
 from .config import MazeConfig, TilesConfig
 from .generate import export, prepare
 from .observe import features, overview, pixels, raw, sensors
+from .observe.unaided_features import unaided_features
 from .state import TICK_S, Game
 
 #: Each has a function of the options and of whether there is a battery, and a kernel.
@@ -24,7 +25,6 @@ OBSERVATIONS: dict[str, tuple[Callable[[MazeConfig, bool], Layout], Kernel]] = {
     "raw": (raw.raw_layout, raw.observe_raw),
     "images": (raw.images_layout, raw.observe_images),
     "pixels": (lambda *_: pixels.LAYOUT, pixels.observe_pixels),
-    "features": (lambda _, battery: features.features_layout(battery), features.observe_features),
 }
 
 
@@ -68,8 +68,13 @@ class MazeWorld(World[MazeConfig]):
 
     def observation_form(self) -> ObservationForm:
         config, has_battery = self.config, self.season.has_battery
-        make_layout, observe = OBSERVATIONS[config.observation]
+        make_layout, observe = OBSERVATIONS.get(config.observation, OBSERVATIONS["sensors"])
         return ObservationForm(make_layout(config, has_battery), observe)
+
+    def feature_forms(self) -> dict[str, FeatureForm]:
+        observation, is_discrete = self.config.observation, self.config.actions == "discrete"
+        with_map = features.map_features(observation, self.rules, is_discrete)
+        return with_map or unaided_features(observation, self.rules)
 
     def overview_form(self) -> ObservationForm:
         return ObservationForm(overview.overview_layout(*self.shape), overview.observe_overview)

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.jit import inline_kernel
 from ..core.records import Array, per_row, plain, record, shared
 from ..core.rng import Rng
-from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
+from ..core.world import ActionForm, FeatureForm, Kernels, ObservationForm, Renderer, Seat, World
 from . import tasks
 from .actions import conversion, orders
 from .config import RollerslamConfig
@@ -18,7 +18,19 @@ from .observe import features, full, pixels
 from .rules.control import pass_control
 from .rules.cycle import play_cycle
 from .rules.judge import watch_cycle
-from .state import TEAMS, Ball, CallRecord, Flight, Game, GameMode, Match, Player, Rules, Team
+from .state import (
+    TEAMS,
+    Action,
+    Ball,
+    CallRecord,
+    Flight,
+    Game,
+    GameMode,
+    Match,
+    Player,
+    Rules,
+    Team,
+)
 
 CYCLES_PER_CALL = 5  # the judge's list has room for far more scores than play allows
 FEWEST_CALLS = 64
@@ -86,14 +98,13 @@ class RollerslamWorld(World[RollerslamConfig]):
     def observation_form(self) -> ObservationForm:
         if self.config.observation == "pixels":
             return ObservationForm(pixels.LAYOUT, pixels.observe_pixels)
-        if self.config.observation == "features":
-            fastest_ball = float(self.rules["ball_unit_speed"] / self.rules["top_speed"])
-            return ObservationForm(
-                features.features_layout(fastest_ball), features.observe_features
-            )
         if self.config.nearest is None:
             return ObservationForm(full.full_layout(self._largest_team), full.observe_all)
         return ObservationForm(full.nearest_layout(self.config.nearest), full.observe_nearest)
+
+    def feature_forms(self) -> dict[str, FeatureForm]:
+        rink = features.rink_features(self.rules, self.config.actions == "discrete")
+        return {"rink": rink} if self.config.observation == "full" else {}
 
     def action_form(self) -> ActionForm:
         if self.config.actions == "continuous":
@@ -106,7 +117,8 @@ class RollerslamWorld(World[RollerslamConfig]):
             np.zeros(space.shape),
             orders.mask_choices,
             conversion.FLAT,
-            conversion.mask_flat,
+            names=[[kind.name for kind in Action]],
+            flat_names=[*conversion.FLAT_BY_NAME],
         )
 
     def convert_actions(self, actions: Array, obs: Array, source: Self) -> Array:

@@ -91,7 +91,15 @@ def as_full(actions: Array) -> Array:
 
 def discrete_form(flat_words: int) -> ActionForm:
     space = spaces.MultiDiscrete(DISCRETE.space().high.astype(np.int64) + 1)
-    return ActionForm(space, submit_discrete, np.zeros(DISCRETE.size), flat=flat_table(flat_words))
+    motions, words = [motion.name for motion in Motion], [f"WORD_{word}" for word in range(WORDS)]
+    return ActionForm(
+        space,
+        submit_discrete,
+        np.zeros(DISCRETE.size),
+        flat=flat_table(flat_words),
+        names=(motions, ["SILENCE", *words]),
+        flat_names=motions + [f"{m}+{word}" for word in words[:flat_words] for m in motions],
+    )
 
 
 def full_form() -> ActionForm:

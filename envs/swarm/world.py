@@ -12,7 +12,7 @@ from ...stages.swarm import ARENAS
 from ...stages.swarm.arena import CELL_MM, Arena
 from ..core.records import Array, per_row, preset, record, shared
 from ..core.search import queue_of
-from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
+from ..core.world import ActionForm, FeatureForm, Kernels, ObservationForm, Renderer, Seat, World
 from .actions import WORDS, as_full, discrete_form, full_form
 from .config import AggregateConfig, GoalStreetConfig, StreetConfig, SwarmConfig
 from .generate import arena, walls
@@ -28,12 +28,6 @@ if TYPE_CHECKING:
 
 Options = TypeVar("Options", bound=SwarmConfig)
 GROUPS: dict[int, str] = {Role.NORMAL: "robot", Role.SCOUT: "scout", Role.LEADER: "leader"}
-#: For each value of `observation`, its kernels with discrete actions and with full ones.
-OBSERVERS = {
-    "sensors": (sensors.observe_words, sensors.observe_payloads),
-    "features": (features.observe_word_features, features.observe_payload_features),
-    "pixels": (pixels.observe_word_pixels, pixels.observe_payload_pixels),
-}
 
 
 class SwarmWorld(World[Options]):
@@ -66,13 +60,18 @@ class SwarmWorld(World[Options]):
 
     def observation_form(self) -> ObservationForm:
         is_full = self.config.actions == "full"
-        bits = sensors.PAYLOAD_BITS if is_full else sensors.WORD_BITS
-        observe = OBSERVERS[self.config.observation][is_full]
         if self.config.observation == "pixels":
+            observe = pixels.observe_payload_pixels if is_full else pixels.observe_word_pixels
             return ObservationForm(pixels.LAYOUT, observe)
-        if self.config.observation == "features":
-            return ObservationForm(features.features_layout(bits), observe)
-        return ObservationForm(sensors.robot_layout(bits), observe)
+        observe = sensors.observe_payloads if is_full else sensors.observe_words
+        return ObservationForm(sensors.robot_layout(self._message_bits()), observe)
+
+    def feature_forms(self) -> dict[str, FeatureForm]:
+        has_sensors = self.config.observation == "sensors"
+        return features.swarm_features(self._message_bits()) if has_sensors else {}
+
+    def _message_bits(self) -> int:
+        return sensors.PAYLOAD_BITS if self.config.actions == "full" else sensors.WORD_BITS
 
     def action_form(self) -> ActionForm:
         return full_form() if self.config.actions == "full" else discrete_form(self.flat_words)

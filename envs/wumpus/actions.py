@@ -26,21 +26,32 @@ def submit(game: Game, seat: int, action: Array) -> None:
 
 
 @inline_kernel
-def mask_actions(game: Game, seat: int, mask: Array) -> None:
+def write_mask(
+    mask: Array, is_wumpus: bool, has_arrow: bool, is_on_gold: bool, may_leave: bool
+) -> None:
     """Mask the actions that would be answered with `notAllowed`."""
-    player = game.players[seat]
-    if player.is_wumpus:
+    if is_wumpus:
         for action in range(ACTIONS):
             mask[action] = is_heading(action)
     else:
-        mask[Action.SHOOT.value] = player.has_arrow
-        mask[Action.PICK_UP_GOLD.value] = is_on_gold(player)
-        mask[Action.LEAVE.value] = may_leave(game.rules, player)
+        mask[Action.SHOOT.value] = has_arrow
+        mask[Action.PICK_UP_GOLD.value] = is_on_gold
+        mask[Action.LEAVE.value] = may_leave
+
+
+@inline_kernel
+def mask_actions(game: Game, seat: int, mask: Array) -> None:
+    player = game.players[seat]
+    leaves = may_leave(game.rules, player)
+    write_mask(mask, player.is_wumpus, player.has_arrow, is_on_gold(player), leaves)
 
 
 def action_form() -> ActionForm:
     # Picking up nothing is the one action that leaves both a hunter and a wumpus as they are.
-    return ActionForm(spaces.Discrete(ACTIONS), submit, Action.PICK_UP_GOLD, mask_actions)
+    names = [[action.name for action in Action]]
+    return ActionForm(
+        spaces.Discrete(ACTIONS), submit, Action.PICK_UP_GOLD, mask_actions, names=names
+    )
 
 
 @inline_kernel
@@ -71,4 +82,6 @@ def drive_form(is_continuous: bool) -> ActionForm:
     flat = [(STOP + left, STOP + right, Command.NONE) for left, right in pairs]
     flat += [(STOP, STOP, Command.ASK), (STOP, STOP, Command.SHOOT)]
     space = spaces.MultiDiscrete([DUTIES, DUTIES, len(Command)])
-    return ActionForm(space, submit_duties, (STOP, STOP, Command.NONE), flat=flat)
+    duties = [f"{duty:+}" for duty in range(-MOST_DUTY, MOST_DUTY + 1)]
+    names = duties, duties, [command.name for command in Command]
+    return ActionForm(space, submit_duties, (STOP, STOP, Command.NONE), flat=flat, names=names)

@@ -39,13 +39,6 @@ def memory_layout(height: int, width: int) -> Layout:
     )
 
 
-def features_layout() -> Layout:
-    fields = memory_layout(2, 2).fields  # in the smallest cave, every bound is 1
-    for name in ("row", "col", "last_row", "last_col"):
-        fields[name] = Field(f"{fields[name].meaning[:-1]}, over its largest value.")
-    return Layout(np.float32, **fields)
-
-
 def _percept_fields(height: int, width: int) -> dict[str, Field]:
     return {
         "percepts": Field("A flag for each perception, by its number.", (PERCEPTS,)),
@@ -116,25 +109,6 @@ def observe_memory(game: Game, seat: int, obs: Array) -> None:
     copy_window(game, seat, obs[AT.window :])
     if player.is_wumpus and player.is_playing:
         sense_hunters(game, player, obs[AT.window :])
-
-
-@kernel
-def scale_memory(memory: Array, last_row: int, last_col: int, features: Array) -> None:
-    """Turn a `memory` observation into a network's inputs, which run from 0 to 1."""
-    for index in range(MEMORY_SIZE):
-        features[index] = memory[index]
-    for index in (AT.row, AT.last_row):
-        features[index] *= np.float32(1) / np.float32(last_row)
-    for index in (AT.col, AT.last_col):
-        features[index] *= np.float32(1) / np.float32(last_col)
-
-
-@inline_kernel
-def observe_features(game: Game, seat: int, obs: Array) -> None:
-    """Write `memory` into the last bytes of `obs`, which are read before they are overwritten."""
-    memory = obs.view(np.uint8)[-MEMORY_SIZE:]
-    observe_memory(game, seat, memory)
-    scale_memory(memory, game.rules.height - 1, game.rules.width - 1, obs)
 
 
 @kernel

@@ -75,8 +75,12 @@ def is_home(player: Player) -> bool:
 @kernel
 def may_leave(rules: Rules, hunter: Player) -> bool:
     """The way out is the hunter's own start field. Except in the textbook, it must carry gold."""
-    has_enough = hunter.has_gold or rules.may_leave_without_gold
-    return has_enough and hunter.is_playing and is_home(hunter)
+    return may_leave_with(rules, hunter.has_gold) and hunter.is_playing and is_home(hunter)
+
+
+@kernel
+def may_leave_with(rules: Rules, has_gold: bool) -> bool:
+    return has_gold or rules.may_leave_without_gold
 
 
 @inline_kernel

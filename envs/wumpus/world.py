@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from ...stages.wumpus import CAVES, Cave
 from ..core.records import Array
-from ..core.world import ActionForm, Kernels, ObservationForm, Renderer, Seat, World
+from ..core.world import ActionForm, FeatureForm, Kernels, ObservationForm, Renderer, Seat, World
 from . import actions, observe, rules, tasks
 from .actions import as_fractions
 from .config import DriveConfig, WumpusConfig
@@ -13,7 +13,7 @@ from .generate import placing, prepare
 from .generate.export import cave_of
 from .generate.level import new_game
 from .render.text import cave_text
-from .sensors import pixels, readings
+from .sensors import features, pixels, readings
 from .state import Game
 from .wheels.body import STEP_S, Drive
 from .wheels.referee import drive_step
@@ -68,11 +68,12 @@ class WumpusWorld(World[WumpusConfig]):
     def observation_form(self) -> ObservationForm:
         if self.config.observation == "percepts":
             return ObservationForm(observe.percepts_layout(*self.shape), observe.observe_percepts)
-        if self.config.observation == "features":
-            return ObservationForm(observe.features_layout(), observe.observe_features)
         if self.config.observation == "pixels":
             return ObservationForm(pixels.LAYOUT, pixels.observe_pixels)
         return ObservationForm(observe.memory_layout(*self.shape), observe.observe_memory)
+
+    def feature_forms(self) -> dict[str, FeatureForm]:
+        return features.cave_features(self.config.observation, self.rules)
 
     def action_form(self) -> ActionForm:
         return actions.action_form()
@@ -147,11 +148,12 @@ class DriveWorld(World[DriveConfig]):
         return placing.drive_blueprint(self.cave.blueprint(), self.config)
 
     def observation_form(self) -> ObservationForm:
-        if self.config.observation == "features":
-            return ObservationForm(readings.features_layout(), readings.observe_features)
         if self.config.observation == "pixels":
             return ObservationForm(readings.PANEL, readings.observe_panel)
         return ObservationForm(readings.sensors_layout(*self.shape), readings.observe_sensors)
+
+    def feature_forms(self) -> dict[str, FeatureForm]:
+        return features.drive_features() if self.config.observation == "sensors" else {}
 
     def action_form(self) -> ActionForm:
         return actions.drive_form(self.config.actions == "continuous")

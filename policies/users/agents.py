@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ...envs.core.engine.actions import bounds
+from ...envs.core.actions import bounds
 from ...envs.core.engine.players import Policy
 from ...envs.core.layout import map_parts
 from ...envs.core.records import Array

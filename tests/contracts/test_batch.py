@@ -128,7 +128,7 @@ def test_the_kernels_give_the_same_as_plain_python(env_id, monkeypatch):
     expected = play(compiled, actions, seed=6)
     monkeypatch.setattr("numba.config.DISABLE_JIT", True)
     found = play(plain, actions, seed=6)
-    assert plain._loop.__name__ == "<lambda>"  # and not a compiled loop
+    assert not plain._pipelines.observing.is_compiled
     for arrays, expected_arrays in zip(found, expected):
         for array, truth in zip(arrays, expected_arrays):
             np.testing.assert_allclose(array, truth, atol=1e-5)

@@ -116,10 +116,13 @@ class TestReportsAndCommands:
 
         source = PRETRAINED / "Wumpus-v0"
         run = json.loads((source / "run.json").read_text(encoding="utf-8"))
-        (tmp_path / "run.json").write_text(json.dumps(run | {"options": {"action_repeat": 2}}))
+        (tmp_path / "run.json").write_text(
+            json.dumps(run | {"policy": run["policy"] | {"action_repeat": 2}})
+        )
         (tmp_path / "policy.npz").write_bytes((source / "policy.npz").read_bytes())
         found = botyard.evaluate(CAVE, tmp_path, 4)
-        assert found["values"] == botyard.evaluate(CAVE, source, 4, action_repeat=2)["values"]
+        repeated = botyard.evaluate(CAVE, source, 4, action_repeat=2, max_episode_steps=300)
+        assert found["values"] == repeated["values"]
 
     def test_set_takes_a_list_of_stages(self):
         assert parse_settings(['stage=["a.txt", "b.txt"]']) == {"stage": ["a.txt", "b.txt"]}

@@ -2,16 +2,17 @@ import dataclasses
 import json
 import random
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
+from extracting import features_of
 
 import botyard
 from botyard import BotyardError
 from botyard.make import make_world
 from botyard.policies import run_folder
 from botyard.policies.decoding import ActionDecoder
-from botyard.policies.features import make_extractor
 from botyard.policies.loading import PRETRAINED
 from botyard.policies.network import Layer, Network
 from botyard.policies.trained import NetworkPolicy, PolicyConfig
@@ -24,7 +25,9 @@ def tug_policy(scores, **policy_config):
     weights = np.zeros((len(scores), 2), np.float32)
     weights[0, 0] = 100
     network = Network([Layer("linear", weights, np.array(scores, np.float32))], np.zeros(0))
-    return NetworkPolicy("test", network, PolicyConfig(**policy_config), make_world("Tug-v0"), {})
+    return NetworkPolicy(
+        "test", network, {"forms": {}, "policy": policy_config}, make_world("Tug-v0")
+    )
 
 
 @pytest.fixture
@@ -35,12 +38,12 @@ def folder(tmp_path):
 def test_outputs_stand_for_the_decoders_choices():
     assert tug_policy([0, 1, 0, 2, 1]).predict([0, 0])[0].tolist() == [1, 1]
     assert tug_policy([0, 1], choices=((1,), (2, 0))).predict([0, 0])[0].tolist() == [1, 0]
-    with pytest.raises(BotyardError, match="does not fit example/Tug-v0: its choices"):
+    with pytest.raises(BotyardError, match="does not fit example/Tug-v0: the choices"):
         tug_policy([0, 1], choices=((1,), (3, 0)))
 
 
 def test_an_action_is_held_until_its_time_is_up_or_an_episode_starts():
-    policy, state, seen = tug_policy([0, 0, 1, 0, 0], repeat=3), None, []
+    policy, state, seen = tug_policy([0, 0, 1, 0, 0], action_repeat=3), None, []
     for lead, starts in ((1, [1, 1]), (-1, [0, 1]), (-1, [0, 0]), (-1, [0, 0]), (1, [0, 0])):
         actions, state = policy.predict([[lead, 0]] * 2, state, starts)
         seen.append(actions[:, 0].tolist())
@@ -56,10 +59,11 @@ def test_a_temperature_sharpens_the_distribution_and_seeds_fix_the_draws(tempera
 
 
 def test_a_flat_pick_stands_for_a_whole_action_and_is_masked_by_any_of_its_parts():
-    decoder = ActionDecoder(make_world("Rollerslam3v3-v0"), ((17, 21, 23),), is_flat=True)
+    own = make_world("Rollerslam3v3-v0", actions="flat", choices=[17, 21, 23]).action_set()
+    decoder = ActionDecoder(own, make_world("Rollerslam3v3-v0").action_set())
     actions = decoder.actions(np.arange(3)[:, None])
     assert actions.tolist() == [[1, 16, 7, 0], [3, 17, 7, 0], [2, 18, 7, 1]]
-    assert decoder.picks(np.vstack([actions, [1, 3, 7, 0]])).tolist() == [[0], [1], [2], [-1]]
+    assert own.nearest_picks(np.array([[17], [21], [23], [4]])).tolist() == [[0], [1], [2], [0]]
     mask = np.ones((2, 5 + 19 + 8 + 3), bool)
     mask[0, 3] = mask[1, -2] = False  # kicking, and the nearest team-mate
     assert (decoder.mask_logits(mask) < 0).tolist() == [[False, True, False], [False, False, True]]
@@ -70,7 +74,10 @@ def test_a_memory_is_cleared_by_a_new_episode_and_left_alone_for_a_seat_that_is_
     network = Network(
         [half_way_to_one, Layer("linear", np.zeros((5, 3)), np.zeros(5))], np.zeros(0)
     )
-    policy, state = NetworkPolicy("test", network, PolicyConfig(), make_world("Tug-v0"), {}), None
+    policy, state = (
+        NetworkPolicy("test", network, {"forms": {}, "policy": {}}, make_world("Tug-v0")),
+        None,
+    )
     for starts, playing in (([1, 1, 1], None), ([0, 1, 0], np.array([True, True, False]))):
         _, state = policy.predict(np.zeros((3, 2)), state, starts, playing=playing)
     assert state[-1][:, 0].tolist() == [0.75, 0.5, 0.5]
@@ -83,49 +90,29 @@ def test_the_wrong_state_is_a_clear_error():
             policy.predict([0, 0], state)
 
 
-@pytest.mark.parametrize(
-    ("env_id", "extractor"),
-    [("WumpusArena-v0", "cave"), ("Rollerslam3v3-v0", "rink"), ("MazeTiles-v0", "maze")],
-)
-def test_an_extractor_masks_none_of_the_scripted_moves_and_most_of_what_the_env_masks(
-    env_id, extractor
-):
-    batch = botyard.make_batch(env_id, 8)
-    policy, state = botyard.load_policy("scripted", batch), None
-    extractor, obs, ours, theirs = make_extractor(extractor, batch.world), batch.reset(seed=0), 0, 0
-    for _ in range(300):
-        actions, state = policy.predict(obs, state, batch.episodes["steps"] == 0)
-        mask, allowed = extractor.mask(obs[batch.alive]), batch.action_mask[batch.alive] > 0
-        kinds = actions[batch.alive].reshape(len(mask), -1)[:, 0]
-        assert mask[np.arange(len(mask)), kinds].all()
-        ours, theirs = ours + (~mask & ~allowed).sum(), theirs + (~allowed).sum()
-        batch.step(actions)
-    assert ours > 0.9 * theirs
-
-
 def test_the_rink_extractor_is_blind_to_the_numbering_of_opponents_and_to_far_ones():
     batch = botyard.make_batch("Rollerslam-v0", opponents="idle")
-    extractor, obs = make_extractor("rink", batch.world), batch.reset(seed=0)[0]
+    inputs, obs = partial(features_of, batch.world, "rink"), batch.reset(seed=0)[0]
     shuffled = obs.copy()
     rows = batch.layout.unpack(shuffled)["opponents"]
     rows[:] = rows[:, ::-1].copy()
-    assert np.allclose(extractor.inputs(shuffled), extractor.inputs(obs))
+    assert np.allclose(inputs(shuffled), inputs(obs))
     rows[:, 0, 2] = 0.01  # the keeper, far from every blue, begins to move
-    assert np.allclose(extractor.inputs(shuffled), extractor.inputs(obs))
+    assert np.allclose(inputs(shuffled), inputs(obs))
     rows[:, :, 2] = 0.5
-    assert not np.allclose(extractor.inputs(shuffled), extractor.inputs(obs))
+    assert not np.allclose(inputs(shuffled), inputs(obs))
 
 
 @pytest.mark.parametrize(
     ("name", "old", "new", "cause"),
     [
-        ("run.json", b'"version": 2', b'"version": 3', "newer than 2"),
+        ("run.json", b'"version": 3', b'"version": 4', "newer than 3"),
         ("run.json", b'"memory"', b'"percepts"', "does not fit"),
-        ("run.json", b'"cave"', b'"cove"', "did you mean 'cave'"),
+        ("run.json", b'"cave"', b'"cove"', "choose from cave"),
         ("run.json", b'"cave"', b'"rink"', "does not fit"),
-        ("run.json", b'"repeat": 1', b'"repeat": 0', "repeat must be"),
+        ("run.json", b'"action_repeat": 1', b'"action_repeat": 0', "repeat must be"),
         ("run.json", b'"choices": null', b'"choices": [[1, 2]]', "6 outputs"),
-        ("run.json", b'"wiring"', b"wiring", "not valid JSON"),
+        ("run.json", b'"policy"', b"policy", "not valid JSON"),
         ("run.json", b'"env_seconds"', b'"env"', "'result' is damaged"),
         ("policy.npz", b"PK\x05\x06", b"", "damaged"),
         ("policy.npz", b"weight_1", b"weight_9", "damaged"),
@@ -175,7 +162,7 @@ def test_a_mutated_run_plays_or_gets_our_own_error(folder):
     for evaluation in range(240):
         changed, data = json.loads(json.dumps(run)), bytearray(weights)
         if evaluation % 2:
-            table = rng.choice([changed, changed["wiring"], changed["forms"], changed["options"]])
+            table = rng.choice([changed, changed["policy"], changed["forms"], changed["options"]])
             table[rng.choice([*table, "others"])] = rng.choice(odd)
         else:  # the headers are at both ends
             data[rng.randrange(-500, 400)] = rng.randrange(256)
@@ -189,7 +176,7 @@ def test_a_mutated_run_plays_or_gets_our_own_error(folder):
 
 
 def test_a_policy_config_reads_back_from_json_as_it_was():
-    policy_config = PolicyConfig("rink", ((1, 2), (0,)), 3, 0.5)
+    policy_config = PolicyConfig("rink", None, ((1, 2), ("DASH",)), 3, 0.5)
     assert (
         PolicyConfig(**json.loads(json.dumps(dataclasses.asdict(policy_config)))) == policy_config
     )

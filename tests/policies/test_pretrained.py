@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import runpy
 
@@ -10,8 +11,10 @@ from botyard import BotyardError
 from botyard.make import make_world
 from botyard.policies.loading import PRETRAINED
 from botyard.policies.run_folder import read_run
+from botyard.policies.trained import PolicyConfig
 from botyard.registry import TASKS, find_task, short_id
-from botyard.training.learner.experiments.plan import plan
+from botyard.training.learner.hyperparameters import PPORecipe
+from botyard.training.runs.plan import plan
 
 # The episodes to play, and the floor for the mean of the task's main metric. A floor lies about
 # three standard errors under what the policy scored when it was shipped. Never lower one to let a
@@ -61,8 +64,15 @@ def test_a_policy_came_from_todays_recipe_and_takes_the_default_observation(env_
     run, world = read_run(PRETRAINED / env_id), make_world(env_id)
     changes = pretraining.get(env_id, {})
     planned = json.loads(json.dumps(plan(env_id, hp=changes.get("hp"), init=changes.get("init"))))
-    for part in ("recipe", "wiring", "seed", "init"):
+    run = json.loads(json.dumps(run))
+    for part in ("seed", "init", "own_mask"):
         assert run.get(part) == planned.get(part)
+    for part in (
+        "recipe",
+        "policy",
+    ):  # what is newer than the run has its default
+        kind = PPORecipe if part == "recipe" else PolicyConfig
+        assert json.loads(json.dumps(dataclasses.asdict(kind(**run[part])))) == planned[part]
     assert (run["env"], run["options"], run["forms"]) == (world.task_id, {}, world.config.forms())
     env = gym.make(world.task_id)
     action, _ = botyard.load_policy("pretrained", env).predict(env.reset(seed=0)[0])
@@ -99,5 +109,5 @@ def test_a_small_games_policy_plays_a_larger_one():
 def test_a_task_without_one_or_a_game_that_it_does_not_fit_is_one_line():
     with pytest.raises(BotyardError, match="has no pretrained policy"):
         botyard.load_policy("pretrained", "Tug-v0")
-    with pytest.raises(BotyardError, match="pretrained does not fit botyard/Rollerslam-v0: its"):
-        botyard.evaluate("Rollerslam-v0", "pretrained", 1, team_size=2)
+    with pytest.raises(BotyardError, match="was trained on botyard/Wumpus-v0, a different world"):
+        botyard.load_policy(PRETRAINED / "Wumpus-v0", "RollerslamLap-v0")

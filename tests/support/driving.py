@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium.utils.env_checker import data_equivalence
 
 import botyard
-from botyard.envs.core.engine.actions import bounds
+from botyard.envs.core.actions import bounds
 
 ROOT = Path(__file__).resolve().parents[2]
 

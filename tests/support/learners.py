@@ -1,20 +1,20 @@
 """Small learners and runs, for the tests of training."""
 
 import csv
-import dataclasses
 
 import pytest
 
 from botyard.cli import main
+from botyard.make import make_world
 from botyard.policies.trained import NetworkPolicy
+from botyard.training.runs.plan import plan, played_options
 
 SMALL = {"seats": 80, "rollout_steps": 8, "steps": 1280, "minibatch": 320, "layers": (32,)}
 
 
 def learner_for(env_id, options=None, algo="ppo", **hp):
-    from botyard.training.learner.experiments.plan import plan
-    from botyard.training.learner.experiments.training import make_learner
     from botyard.training.learner.hardware import Hardware
+    from botyard.training.runs.training import make_learner
 
     plain = {"imitate": None, "precision": "float32"} if algo == "ppo" else {}
     return make_learner(plan(env_id, 0, options, SMALL | plain | hp, algo), Hardware())
@@ -27,9 +27,11 @@ def trained(learner):
     return points
 
 
-def policy_of(learner, **changes):
-    world, config = learner.env.world, dataclasses.replace(learner.env.policy_config, **changes)
-    return NetworkPolicy("copy", learner.network(), config, world, world.config.forms())
+def policy_of(learner):
+    run = learner.env.run
+    return NetworkPolicy(
+        "copy", learner.network(), run, make_world(run["env"], **played_options(run))
+    )
 
 
 def command(capsys, *words):

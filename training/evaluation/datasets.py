@@ -121,7 +121,7 @@ class EpisodeSource:
 
     def episodes(self) -> Iterator[list[dict[str, Any]]]:
         """Yield lists of episodes, each as the fields of Minari's `EpisodeBuffer`."""
-        layout, seeds = self.world.observation_form().layout, self._setup.seeds
+        layout, seeds = self.world.observation_layout(), self._setup.seeds
         steps = self._setup.seating.step_limit(self.world.task_id) or CLOCKED_STEPS
         rows = min(max(BUFFER_BYTES // (steps * layout.size * layout.dtype.itemsize), 1), MOST_ROWS)
         for first in range(0, len(seeds), rows):

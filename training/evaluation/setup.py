@@ -179,7 +179,7 @@ def resolve(
 
 def observed(world: World[Any]) -> dict[str, Any]:
     """Return the forms that choose what a seat is shown. Its features are made from that."""
-    return {k: v for k, v in world.config.forms().items() if k not in NOT_OBSERVED}
+    return {k: v for k, v in world.source().config.forms().items() if k not in NOT_OBSERVED}
 
 
 def _require_equal_terms(setup: Setup) -> None:

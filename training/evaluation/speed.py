@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 
-from ...envs.core.engine.actions import bounds
+from ...envs.core.actions import bounds
 from ...envs.core.records import Array
 from ...errors import unknown
 from ...make import Seating, make_batch, parallel_env

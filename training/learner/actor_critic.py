@@ -56,16 +56,16 @@ class UGRNN(nn.Module):
 class ActorCritic(nn.Module):
     def __init__(self, env: TrainingEnv, recipe: PPORecipe) -> None:
         super().__init__()
-        self.sizes, self.image_shape = env.decoder.sizes, env.extractor.image_shape
+        self.sizes, self.image_shape = env.decoder.sizes, env.interface.image_shape
         if recipe.filters and not self.image_shape:
-            raise BotyardError(f"filters are for pictures, and {env.policy_config.lens} gives none")
+            raise BotyardError("filters are for pictures, and the network reads none")
         channels = [*self.image_shape[-1:], *recipe.filters]
         self.filters = nn.ModuleList(
             _initialised(nn.Conv2d(*pair, FILTER_SIDE, STRIDE), math.sqrt(2))
             for pair in pairwise(channels)
         )
         try:
-            inputs = self._convolve(torch.zeros(1, env.extractor.size)).shape[1]
+            inputs = self._convolve(torch.zeros(1, env.inputs)).shape[1]
         except RuntimeError:
             raise BotyardError(f"the pictures are too small for filters {recipe.filters}") from None
         widths = [inputs, recipe.layers[0] + recipe.memory, *recipe.layers[1:]]

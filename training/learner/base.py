@@ -4,14 +4,14 @@ import hashlib
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
 
 from ...envs.core.records import Array, require_memory
-from ...policies.network import Network
-from ...policies.trained import PolicyConfig
+from ...policies.network import Network, with_more_inputs
+from ...policies.run_folder import Run
 from .hardware import Hardware
 from .hyperparameters import Recipe
 from .schedule import Phase, Schedule
@@ -32,28 +32,20 @@ class Learner(ABC, Generic[Hyperparameters]):
     losses: tuple[str, ...]
     precision = "float32"
 
-    def __init__(
-        self,
-        env_id: str,
-        options: dict[str, Any],
-        recipe: Hyperparameters,
-        policy_config: PolicyConfig,
-        seed: int,
-        hardware: Hardware,
-        extended_at: Sequence[float] | None = None,
-    ) -> None:
-        self.recipe, self.seed, self.hardware = recipe, seed, hardware
-        self.env = env = TrainingEnv(env_id, options, recipe, policy_config)
+    def __init__(self, run: Run, recipe: Hyperparameters, hardware: Hardware) -> None:
+        self.recipe, self.seed, self.hardware = recipe, run["seed"], hardware
+        self.env = env = TrainingEnv(run, recipe)
+        extended_at = run.get("extended_at")
         spent = int(extended_at[0]) if extended_at else 0
         most = (recipe.steps - spent) // env.num_seats if recipe.steps else recipe.rollout_steps
         self.rollout_steps = max(2, min(recipe.rollout_steps, most))
         self.schedule = Schedule(recipe, self.rollout_steps * env.num_seats, extended_at)
-        row_bytes = 4 * (env.extractor.size + env.decoder.outputs + env.critic_size)
+        row_bytes = 4 * (env.inputs + env.decoder.outputs + env.critic_size)
         require_memory(row_bytes * self.schedule.samples, "a rollout of so many seats and steps")
         #: What a point of its curve may hold.
         self.columns = ["steps", "seconds", *env.metric_names, *self.losses]
         self._phase: Phase | None = None
-        torch.manual_seed(level_seed(seed))
+        torch.manual_seed(level_seed(self.seed))
 
     @abstractmethod
     def begin(self, phase: Phase, seed: int) -> None:
@@ -97,12 +89,20 @@ class Learner(ABC, Generic[Hyperparameters]):
         counters = [done.steps, done.seconds, done.env_seconds]
         return arrays | {"counters": np.array(counters)}
 
+    def fitted(self, weight: Array, shape: Sequence[int]) -> Array:
+        """Give a first layer that was trained without the optional features zeros for them."""
+        features = self.env.interface.features
+        if not features or weight.ndim != 2 or weight.shape[1] + features.optional != shape[1]:
+            return weight
+        return with_more_inputs(weight, features.optional, min(self.env.inputs, shape[1]))
+
     def restore(self, arrays: dict[str, Array]) -> None:
         """Undo `snapshot`. Arrays that it did not make raise `ValueError` or `LookupError`."""
         for name, tensor in self.tensors().items():
-            if arrays[name].shape != tensor.shape or not np.isfinite(arrays[name]).all():
+            stored = self.fitted(arrays[name], tensor.shape)
+            if stored.shape != tensor.shape or not np.isfinite(stored).all():
                 raise ValueError(f"{name} is not {tuple(tensor.shape)} finite numbers")
-            tensor.detach().copy_(torch.from_numpy(arrays[name]))
+            tensor.detach().copy_(torch.from_numpy(stored))
         done, counters = self.schedule, arrays["counters"]
         steps, done.seconds, done.env_seconds = counters.tolist()
         limit = (self.recipe.steps or np.inf) + done.samples

@@ -32,9 +32,9 @@ class MultiCategorical:
         return torch.cat([part.gather(0, at[None]) for part, at in zip(self.parts, picks.long())])
 
     def imitation_loss(self, picks: Tensor) -> Tensor:
-        """It is 0 for a pick that the network cannot make: one that is masked, or is -1."""
-        found = self.log_prob(picks.clamp(0))
-        return -found * ((picks >= 0) & (found > MASKED_LOGIT / 2))
+        """It is 0 for a pick that is masked, which the network cannot make."""
+        found = self.log_prob(picks)
+        return -found * (found > MASKED_LOGIT / 2)
 
     def entropy(self) -> Tensor:
         every = torch.cat(self.parts).clamp(LOWEST_LOG)

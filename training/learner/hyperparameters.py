@@ -1,4 +1,8 @@
-"""The hyper-parameters of each algorithm. A step is one decision of one seat."""
+"""The hyper-parameters of each algorithm. A step is one decision of one seat.
+
+A run's record has every value that existed when it was made. So the default of a new one must be
+what the learner did without it, and then no record needs to change.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -59,7 +63,7 @@ class OnPolicyRecipe(Recipe):
 
 @dataclass(frozen=True)
 class PPORecipe(OnPolicyRecipe):
-    """For our own PPO. Run folders of format 1 rely on the defaults of what they do not name."""
+    """For our own PPO."""
 
     last_entropy: float | None = option(None, "What `entropy` falls to; `null` keeps it.", 0)
     filters: tuple[int, ...] = option((), "Channels of the convolutions over pictures.", 1, 512)

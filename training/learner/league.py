@@ -1,10 +1,12 @@
 """The opponents of self-play: the learner as it was at moments of its training."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from ...envs.core.records import Array
+from ...envs.core.world import World
 from ...policies.network import Network
 from ...policies.run_folder import network_arrays, network_from
 from ...policies.trained import NetworkPolicy
@@ -16,8 +18,8 @@ MEMBERS = 8  # the last of them, which are kept
 class League(NetworkPolicy):
     """Each seat draws one of the `members` for each episode. The list may change at any time."""
 
-    def __init__(self, members: list[Network], *arguments: Any) -> None:
-        super().__init__("of self-play", members[0], *arguments)
+    def __init__(self, members: list[Network], run: Mapping[str, Any], world: World[Any]) -> None:
+        super().__init__("of self-play", members[0], run, world)
         self.members = members
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
@@ -25,12 +27,12 @@ class League(NetworkPolicy):
         return (*state, state[0].copy())
 
     def _forward(self, inputs: Array, state: Any, due: Any) -> tuple[Array, Array]:
-        *_, memory, lots = (part[due] for part in state)
+        memory, lots = state[3][due], state[-1][due]
         outputs = np.empty((len(inputs), self.decoder.outputs), np.float32)
         for index, network in enumerate(self.members):
             if len(rows := np.flatnonzero(lots % np.uint64(len(self.members)) == index)):
                 outputs[rows], memory[rows] = network.forward(
-                    inputs[rows], memory[rows], self.extractor.image_shape
+                    inputs[rows], memory[rows], self.interface.image_shape
                 )
         return outputs, memory
 

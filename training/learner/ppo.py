@@ -60,7 +60,7 @@ class PPO(Learner[PPORecipe]):
         # The env writes into these, so they stay on the CPU. The one more step is for its value.
         shape = (self.rollout_steps + 1, env.num_seats)
         self.observed = Observed(
-            inputs=torch.zeros(*shape, env.extractor.size),
+            inputs=torch.zeros(*shape, env.inputs),
             mask_logits=torch.zeros(*shape, env.decoder.outputs),
             critic_inputs=torch.zeros(*shape, env.critic_size),
             remembers=torch.zeros(shape),
@@ -139,6 +139,7 @@ class PPO(Learner[PPORecipe]):
             if is_imitating:
                 labels = env.teachers_picks()
                 played.picks[step, : len(labels)] = labels
+            env.observe_into(observed.inputs[step + 1])
             outcome = env.step(chosen, self.schedule.teacher_share if is_imitating else 0.0)
             played.rewards[step], played.goes_on[step] = outcome.reward, ~outcome.terminated
             played.counts[step] = outcome.has_played & ~outcome.truncated

@@ -36,11 +36,11 @@ class TrainingVecEnv(BatchedVecEnv):
             actions = spaces.Discrete(decoder.outputs)
         else:
             actions = spaces.MultiDiscrete(decoder.sizes)
-        inputs = spaces.Box(-np.inf, np.inf, (env.extractor.size,), np.float32)
+        inputs = spaces.Box(-np.inf, np.inf, (env.inputs,), np.float32)
         super().__init__(env.num_seats, inputs, actions)
 
     def reset(self) -> Array:
-        inputs = np.empty((self.num_envs, self.env.extractor.size), np.float32)
+        inputs = np.empty((self.num_envs, self.env.inputs), np.float32)
         self.env.write_inputs(inputs)
         return inputs
 
@@ -127,9 +127,10 @@ class StockLearner(Learner[Hyperparameters], Generic[Hyperparameters]):
 
     def start_from(self, network: Network, checkpoint: dict[str, Array]) -> None:
         for name, weight in self.model.policy.state_dict(prefix="policy.").items():
-            if name not in checkpoint or checkpoint[name].shape != weight.shape:
+            stored = self.fitted(checkpoint.get(name, np.zeros(0)), weight.shape)
+            if stored.shape != weight.shape:
                 raise BotyardError("SB3 needs a checkpoint of the same algorithm and layers")
-            weight.copy_(torch.from_numpy(checkpoint[name]))
+            weight.copy_(torch.from_numpy(stored))
 
     def _layers(self, hidden: nn.Module, last: str, *outputs: nn.Module) -> list[Layer]:
         recipe: Any = self.recipe
@@ -185,7 +186,7 @@ class StockRecurrentPPO(StockPPO):
 def _replay_settings(learner: Learner[Any]) -> dict[str, Any]:
     recipe: OffPolicyRecipe = learner.recipe
     size = min(recipe.buffer_size, recipe.steps or recipe.buffer_size)
-    require_memory(2 * 4 * size * learner.env.extractor.size, f"buffer_size={recipe.buffer_size}")
+    require_memory(2 * 4 * size * learner.env.inputs, f"buffer_size={recipe.buffer_size}")
     return {
         "buffer_size": size,
         "batch_size": recipe.minibatch,

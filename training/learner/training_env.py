@@ -1,32 +1,34 @@
-"""What a learner trains on: features in, picks out, and a row for each of its seats."""
+"""What a learner trains on: batches of its task, with a row for each of its seats."""
 
 import dataclasses
 import math
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...envs.core.actions import mask_size
 from ...envs.core.controls import metric_names
 from ...envs.core.engine.batch import Batch
 from ...envs.core.engine.players import Player, Policy
+from ...envs.core.options import GENERAL_FORMS
 from ...envs.core.records import Array
 from ...envs.core.world import World
-from ...errors import BotyardError, whole_number
+from ...errors import BotyardError, brief
 from ...make import Seating, make_world
 from ...policies import loading
 from ...policies.compiled import CompiledPolicy
-from ...policies.decoding import ActionDecoder
-from ...policies.features import make_extractor
-from ...policies.features.plain import scale_by_bounds
+from ...policies.decoding import MASKED_LOGIT, ActionDecoder, OwnMask
 from ...policies.network import Network
-from ...policies.trained import PolicyConfig
+from ...policies.run_folder import Run
+from ...policies.trained import Interface, PolicyConfig, bounds_of, scale_by
 from .hyperparameters import PPORecipe, Recipe
 from .league import League
 
 CURVE_WINDOW = 1000  # seats' episodes behind each point of the learning curve
+OTHER_CURRICULUM = "give a curriculum of your own, or none with --hp 'curriculum=[]'"
 
 
 class Lesson(NamedTuple):
@@ -54,23 +56,27 @@ class TrainingEnv:
     It steps on one thread. More would compete with torch's, which spin while they wait.
     """
 
-    def __init__(
-        self,
-        env_id: str,
-        options: dict[str, Any],
-        recipe: Recipe,
-        policy_config: PolicyConfig,
-    ) -> None:
-        self.recipe, self.policy_config = recipe, policy_config
-        self.options = options
-        changes = [{k: v for k, v in each.items() if k != "until"} for each in recipe.curriculum]
-        self.lessons = [self._lesson(env_id, options | each) for each in (*changes, {})]
-        self.world = world = self.lessons[-1].world
+    def __init__(self, run: Run, recipe: Recipe) -> None:
+        self.run, self.recipe, self.config = run, recipe, PolicyConfig(**run["policy"])
+        given = recipe.options | run["options"]
+        #: The task's options in training, without those that the network plays through.
+        self.options = {
+            k: v for k, v in given.items() if k not in ("action_repeat", *GENERAL_FORMS)
+        }
+        task = self._lesson({})
+        self.lessons = [*map(self._lesson, recipe.curriculum), task]
+        self.world = world = task.world
+        self.interface = Interface(world, self.config, run.get("bounds", {}))
+        #: How many inputs the network has, and its outputs as this env's picks.
+        self.inputs, self.decoder = (
+            self.interface.layout.size,
+            ActionDecoder(*[world.action_set()] * 2),
+        )
         self.metric_names = metric_names(world.metrics)
         self._is_self_play = isinstance(recipe, PPORecipe) and recipe.self_play
         self._shows_state = isinstance(recipe, PPORecipe) and recipe.critic == "state"
         self.critic_size = self._require_same_sizes()
-        self.has_mask = policy_config.masks and self.extractor.has_mask
+        self.has_mask = self.interface.masker is not None
 
         counts = [lesson.seats for lesson in self.lessons]
         if self._is_self_play:
@@ -78,36 +84,35 @@ class TrainingEnv:
         batches, multiple = 3 if self._is_self_play else 1, math.lcm(*counts)
         self._seats_each = max(1, recipe.seats // batches // multiple) * multiple
         self.num_seats = batches * self._seats_each
+        self._lowest = self.decoder.low.astype(np.int64) * self.decoder.is_discrete
         self.batches: list[Batch] = []
         self.env_seconds = 0.0
         self._episodes: deque[Array] = deque(maxlen=CURVE_WINDOW)
 
-    def _lesson(self, env_id: str, options: dict[str, Any]) -> Lesson:
-        seating, options = Seating.split(options, opponents="scripted")
-        repeat = whole_number("action_repeat", options.get("action_repeat", 1), 1)
-        world = make_world(
-            env_id, **options | {"action_repeat": repeat * self.policy_config.repeat}
-        )
-        return Lesson(world, seating, len(seating.assign(world)[0]))
-
-    def _connect(self, world: World[Any]) -> None:
-        config = self.policy_config
-        self.extractor = make_extractor(config.lens, world)
-        self.decoder = ActionDecoder(world, config.choices, config.flat)
-        if not self.decoder.outputs:
-            raise BotyardError("choices must leave some part of the action with two values or more")
+    def _lesson(self, part: Mapping[str, Any]) -> Lesson:
+        changes = {name: value for name, value in part.items() if name != "until"}
+        seating, options = Seating.split(self.options | changes, opponents="scripted")
+        options |= {k: v for k, v in self.config.forms().items() if v is not None}
+        try:
+            world = make_world(self.run["env"], **options, action_repeat=self.config.action_repeat)
+            return Lesson(world, seating, len(seating.assign(world)[0]))
+        except BotyardError as error:
+            if not changes:
+                raise
+            raise BotyardError(
+                f"the curriculum sets {brief(changes)}, and then: {error}; {OTHER_CURRICULUM}"
+            ) from None
 
     def _require_same_sizes(self) -> int:
         """Refuse a curriculum that one network cannot follow. Return the critic's own inputs."""
         sizes = set()
         for world, seating, _ in self.lessons:
-            self._connect(world)
             state = seating.batch(world).state_layout.size if self._shows_state else 0
-            sizes.add((self.extractor.size, self.decoder.outputs, state))
+            sizes.add((world.observation_layout().size, mask_size(world.action_set().space), state))
         if len(sizes) > 1:
             raise BotyardError(
                 "the curriculum changes the network's inputs, its outputs or the critic's state: "
-                + " and ".join(map(str, sorted(sizes)))
+                f"{' and '.join(map(str, sorted(sizes)))}; {OTHER_CURRICULUM}"
             )
         return len(self.metric_names) + state
 
@@ -127,14 +132,13 @@ class TrainingEnv:
             league: For self-play, the networks to play against. Changes to the list take effect.
         """
         world, seating, _ = self.lessons[lesson]
-        self._connect(world)
-        self._idle = np.ravel(world.action_form_in_use().idle)
+        self._actions = world.action_set()
+        self._own_mask = OwnMask(self.run.get("own_mask", []), self.interface.layout, self._actions)
         self.batches = [self._batch(world, seating, *seating.assign(world), teacher)]
         if league:
-            # It is asked at each step of the world, so it holds an action as the learner does.
-            repeat = world.controls.action_repeat
-            config = dataclasses.replace(self.policy_config, temperature=1.0, repeat=repeat)
-            rival = League(league, config, world, world.config.forms())
+            plain = world.unrepeated().with_forms(dict.fromkeys(GENERAL_FORMS) | self.run["forms"])
+            sampling = {**self.run, "policy": self.run["policy"] | {"temperature": 1.0}}
+            rival = League(league, sampling, plain)
             at_home = dataclasses.replace(seating, opponents=rival).assign(world)
             ours, theirs = _sides(world)
             self.batches.append(self._batch(world, seating, *at_home))
@@ -143,13 +147,14 @@ class TrainingEnv:
             batch.reset(seed)
             if teacher is not None and batch is self.batches[0]:
                 batch.expert_action()  # it watches from here on
-            self._step(batch, np.tile(self._idle, (self._seats_each, 1)))  # compiles
+            self._step(batch, np.tile(self._actions.idle, (self._seats_each, 1)))  # compiles
             if limit := batch.max_world_steps:  # or every game would be at the same stage
                 ages = np.random.default_rng(seed).integers(0, limit, batch.num_envs)
                 batch.episodes["steps"] += ages * (batch.episodes["steps"] > 0)
             seed += batch.num_envs
         if self._shows_state:
-            self._state_scale = scale_by_bounds(self.batches[0].state_layout)
+            layout = self.batches[0].state_layout
+            self._state_scale = scale_by(layout, bounds_of(layout))
         self._led = 0
         self._episodes.clear()
 
@@ -168,19 +173,30 @@ class TrainingEnv:
             players=players,
             load_expert=lambda world, seats: _load_teacher(teacher, world, seats),
         )
+        # A policy holds its own actions in play, so its repeats give it no more time.
         batch.max_world_steps = seating.step_limit(world.task_id)
         return batch
 
     def _by_batch(self, rows: Array) -> Iterator[tuple[Batch, Array]]:
         return zip(self.batches, rows.reshape(len(self.batches), self._seats_each, -1))
 
+    def observe_into(self, inputs: Array) -> None:
+        """Have the next step write its observations there, if they are the inputs as they come."""
+        for batch, rows in self._by_batch(inputs):
+            if self.interface.scale is None and batch.flat_obs.dtype == inputs.dtype:
+                batch.renew_obs(rows.reshape(batch.flat_obs.shape))
+
     def write_inputs(self, inputs: Array) -> None:
         for batch, rows in self._by_batch(inputs):
-            self.extractor.write(_by_seat(batch.flat_obs), rows)
+            if not np.may_share_memory(batch.flat_obs, rows):
+                self.interface.inputs(_by_seat(batch.flat_obs), rows)
 
     def write_mask_logits(self, mask_logits: Array) -> None:
         for batch, rows in self._by_batch(mask_logits) if self.has_mask else ():
-            rows[:] = self.decoder.mask_logits(self.extractor.mask(_by_seat(batch.flat_obs)))
+            mask = _by_seat(batch.action_mask) > 0
+            if "own_mask" in self.run:
+                self._own_mask(mask, self.interface.inputs(_by_seat(batch.flat_obs)))
+            np.multiply(~mask, np.float32(MASKED_LOGIT), rows)
 
     def write_critic_inputs(self, inputs: Array) -> None:
         metrics = len(self.metric_names)
@@ -200,21 +216,18 @@ class TrainingEnv:
     def final_inputs(self, seats: Array) -> Array:
         """The inputs at the end of some seats' episodes, which the last step ended."""
         batch = self.batches[0]
-        return self.extractor.inputs(_by_seat(batch.layout.flatten(batch.final_obs))[seats])
+        return self.interface.inputs(_by_seat(batch.layout.flatten(batch.final_obs))[seats])
 
     def teachers_picks(self) -> Array:
         """What the teacher would pick in the task's own games, which come first."""
-        return self.decoder.picks(self._teachers_actions())
-
-    def _teachers_actions(self) -> Array:
-        return self.batches[0].expert_action().reshape(self._seats_each, -1)
+        return self.batches[0].expert_action().reshape(self._seats_each, -1) - self._lowest
 
     def step(self, picks: Array, teacher_share: float = 0.0) -> Outcome:
-        """Play the picks, or in a share of the task's games the teacher's actions."""
-        actions, task = self.decoder.actions(picks), self.batches[0]
+        """Play the picks, or in a share of the task's games the teacher's."""
+        actions, task = picks + self._lowest, self.batches[0]
         self._led = round(teacher_share * task.num_envs)
         if led := self._led * task.num_seats:
-            actions[:led] = self._teachers_actions()[:led]
+            actions[:led] = self.teachers_picks()[:led] + self._lowest
         has_played = self._joined("alive")
         started = time.process_time()
         for batch, rows in self._by_batch(actions):
@@ -223,7 +236,8 @@ class TrainingEnv:
         self._keep_episodes(task)
         reward = self._joined("reward") * self.recipe.reward_scale
         if self.recipe.effort:
-            reward -= self.recipe.effort * (actions != self._idle).any(axis=1) * has_played
+            is_busy = actions != np.ravel(self._actions.idle)
+            reward -= self.recipe.effort * is_busy.any(axis=1) * has_played
         terminated = self._joined("terminated")
         truncated = self._joined("truncated") & ~terminated
         return Outcome(reward.astype(np.float32), terminated, truncated, has_played)
@@ -263,7 +277,7 @@ def _load_teacher(name: str | None, world: World[Any], seats: Sequence[int]) -> 
     """A world can turn a baseline's actions into another form, but not any other policy's."""
     teacher = loading.load(name, world, seats)
     theirs = world.with_forms(getattr(teacher, "forms", {}))
-    is_same = theirs.action_form_in_use().space == world.action_form_in_use().space
+    is_same = theirs.action_form().space == world.action_form().space
     if not (is_same or isinstance(teacher, CompiledPolicy)):
         forms = ", ".join(f"{form}={value!r}" for form, value in theirs.config.forms().items())
         raise BotyardError(f"the policy {name} can be imitated only in its own forms: {forms}")

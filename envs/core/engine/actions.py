@@ -10,31 +10,14 @@ import numpy as np
 from gymnasium import spaces
 
 from ....errors import BotyardError, brief
-from ..jit import bind, kernel
+from ..actions import ActionSpace, bounds
+from ..jit import Job, Stage, bind, kernel
 from ..records import Array
-from ..world import ActionSpace
 from .threads import ThreadPool
 
 WHOLE_NUMBERS = (int, np.int64)
 STRETCH = 64  # actions that are checked at once
 WORTH_SHARING = 200_000  # fewer values are checked sooner than a thread wakes
-
-
-def bounds(space: ActionSpace) -> Array:
-    """Return the lowest and the highest value of each part of an action, as two rows."""
-    if isinstance(space, spaces.Box):
-        return np.array([space.low.ravel(), space.high.ravel()], np.float64)
-    low = np.ravel(space.start)
-    return np.array([low, low + choices(space) - 1], np.float64)
-
-
-def choices(space: spaces.Discrete[Any] | spaces.MultiDiscrete) -> Array:
-    return np.ravel(space.n if isinstance(space, spaces.Discrete) else space.nvec)
-
-
-def mask_size(space: ActionSpace) -> int:
-    """SB3's flat mask has a flag per choice. A continuous action gets one per part, always set."""
-    return space.low.size if isinstance(space, spaces.Box) else int(choices(space).sum())
 
 
 @kernel
@@ -62,6 +45,20 @@ def is_allowed(is_discrete: bool, value: float, low: float, high: float) -> bool
     return abs(value) < math.inf
 
 
+class RefusedActionError(BotyardError):
+    """Raised by a stage, which cannot say more. `ActionValidator.write` can."""
+
+
+@kernel
+def accept_rows(_: None, arguments: tuple[Any, ...], job: Job) -> None:
+    is_discrete, lows, highs, given, actions = arguments
+    for row in range(job.first, job.stop):
+        for index in range(actions.shape[1]):
+            actions[row, index] = given[row, index]
+        if first_fault(is_discrete == 1, actions[row], lows, highs) >= 0:
+            raise RefusedActionError("an action is outside its space")
+
+
 class ActionValidator:
     """Lets only good actions into a buffer of floats."""
 
@@ -73,11 +70,11 @@ class ActionValidator:
         threads: ThreadPool | None = None,
     ) -> None:
         """`leading` is the shape in which the caller hands over the buffer's actions."""
-        self._space = space
+        self._space, self._buffer = space, buffer
         self._limits = bounds(space)
         self._shaped = buffer.reshape((*leading, *(space.shape or ())))
         self._is_discrete = not isinstance(space, spaces.Box)
-        lows, highs = np.tile(self._limits, STRETCH)
+        self._stretch = lows, highs = tuple(np.tile(self._limits, STRETCH))
         self._first_fault = bind(first_fault, self._is_discrete, buffer.reshape(-1), lows, highs)
         self._threads = (
             threads if threads and threads.size > 1 and buffer.size >= WORTH_SHARING else None
@@ -115,6 +112,11 @@ class ActionValidator:
         if fault >= 0:
             self._shaped[...] = self._limits[0].reshape(self._space.shape or ())  # keep it harmless
             raise self._refusal(given, fault)
+
+    def stage(self, given: Array) -> Stage:
+        """Return a stage that writes (rows, seats, parts) actions which a kernel has chosen."""
+        rows = given.reshape(len(given), -1), self._buffer.reshape(len(given), -1)
+        return Stage(accept_rows, None, (int(self._is_discrete), *self._stretch, *rows))
 
     def _take(self, given: Array, rows: slice, find_fault: Callable[[], int]) -> bool:
         self._shaped[rows] = given[rows]

@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -12,23 +12,23 @@ from gymnasium.spaces import Discrete
 
 from ....errors import BotyardError, brief, whole_number
 from ..controls import metric_names
-from ..jit import Kernel, compile_for
 from ..layout import Field, Layout
-from ..records import Array, allocate, require_memory, size_in_bytes
+from ..records import Array, allocate, per_row, require_memory, size_in_bytes
 from ..world import ObservationForm, World
 from . import settings, snapshot
 from .actions import ActionValidator
 from .buffers import Command, buffers_blueprint, parse_autoreset
 from .expert import Expert
-from .loops import LoopKernels, advance, any_seat, only_seat
 from .overview import Overview
-from .players import Player, Policy, PolicySeats
-from .simulation import Simulation, seat_blueprint, visit_seats
+from .pipelines import CallerSeats, Pipelines
+from .players import Player, Policy
+from .seats import seat_blueprint, visitor
+from .simulation import Simulation
 from .threads import ThreadPool
 
 NO_LIMIT = sys.maxsize
 #: What is bound to the simulation's state, and is made again when that is replaced or copied.
-BOUND = ("_loop", "_run", "_policy_seats", "_overview", "_kind", "_games")
+BOUND = ("_pipelines", "_overview", "_kind", "_games")
 
 
 class Batch:
@@ -66,13 +66,12 @@ class Batch:
         self.seats = list(range(len(names)) if seats is None else seats)
         self.num_seats = len(self.seats)
         self.agents = [names[seat] for seat in self.seats]
-        self.layout = world.observation_form().layout
+        self.layout = world.observation_layout()
         self.observation_space = self.layout.space()
-        self.action_space = world.action_form_in_use().space
+        self.action_space = world.action_set().space
         self.metric_names = metric_names(world.metrics)
         self._threads = ThreadPool(min(whole_number("threads", threads, 1, 1024), self.num_envs))
         self._players = players
-        self._last_seat = len(names) - 1
 
         self._repeat = world.controls.action_repeat
         self._load_expert = load_expert
@@ -83,13 +82,17 @@ class Batch:
 
         buffers = buffers_blueprint(world, self.seats, parse_autoreset(autoreset))
         theirs = [seat_blueprint(world.with_forms(p.forms), len(p.seats)) for p in players]
-        arrays = (*world.blueprint(), *buffers, buffers.final_obs, *chain(*theirs))
+        arrays = [*world.blueprint(), *buffers, buffers.final_obs, *chain(*theirs)]
+        if world.features_name():
+            arrays.append(per_row(self.layout.dtype, 2, self.num_seats, self.layout.size))
         require_memory(size_in_bytes(arrays, self.num_envs), f"a batch of {self.num_envs:,} envs")
         self.simulation = Simulation(world, self.num_envs)
         self._settings *= self.num_envs
         self._buffers: Any = allocate(buffers, self.num_envs)
-        self.flat_obs: Array = np.zeros_like(self._buffers.final_obs)
         self._buffers.action_mask[:] = 1
+        self._caller = CallerSeats(world, self._buffers)
+        for player in players:
+            player.allocate(self.simulation)
         self._buffers.weights[:] = settings.weights_of(world)
         self._name_views()
         self.max_episode_steps = max_episode_steps
@@ -98,14 +101,17 @@ class Batch:
         buffers = self._buffers
         self.metric_table: Array = buffers.metrics[..., None].view(float)
         self.episodes: Array = self.simulation.episodes
-        self._buffers = buffers._replace(episode=self.episodes, metric_table=self.metric_table)
+        self._buffers = buffers._replace(
+            episode=self.episodes, metric_table=self.metric_table, actions=self._caller.actions
+        )
+        self.flat_obs: Array = self._caller.obs
         self.obs: Any = self.layout.present(self.flat_obs)
-        self.final_obs: Any = self.layout.present(buffers.final_obs)
+        self.final_obs: Any = self.layout.present(self._caller.final_obs)
         self.reward: Array = buffers.reward
         self.terminated: Array = buffers.terminated
         self.truncated: Array = buffers.truncated
         self.alive: Array = buffers.alive
-        self.action_mask: Array = buffers.action_mask
+        self.action_mask: Array = self._caller.choices.mask
         self.metrics: dict[str, Array] = {name: buffers.metrics[name] for name in self.metric_names}
         #: The level of each row. Like `metrics`, it is the finished one on the step that ends it.
         #: They are signed, since torch cannot store unsigned words in a rollout.
@@ -113,7 +119,7 @@ class Batch:
         self.has_mask_info = isinstance(self.action_space, Discrete)
         #: Kernels trust the state and the actions, so only one thread at a time may reach them.
         self.lock = threading.RLock()
-        self._command = buffers.control["command"]
+        self._next_seat = self.episodes["next_seat"]
         self._validators: dict[tuple[Any, ...], ActionValidator] = {}
 
     @property
@@ -148,7 +154,7 @@ class Batch:
         """
         with self.lock:
             self.simulation.plan_reset(seed, mask, level)()
-            self._run_once(Command.RESET)
+            self._pipelines.run(Command.RESET)
             if self._expert:
                 self._expert.note_reset(self.episodes["is_due"])
                 if self._expert.world is not self._largest and self.episodes["is_due"].all():
@@ -212,7 +218,9 @@ class Batch:
         if self._load_expert is None:
             raise BotyardError("this batch was made without an expert")
         world = self._largest
-        return Expert(world, self._load_expert(world, self.seats), self.seats, self.episodes)
+        return Expert(
+            world, self._load_expert(world.unrepeated(), self.seats), self.seats, self.episodes
+        )
 
     @cached_property
     def state_layout(self) -> Layout:
@@ -239,7 +247,7 @@ class Batch:
         key = (leading, place)
         if key not in self._validators:
             self.require_reset()
-            actions = self._buffers.actions if place is None else self._buffers.actions[0, place]
+            actions = self._caller.choices.picks[() if place is None else (0, place)]
             self._validators[key] = ActionValidator(
                 self.action_space, actions, leading, self._threads
             )
@@ -247,46 +255,42 @@ class Batch:
 
     def advance(self) -> None:
         """Play a round, or the rest of one, with the actions that a validator has written."""
-        if self._expert or self._players:
-            self._others_look()
-        if self._repeat == 1:
-            self._run()
-        else:
-            self._run_repeatedly()
-
-    def _run_repeatedly(self) -> None:
-        """The caller's actions are repeated. The other seats still choose anew in each round."""
-        control = self._buffers.control
-        try:
-            for done in range(self._repeat):
-                control["is_repeat"], control["ticks_left"] = done > 0, self._repeat - 1 - done
-                if done > 0:
-                    self._others_look()
-                self._run()
-        finally:
-            control["is_repeat"] = control["ticks_left"] = 0
+        pipelines = self._pipelines
+        if self._expert is None and pipelines.step and self._next_seat[0] == 0:
+            return pipelines.step()
+        for tick in range(self._repeat):  # the other seats choose anew at each
+            if self._expert:
+                self._expert.watch(self.simulation)
+            pipelines.move_players()
+            pipelines.tick(tick)
 
     def advance_turn(self, place: int) -> None:
         """Play the round up to and including one of the caller's seats."""
-        if self._expert and self.episodes["next_seat"][0] == 0:
+        if self._expert and self._next_seat[0] == 0:
             self._expert.decide(self.simulation)
-        self._move_players()
-        self._buffers.control["last_seat"] = self.seats[place]
-        self._run_once(Command.TURN)
-        self._buffers.control["last_seat"] = self._last_seat
+        self._pipelines.move_players()
+        last_seat = self._buffers.control["last_seat"]
+        everyone, last_seat[0] = last_seat[0], self.seats[place]
+        self._pipelines.run(Command.TURN)
+        last_seat[0] = everyone
 
-    def renew_obs(self) -> None:
+    def renew_obs(self, into: Array | None = None) -> None:
         """Move on to a new `obs`, so that the old one can be given away without a copy.
 
-        It is garbage until the next step, or `refresh_obs`.
+        It is garbage until the next step, or `refresh_obs`. `into` is a writable array just like
+        `flat_obs`, such as a part of a learner's rollout.
         """
-        self.flat_obs = np.empty_like(self.flat_obs)
-        self.obs = self.layout.present(self.flat_obs)
-        self._run = self._bind()
+        old, new = self.flat_obs, np.empty_like(self.flat_obs) if into is None else into
+        assert into is None or (
+            new.flags.carray and (new.shape, new.dtype) == (old.shape, old.dtype)
+        )
+        self.flat_obs = self._caller.obs = new
+        self.obs = self.layout.present(new)
+        self._pipelines.observing.replace_last(new)
 
     def refresh_obs(self) -> None:
         if self.simulation.is_started:
-            self._run_once(Command.SHOW)
+            self._pipelines.run(Command.SHOW)
 
     def require_reset(self) -> None:
         self.simulation.require_reset()
@@ -302,7 +306,7 @@ class Batch:
     def look(self, form: ObservationForm) -> Array:
         """Observe the first seat of every row in another form."""
         obs = np.zeros((self.num_envs, 1, form.layout.size), form.layout.dtype)
-        self.simulation.bind(visit_seats, form.observe, np.zeros(1, np.int64), obs)()
+        visitor(self.simulation, form.observe, [0], obs)()
         return obs
 
     def get_state(self, row: int | None = None) -> snapshot.Snapshot:
@@ -342,9 +346,11 @@ class Batch:
 
     def _saved_arrays(self) -> list[Array]:
         """Observations and masks follow from these, and are written anew after `set_state`."""
-        unsaved = ("control", "seats", "actions", "action_mask", "metric_table")
+        unsaved = ("control", "seats", "actions", "action_mask", "metric_table", "final_obs")
         own = [array for name, array in self._buffers._asdict().items() if name not in unsaved]
-        return self.simulation.arrays(is_shared=False) + own
+        memories = filter(None, [self._caller.memory, *(p.feature_memory for p in self._players)])
+        state = self.simulation.arrays(is_shared=False)
+        return [*state, *own, self._caller.final_obs, *chain(*memories)]
 
     @cached_property
     def _kind(self) -> int:
@@ -364,67 +370,32 @@ class Batch:
     def _overview(self) -> Callable[[], Array]:
         if form := self.world.overview_form():
             return Overview(self.simulation, form)
-        group = self.simulation.seat_group(self.seats)
 
         def side_by_side() -> Array:
-            group.observe()
-            return group.obs.reshape(self.num_envs, -1)
+            given = self.flat_obs  # which the caller may have changed
+            self.renew_obs()
+            self.refresh_obs()
+            fresh = self.flat_obs
+            self.renew_obs(given)
+            return fresh.reshape(self.num_envs, -1)
 
         return side_by_side
 
     @cached_property
-    def _loop(self) -> Kernel:
-        observation, actions = self.world.observation_form(), self.world.action_form_in_use()
-        kernels = LoopKernels(
-            world=self.world.kernels,
-            reset=self.simulation.reset_kernels,
-            observe=observation.observe,
-            submit=actions.submit,
-            mask=actions.mask,
-            # In a world with several seats, a loop for just one gains too little to compile.
-            last_seat=only_seat if self._last_seat == 0 else any_seat,
-        )
-        return compile_for(advance, kernels, self._arguments(0, 0))
-
-    def _arguments(self, first: int, stop: int) -> tuple[Any, ...]:
-        return self.simulation.state, self._buffers, (self.flat_obs, first, stop)
-
-    @cached_property
-    def _run(self) -> Callable[[], object]:
-        return self._bind()
-
-    def _bind(self) -> Callable[[], object]:
-        """Return what carries out the command on every row."""
-        if self._threads.size == 1:
-            return partial(self._loop, self._arguments(0, self.num_envs))
-        shares = self._threads.shares(self.num_envs)
-        jobs = [partial(self._loop, self._arguments(*rows)) for rows in shares]
-        return partial(self._threads.run, jobs)
-
-    @cached_property
-    def _policy_seats(self) -> list[PolicySeats]:
-        return [PolicySeats(self.simulation, player) for player in self._players]
-
-    def _others_look(self) -> None:
-        if self._expert:
-            self._expert.watch(self.simulation)
-        self._move_players()
-
-    def _move_players(self) -> None:
-        if self.episodes["next_seat"][0] == 0:  # they decide once, as the round begins
-            for seats in self._policy_seats:
-                seats.move()
-
-    def _run_once(self, command: Command) -> None:
-        self._command[0] = command
-        try:
-            self._run()
-        finally:
-            self._command[0] = Command.STEP
+    def _pipelines(self) -> Pipelines:
+        return Pipelines(self.simulation, self._buffers, self._caller, self._players, self._threads)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out compiled code. Views are made again, as copying parts them."""
-        transient = (*BOUND, "lock", "_validators", "_command", "metrics", "obs", "final_obs")
+        transient = (
+            *BOUND,
+            "lock",
+            "_validators",
+            "_next_seat",
+            "metrics",
+            "obs",
+            "final_obs",
+        )
         return {name: value for name, value in vars(self).items() if name not in transient}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from ....errors import unknown
 from ..controls import metric_names
 from ..records import Array, Record, Table, per_row, record, shared
 from ..world import World
-from .actions import bounds, mask_size
+from .seats import seat_blueprint
 from .simulation import Episode
 
 
@@ -36,9 +36,7 @@ class Control(Record):
     last_seat: int  # for TURN
     points_per_reward: float
     is_weighted: bool  # some row's reward is made of its metrics
-    # With an action repeat, a step is several commands:
-    is_repeat: bool  # this is not the first
-    ticks_left: int  # how many follow this one
+    shows_each_tick: bool  # also within a repeated action, for features with a memory
 
 
 class Account(Record):
@@ -49,7 +47,10 @@ class Account(Record):
 
 
 class Buffers(NamedTuple):
-    """One row of the engine's own arrays. After the first four, each is by the caller's seats."""
+    """One row of the engine's own arrays. After the first four, each is by the caller's seats.
+
+    Actions, observations and masks are the world's own, before features and choices.
+    """
 
     control: Control
     seats: Array
@@ -71,8 +72,8 @@ class Buffers(NamedTuple):
 
 def buffers_blueprint(world: World[Any], seats: Sequence[int], autoreset: Autoreset) -> Any:
     """A batch puts its simulation's `episode` in this one's place, and a view in `metric_table`."""
-    layout, space = world.observation_form().layout, world.action_form_in_use().space
     count, metrics = len(seats), metric_names(world.metrics)
+    own, features = seat_blueprint(world, count), world.feature_form()
     control = record(
         Control,
         command=Command.STEP,
@@ -80,6 +81,7 @@ def buffers_blueprint(world: World[Any], seats: Sequence[int], autoreset: Autore
         last_seat=len(world.seats()) - 1,
         points_per_reward=world.points_per_reward,
         is_weighted=world.controls.weights is not None,
+        shows_each_tick=features is not None and features.remembers,
     )
     return Buffers(
         control=shared(control),
@@ -87,9 +89,9 @@ def buffers_blueprint(world: World[Any], seats: Sequence[int], autoreset: Autore
         episode=per_row(Episode),
         weights=per_row(float, 2, len(metrics)),
         accounts=per_row(Account, count),
-        actions=per_row(float, count, bounds(space).shape[1]),
-        final_obs=per_row(layout.dtype, count, layout.size),
-        action_mask=per_row(np.int8, count, mask_size(space)),
+        actions=own.actions,
+        final_obs=own.obs,
+        action_mask=own.flags,
         reward=per_row(float, count),
         terminated=per_row(bool, count),
         truncated=per_row(bool, count),

@@ -11,6 +11,7 @@ from ....errors import BotyardError
 from ..records import Array
 from ..world import World
 from .players import Player, Policy
+from .seats import SeatGroup
 from .simulation import Simulation
 
 
@@ -34,10 +35,11 @@ class Expert:
     def decide(self, simulation: Simulation) -> Array:
         """Return (rows × seats, ...) actions in the baseline's own form."""
         if self._group is None or self._group.state is not simulation.state:
-            self._group = simulation.seat_group(self.player.seats.tolist(), self.player.forms)
+            self._group = SeatGroup(simulation, self.player.seats.tolist(), self.player.forms)
         self._group.observe()
+        masks = self._group.masks() if self.player.policy.uses_masks else None
         obs = self._group.layout.present(self._group.obs)
-        choose = partial(self.player.decide, obs, simulation.episodes, simulation=simulation)
+        choose = partial(self.player.decide, obs, simulation.episodes, masks, None, simulation)
         if self.actions is None:
             self.actions = np.array(choose())
         elif self._is_due is not None:
@@ -63,12 +65,17 @@ class Expert:
     def in_form_of(self, simulation: Simulation) -> Array:
         """Return its choice in the action form of the simulation's own world."""
         actions, world = self.decide(simulation).copy(), simulation.world
-        source, form = world.with_forms(self.player.forms), world.action_form()
-        theirs = source.action_form()
-        if (theirs.space, theirs.submit) != (form.space, form.submit):
+        source, ours = world.with_forms(self.player.forms), world.action_set()
+        theirs = source.action_set()
+        actions = actions.reshape(len(actions), -1)
+        if theirs.is_reduced:
+            actions = theirs.expanded(actions).astype(theirs.form.space.dtype)
+        if (theirs.form.space, theirs.form.submit) != (ours.form.space, ours.form.submit):
             obs = self._group.obs.reshape(len(actions), -1)
             actions = world.convert_actions(actions, obs, source)
-        return actions if world.flat_actions() is None else world.flat_choices(actions)
+        if ours.table is not None:
+            actions = world.flat_choices(actions)[:, None]
+        return ours.nearest_picks(actions)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_group": None}

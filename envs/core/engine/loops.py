@@ -3,7 +3,7 @@
 import sys
 from typing import Any, NamedTuple
 
-from ..jit import Kernel, kernel, kernel_set, row_of, wrapper_kernel
+from ..jit import Job, Kernel, kernel, kernel_set, row_of, wrapper_kernel
 from ..records import Array
 from ..world import Kernels
 from .buffers import Autoreset, Buffers, Command, Control
@@ -45,13 +45,10 @@ def count_places(kernels: LoopKernels, buffers: Buffers) -> int:
 
 
 @wrapper_kernel
-def advance(kernels: LoopKernels, state: Any, own: Any, job: tuple[Array, int, int]) -> None:
-    """Carry out the command on some rows. One loop serves all, so a world compiles once.
-
-    `job` is the array to write the observations to, the first row, and the row to stop at.
-    """
-    obs, first, stop = job
-    for row in range(max(first, 0), stop):
+def advance(kernels: LoopKernels, arguments: tuple[Any, Any, Array], job: Job) -> None:
+    """Carry out the command on some rows. One loop serves all, so a world compiles once."""
+    state, own, obs = arguments
+    for row in range(max(job.first, 0), job.stop):
         buffers = row_of(own, row)
         control, episode = buffers.control, buffers.episode
         if control.command == Command.RESET:
@@ -60,7 +57,7 @@ def advance(kernels: LoopKernels, state: Any, own: Any, job: tuple[Array, int, i
             restarts = True
         elif control.command == Command.SHOW:
             restarts = False
-        elif control.is_repeat and (episode.is_over or episode.steps == 0):
+        elif job.tick > 0 and (episode.is_over or episode.steps == 0):
             continue  # its episode has ended, or begun, earlier in this step
         elif episode.is_over:
             restarts = control.autoreset == Autoreset.NEXT_STEP
@@ -69,12 +66,13 @@ def advance(kernels: LoopKernels, state: Any, own: Any, job: tuple[Array, int, i
         else:
             game = row_of(state, row)
             play(kernels, game, buffers)
-            settle(kernels, game, buffers)
-            if control.ticks_left and not episode.is_over:
+            settle(kernels, game, buffers, job)
+            if job.ticks_left and not (episode.is_over or control.shows_each_tick):
                 continue
             restarts = episode.is_over and control.autoreset == Autoreset.SAME_STEP
             if restarts:
                 show(kernels, game, buffers, buffers.final_obs)
+                episode.has_final_obs = True
         if restarts:
             keeps_outcome = control.command != Command.RESET and (
                 control.autoreset == Autoreset.SAME_STEP
@@ -96,12 +94,12 @@ def play(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
 
 
 @wrapper_kernel
-def settle(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
+def settle(kernels: LoopKernels, game: Any, buffers: Buffers, job: Job) -> None:
     """Pay the rewards and raise the flags. A row ends when none of the caller's seats plays on."""
     control, episode = buffers.control, buffers.episode
     is_out_of_time = episode.next_seat == 0 and episode.steps >= control.step_limit
     # As under `TimeLimit`, an episode that ends within the last repeated action is truncated too.
-    is_last = episode.next_seat == 0 and episode.steps + control.ticks_left >= control.step_limit
+    is_last = episode.next_seat == 0 and episode.steps + job.ticks_left >= control.step_limit
     anyone_plays = False
     for place in range(count_places(kernels, buffers)):
         seat, reward, plays = as_seat(kernels, buffers.seats[place]), 0.0, buffers.alive[place]
@@ -116,7 +114,7 @@ def settle(kernels: LoopKernels, game: Any, buffers: Buffers) -> None:
             account.points = points
             metrics["return"] = (points - account.opening_points) / control.points_per_reward
             plays = kernels.world.in_game(game, seat)
-        if control.is_repeat:
+        if job.tick > 0:
             reward += buffers.reward[place]
         buffers.reward[place], buffers.alive[place] = reward, plays
         buffers.terminated[place], buffers.truncated[place] = not plays, is_last

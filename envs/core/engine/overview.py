@@ -8,7 +8,8 @@ from ....errors import BotyardError
 from ..layout import Layout
 from ..records import Array
 from ..world import ObservationForm
-from .simulation import Simulation, visit_seats
+from .seats import visitor
+from .simulation import Simulation
 
 
 class Overview:
@@ -20,8 +21,7 @@ class Overview:
         self._smaller: list[tuple[Layout, list[int]]] = []
         for index, variant in enumerate(simulation.variants):
             self._note(index, variant.overview_form())
-        first_seat = np.zeros(1, np.int64)
-        self._observe = simulation.bind(visit_seats, form.observe, first_seat, self._values)
+        self._observe = visitor(simulation, form.observe, [0], self._values)
 
     def __call__(self) -> Array:
         """Return an array of (rows, size), which the next call overwrites."""

@@ -1,21 +1,29 @@
 """Policies in seats: the protocol that they follow, and their memory from step to step."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, Protocol
 
 import numpy as np
 
 from ....errors import BotyardError, PolicyError, brief
-from ..jit import MixedState
+from ..jit import Pipeline, Stage, kernel
 from ..layout import map_parts
 from ..records import Array
 from ..world import World
-from .actions import ActionValidator, mask_size
-from .simulation import Simulation, visit_seats
+from .actions import ActionValidator, RefusedActionError
+from .features import FeatureMemory, feature_memory
+from .seats import SeatGroup
+from .simulation import Simulation
 
 # An odd constant that spreads an episode's seed over its seats.
 SEAT_STRIDE = np.uint64(0xA0761D6478BD642F)
+
+
+@kernel
+def seat_seed(policy_seed: Any, seat: Any) -> Any:
+    """A seat's seed follows from its row's seed and episode alone, whatever the batch size."""
+    return np.add(policy_seed, np.multiply(seat, SEAT_STRIDE))
 
 
 class Policy(Protocol):
@@ -32,6 +40,8 @@ class Policy(Protocol):
     action_repeat: int = 1
     #: What is known of its training, in the shape of a run's `run.json`.
     record: Mapping[str, Any] = MappingProxyType({})
+    #: Whether it is made of compiled kernels, and so has `stages`.
+    is_compiled: bool = False
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
         """Return the memory to start with, which fixes the policy's random choices.
@@ -49,6 +59,17 @@ class Policy(Protocol):
             chosen: A boolean for each seat.
             world: The task with those options.
         """
+        return
+
+    def stages(self, state: Any, group: SeatGroup, actions: Array) -> list[Stage]:
+        """Return the stages that play some seats with no call of Python, if it `is_compiled`.
+
+        Args:
+            state: What `initial_state` returned. It is begun anew with each episode.
+            group: The seats, whose `obs` it reads.
+            actions: Where it writes, as (rows, seats, parts).
+        """
+        return []
 
     def predict(
         self,
@@ -81,6 +102,23 @@ class Player:
         self.seats = np.array(seats, np.int64)
         self.forms = policy.forms
         self.memory: Any = None
+        self.feature_memory: FeatureMemory | None = None
+
+    def allocate(self, simulation: Simulation) -> None:
+        """Make the memories that stages are bound to, and that are therefore never replaced."""
+        rows, seats = simulation.rows, len(self.seats)
+        if self.memory is None and self.policy.is_compiled:
+            self.memory = self.policy.initial_state(np.zeros(rows * seats, np.uint64))
+        world = simulation.world.with_forms(self.forms)
+        self.feature_memory = self.feature_memory or feature_memory(world, rows, seats)
+
+    def go_back(self, memory: Any) -> None:
+        """Take over a memory that it once had."""
+        if self.policy.is_compiled:
+            for part, saved in zip(self.memory, memory, strict=True):
+                part[...] = saved
+        else:
+            self.memory = memory
 
     def decide(
         self,
@@ -102,8 +140,8 @@ class Player:
             if self.memory is None or starts.any():
                 is_new = starts | (self.memory is None)
                 self._reseed(episodes, starts)
-                for world, rows in _by_variant(simulation, is_new[:: len(self.seats)]):
-                    self.policy.tell_options(self.memory, rows.repeat(len(self.seats)), world)
+                if simulation is not None and simulation.is_mixed:
+                    tell_variants(self.policy, self.memory, [simulation], is_new)
             result = self.policy.predict(
                 map_parts(lambda part: part.reshape(len(starts), *part.shape[2:]), obs),
                 state=self.memory,
@@ -147,9 +185,7 @@ class Player:
         return f"the policy {self.policy.name}"
 
     def _reseed(self, episodes: Any, starts: Array) -> None:
-        """Seeds follow from the row's seed, episode and seat alone, whatever the batch size."""
-        by_row = episodes["policy_seed"]
-        seeds = (by_row[:, None] + self.seats.astype(np.uint64) * SEAT_STRIDE).ravel()
+        seeds = seat_seed(episodes["policy_seed"][:, None], self.seats.astype(np.uint64)).ravel()
         if self.memory is None or starts.all():
             self.memory = self.policy.initial_state(seeds)
         elif fresh := self.policy.initial_state(seeds[starts]):  # else `episode_start` does it
@@ -157,63 +193,68 @@ class Player:
                 kept[starts] = part
 
 
-def _by_variant(simulation: Simulation | None, rows: Array) -> list[tuple[World[Any], Array]]:
-    """Part a mask of rows by the variants that they play. A plain state has none."""
-    if simulation is None or not isinstance(simulation.state, MixedState):
-        return []
-    playing, worlds = simulation.state.variants, simulation.variants
-    return [(worlds[index], rows & (playing == index)) for index in set(playing[rows].tolist())]
+def tell_variants(
+    policy: Policy, state: Any, simulations: Sequence[Simulation], is_new: Array
+) -> None:
+    """Tell some seats, counted row by row over some simulations, which variants they play."""
+    first, seats = 0, len(is_new) // sum(simulation.rows for simulation in simulations)
+    for simulation in simulations:
+        playing = np.full(len(is_new), -1)
+        playing[first : first + seats * simulation.rows] = simulation.playing_variants().repeat(
+            seats
+        )
+        first += seats * simulation.rows
+        for index in set(playing[is_new].tolist()) - {-1}:
+            policy.tell_options(state, is_new & (playing == index), simulation.variants[index])
 
 
 class PolicySeats:
     """Connects a player to a simulation, in the forms that its policy declares."""
 
     def __init__(self, simulation: Simulation, player: Player) -> None:
-        self._player, self._episodes = player, simulation.episodes
-        self._group = group = simulation.seat_group(player.seats.tolist(), player.forms)
+        self._player, self._simulation, seats = player, simulation, player.seats.tolist()
+        player.allocate(simulation)
+        self._group = group = SeatGroup(simulation, seats, player.forms, player.feature_memory)
         count = simulation.rows * len(player.seats)
-        self._validator = ActionValidator(group.action_form.space, group.actions, (count,))
-        self._carry_on: Callable[[], Array] | None = None
-        self._bound_memory: Any = None
-        self._simulation, self._masks = simulation, None
-        if player.policy.uses_masks:
-            size = mask_size(group.action_form.space)
-            self._masks = np.ones((simulation.rows, len(player.seats), size), np.int8)
-            self._mask = simulation.bind(
-                visit_seats, group.action_form.mask, player.seats, self._masks
-            )
+        self._validator = ActionValidator(group.action_set.space, group.actions, (count,))
+        #: All of a move, for a compiled policy. Any other has none, and needs `move`.
+        self.stages: list[Stage] = []
+        if player.policy.is_compiled and simulation.is_compiled:
+            self._chosen = np.zeros(group.actions.shape, group.action_set.space.dtype)
+            try:
+                own = player.policy.stages(player.memory, group, self._chosen)
+            except BotyardError as error:
+                raise player.failure(error, simulation.episodes) from error
+            own.append(self._validator.stage(self._chosen))
+            for stage in own:
+                stage.blame = self._blame
+            self.stages = [*group.observing, *own, *group.submitting]
+            self._pipeline = Pipeline(self.stages, 0, simulation.rows)
 
     def move(self) -> None:
         """Observe, decide, and submit the actions for the next step."""
-        self._group.observe()
-        self._player.write(self._validator, self._decide(self._episodes))
-        self._group.submit()
-
-    def _decide(self, episodes: Any) -> Any:
-        """In mid-episode, `bind_predict` spares a policy the checks that `predict` repeats."""
-        player, is_bound = self._player, self._bound_memory is self._player.memory
-        if self._carry_on and is_bound and np.count_nonzero(episodes["steps"]) == len(episodes):
-            try:
-                return self._carry_on()
-            except Exception as error:
-                raise player.failure(error, episodes) from error
-        if self._masks is not None:
-            self._masks.fill(1)
-            self._mask()
+        if self.stages:
+            return self._pipeline()
+        group, player, simulation = self._group, self._player, self._simulation
+        group.observe()
+        masks = group.masks() if player.policy.uses_masks else None
         playing = self._playing() if player.policy.skips_finished_seats else None
-        seen = self._group.layout.present(self._group.obs)
-        actions = player.decide(seen, episodes, self._masks, playing, self._simulation)
-        if self._bound_memory is not player.memory and hasattr(player.policy, "bind_predict"):
-            obs = self._group.obs.reshape(-1, self._group.obs.shape[-1])
-            self._carry_on = player.policy.bind_predict(obs, player.memory)
-            self._bound_memory = player.memory
-        return actions
+        obs = group.layout.present(group.obs)
+        actions = player.decide(obs, simulation.episodes, masks, playing, simulation)
+        player.write(self._validator, actions)
+        group.submit()
+
+    def _blame(self, error: Exception) -> Exception:
+        if isinstance(error, RefusedActionError):  # the validator names the value
+            shape = self._group.action_set.space.shape or ()
+            self._player.write(self._validator, self._chosen.reshape(-1, *shape))
+        return self._player.failure(error, self._simulation.episodes)
 
     def _playing(self) -> Array:
         """Only policies in plain Python ask, so the kernel runs as plain Python too."""
         simulation, seats = self._simulation, self._player.seats.tolist()
         playing = np.zeros((simulation.rows, len(seats)), bool)
-        for row in np.flatnonzero(~self._episodes["is_over"]).tolist():
+        for row in np.flatnonzero(~simulation.episodes["is_over"]).tolist():
             game = simulation.game(row)
             playing[row] = [simulation.world.kernels.in_game(game, seat) for seat in seats]
         return playing

@@ -9,13 +9,13 @@ import numpy as np
 from ....errors import BotyardError, brief
 from ..building import rebuilt, require_fit
 from ..controls import metric_names
-from ..options import GENERAL_OPTIONS
+from ..options import GENERAL_FORMS, GENERAL_OPTIONS
 from ..records import Array
 from ..world import World
 
 #: These change neither the state nor the rules.
 LEVELS = ("start_level", "num_levels")
-FIXED = (GENERAL_OPTIONS.keys() - {*LEVELS, "ranges"}) | {"max_cycles"}
+FIXED = (GENERAL_OPTIONS.keys() - {*LEVELS, "ranges"}) | {"max_cycles", *GENERAL_FORMS}
 #: The fields of an `Episode` that follow from its row's options.
 DRAWN_FROM = (*LEVELS, "first_variant", "num_variants")
 

@@ -3,7 +3,7 @@
 It knows nothing of rewards, policies, threads or any API. The batch and the bridges add those.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from gymnasium.error import ResetNeeded
 from ....errors import BotyardError, brief
 from ..building import require_fit
 from ..jit import Kernel, MixedState, bind, kernel, kernel_set, row_of, uncompiled, wrapper_kernel
-from ..records import Array, Int32, Record, Table, UInt64, allocate, per_row
+from ..records import Array, Int32, Record, Table, UInt64, allocate
 from ..rng import (
     Rng,
     checked_seed,
@@ -23,7 +23,6 @@ from ..rng import (
     seed_stream,
 )
 from ..world import Kernels, World
-from .actions import bounds
 from .variants import enter_variant, keep_variant, mixed_state, row_bytes
 
 # An odd constant that spreads a row's seed over its episodes.
@@ -49,6 +48,7 @@ class Episode(Record):
     num_variants: Int32
     has_chosen_level: bool  # the next episode is `chosen_level`
     is_over: bool  # kept by the batch
+    has_final_obs: bool  # kept by the batch: it has restarted, and its features have yet to
     is_due: bool  # the next reset restarts this row
 
 
@@ -125,27 +125,18 @@ def turn_rows(world: Kernels, state: Any, episodes: Table[Episode], seat: int) -
         play_round(world, row_of(state, row), episodes[row], seat, True)
 
 
-@wrapper_kernel
-def visit_seats(visit: Kernel, state: Any, seats: Array, data: Array) -> None:
-    """Call `visit(game, seat, that seat's data)` for some seats of every row."""
-    for row in range(len(data)):
-        game = row_of(state, row)
-        for place in range(len(seats)):
-            visit(game, seats[place], data[row, place])
-
-
 class Simulation:
     """Row i seeded with s behaves exactly as a simulation of one row seeded with s + i.
 
     Args:
         world: The rules, with their options settled.
         rows: How many independent copies there are.
-        compiled: False runs the kernels as plain Python. `state` may then be replaced at any
-            time, by arrays of other sizes too.
+        compiled: False runs the kernels as plain Python. `state` may then be replaced between
+            steps, by arrays of other sizes too.
     """
 
     def __init__(self, world: World[Any], rows: int = 1, *, compiled: bool = True) -> None:
-        self.world, self.rows, self._is_compiled = world, rows, compiled
+        self.world, self.rows, self.is_compiled = world, rows, compiled
         #: The worlds that rows play. There are several only with ranges, stages or new options.
         self.variants = list(world.variants or [world])
         #: The arrays that `World.blueprint` declares, each with a leading axis of rows. With
@@ -158,12 +149,17 @@ class Simulation:
         self.episodes: Any = np.zeros(rows, Episode.dtype)
         self.episodes["seed"] = fresh_seeds(rows)
         self.is_started = self.is_seeded = False
-        self._fitting({})
+        self.fitting({})
         self._draw_from(world, np.ones(rows, bool), 0)
 
     @property
+    def is_mixed(self) -> bool:
+        """Whether its rows play variants, in a `MixedState`."""
+        return isinstance(self.state, MixedState)
+
+    @property
     def reset_kernels(self) -> ResetKernels:
-        enter = enter_variant if isinstance(self.state, MixedState) else keep_variant
+        enter = enter_variant if self.is_mixed else keep_variant
         return ResetKernels(self.world.kernels.reset, enter)
 
     def arrays(self, is_shared: bool) -> list[Array]:
@@ -175,7 +171,7 @@ class Simulation:
 
     def world_of(self, row: int) -> World[Any]:
         """The variant that a row is playing."""
-        return self.variants[self.state.variants[row] if isinstance(self.state, MixedState) else 0]
+        return self.variants[self.state.variants[row] if self.is_mixed else 0]
 
     def switch(self, world: World[Any], rows: Array, same_variants: bool) -> None:
         """Have some rows draw their next episodes from another world, which must fit this one.
@@ -185,13 +181,12 @@ class Simulation:
         episodes, old = self.episodes, self.state
         if same_variants:
             return self._draw_levels_from(world, rows)
-        is_mixed = isinstance(old, MixedState)
-        playing = old.variants if is_mixed else np.zeros(self.rows, int)
+        playing = self.playing_variants()
         pools = np.unique(episodes[["first_variant", "num_variants"]][~rows]).tolist()
         kept = sorted({*playing.tolist(), *(i for at, n in pools for i in range(at, at + n))})
         variants = [self.variants[index] for index in kept] + list(world.variants or [world])
         state = mixed_state(variants, self.rows)
-        blocks = old.blocks if is_mixed else row_bytes(old, self.world.blueprint())
+        blocks = old.blocks if self.is_mixed else row_bytes(old, self.world.blueprint())
         width = min(blocks.shape[1], state.blocks.shape[1])
         state.blocks[:, :width] = blocks[:, :width]
         state.variants[:] = np.searchsorted(kept, playing)
@@ -260,22 +255,20 @@ class Simulation:
         """One row of the live state, as the world's kernels see it."""
         return row_of(self.state, row)
 
-    def seat_group(
-        self, seats: Sequence[int], forms: Mapping[str, Any] | None = None
-    ) -> "SeatGroup":
-        """Observe and act for some seats, in the world's own forms or in others."""
-        return SeatGroup(self, seats, self._fitting(forms or {}))
+    def playing_variants(self) -> Array:
+        """For each row, the index of its variant. The array follows the rows until a `switch`."""
+        return self.state.variants if self.is_mixed else np.zeros(self.rows, np.int64)
 
-    def _fitting(self, forms: Mapping[str, Any]) -> World[Any]:
+    def fitting(self, forms: Mapping[str, Any]) -> World[Any]:
         """Return the world in some forms, once it is sure that every variant fits them."""
         world = self.world.with_forms(forms)
-        for variant in self.variants if isinstance(self.state, MixedState) else ():
+        for variant in self.variants if self.is_mixed else ():
             require_fit(variant.with_forms(world.config.forms()), world, "a range or a stage")
         return world
 
     def bind(self, loop: Kernel, kernels: Any, *arguments: Any) -> Callable[[], Any]:
         """Return a function that runs `loop(kernels, state, *arguments)`."""
-        if self._is_compiled:
+        if self.is_compiled:
             return bind(loop, kernels, self.state, *arguments)
         return lambda: uncompiled(loop, kernels)((self.state, *arguments))
 
@@ -315,32 +308,3 @@ class Simulation:
             raise BotyardError(f"got {len(given)} {name}s for {self.rows} envs")
         values = [0 if item is None else checked_seed(item, name) for item in given]
         return np.array(values, np.uint64), np.array([item is not None for item in given])
-
-
-class SeatBuffers(NamedTuple):
-    obs: Array
-    actions: Array
-
-
-def seat_blueprint(world: World[Any], seats: int) -> Any:
-    layout, parts = (
-        world.observation_form().layout,
-        bounds(world.action_form_in_use().space).shape[1],
-    )
-    return SeatBuffers(per_row(layout.dtype, seats, layout.size), per_row(float, seats, parts))
-
-
-class SeatGroup:
-    """Some seats of every row of a simulation, observed and played in one set of forms.
-
-    `observe()` fills `obs`, and `submit()` hands `actions` to the next step. Both arrays are
-    (rows, seats, values). Kernels trust the actions: write them through an `ActionValidator`.
-    """
-
-    def __init__(self, simulation: Simulation, seats: Sequence[int], world: World[Any]) -> None:
-        observation, self.action_form = world.observation_form(), world.action_form_in_use()
-        self.layout, self.state = observation.layout, simulation.state
-        self.obs, self.actions = allocate(seat_blueprint(world, len(seats)), simulation.rows)
-        places = np.array(seats, np.int64)
-        self.observe = simulation.bind(visit_seats, observation.observe, places, self.obs)
-        self.submit = simulation.bind(visit_seats, self.action_form.submit, places, self.actions)

@@ -81,7 +81,7 @@ def restore(
         saved = np.frombuffer(data, np.uint8).reshape(snapshot._rows, -1 if data else 0)
         _bytes(array)[slice(None) if rows is None else rows] = saved
     for player, memory in zip(players, memories, strict=True):
-        player.memory = memory
+        player.go_back(memory)
     return expert if rows is None else None
 
 

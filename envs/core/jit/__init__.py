@@ -9,10 +9,14 @@ from .binding import bind, compile_for, uncompiled
 from .decorators import Kernel, inline_kernel, kernel, kernel_set, separate_kernel, wrapper_kernel
 from .intrinsics import count_bits, lowest_bit
 from .rows import MixedState, row_of
+from .stages import Job, Pipeline, Stage
 
 __all__ = [
+    "Job",
     "Kernel",
     "MixedState",
+    "Pipeline",
+    "Stage",
     "bind",
     "compile_for",
     "count_bits",

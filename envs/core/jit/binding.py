@@ -16,7 +16,7 @@ from .progress import CompileProgress
 from .rows import with_attributes
 from .sources import Sources
 
-_compiled: dict[tuple[Any, ...], tuple[Kernel, Sources]] = {}
+_compiled: dict[tuple[Any, ...], tuple[Any, Sources]] = {}
 
 
 def bind(loop: Kernel, kernels: Any, *arguments: Any) -> Callable[[], Any]:
@@ -31,21 +31,7 @@ def compile_for(loop: Kernel, kernels: Any, example: tuple[Any, ...]) -> Kernel:
     """
     if numba.config.DISABLE_JIT:
         return uncompiled(loop, kernels)
-    key = (loop, kernels, numba.typeof(example))
-    if key not in _compiled or _compiled[key][1].has_users_code_changed():
-        with global_compiler_lock:
-            sources = Sources(loop, kernels)
-            sources.forget_outdated_code()
-        _compiled[key] = _compile(*key, sources.fingerprint), sources
-    return _compiled[key][0]
 
-
-def uncompiled(loop: Kernel, kernels: Any) -> Kernel:
-    """Like `compile_for`, but the loop runs as plain Python, where a debugger can follow it."""
-    return lambda arguments: loop(kernels, *map(with_attributes, arguments))
-
-
-def _compile(loop: Kernel, kernels: Any, argument_types: Any, fingerprint: str) -> Kernel:
     def bound(arguments: Any) -> Any:
         return loop(kernels, *arguments)
 
@@ -53,22 +39,45 @@ def _compile(loop: Kernel, kernels: Any, argument_types: Any, fingerprint: str) 
         """Spelt without a star, so that Numba can merge a loop that is a `wrapper_kernel`."""
         return loop(kernels, arguments[0], arguments[1], arguments[2])
 
-    entry = bound_to_three if len(argument_types) == 3 else bound
-    dispatcher = numba.njit(nogil=True, **OPTIONS)(entry)
-    with (
-        cache.on_disk(dispatcher, loop, kernels, argument_types, fingerprint),
-        event.install_listener("numba:compile", CompileProgress()),
-        _collector_paused(),
-    ):
-        try:
-            return dispatcher.compile((argument_types,))
-        except OSError:  # a full disk: the loop was compiled, and only saving it failed
-            return dispatcher.compile((argument_types,))
-        except Exception:  # damaged files can fail to unpickle in any way
-            if dispatcher.stats.cache_misses:  # they were read, so the fault is in the kernels
-                raise
-            cache.discard(dispatcher)
-            return dispatcher.compile((argument_types,))
+    entry, kinds = bound_to_three if len(example) == 3 else bound, numba.typeof(example)
+    return compiled(entry, loop, kernels, kinds, (kinds,), nogil=True).entry_point
+
+
+def uncompiled(loop: Kernel, kernels: Any) -> Kernel:
+    """Like `compile_for`, but the loop runs as plain Python, where a debugger can follow it."""
+    return lambda arguments: loop(kernels, *map(with_attributes, arguments))
+
+
+def compiled(
+    entry: Kernel, loop: Kernel, kernels: Any, argument_types: Any, signature: Any, **options: Any
+) -> Any:
+    """Return Numba's result for `entry`, which calls `loop`: from memory, from disk or anew."""
+    key = (loop, kernels, signature)
+    if key not in _compiled or _compiled[key][1].has_users_code_changed():
+        with global_compiler_lock:
+            sources = Sources(loop, kernels)
+            sources.forget_outdated_code()
+        dispatcher = numba.njit(**OPTIONS | options)(entry)
+        with (
+            cache.on_disk(dispatcher, loop, kernels, argument_types, sources.fingerprint),
+            event.install_listener("numba:compile", CompileProgress()),
+            _collector_paused(),
+        ):
+            _compile(dispatcher, signature)
+        _compiled[key] = dispatcher.overloads[signature], sources
+    return _compiled[key][0]
+
+
+def _compile(dispatcher: Any, signature: Any) -> None:
+    try:
+        dispatcher.compile(signature)
+    except OSError:  # a full disk: the loop was compiled, and only saving it failed
+        dispatcher.compile(signature)
+    except Exception:  # damaged files can fail to unpickle in any way
+        if dispatcher.stats.cache_misses:  # they were read, so the fault is in the kernels
+            raise
+        cache.discard(dispatcher)
+        dispatcher.compile(signature)
 
 
 @contextlib.contextmanager

@@ -15,7 +15,6 @@ from ...core.records import Array, Table, per_row, record, require_memory, share
 from ...core.search import queue_of
 from ..config import SHAPED_POINTS_PER_NODE, MazeConfig
 from ..geometry.scenery import build
-from ..observe.sensors import AT
 from ..rules.referee import best_score
 from ..sensors import artwork, lidar
 from ..sensors.robot_map import MARGIN
@@ -122,7 +121,6 @@ def blueprint(rules: Array, stage: Maze | None, victims: str = "letters") -> Gam
         plan=per_row(PlanNode, *((0, 0) if stage else (node_rows, node_columns))),
         seen_nodes=queue_of(nodes),
         queue=queue_of(nodes),
-        percepts=per_row(np.float32, AT.lidar + int(rules["beams"]) + bool(rules["battery_drain"])),
     )
 
 

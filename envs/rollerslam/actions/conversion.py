@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ...core.jit import inline_kernel
 from ...core.records import Array
 from ..config import MAX_TEAM_SIZE
 from ..geometry.rink import meeting_point
 from ..observe.full import AT, motion, read_count, read_vector, row_at
-from ..rules.control import player_of
-from ..state import OVER_HERE, WORDS, Action, Game, Rules, seats_of
+from ..state import OVER_HERE, WORDS, Action, Rules
 from .orders import (
     ACTIONS,
     AIM,
@@ -29,31 +27,22 @@ from .orders import (
 )
 
 FLAT_TARGETS, SOFT = 4, 5
-FLAT = np.array(
-    [
-        (Action.NOTHING, 0, 0, 0),
-        *((Action.DASH, aim, STRONGEST, 0) for aim in (*range(DIRECTIONS), Aim.BALL, Aim.GOAL)),
-        (Action.DASH, 0, 0, 0),
-        (Action.THROW, Aim.GOAL, STRONGEST, 0),
-        (Action.KICK, Aim.GOAL, STRONGEST, 0),
-        *(
-            (Action.THROW, Aim.TARGET, level, rank)
-            for rank in range(1, FLAT_TARGETS + 1)
-            for level in (SOFT, STRONGEST)
-        ),
-        (Action.SAY, 0, OVER_HERE, 0),
-    ]
-)
-
-
-@inline_kernel
-def mask_flat(game: Game, seat: int, mask: Array) -> None:
-    """Mask throws and kicks for everyone but the carrier, and passes to nobody."""
-    first, stop = seats_of(game.rules, game.players[seat].team)
-    has_ball = player_of(game, seat) == game.ball.carrier
-    for row in range(len(FLAT)):
-        if FLAT[row, KIND] == Action.THROW or FLAT[row, KIND] == Action.KICK:
-            mask[row] = has_ball and FLAT[row, TARGET] < stop - first
+FLAT_BY_NAME = {
+    "NOTHING": (Action.NOTHING, 0, 0, 0),
+    **{f"DASH_{aim}": (Action.DASH, aim, STRONGEST, 0) for aim in range(DIRECTIONS)},
+    "DASH_TO_BALL": (Action.DASH, Aim.BALL, STRONGEST, 0),
+    "DASH_TO_GOAL": (Action.DASH, Aim.GOAL, STRONGEST, 0),
+    "COAST": (Action.DASH, 0, 0, 0),
+    "THROW_AT_GOAL": (Action.THROW, Aim.GOAL, STRONGEST, 0),
+    "KICK_AT_GOAL": (Action.KICK, Aim.GOAL, STRONGEST, 0),
+    **{
+        f"{name}_PASS_{rank}": (Action.THROW, Aim.TARGET, level, rank)
+        for rank in range(1, FLAT_TARGETS + 1)
+        for name, level in (("SOFT", SOFT), ("HARD", STRONGEST))
+    },
+    "CALL": (Action.SAY, 0, OVER_HERE, 0),
+}
+FLAT = np.array([*FLAT_BY_NAME.values()])
 
 
 def as_flat(actions: Array) -> Array:

@@ -121,6 +121,11 @@ def team_mate(game: Game, seat: int, rank: int) -> int:
 
 
 @inline_kernel
-def mask_choices(game: Game, seat: int, mask: Array) -> None:
+def write_mask(mask: Array, has_ball: bool) -> None:
     """Mask throwing and kicking for everyone but the carrier."""
-    mask[Action.THROW.value] = mask[Action.KICK.value] = player_of(game, seat) == game.ball.carrier
+    mask[Action.THROW.value] = mask[Action.KICK.value] = has_ball
+
+
+@inline_kernel
+def mask_choices(game: Game, seat: int, mask: Array) -> None:
+    write_mask(mask, player_of(game, seat) == game.ball.carrier)

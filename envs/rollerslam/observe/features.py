@@ -5,17 +5,18 @@ Stored policies take these values, so what they are and their order never change
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
+from ...core.features import FeatureForm, do_nothing
 from ...core.jit import kernel
 from ...core.layout import Field, Layout
 from ...core.records import Array
+from ..actions.orders import write_mask
 from ..generate import formation_place
-from ..geometry.rink import zone_of
 from ..geometry.vectors import length, scaled, squared_length, to_unit_circle
-from ..rules.control import player_of
-from ..state import Game, Rules, Zone, facing
+from ..state import Rules, Zone
 from .full import (
     ACCELERATION,
     AT,
@@ -26,10 +27,8 @@ from .full import (
     copy,
     full_layout,
     motion,
-    number_of,
     read_count,
     read_vector,
-    row_of_seat,
     write_vector,
 )
 
@@ -87,28 +86,23 @@ def features_layout(fastest_ball: float) -> Layout:
 TO = features_layout(1).starts()
 
 
-@kernel
-def observe_features(game: Game, seat: int, features: Array) -> None:
-    """Write a seat's features from its team's shared observation."""
-    seat = player_of(game, seat)
-    rules, player = game.rules, game.players[seat]
-    zone = zone_of(rules, scaled(player.position, facing(player.team)))
-    for other in range(ZONES):
-        features[TO.zone + other] = other == zone
-    obs, body = game.team_obs[player.team], row_of_seat(game, player.team, seat)
-    write_features(rules, obs, body, number_of(game, seat), features)
+def rink_features(rules: Array, is_discrete: bool) -> FeatureForm:
+    layout = features_layout(float(rules["ball_unit_speed"] / rules["top_speed"]))
+    return FeatureForm(
+        layout, extract_rink, rules, mask=mask_by_ball if is_discrete else do_nothing
+    )
 
 
 @kernel
-def extract_features(rules: Rules, obs: Array, features: Array) -> None:
+def mask_by_ball(rules: Rules, memory: Any, obs: Array, mask: Array) -> None:
+    write_mask(mask, obs[AT.body + HAS_BALL] > 0)
+
+
+@kernel
+def extract_rink(rules: Rules, memory: Any, obs: Array, features: Array) -> None:
     """Write the features of an observation that lists all players, or the nearest."""
+    body, number = AT.body, read_count(obs, AT.number)
     copy(obs, AT.zone, features, TO.zone, ZONES)
-    write_features(rules, obs, AT.body, read_count(obs, AT.number), features)
-
-
-@kernel
-def write_features(rules: Rules, obs: Array, body: int, number: int, features: Array) -> None:
-    """Write all but the zone, for the player whose row of `obs` starts at `body`."""
     copy(obs, AT.ball_zone, features, TO.ball_zone, TO.clock - TO.ball_zone)
     features[TO.clock], features[TO.has_ball] = obs[AT.clock], obs[body + HAS_BALL]
     size = read_count(obs, AT.sizes)

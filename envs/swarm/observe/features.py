@@ -1,12 +1,19 @@
-"""A robot's observation, rescaled for a network. The `infrared` extractor runs the same kernel."""
+"""A network's inputs, made from a robot's observation.
+
+Stored policies take these values, so what they are and their order never change.
+"""
+
+from typing import Any
 
 import numpy as np
 
-from ...core.jit import inline_kernel, kernel
+from ...core.features import FeatureForm
+from ...core.jit import kernel
 from ...core.layout import Field, Layout
 from ...core.records import Array
-from ..state import CHANNELS, ROLE_BITS, Game
-from .sensors import AT, PAYLOAD_BITS, WORD_BITS, observe, robot_layout
+from ..state import CHANNELS, FULL_SCALE, ROLE_BITS
+from ..tasks.decide import SITES, read_light
+from .sensors import AT, WORD_BITS, robot_layout
 
 LIGHT_GAIN = 8  # the bright lamp gives a quarter of full scale
 LEVELS = 2 * CHANNELS  # the readings, and then the strengths
@@ -27,13 +34,23 @@ def features_layout(bits: int) -> Layout:
 FEATURE_AT = features_layout(WORD_BITS).starts()
 
 
-@kernel
-def write_features(obs: Array, features: Array) -> None:
-    """Compute the features of one observation.
+def swarm_features(bits: int) -> dict[str, FeatureForm]:
+    infrared = features_layout(bits)
+    sites = Layout(
+        "float32",
+        **infrared.fields,
+        site=Field("The site that the light stands for in `SwarmDecide-v0`.", (SITES,)),
+        has_quality=Field("Whether that site has the quality which the robot senses."),
+    )
+    return {
+        "infrared": FeatureForm(infrared, extract_infrared),
+        "sites": FeatureForm(sites, extract_sites),
+    }
 
-    It works from the back, so `obs` may be the start of `features` itself.
-    """
-    for bit in range(len(features) - FEATURE_AT.messages - 1, -1, -1):
+
+@kernel
+def extract_infrared(settings: Any, memory: Any, obs: Array, features: Array) -> None:
+    for bit in range(len(obs) - AT.messages):
         features[FEATURE_AT.messages + bit] = obs[AT.messages + bit]
     for bit in range(ROLE_BITS):
         features[FEATURE_AT.role + bit] = obs[AT.role + bit]
@@ -47,13 +64,11 @@ def write_features(obs: Array, features: Array) -> None:
         features[FEATURE_AT.roots + level] = 2 * root
 
 
-@inline_kernel
-def observe_word_features(game: Game, seat: int, obs: Array) -> None:
-    observe(game, seat, obs, WORD_BITS)
-    write_features(obs, obs)
-
-
-@inline_kernel
-def observe_payload_features(game: Game, seat: int, obs: Array) -> None:
-    observe(game, seat, obs, PAYLOAD_BITS)
-    write_features(obs, obs)
+@kernel
+def extract_sites(settings: Any, memory: Any, obs: Array, features: Array) -> None:
+    extract_infrared(settings, memory, obs, features)
+    site, has_quality = read_light(np.rint(obs[AT.light] * FULL_SCALE))
+    at = len(features) - SITES - 1
+    for each in range(SITES):
+        features[at + each] = site == each
+    features[at + SITES] = has_quality

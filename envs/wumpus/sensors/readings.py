@@ -31,13 +31,6 @@ def sensors_layout(height: int, width: int) -> Layout:
     )
 
 
-def features_layout() -> Layout:
-    fields = sensors_layout(2, 2).fields
-    for name in ("start", "board"):
-        fields[name] = Field(f"{fields[name].meaning[:-1]}, over their largest values.", (2,))
-    return Layout(np.float32, **fields)
-
-
 def overview_layout(height: int, width: int) -> Layout:
     return Layout(
         np.float32,
@@ -66,14 +59,6 @@ def observe_sensors(drive: Drive, seat: int, obs: Array) -> None:
         obs[READING.start_heading + heading] = body.start_heading == heading
     obs[READING.start], obs[READING.start + 1] = hunter.home_row, hunter.home_col
     obs[READING.board], obs[READING.board + 1] = drive.cave.height - 1, drive.cave.width - 1
-
-
-@inline_kernel
-def observe_features(drive: Drive, seat: int, obs: Array) -> None:
-    observe_sensors(drive, seat, obs)
-    for first in (READING.start, READING.board):
-        obs[first] /= drive.rules.height - 1
-        obs[first + 1] /= drive.rules.width - 1
 
 
 @inline_kernel

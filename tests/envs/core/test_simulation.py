@@ -3,6 +3,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 
 import botyard
+from botyard.envs.core.engine.seats import SeatGroup
 from botyard.envs.core.engine.simulation import Simulation
 from botyard.envs.wumpus.state import Action
 from botyard.make import Seating, make_world
@@ -12,7 +13,7 @@ from botyard.make import Seating, make_world
 def test_a_simulation_plays_as_a_batch_does(compiled):
     batch = botyard.make_batch("example/Tug-v0", 3, autoreset="disabled")
     simulation = Simulation(batch.world, 3, compiled=compiled)
-    group = simulation.seat_group(batch.seats)
+    group = SeatGroup(simulation, batch.seats)
     batch.reset(5)
     simulation.reset(5)
     batch.action_space.seed(0)
@@ -29,7 +30,7 @@ def test_a_simulation_plays_as_a_batch_does(compiled):
 def test_a_lone_turn_moves_one_seat_and_counts_as_a_round():
     simulation = Simulation(make_world("Wumpus-v0", hunters=2), compiled=False)
     simulation.reset(0)
-    group, players = simulation.seat_group([0, 1]), simulation.game().players
+    group, players = SeatGroup(simulation, [0, 1]), simulation.game().players
     for rounds, seat in enumerate([1, 0], 1):
         before = players.heading.copy()
         group.actions[:] = Action.TURN_LEFT

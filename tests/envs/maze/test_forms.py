@@ -3,16 +3,17 @@
 import numpy as np
 import pytest
 from driving import draw_actions, same
+from extracting import features_of
 from mazes import task
 from pytest import approx  # noqa: PT013
 
 import botyard
 from botyard import BotyardError
+from botyard.envs.core.engine.seats import SeatGroup
 from botyard.envs.maze.actions import FLAT_WHEELS, Command, Move
 from botyard.envs.maze.observe import pixels
 from botyard.envs.maze.observe.raw import BODY, CAMERA_NAMES
 from botyard.make import make_world
-from botyard.policies.features import make_extractor
 
 HALL = "+---+-H-+---+---+\n| @       ~   x |\n+---+---+---+---+"
 
@@ -85,7 +86,6 @@ def test_pixels_show_the_hall_from_above_with_the_robot_facing_up():
 @pytest.mark.parametrize("options", [{}, {"rules": 27, "lidar_beams": 81}])
 def test_features_are_what_they_say_and_what_the_policies_take(options):
     world = make_world("MazeTiles-v0", **options)
-    extractor = make_extractor("maze", world)
 
     def near(metres):
         return 0.16 / (0.08 + metres)
@@ -110,7 +110,7 @@ def test_features_are_what_they_say_and_what_the_policies_take(options):
         obs, features = (
             np.hstack([part.reshape(2, -1) for part in each.values()]) for each in (seen, found)
         )
-        assert np.array_equal(extractor.inputs(obs), features[:, : extractor.size])
+        assert np.array_equal(features_of(world, "maze", obs), features)
 
 
 def test_the_state_shows_the_whole_maze():
@@ -137,8 +137,7 @@ def test_the_flat_mask_allows_every_motion_and_the_commands_of_the_full_mask(com
     env, _ = task("Maze-v0", HALL, commands=commands)
     for action in [[8, 8, 0]] * 7 + [[4, 4, 0]] * 8:
         env.step(action)
-    form = env.batch.world.with_forms({"actions": "flat"}).action_form_in_use()
-    form.mask(env.batch.game(), 0, mask := np.ones(form.space.n, bool))
+    mask = SeatGroup(env.batch.simulation, [0], {"actions": "flat"}).masks()[0, 0] > 0
     assert mask.tolist() == [True] * len(FLAT_WHEELS) + env.action_masks()[18:].tolist()
     assert mask[len(FLAT_WHEELS) :][:3].tolist() == [True, True, False]  # none, H and S
 

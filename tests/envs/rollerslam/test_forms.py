@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
+from extracting import features_of
 
 import botyard
+from botyard.envs.core.engine.seats import SeatGroup
 from botyard.envs.rollerslam.actions.conversion import FLAT, as_flat, with_near_targets
 from botyard.envs.rollerslam.observe import pixels
 from botyard.envs.rollerslam.observe.features import features_layout
 from botyard.errors import BotyardError
 from botyard.make import make_world
-from botyard.policies.features import make_extractor
 
 SMALL = "Rollerslam3v3-v0"
 
@@ -17,7 +18,7 @@ SMALL = "Rollerslam3v3-v0"
 def look(match, observation):
     """What our first player observes in another form."""
     forms = {"observation": observation, "nearest": None}
-    group = match.batch.simulation.seat_group([match.seats[0]], forms)
+    group = SeatGroup(match.batch.simulation, [match.seats[0]], forms)
     group.observe()
     return group.layout.present(group.obs[0, 0])
 
@@ -34,13 +35,14 @@ def test_features_list_the_nearest_first_and_leave_zeros_for_the_rest(position):
 
 def test_the_extractor_gives_what_the_features_observation_holds():
     batch = botyard.make_batch("Rollerslam-v1", 2, team_size=4, red_size=2)
-    extractor = make_extractor("rink", batch.world)
-    group = batch.simulation.seat_group(range(6), {"observation": "features"})
+    group = SeatGroup(batch.simulation, range(6), {"observation": "features"})
     batch.reset(seed=0)
     for _ in range(300):
         obs = batch.step(batch.expert_action())[0]
         group.observe()
-        assert np.array_equal(extractor.inputs(obs.reshape(12, -1)), group.obs.reshape(12, -1))
+        assert np.array_equal(
+            features_of(batch.world, "rink", obs.reshape(12, -1)), group.obs.reshape(12, -1)
+        )
         assert all(row in group.layout.space() for row in group.obs[0])
 
 
@@ -63,7 +65,7 @@ def test_nearest_is_refused_where_it_would_hide_nobody(observation):
 
 def test_continuous_expert_actions_give_the_same_orders():
     batch = botyard.make_batch(SMALL, 8)
-    vectors = batch.simulation.seat_group(range(6), {"actions": "continuous"})
+    vectors = SeatGroup(batch.simulation, range(6), {"actions": "continuous"})
     obs, kinds = batch.reset(seed=0), set()
     players, world = batch.simulation.state.players, make_world(SMALL, actions="continuous")
     for _ in range(300):

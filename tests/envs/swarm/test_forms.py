@@ -2,20 +2,19 @@
 
 import numpy as np
 import pytest
+from extracting import features_of
 from swarms import Scene, order
 
 import botyard
+from botyard.envs.core.engine.seats import SeatGroup
 from botyard.envs.core.flat import nearest_rows
-from botyard.policies.features import make_extractor
 
 
 def observed(scene, observation):
     """Every seat's observation in another form. The kernel runs as plain Python."""
-    form = scene.batch.world.with_forms({"observation": observation}).observation_form()
-    obs = np.ones((scene.batch.num_seats, form.layout.size), form.layout.dtype)
-    for seat, row in enumerate(obs):
-        form.observe(scene.batch.game(), seat, row)
-    return form.layout.present(obs)
+    group = SeatGroup(scene.batch.simulation, scene.batch.seats, {"observation": observation})
+    group.observe()
+    return group.layout.present(group.obs[0])
 
 
 def test_pixels_show_a_wall_on_its_side_and_the_beamer_up_to_what_it_meets():
@@ -51,8 +50,7 @@ def test_the_features_are_the_extractors_and_follow_their_formula(task):
     expected = np.column_stack([*parts, seen["messages"].reshape(3, -1)])
     features = observed(scene, "features")
     assert features == pytest.approx(expected)
-    extractor = make_extractor("infrared", scene.batch.world)
-    assert np.array_equal(extractor.inputs(scene.batch.obs[0]), features)
+    assert np.array_equal(features_of(scene.batch.world, "infrared", scene.batch.obs[0]), features)
 
 
 def test_the_expert_plays_the_same_episode_in_full_actions():

@@ -2,10 +2,10 @@
 
 import numpy as np
 from driving import draw_actions
+from extracting import features_of
 
 import botyard
 from botyard.envs.wumpus.state import Thing
-from botyard.policies.features import make_extractor
 
 CROWD = {"size": 5, "traps": 1, "wumpuses": 2, "hunters": 2, "rules": "nanobot"}
 
@@ -28,7 +28,7 @@ def test_features_are_the_memory_over_its_bounds_in_the_env_and_in_the_extractor
         obs = memory.obs.reshape(48, -1)
         expected = obs / memory.layout.space().high
         assert np.allclose(features.obs.reshape(48, -1), expected)
-        inputs = make_extractor("cave", memory.world).inputs(obs)
+        inputs = features_of(memory.world, "cave", obs)
         assert np.array_equal(inputs, features.obs.reshape(48, -1))
 
 

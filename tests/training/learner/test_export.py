@@ -21,14 +21,15 @@ def session_of(run, folder):
     ("env_id", "algo", "options", "hp"),
     [
         ("NanoBot-v0", "ppo", {}, {"memory": 4}),
+        ("NanoBot-v0", "ppo", {"observation": "percepts"}, {}),
         ("NanoBot-v0", "ppo", {"observation": "pixels"}, {}),
         (
             "MazeCamera-v0",
             "ppo",
             {"duration_s": 5},
-            {"seats": 4, "steps": 32, "lens": "images", "filters": [2]},
+            {"seats": 4, "steps": 32, "features": "images", "filters": [2]},
         ),
-        ("RollerslamShoot-v0", "ppo", {}, {"repeat": 1}),
+        ("RollerslamShoot-v0", "ppo", {}, {"action_repeat": 1}),
         ("Tug-v0", "sb3-recurrent-ppo", {}, {"activation": "tanh"}),
         ("TugExact-v0", "sb3-sac", {}, {}),
     ],
@@ -39,14 +40,15 @@ def test_the_model_acts_as_the_policy_does(env_id, algo, options, hp, tmp_path):
     session, batch = session_of(run, tmp_path), botyard.make_batch(env_id, 5, **options)
     policy, random = (botyard.load_policy(name, batch) for name in (run, "random"))
     obs, state, memory = batch.reset(seed=0), None, {}
+    kept = policy.initial_state(range(batch.reward.size))
     for _ in range(4):
         names = [output.name for output in session.get_outputs()]
-        outputs = dict(zip(names, session.run(None, policy.onnx_inputs(obs) | memory)))
+        outputs = dict(zip(names, session.run(None, policy.onnx_inputs(obs, kept) | memory)))
         actions, state = policy.predict(obs, state)
         assert np.allclose(outputs["action"].reshape(actions.shape), actions, atol=1e-4)
         if "next_memory" in outputs:
             memory = {"memory": outputs["next_memory"]}
-            assert np.allclose(memory["memory"], state[-1], atol=1e-4)
+            assert np.allclose(memory["memory"], state[3], atol=1e-4)
         batch.step(random.predict(obs, random.initial_state(range(batch.reward.size)))[0])
 
 
@@ -66,8 +68,11 @@ def test_an_id_gives_its_pretrained_policy_and_says_how_long_to_hold_an_action(t
     words = ["export", "RollerslamShoot-v0", "--out", tmp_path / "shoot.onnx"]
     assert command(capsys, *words)[0] == 0
     facts = json.loads(onnx.load(tmp_path / "shoot.onnx").metadata_props[0].value)
-    wiring = read_run(botyard.policies.loading.PRETRAINED / "RollerslamShoot-v0")["wiring"]
-    assert (facts["env"], facts["repeat"]) == ("botyard/RollerslamShoot-v0", wiring["repeat"])
+    played = read_run(botyard.policies.loading.PRETRAINED / "RollerslamShoot-v0")["policy"]
+    assert (facts["env"], facts["repeat"]) == (
+        "botyard/RollerslamShoot-v0",
+        played["action_repeat"],
+    )
     for given, cause in [
         (words, "already exists"),
         (["export", "Tug-v0", "--out", "a.onnx"], "has no pretrained policy"),

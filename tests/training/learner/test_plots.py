@@ -3,8 +3,8 @@ import pytest
 from learners import command
 
 from botyard.policies.run_folder import write_run
-from botyard.training.learner.experiments.plan import plan
-from botyard.training.learner.experiments.plots import pooled_line
+from botyard.training.runs.plan import plan
+from botyard.training.runs.plots import pooled_line
 
 
 def run_with(folder, curve, env_id="NanoBot-v0"):

@@ -9,7 +9,6 @@ from learners import learner_for, policy_of, trained
 import botyard
 from botyard import BotyardError
 from botyard.make import make_world
-from botyard.policies.features import make_extractor
 from botyard.policies.network import Layer, Network
 from botyard.training.learner import hardware
 from botyard.training.learner.actor_critic import Observed
@@ -20,17 +19,18 @@ from botyard.training.learner.muon import orthogonalised
 
 def test_every_recipe_imitates_and_then_runs_ppo(env_id):
     teacher = "random" if "Exact" in env_id else "scripted"
-    hp = {"imitation_share": 0.5, "seats": 20, "steps": 320}
+    hp = {"imitation_share": 0.5, "seats": 20, "steps": 320, "curriculum": []}
     first, *_, last = trained(learner_for(env_id, imitate=teacher, **hp))
     assert first["train/imitation_loss"] > 0
     assert last["train/entropy_loss"] < 0
     assert "train/imitation_loss" not in last
 
 
-def test_a_recipe_leaves_every_action_of_a_teacher_within_reach(env_id):
+def test_a_teachers_actions_become_picks_of_the_recipe(env_id):
     env = learner_for(env_id, imitate="random", seats=20).env
     env.start(0, teacher="random")
-    assert not env.decoder.is_discrete or env.teachers_picks().min() >= 0
+    picks = env.teachers_picks()
+    assert not env.decoder.is_discrete or ((picks >= 0) & (picks < env.decoder.sizes)).all()
 
 
 def test_advantages_are_the_discounted_sums_of_their_definition():
@@ -86,8 +86,10 @@ def test_exported_weights_sample_as_torch_does(env_id):
     learner.next_point()
     seat = Observed(*(part[-1:, [0] * 20_000] for part in learner.observed))
     picks = learner.model(seat, learner.memory)[0].sample().detach().numpy().T
-    theirs, policy = learner.env.decoder.actions(picks), policy_of(learner)
-    obs = learner.env.batches[0].obs[0, :1].repeat(20_000, axis=0)
+    decoder, policy = learner.env.decoder, policy_of(learner)
+    theirs = decoder.actions(picks.clip(decoder.low, decoder.high))
+    batch = learner.env.batches[0]
+    obs = batch.look(batch.world.observation_form())[0].repeat(20_000, axis=0)
     ours = policy.predict(obs, policy.initial_state(range(len(obs))), deterministic=False)[0]
     assert theirs.std() > 0.1
     for moment in (np.mean, np.std):
@@ -162,7 +164,8 @@ def test_imitation_copies_a_teacher_whose_choice_earns_nothing(monkeypatch):
 
     learner = learner_for("NanoBot-v0", **with_teacher(monkeypatch, teacher, steps=25_600))
     trained(learner)
-    obs = learner.env.batches[0].obs[:, 0]
+    batch = learner.env.batches[0]
+    obs = batch.look(batch.world.observation_form())[:, 0]
     assert policy_of(learner).predict(obs)[0].tolist() == [teacher(row) for row in obs]
 
 
@@ -196,15 +199,17 @@ def test_convolutions_learn_from_a_teacher_with_another_view_and_export_as_they_
     assert points[-1]["train/imitation_loss"] < points[0]["train/imitation_loss"]
     assert [layer.kind for layer in network.layers] == ["conv", "conv", "relu", "linear"]
     seen = Observed(*(part[:1] for part in learner.observed))
-    ours, _ = network.forward(seen.inputs[0].numpy(), None, learner.env.extractor.image_shape)
+    ours, _ = network.forward(seen.inputs[0].numpy(), None, learner.env.interface.image_shape)
     ours = (torch.tensor(ours) + seen.mask_logits[0]).log_softmax(1)
     assert torch.allclose(ours, learner.model(seen, learner.memory)[0].parts[0].T, atol=1e-4)
 
 
 def test_the_maze_cameras_give_like_inputs_at_any_size():
     def inputs(**size):
-        batch = botyard.make_batch("MazeTiles-v0", 8, observation="camera", **size)
-        return make_extractor("camera", batch.world).inputs(batch.reset(seed=0)[:, 0])
+        batch = botyard.make_batch(
+            "MazeTiles-v0", 8, observation="camera", features="camera", **size
+        )
+        return batch.reset(seed=0)
 
     assert np.abs(inputs() - inputs(camera_width=32, camera_height=20)).mean() < 0.05
 
@@ -216,7 +221,9 @@ def test_a_teacher_that_is_no_baseline_must_share_the_learners_actions():
 
 
 def test_a_held_action_earns_the_rewards_of_its_own_episode_alone():
-    env = learner_for("NanoBot-v0", {"max_episode_steps": 4, "reward": "score"}, repeat=3).env
+    env = learner_for(
+        "NanoBot-v0", {"max_episode_steps": 4, "reward": "score"}, action_repeat=3
+    ).env
     env.start(0)
     env.batches[0].reset(0)
     first, second = (env.step(np.ones((80, 1), int)) for _ in range(2))
@@ -291,7 +298,7 @@ def test_a_seat_keeps_one_member_of_the_league_for_its_episode():
         Network([Layer("linear", np.zeros((5, 2)), 50.0 * np.eye(5)[2 + hands])], np.zeros(0))
         for hands in range(3)
     ]
-    league = League(members, learner_for("Tug-v0").env.policy_config, make_world("Tug-v0"), {})
+    league = League(members, learner_for("Tug-v0").env.run, make_world("Tug-v0"))
     state, obs = league.initial_state(range(300)), np.zeros((300, 2))
     first, second = (league.predict(obs, state)[0][:, 1] for _ in range(2))
     assert np.array_equal(first, second)

@@ -20,11 +20,11 @@ from botyard.policies.run_folder import read_network, read_run
 from botyard.training import train
 from botyard.training.evaluation import setup
 from botyard.training.learner.base import level_seed
-from botyard.training.learner.experiments import api, folders, training
-from botyard.training.learner.experiments.curve import Curve
-from botyard.training.learner.experiments.plan import plan
-from botyard.training.learner.experiments.training import Training, finish_run
 from botyard.training.learner.hardware import Hardware
+from botyard.training.runs import api, folders, training
+from botyard.training.runs.curve import Curve
+from botyard.training.runs.plan import plan
+from botyard.training.runs.training import Training, finish_run
 
 pytestmark = pytest.mark.xdist_group("wumpus")
 
@@ -77,7 +77,7 @@ def test_a_short_run_learns_and_fills_its_folder(run):
     assert trained["ci95"][0] > random["ci95"][1]
     assert {path.name for path in run.iterdir()} == FILES | {"tensorboard"}
     record = json.loads((run / "run.json").read_text())
-    assert (record["version"], record["env"], record["seed"]) == (2, "botyard/NanoBot-v0", 0)
+    assert (record["version"], record["env"], record["seed"]) == (3, "botyard/NanoBot-v0", 0)
     assert 210_000 < record["result"]["steps"] == int(curve_of(run)[-1]["steps"]) <= 250_000
 
 
@@ -120,7 +120,7 @@ def test_a_resumed_run_has_each_point_once_in_its_table_and_for_tensorboard(half
 
 
 def test_a_killed_command_resumes(tmp_path, capsys):
-    code = f"""from botyard.training.learner.experiments.training import Training
+    code = f"""from botyard.training.runs.training import Training
 from botyard.cli import main; import time
 save = Training.save
 Training.save = lambda self: (save(self), time.sleep(600))
@@ -448,11 +448,12 @@ def test_init_takes_over_the_forms_and_repeats_and_skips_the_first_exploring(tmp
     options = {"observation": "percepts", "action_repeat": 2}
     finish_run(begin(tmp_path, options=options | {"traps": 1}))
     run = plan(ID, init=str(tmp_path))
-    assert (run["options"], run["wiring"]["lens"], run["recipe"]["entropy"]) == (
-        options,
+    assert (run["options"], run["policy"]["features"], run["recipe"]["entropy"]) == (
+        {"observation": "percepts"},
         "percepts",
         0,
     )
+    assert run["policy"]["action_repeat"] == 2
 
 
 def test_init_with_other_layers_is_refused(half, tmp_path):

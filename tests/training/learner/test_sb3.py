@@ -8,6 +8,7 @@ import torch
 from learners import command, curve_of, learner_for, policy_of, trained
 
 from botyard import BotyardError
+from botyard.envs.core.engine.seats import SeatGroup
 from botyard.policies.run_folder import read_run
 
 STOCK = {
@@ -31,13 +32,15 @@ def test_the_plain_weights_act_as_the_stock_model_does(algo, env_id):
     model, policy, env = learner.model, policy_of(learner), learner.env
     assert type(model) is STOCK[algo]
     env.batches[0].reset(0)
+    group = SeatGroup(env.batches[0].simulation, env.batches[0].seats, {"features": None})
     rng, ours, theirs = np.random.default_rng(0), None, None
     for _ in range(6):
-        obs = env.batches[0].obs.reshape(env.num_seats, -1)
+        group.observe()
+        obs = group.obs.reshape(env.num_seats, -1)
         masks = {"action_masks": learner.vec_env.action_masks()} if "mask" in algo else {}
         picks, theirs = model.predict(learner.vec_env.reset(), theirs, env.starts(), True, **masks)
         actions, ours = policy.predict(obs, ours, env.starts())
-        expected = env.decoder.actions(picks.reshape(len(obs), -1))
+        expected = policy.decoder.actions(picks.reshape(len(obs), -1))
         assert np.allclose(actions.reshape(expected.shape), expected, atol=1e-5)
         env.step(rng.integers(0, 2, (len(obs), picks.size // len(obs))))
 

@@ -48,7 +48,7 @@ def test_each_trial_is_a_run_with_its_values_and_they_are_ranked_by_their_play(s
 def test_a_killed_sweep_resumes_and_ends_as_one_that_was_never_stopped(swept, tmp_path):
     code = f"""import sys, time; sys.path[:0] = {sys.path}; import tug
 from botyard.training import sweep
-from botyard.training.learner.experiments.training import Training
+from botyard.training.runs.training import Training
 finish = Training.finish
 Training.finish = lambda self, report: (
     time.sleep(600) if self.folder.name == "trial-2" else finish(self, report)
@@ -71,8 +71,8 @@ def test_workers_run_trials_and_one_that_diverges_comes_last(tmp_path):
 
 
 def test_values_that_do_not_go_together_leave_their_trial_without_a_score(tmp_path):
-    space = {"flat": [True], "choices": [[[0, 1], [0, 1]]]}
-    with pytest.warns(UserWarning, match="trial-0 has no score: its choices"):
+    space = {"actions": ["flat"], "choices": [[[0, 1], [0, 1]]]}
+    with pytest.warns(UserWarning, match="trial-0 has no score: choices must have"):
         assert search(tmp_path, 1, space=space)[0]["score"] is None
 
 

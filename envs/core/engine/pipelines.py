@@ -1,0 +1,106 @@
+"""The stages of a batch's step, joined up and shared out among its threads."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from ..jit import Pipeline, Stage
+from ..records import Array
+from ..world import World
+from .buffers import Command
+from .choices import Choices
+from .features import feature_memory, features_stage
+from .loops import LoopKernels, advance, any_seat, only_seat
+from .players import Player, PolicySeats
+from .simulation import Simulation
+from .threads import ThreadPool
+
+
+class CallerSeats:
+    """What the caller's seats give and are given: its `choices`, `obs` and `final_obs`.
+
+    Without features and choices, these are the world's own arrays.
+    """
+
+    def __init__(self, world: World[Any], buffers: Any) -> None:
+        rows, seats, _ = buffers.final_obs.shape
+        layout, self.memory = world.observation_layout(), feature_memory(world, rows, seats)
+        self.actions: Array = self.memory.actions if self.memory else buffers.actions
+        self.choices = Choices(world.action_set(), self.actions, buffers.action_mask)
+        self.obs: Array = np.zeros((rows, seats, layout.size), layout.dtype)
+        self.final_obs: Array = np.zeros_like(self.obs) if self.memory else buffers.final_obs
+        #: What the features are made from.
+        self.source = np.zeros_like(buffers.final_obs) if self.memory else None
+
+
+class Pipelines:
+    """A batch's compiled code, bound to its arrays. It is made again when those are replaced."""
+
+    def __init__(
+        self,
+        simulation: Simulation,
+        buffers: Any,
+        caller: CallerSeats,
+        players: Sequence[Player],
+        threads: ThreadPool,
+    ) -> None:
+        world, actions = simulation.world, simulation.world.action_set()
+        self._simulation, self._players, self._threads = simulation, players, threads
+        self._command, self._repeat = buffers.control["command"], world.controls.action_repeat
+        kernels = LoopKernels(
+            world=world.kernels,
+            reset=simulation.reset_kernels,
+            observe=world.source().observation_form().observe,
+            submit=actions.form.submit,
+            mask=actions.mask,
+            # In a world with several seats, a loop for just one gains too little to compile.
+            last_seat=only_seat if len(world.seats()) == 1 else any_seat,
+        )
+        obs = caller.obs if caller.source is None else caller.source
+        own = [Stage(advance, kernels, (simulation.state, buffers, obs))]
+        if caller.memory:
+            seen = obs, buffers.final_obs, caller.final_obs, caller.obs
+            own.append(features_stage(simulation, world, caller.memory, *seen))
+        #: The stage whose last argument is the caller's `obs`.
+        self.observing = own[-1]
+        self._stages = [*caller.choices.expanding(), *own, *caller.choices.masking()]
+        self._once = self._shared_out(self._stages, 1)
+        #: Plays one tick of a step, once the other seats have moved.
+        self.tick = self._shared_out(self._stages, self._repeat)
+
+    @cached_property
+    def step(self) -> Callable[[], Any] | None:
+        """A whole step with no call of Python, if every other seat has a compiled policy."""
+        others = [seats.stages for seats in self._policy_seats]
+        return (
+            self._shared_out([*chain(*others), *self._stages], self._repeat)
+            if all(others)
+            else None
+        )
+
+    def move_players(self) -> None:
+        if self._simulation.episodes["next_seat"][0] == 0:  # they decide once, as a round begins
+            for seats in self._policy_seats:
+                seats.move()
+
+    def run(self, command: Command) -> None:
+        """Carry out a command other than a step."""
+        self._command[0] = command
+        try:
+            self._once()
+        finally:
+            self._command[0] = Command.STEP
+
+    @cached_property
+    def _policy_seats(self) -> list[PolicySeats]:
+        return [PolicySeats(self._simulation, player) for player in self._players]
+
+    def _shared_out(self, stages: Sequence[Stage], ticks: int) -> Callable[..., Any]:
+        rows = self._threads.shares(self._simulation.rows)
+        shares = [Pipeline(stages, first, stop, ticks) for first, stop in rows]
+        if len(shares) == 1:
+            return shares[0]
+        return lambda *tick: self._threads.run([partial(share, *tick) for share in shares])

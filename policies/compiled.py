@@ -10,7 +10,7 @@ import numpy as np
 
 from ..envs.core.actions import bounds
 from ..envs.core.engine.players import seat_seed
-from ..envs.core.engine.seats import SeatGroup
+from ..envs.core.engine.seats.group import SeatGroup
 from ..envs.core.jit import Job, Stage, kernel, row_of, wrapper_kernel
 from ..envs.core.records import Array, allocate, require_memory, size_in_bytes
 from ..envs.core.rng import Rng, checked_seeds, fresh_seeds, scramble

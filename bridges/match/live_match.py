@@ -7,7 +7,7 @@ import numpy as np
 
 from ...envs.core.engine.actions import ActionValidator
 from ...envs.core.engine.players import Player, PolicySeats
-from ...envs.core.engine.seats import SeatGroup
+from ...envs.core.engine.seats.group import SeatGroup
 from ...envs.core.engine.simulation import Simulation
 from ...envs.core.options import GENERAL_FORMS
 from ...envs.rollerslam.rules.control import player_of

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...envs.core.engine.actions import ActionValidator
 from ...envs.core.engine.players import Player
-from ...envs.core.engine.seats import SeatGroup
+from ...envs.core.engine.seats.group import SeatGroup
 from ...envs.core.engine.simulation import Simulation
 from ...envs.wumpus.generate.level import start_player
 from ...envs.wumpus.geometry.grid import ahead, is_inside

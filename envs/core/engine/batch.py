@@ -22,7 +22,7 @@ from .expert import Expert
 from .overview import Overview
 from .pipelines import CallerSeats, Pipelines
 from .players import Player, Policy
-from .seats import seat_blueprint, visitor
+from .seats.group import seat_blueprint, visitor
 from .simulation import Simulation
 from .threads import ThreadPool
 

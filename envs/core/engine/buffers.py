@@ -10,7 +10,7 @@ from ....errors import unknown
 from ..controls import metric_names
 from ..records import Array, Record, Table, per_row, record, shared
 from ..world import World
-from .seats import seat_blueprint
+from .seats.group import seat_blueprint
 from .simulation import Episode
 
 

@@ -11,7 +11,7 @@ from ....errors import BotyardError
 from ..records import Array
 from ..world import World
 from .players import Player, Policy
-from .seats import SeatGroup
+from .seats.group import SeatGroup
 from .simulation import Simulation
 
 

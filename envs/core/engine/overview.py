@@ -8,7 +8,7 @@ from ....errors import BotyardError
 from ..layout import Layout
 from ..records import Array
 from ..world import ObservationForm
-from .seats import visitor
+from .seats.group import visitor
 from .simulation import Simulation
 
 

@@ -11,10 +11,10 @@ from ..jit import Pipeline, Stage
 from ..records import Array
 from ..world import World
 from .buffers import Command
-from .choices import Choices
-from .features import feature_memory, features_stage
 from .loops import LoopKernels, advance, any_seat, only_seat
 from .players import Player, PolicySeats
+from .seats.choices import Choices
+from .seats.features import feature_memory, features_stage
 from .simulation import Simulation
 from .threads import ThreadPool
 

@@ -12,8 +12,8 @@ from ..layout import map_parts
 from ..records import Array
 from ..world import World
 from .actions import ActionValidator, RefusedActionError
-from .features import FeatureMemory, feature_memory
-from .seats import SeatGroup
+from .seats.features import FeatureMemory, feature_memory
+from .seats.group import SeatGroup
 from .simulation import Simulation
 
 # An odd constant that spreads an episode's seed over its seats.

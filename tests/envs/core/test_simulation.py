@@ -3,7 +3,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 
 import botyard
-from botyard.envs.core.engine.seats import SeatGroup
+from botyard.envs.core.engine.seats.group import SeatGroup
 from botyard.envs.core.engine.simulation import Simulation
 from botyard.envs.wumpus.state import Action
 from botyard.make import Seating, make_world

@@ -9,7 +9,7 @@ from pytest import approx  # noqa: PT013
 
 import botyard
 from botyard import BotyardError
-from botyard.envs.core.engine.seats import SeatGroup
+from botyard.envs.core.engine.seats.group import SeatGroup
 from botyard.envs.maze.actions import FLAT_WHEELS, Command, Move
 from botyard.envs.maze.observe import pixels
 from botyard.envs.maze.observe.raw import BODY, CAMERA_NAMES

@@ -5,7 +5,7 @@ import pytest
 from extracting import features_of
 
 import botyard
-from botyard.envs.core.engine.seats import SeatGroup
+from botyard.envs.core.engine.seats.group import SeatGroup
 from botyard.envs.rollerslam.actions.conversion import FLAT, as_flat, with_near_targets
 from botyard.envs.rollerslam.observe import pixels
 from botyard.envs.rollerslam.observe.features import features_layout

@@ -6,7 +6,7 @@ from extracting import features_of
 from swarms import Scene, order
 
 import botyard
-from botyard.envs.core.engine.seats import SeatGroup
+from botyard.envs.core.engine.seats.group import SeatGroup
 from botyard.envs.core.flat import nearest_rows
 
 

@@ -8,7 +8,7 @@ import torch
 from learners import command, curve_of, learner_for, policy_of, trained
 
 from botyard import BotyardError
-from botyard.envs.core.engine.seats import SeatGroup
+from botyard.envs.core.engine.seats.group import SeatGroup
 from botyard.policies.run_folder import read_run
 
 STOCK = {

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..features import FeatureKernels, do_nothing
-from ..jit import Job, Stage, kernel, row_of, wrapper_kernel
-from ..records import Array, allocate, per_row, preset
-from ..world import World
-from .simulation import Simulation
+from ...features import FeatureKernels, do_nothing
+from ...jit import Job, Stage, kernel, row_of, wrapper_kernel
+from ...records import Array, allocate, per_row, preset
+from ...world import World
+from ..simulation import Simulation
 
 
 class FeatureMemory(NamedTuple):

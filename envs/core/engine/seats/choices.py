@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..actions import ActionSet, bounds, mask_size, no_mask
-from ..jit import Job, Stage, kernel
-from ..records import Array
+from ...actions import ActionSet, bounds, mask_size, no_mask
+from ...jit import Job, Stage, kernel
+from ...records import Array
 
 
 @kernel

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..actions import bounds, mask_size
-from ..jit import Job, Kernel, Pipeline, Stage, row_of, wrapper_kernel
-from ..records import Array, allocate, per_row
-from ..world import World
+from ...actions import bounds, mask_size
+from ...jit import Job, Kernel, Pipeline, Stage, row_of, wrapper_kernel
+from ...records import Array, allocate, per_row
+from ...world import World
+from ..simulation import Simulation
 from .choices import Choices
 from .features import FeatureMemory, feature_memory, features_stage
-from .simulation import Simulation
 
 
 @wrapper_kernel

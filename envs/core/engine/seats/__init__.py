@@ -1,0 +1,1 @@
+"""Some seats in forms of their own: their features, their choices, and both as a group."""

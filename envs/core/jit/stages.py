@@ -6,6 +6,7 @@ loop that held them all would have to be compiled again for every mix.
 A stage is called by its address, with a pointer to its arguments as Numba lays them out.
 """
 
+import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -58,8 +59,8 @@ class Stage:
     def replace_last(self, array: Array) -> None:
         """Put a new array in the place of the last argument. It must be laid out as that one is."""
         self._last = array
-        if self.is_compiled:
-            self.words[-1 - 2 * array.ndim] = array.ctypes.data
+        if self.is_compiled:  # `array.ctypes` would take as long as a small step does
+            self.words[-1 - 2 * array.ndim] = ctypes.addressof(ctypes.c_char.from_buffer(array))
 
     def run_plainly(self, job: Job) -> None:
         arguments = (*self.arguments[:-1], self._last)

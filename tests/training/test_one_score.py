@@ -20,6 +20,13 @@ SIZES = {
     "MazeTiles-v0": ("size", 4, 5, 10),
     "RollerslamShoot-v0": ("scale", 0.5, 0.55, 0.8),
 }
+#: A float's has one value, since a wider one would be made as 512 worlds.
+RANGES = {
+    "Wumpus-v0": {"size": [6, 8], "wumpuses": [0, 3]},
+    "SwarmWander-v0": {"width": [1250, 1250]},
+    "MazeTiles-v0": {"size": [4, 5]},
+    "RollerslamShoot-v0": {"scale": [0.5, 0.5], "control": ["fixed", "active"]},
+}
 #: It remembers in `self` and in a global, and draws from both global generators.
 AGENT = """
 import random
@@ -83,13 +90,10 @@ def draw_options(rng, env_id, variety, folder):
         options["action_repeat"] = rng.randint(2, 4)
     if rng.random() < 0.6:
         options |= {"start_level": rng.choice([0, 200]), "num_levels": rng.choice([2, 100, None])}
-    if variety:
-        name, *sizes = SIZES[short_id(env_id)]
-        if variety == "ranges":
-            span = [sizes[0], min(sizes[1], sizes[0] + 3)]  # each value costs a world of its own
-            options["ranges"] = {name: span} | ({"wumpuses": [0, 3]} if is_cave else {})
-        else:
-            options["stage"] = stage_folder(env_id, folder / "stages", sizes)
+    if variety == "ranges":
+        options["ranges"] = RANGES[short_id(env_id)]
+    elif variety == "stages":
+        options["stage"] = stage_folder(env_id, folder / "stages", SIZES[short_id(env_id)][1:])
     return options
 
 
@@ -159,9 +163,6 @@ def test_every_route_gives_the_score_of_a_plain_loop(task, kind, variety, tmp_pa
         assert all(episode.infos[name][-1] == values[index] for name, values in expected.items())
 
 
-SCALED_BY_BOUNDS = pytest.mark.xfail(reason="its features are scaled by the space", strict=True)
-
-
 def values_of(task, policy, seeds, **options):
     limit = 200 if task == "Wumpus-v0" else 40
     return botyard.evaluate(task, policy, seed=seeds, max_episode_steps=limit, **options)["values"]
@@ -169,9 +170,7 @@ def values_of(task, policy, seeds, **options):
 
 @pytest.mark.parametrize("policy", ["scripted", "pretrained"])
 @pytest.mark.parametrize("task", SIZES)
-def test_a_range_of_one_value_is_that_value(task, policy, request):
-    if policy == "pretrained" and task in ("Wumpus-v0", "RollerslamShoot-v0"):
-        request.applymarker(SCALED_BY_BOUNDS)
+def test_a_range_of_one_value_is_that_value(task, policy):
     name, size, *_ = SIZES[task]
     ranged = values_of(task, policy, range(6), ranges={name: [size, size]})
     assert ranged == values_of(task, policy, range(6), **{name: size})
@@ -179,9 +178,7 @@ def test_a_range_of_one_value_is_that_value(task, policy, request):
 
 @pytest.mark.parametrize("policy", ["scripted", "pretrained"])
 @pytest.mark.parametrize("task", [task for task in SIZES if "Rollerslam" not in task])
-def test_a_stage_that_is_not_played_changes_nothing(task, policy, tmp_path, request):
-    if (task, policy) == ("Wumpus-v0", "pretrained"):
-        request.applymarker(SCALED_BY_BOUNDS)
+def test_a_stage_that_is_not_played_changes_nothing(task, policy, tmp_path):
     _, small, _, large = SIZES[task]
     folder, seeds = stage_folder(task, tmp_path, [small, large]), range(0, 12, 2)
     alone = values_of(task, policy, seeds, stage=tmp_path / "0.txt")

@@ -150,6 +150,16 @@ class World(ABC, Generic[Options]):
         """Name the features that can be made from `observation_form`. The usual ones come first."""
         return {}
 
+    def metric_bounds(self, steps: float) -> Mapping[str, tuple[float, float]]:
+        """Return the least and the most that the learner's side can end on, for some metrics.
+
+        A report's intervals stay within these. "return" and "length" may be among them.
+
+        Args:
+            steps: The most steps that an episode is given, which may be infinite.
+        """
+        return {}
+
     def level_stage(self, game: Any) -> Any:
         """Return a level that has just been reset as a stage, in a world that has stages.
 

@@ -63,6 +63,11 @@ class MazeWorld(World[MazeConfig]):
     def seats(self) -> list[Seat]:
         return [Seat("robot")]
 
+    def metric_bounds(self, steps: float) -> dict[str, tuple[float, float]]:
+        shares = dict.fromkeys(("score_share", "tokens_found", "map_correctness"), (0.0, 1.0))
+        points = dict.fromkeys(("score", "return"), (0.0, math.inf))
+        return shares | points | {"lack_of_progress": (0, steps)}
+
     def blueprint(self) -> Game:
         return self._blueprint
 

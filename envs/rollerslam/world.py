@@ -80,6 +80,11 @@ class RollerslamWorld(World[RollerslamConfig]):
         sizes = self.config.sizes
         return [Seat(name, team) for team, name in enumerate(TEAMS) for _ in range(sizes[team])]
 
+    def metric_bounds(self, steps: float) -> dict[str, tuple[float, float]]:
+        cycles = min(int(self.rules["cycles"]), steps)
+        counts = dict.fromkeys(self.metrics.dtype.names or (), (0.0, math.inf))
+        return counts | {"length": (cycles if self.config.game == "match" else 1, cycles)}
+
     def blueprint(self) -> Game:
         return Game(
             rules=shared(self.rules),

@@ -54,6 +54,16 @@ class SwarmWorld(World[Options]):
     def seats(self) -> list[Seat]:
         return [Seat(GROUPS.get(role, f"role{role}")) for role in self.config.roles()]
 
+    def metric_bounds(self, steps: float) -> dict[str, tuple[float, float]]:
+        shares = ("coverage", "collisions", "agreement", "at_best")
+        counts = ("street_length", "scout_progress", "at_bright", "at_dim")
+        return {
+            **dict.fromkeys(shares, (0, 1)),
+            **dict.fromkeys(counts, (0, self.config.robots)),
+            **dict.fromkeys(("time_to_street", "time_to_decide"), (0, steps / TICKS_PER_S)),
+            "progress": (-np.inf, 1),
+        }
+
     def blueprint_of(self, kind: Any, **own: Any) -> Any:
         """Declare a task's state: the fields of `Game`, and its own."""
         return kind(**self._common._asdict() | own)

@@ -50,6 +50,13 @@ def score(player: Player) -> int:
     return total
 
 
+def bounds(steps: float, is_shaped: bool) -> dict[str, tuple[float, float]]:
+    """The worst that a hunter can do is to shoot, and to die with its last action."""
+    low, high = DEATH_POINTS + ARROW_POINTS + ACTION_POINTS * steps, GOLD_POINTS
+    most = high + (EXPLORING_POINTS + PICK_UP_POINTS) * is_shaped
+    return {"score": (low, high), "return": (low / POINTS_PER_REWARD, most / POINTS_PER_REWARD)}
+
+
 @inline_kernel
 def points(game: Game, seat: int) -> float:
     """All that a seat has earned so far. Its reward is the change in this."""

@@ -62,6 +62,9 @@ class WumpusWorld(World[WumpusConfig]):
         hunters = [Seat("hunter", side=0)] * self.config.hunters
         return hunters + [Seat("wumpus", side=1)] * self.config.wumpus_players
 
+    def metric_bounds(self, steps: float) -> dict[str, tuple[float, float]]:
+        return tasks.bounds(steps, self.config.reward == "shaped")
+
     def blueprint(self) -> Game:
         return self._blueprint
 
@@ -143,6 +146,9 @@ class DriveWorld(World[DriveConfig]):
 
     def seats(self) -> list[Seat]:
         return [Seat("robot")]
+
+    def metric_bounds(self, steps: float) -> dict[str, tuple[float, float]]:
+        return tasks.bounds(steps, self.config.reward == "shaped")
 
     def blueprint(self) -> Drive:
         return placing.drive_blueprint(self.cave.blueprint(), self.config)

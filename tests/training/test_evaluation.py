@@ -8,6 +8,7 @@ import botyard
 from botyard import BotyardError
 from botyard.envs.core.statistics import estimate
 from botyard.policies.seatwise import hashed
+from botyard.training.evaluation.setup import resolve
 
 
 def test_episode_i_uses_the_seed_plus_i():
@@ -185,3 +186,25 @@ def test_a_length_lies_between_one_step_and_the_limit():
     assert idle["metrics"]["length"]["ci95"] == [pytest.approx(43.85, abs=0.01), 100]
     assert leaves["metrics"]["length"]["ci95"][0] == 1
     assert leaves["differences"]["length"]["ci95"][0] == -99
+
+
+def test_a_match_has_one_length_and_no_count_is_negative():
+    report = botyard.evaluate("Rollerslam3v3-v0", "idle", 3, opponents="idle", duration_s=120)
+    assert report["metrics"]["length"]["ci95"] == [1200, 1200]
+    assert report["metrics"]["laps"]["ci95"] == [0, pytest.approx(0.5615, abs=1e-4)]
+
+
+def test_a_score_is_no_more_than_the_gold():
+    report = botyard.evaluate(
+        "Wumpus-v0", "scripted", 3, stage=botyard.stages.parse_cave("> G\n. .")
+    )
+    assert [report["metrics"][name]["ci95"][1] for name in ("score", "return")] == [1000, 1]
+
+
+@pytest.mark.parametrize("policy", ["random", "scripted"])
+def test_every_value_is_within_its_metrics_bounds(env_id, policy):
+    options = {"max_episode_steps": 60}
+    setup = resolve(env_id, policy, options)
+    for name, values in botyard.evaluate(env_id, policy, 3, **options)["values"].items():
+        low, high = setup.bounds(name)
+        assert low <= min(values) <= max(values) <= high, name

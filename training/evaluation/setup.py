@@ -89,7 +89,13 @@ class Setup:
         """The least and the most that a metric can be in an episode."""
         if self.is_share(metric):
             return 0, 1
-        return (1, self.world_steps or np.inf) if metric == "length" else UNBOUNDED
+        steps = self.world_steps or np.inf
+        if metric == "return" and self.world.controls.weights is not None:
+            return UNBOUNDED
+        usual = (1, steps) if metric == "length" else UNBOUNDED
+        worlds = self.world.variants or [self.world]
+        lows, highs = zip(*(world.metric_bounds(steps).get(metric, usual) for world in worlds))
+        return min(lows), max(highs)
 
     def estimate(self, metric: str, values: Array) -> Estimate:
         """Return a metric's mean and interval, from its value in each episode, for each run."""

@@ -204,6 +204,12 @@ def load_policy(
     loaded = loading.load(policy, world, vecnormalize=vecnormalize, frame_stack=frame_stack)
     if isinstance(loaded, BatchedPolicy):
         loaded.follow(batches)
+    is_unset = bool(batches) and "action_repeat" not in world.given_options
+    if is_unset and loaded.action_repeat > world.controls.action_repeat:
+        raise BotyardError(
+            f"the policy {loaded.name} was trained with action_repeat={loaded.action_repeat}, "
+            "so make the env with that option"
+        )
     return loaded
 
 

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from ..envs.core.labels import label_of
 from ..envs.core.layout import map_parts
 from ..envs.core.records import Array
 from ..envs.core.world import World
@@ -66,12 +67,11 @@ class ModelPolicy(SeatwisePolicy):
             )
         try:
             env, self._steps = read_wrappers(model.env)
-            batch = getattr(getattr(env, "unwrapped", env), "batch", None)
-            is_same = batch is not None and type(batch.world.config) is type(world.config)
-            trained_in: Any = batch.world if batch is not None and is_same else world
-            super().__init__(name, world, _forms_of(trained_in, world))
-            #: How long each action was held in training.
-            self.action_repeat = trained_in.controls.action_repeat
+            labels = _labels_of(model, env)
+            super().__init__(name, world, _forms_of(labels, world))
+            self.action_repeat = labels[0]["action_repeat"] if labels else 0
+            lessons = [lesson for label in labels for lesson in label["recipe"]["curriculum"]]
+            self.record = {"recipe": {"curriculum": lessons}}
             self.model, self.uses_masks = copy.copy(model), takes_masks(model)
             self.model.env = None  # a `VecEnv` cannot be sent to workers
             if vecnormalize is not None or frame_stack is not None:
@@ -129,7 +129,7 @@ class ModelPolicy(SeatwisePolicy):
     def holding(self) -> "ModelPolicy":
         """Return it for seats that are asked at every step of the world. It repeats by itself."""
         policy = copy.copy(self)
-        policy._hold, policy.action_repeat = self._hold * self.action_repeat, 1
+        policy._hold, policy.action_repeat = self._hold * max(self.action_repeat, 1), 1
         return policy
 
     def _play(self, turns: list[Turn], deterministic: bool) -> Any:
@@ -192,7 +192,8 @@ class ModelPolicy(SeatwisePolicy):
 def saved_model(path: Path, world: World[Any], **wrappers: Any) -> ModelPolicy:
     """Load a `.zip`, with the statistics of its `VecNormalize` if it needs and has them."""
     model = _load(path)
-    if "vecnormalize" not in wrappers and _saw_rescaled(model, world.observation_layout().space()):
+    seen = world.with_forms(_forms_of(_labels_of(model, None), world)).observation_layout()
+    if "vecnormalize" not in wrappers and _saw_rescaled(model, seen.space()):
         wrappers["vecnormalize"] = next(filter(Path.is_file, _statistics_beside(path)), None)
     return ModelPolicy(str(path), model, world, **wrappers)
 
@@ -252,8 +253,16 @@ def _is_rescaled(ours: Any, theirs: Any, values: Array | None) -> bool:
     return bool(has_fractions or (values < low).any() or (values > high).any())
 
 
-def _forms_of(trained_in: World[Any], world: World[Any]) -> dict[str, Any]:
-    return ({"actions": None} if world.config.is_flat else {}) | trained_in.config.forms()
+def _labels_of(model: Any, env: Any) -> list[dict[str, Any]]:
+    """List what is known of a model's present env, and then of the one that it was made for."""
+    owners = [model] if env is None else [env.unwrapped, model]
+    return [label for owner in owners if (label := label_of(owner.action_space))]
+
+
+def _forms_of(labels: list[dict[str, Any]], world: World[Any]) -> dict[str, Any]:
+    is_same = labels and labels[0]["config"] == type(world.config).__name__
+    forms = labels[0]["forms"] if is_same else world.config.forms()
+    return ({"actions": None} if world.config.is_flat else {}) | forms
 
 
 def _typed_like(space: Any, other: Any) -> Any:

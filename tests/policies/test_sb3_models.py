@@ -122,7 +122,7 @@ def test_a_model_goes_to_workers_with_its_wrappers():
     assert our_play(copied) == own_play(model)
 
 
-@pytest.mark.parametrize("name", ["plain uint8", "masks", "recurrent"])
+@pytest.mark.parametrize("name", ["plain uint8", "masks", "recurrent", "forms and repeats"])
 def test_a_zip_is_scored_likewise(name, tmp_path):
     model = MODELS[name]()
     model.save(tmp_path / "model.zip")
@@ -237,6 +237,39 @@ def test_samples_do_not_depend_on_the_episodes_played_beside():
         for rows in (1, 6)
     )
     assert alone == together
+
+
+def test_a_zips_repeats_are_never_dropped(tmp_path):
+    model = MODELS["forms and repeats"]()
+    model.save(path := tmp_path / "model.zip")
+    with pytest.raises(BotyardError, match="trained with action_repeat=2, so make the env"):
+        botyard.load_policy(path, gym.make(ID, observation="percepts"))
+    model.action_space = gym.spaces.Discrete(6)  # as in a model from elsewhere
+    model.save(path)
+    with pytest.raises(BotyardError, match="set action_repeat, to 1 if"):
+        our_play(path, observation="percepts")
+    assert our_play(path, observation="percepts", action_repeat=2) == own_play(model)
+
+
+@pytest.mark.parametrize("is_later", [False, True])
+def test_the_suite_refuses_a_model_that_knows_its_levels(is_later, tmp_path):
+    levels = {"start_level": 1_000_000, "num_levels": 100}
+    env = make_vec_env("NanoBot-v0", **({} if is_later else levels))
+    model = sb3.PPO("MlpPolicy", env)
+    if is_later:
+        env.batch.set_options(**levels)
+    model.save(tmp_path / "model.zip")
+    for policy in (model, tmp_path / "model.zip"):
+        with pytest.raises(BotyardError, match="trained on levels 1,000,000 to 1,000,099"):
+            botyard.training.suite(policy, 4, tasks=["NanoBot-v0"])
+
+
+def test_the_suite_refuses_a_model_with_a_richer_observation(tmp_path):
+    model = sb3.PPO("MlpPolicy", make_vec_env("WumpusDeduce-v0", observation="memory"))
+    model.save(tmp_path / "model.zip")
+    for policy in (model, tmp_path / "model.zip"):
+        with pytest.raises(BotyardError, match="needs observation='memory'"):
+            botyard.training.suite(policy, 4, tasks=["WumpusDeduce-v0"])
 
 
 def test_a_bare_network_is_refused_since_its_wrappers_are_unknown():

@@ -154,6 +154,11 @@ def resolve(
     loaded = loading.load(policy, asked, seating.assign(asked)[0], **wrappers)
 
     played = dict(options)
+    if "action_repeat" not in options and not loaded.action_repeat:
+        raise BotyardError(
+            f"the policy {loaded.name} does not say for how long it held each action in training; "
+            "set action_repeat, to 1 if it had no repeats"
+        )
     if "action_repeat" not in options and (repeat := loaded.action_repeat) > 1:
         usual_repeat, played["action_repeat"] = asked.controls.action_repeat, repeat
         asked = make_world(env_id, **own, action_repeat=repeat)

@@ -12,6 +12,7 @@ from gymnasium.spaces import Discrete
 
 from ....errors import BotyardError, brief, whole_number
 from ..controls import metric_names
+from ..labels import labelled_action_space, note_levels
 from ..layout import Field, Layout
 from ..records import Array, allocate, per_row, require_memory, size_in_bytes
 from ..world import ObservationForm, World
@@ -68,7 +69,7 @@ class Batch:
         self.agents = [names[seat] for seat in self.seats]
         self.layout = world.observation_layout()
         self.observation_space = self.layout.space()
-        self.action_space = world.action_set().space
+        self.action_space = labelled_action_space(world)
         self.metric_names = metric_names(world.metrics)
         self._threads = ThreadPool(min(whole_number("threads", threads, 1, 1024), self.num_envs))
         self._players = players
@@ -196,6 +197,7 @@ class Batch:
 
     def _switch(self, world: World[Any], rows: Array, same_variants: bool) -> None:
         self.simulation.switch(world, rows, same_variants)
+        note_levels(self.action_space, world)
         self._settings = [world if chosen else old for chosen, old in zip(rows, self._settings)]
         self._largest = max(self._largest, world, key=settings.level_size)
         self._buffers.weights[rows, 1] = settings.weights_of(world)

@@ -36,7 +36,7 @@ class Policy(Protocol):
     uses_masks: bool = False
     #: Whether `predict` needs `playing`, since it must not be asked for a seat that is out.
     skips_finished_seats: bool = False
-    #: The option of that name, as it needs it.
+    #: The option of that name, as it needs it. It is 0 if nobody knows.
     action_repeat: int = 1
     #: What is known of its training, in the shape of a run's `run.json`.
     record: Mapping[str, Any] = MappingProxyType({})

@@ -17,7 +17,7 @@ from ...policies.migrations import renamed
 from ...policies.run_folder import RUN_FILE
 from ...registry import find_task
 from ...stages.files import new_file, parse_json, read_text, require_version
-from ..evaluation.held_out import held_out_score
+from ..evaluation.held_out import LEVEL_OPTIONS, held_out_score
 from ..evaluation.setup import quick_episodes
 from ..workers import Pool, worker_pool
 from .api import folder_named, require_libraries, with_budget
@@ -197,7 +197,7 @@ class Sweep:
 
 
 def _from_format_1(stored: dict[str, Any], path: Path) -> dict[str, Any]:
-    """Three hyper-parameters had other names."""
+    """Three hyper-parameters had other names, and trials were scored on their training levels."""
     try:
         space = {}
         for name, span in stored["space"].items():
@@ -207,6 +207,8 @@ def _from_format_1(stored: dict[str, Any], path: Path) -> dict[str, Any]:
             (new,) = values[0]
             space[new] = [each[new] for each in values] if isinstance(span, list) else span
         trials = [trial | {"hp": renamed(trial["hp"])} for trial in stored["trials"]]
+        for trial in trials if stored["options"].keys() & LEVEL_OPTIONS else ():
+            trial.pop("score", None)  # so that it is scored again
         new_parts = {"space": space, "trials": trials, "hp": renamed(stored["hp"])}
     except (LookupError, TypeError, AttributeError):
         raise BotyardError(f"{path}: its hp, space or trials are damaged") from None

@@ -22,6 +22,14 @@ from botyard.training.runs.plan import plan
 from botyard.training.runs.training import Training, finish_run
 
 HERE = Path(__file__).parent
+#: What resumes `sweep-1`, which had the names `lens` and `repeat`.
+SWEEP = {
+    "resume": True,
+    "episodes": 8,
+    "steps": 256,
+    "hp": {"features": "cave", "layers": [4], "seats": 16, "rollout_steps": 8, "critic_width": 2},
+    "space": {"action_repeat": [1, 2], "learning_rate": "0.001:0.01"},
+}
 
 
 def runs_of(pattern):
@@ -118,13 +126,19 @@ def test_a_curve_of_format_1_is_plotted_by_steps(tmp_path):
     assert "value_loss while training" in (tmp_path / "old.svg").read_text()
 
 
+def test_a_nanobot_sweep_of_format_1_on_a_few_levels_is_scored_again_on_unseen_ones(tmp_path):
+    stored = json.loads((HERE / "sweep-1/sweep.json").read_text())
+    trial = stored["trials"][0] | {"score": 1e6}
+    stored |= {"options": {"num_levels": 2}, "trials": [trial]}
+    (tmp_path / "sweep.json").write_text(json.dumps(stored))
+    (found,) = botyard.training.sweep("NanoBot-v0", tmp_path, trials=1, num_levels=2, **SWEEP)
+    assert found["score"] < 1000
+
+
 def test_a_nanobot_sweep_of_format_1_resumes_under_the_new_names(tmp_path):
     out = shutil.copytree(HERE / "sweep-1", tmp_path / "sweep")
     before = json.loads((out / "sweep.json").read_text())
-    hp = {"features": "cave", "layers": [4], "seats": 16, "rollout_steps": 8, "critic_width": 2}
-    space = {"action_repeat": [1, 2], "learning_rate": "0.001:0.01"}
-    settings = {"episodes": 8, "steps": 256, "hp": hp, "space": space}
-    trials = botyard.training.sweep("NanoBot-v0", out, trials=3, resume=True, **settings)
+    trials = botyard.training.sweep("NanoBot-v0", out, trials=3, **SWEEP)
     trials.sort(key=lambda trial: trial["number"])
     assert len(trials) == 3
     assert [(t["hp"]["action_repeat"], t["score"]) for t in trials[:2]] == [

@@ -3,9 +3,12 @@
 import gymnasium as gym
 import numpy as np
 import pytest
+import tug
 
 import botyard
 from botyard import BotyardError
+from botyard.authoring import Behaviour, kernel
+from botyard.policies.compiled import SALT
 
 
 def test_others_and_opponents_take_their_own_sides():
@@ -66,3 +69,35 @@ def test_in_turns_a_policy_fills_the_seats_between_the_callers():
         env.step(None if env.terminations[agent] or env.truncations[agent] else 4)
     assert movers == ["hunter_0", "wumpus_0"] * 4
     assert env.batch.game().players.actions_taken.tolist() == [3, 3, 3]
+
+
+@kernel
+def slip(memory, obs, action, rng):
+    """Its first action is too large, and then it writes beyond the action."""
+    action[memory.used[0]] = 9
+    memory.used[0] += 5
+
+
+class Slipping(tug.Heave):
+    behaviour = Behaviour(tug.rest, slip)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_compiled_baseline_in_another_seat_is_checked_and_named(threads):
+    batch = botyard.make_batch("Tug-v0", 2, opponents=Slipping, threads=threads)
+    batch.reset(seed=0)
+    with pytest.raises(BotyardError, match=r"the policy Slipping: action.* from 0 to 1, not 9"):
+        batch.step(np.zeros((2, 20, 2), int))
+    batch.episodes["steps"] = 1  # so that it does not start afresh
+    with pytest.raises(botyard.PolicyError, match=r"test_seats.py, line \d+"):
+        batch.step(np.zeros((2, 20, 2), int))
+
+
+def test_only_a_tasks_own_baselines_can_tell_the_level_from_their_generators():
+    def seed_behind(policy):
+        state = botyard.load_policy(policy, "Tug-v0").initial_state([1_000_003])[0]["state"].item()
+        return state * pow(int(SALT), -1, 2**64) % 2**64 ^ int(SALT)
+
+    assert seed_behind("heave") == seed_behind(tug.Heave) == 1_000_003
+    assert seed_behind(Slipping) != 1_000_003
+    assert seed_behind(Slipping) < 2**32

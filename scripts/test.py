@@ -11,6 +11,7 @@ if __name__ == "__main__":
     # Tests start Python hundreds of times, and under PYTHONDONTWRITEBYTECODE each would parse anew.
     folders = [path.parent for path in ROOT.glob("*/__init__.py")]
     subprocess.call([python, "-m", "compileall", "-qq", *folders, ROOT / "tests" / "support"])
+    os.environ.setdefault("NUMBA_OPT", "1")  # compiles sooner, and gives the same episodes
     # The extra worker uses the time in which others wait for servers, browsers and timeouts.
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     pytest = [python, "-m", "pytest", "-q", "-n", str(min(cores + 1, 4)), "--dist=loadgroup"]

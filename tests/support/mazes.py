@@ -55,3 +55,9 @@ def task(env_id, drawing=None, seed=0, **options):
         options["stage"] = parse_maze(drawing) if isinstance(drawing, str) else drawing
     env = gym.make(f"botyard/{env_id}", **options).unwrapped
     return env, env.layout.unpack(env.reset(seed=seed)[0])
+
+
+def encode_map(rows):
+    """The packet that sends a map: its shape, and then its cells with commas between."""
+    text = ",".join(str(cell) for row in rows for cell in row)
+    return struct.pack("<ii", len(rows), len(rows[0])) + text.encode()

@@ -1,7 +1,6 @@
 """The original's packets, and maps as text."""
 
 import struct
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -65,15 +64,6 @@ def _cell_numbers(cells: list[bytes]) -> Array:
 def _cell_number(cell: bytes) -> int:
     is_possible = len(cell) <= MOST_LETTERS and cell.isascii() and b"\0" not in cell
     return int.from_bytes(cell) if is_possible else UNMATCHED
-
-
-def encode_map(cells: Iterable[Iterable[object]]) -> bytes:
-    """The packet that sends a map, given as rows of cells."""
-    rows = [[str(cell) for cell in row] for row in cells]
-    if len({len(row) for row in rows}) != 1:
-        raise BotyardError("a map must have at least one row, and all of the same length")
-    text = ",".join(cell for row in rows for cell in row)
-    return MAP_HEADER.pack(len(rows), len(rows[0])) + text.encode()
 
 
 def cell_texts(matrix: Array) -> list[list[str]]:

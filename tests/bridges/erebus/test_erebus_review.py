@@ -12,6 +12,7 @@ from textwrap import dedent
 
 import numpy as np
 import pytest
+from mazes import encode_map
 from PIL import Image
 from programs import until
 
@@ -46,7 +47,7 @@ FINDS = OPENING + 'robot.step(1056)\nreport(b"H")\n'
 
 
 def numbers(cells):
-    return packets.decode(packets.encode_map(cells))
+    return packets.decode(encode_map(cells))
 
 
 def review(cells, answer, skips_area_4=False):
@@ -131,7 +132,7 @@ def faulty(tmp_path_factory):
         report(b"H", 6, -11)  # where the F is
         report(b"U")
         report(b"H")
-        emitter.send({packets.encode_map(cells)!r})
+        emitter.send({encode_map(cells)!r})
         emitter.send(b"M")
         robot.getDevice("wheel1 motor").setPosition(0.7)
         robot.step(256)

@@ -5,13 +5,12 @@ import textwrap
 
 import numpy as np
 import pytest
-from mazes import DATA, Play, needs_data
+from mazes import DATA, Play, encode_map, needs_data
 from typer.testing import CliRunner
 
 from botyard import BotyardError
 from botyard.cli.stage import app
 from botyard.envs.maze.generate.export import answer_matrix, generate_maze
-from botyard.envs.maze.rules.packets import encode_map
 from botyard.stages import parse_maze, read_stage
 from botyard.stages.maze import Curve, Floor, Maze, Side, Tile
 

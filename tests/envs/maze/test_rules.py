@@ -6,13 +6,12 @@ import struct
 
 import numpy as np
 import pytest
-from mazes import SECOND, Play, put
+from mazes import SECOND, Play, encode_map, put
 from pytest import approx  # noqa: PT013
 
 from botyard import BotyardError
 from botyard.envs.maze.generate.export import answer_matrix
 from botyard.envs.maze.rules import motion
-from botyard.envs.maze.rules.packets import encode_map
 from botyard.envs.maze.rules.referee import to_hundredths
 from botyard.envs.maze.state import Event, Scenery
 

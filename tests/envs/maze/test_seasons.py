@@ -6,12 +6,11 @@ import re
 import struct
 
 import pytest
-from mazes import DATA, Play, needs_data, put, task
+from mazes import DATA, Play, encode_map, needs_data, put, task
 
 import botyard
 from botyard import BotyardError
 from botyard.envs.maze.generate.export import answer_matrix, generate_maze
-from botyard.envs.maze.rules.packets import encode_map
 from botyard.envs.maze.state import Event
 from botyard.stages import parse_maze, read_stage
 from botyard.stages.maze import Fake, Floor, Shape, dump_wbt, parse_wbt

@@ -45,3 +45,9 @@ def test_a_batch_may_take_the_memory_that_is_available_and_no_more(monkeypatch):
     available(size - 1)
     with pytest.raises(BotyardError, match=f"a batch of 1,000 envs needs {size // 10**6} MB"):
         botyard.make_batch("Rollerslam-v0", 1000)
+
+
+@pytest.mark.parametrize("episodes", [10_001, 10**10])
+def test_a_recording_that_nobody_could_watch_is_refused_at_once(episodes):
+    with pytest.raises(BotyardError, match="episodes must be a whole number from 1 to 10000"):
+        botyard.record("NanoBot-v0", episodes=episodes)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...errors import BotyardError, brief, unknown
+from ...errors import BotyardError, brief, unknown, whole_number
 from ...stages.files import new_file, require_room
 from ..evaluation.setup import resolve
 
 SUFFIXES = (".html", ".gif", ".mp4", ".png")
 MOST_FPS, THINNED_FPS = 50, 20  # a GIF cannot play faster, so a faster world skips steps
+MOST_EPISODES = 10_000
 FRAME_STYLE = "width: 100%; height: 640px; border: 0"
 
 
@@ -53,7 +54,7 @@ def record(
     Args:
         env_id: The task, such as "NanoBot-v0".
         policy: Anything that `evaluate` takes.
-        episodes: How many episodes to play, one after another.
+        episodes: How many episodes to play, one after another: at most 10,000.
         seed: Episode i is played with seed + i, as in `evaluate`.
         out: An `.html` replay page, a `.gif`, an `.mp4`, or a `.png` of the last frame. With
             None, a replay page is made and no file is written.
@@ -70,7 +71,8 @@ def record(
     from .replay import replay_page
 
     path = None if out is None else output_path(out, SUFFIXES)
-    setup = resolve(env_id, policy, options, episodes, seed)
+    count = whole_number("episodes", episodes, 1, MOST_EPISODES)
+    setup = resolve(env_id, policy, options, count, seed)
     if path is None:
         return Recording(None, replay_page(setup, reasoning))
     if path.suffix.lower() != ".html":

@@ -67,17 +67,17 @@ class Drive:
             fit[1, standing] = aside / spread if spread > 1e-6 else 0
             fit[0, standing] = 1 / len(xs) - xs.mean() * fit[1, standing]
         forward, turn = (fit * senses * WHEEL_RADIUS_M).tolist()
-        self._shares = [(*each, 2 / len(axles)) for each in zip(self.wheels, forward, turn)]
+        self._shares = list(zip(self.wheels, forward, turn))
 
     def tick(self) -> tuple[float, float, float]:
         """Turn the wheels. Return the body's speed ahead in m/s, and to the left in rad/s.
 
-        Last comes what drains a battery: |left| + |right| of the wheels, in rad/s.
+        Last comes what drains a battery: the sum of all the wheels' speeds, in rad/s.
         """
         forward = turn = effort = 0.0
-        for wheel, forward_share, turn_share, effort_share in self._shares:
+        for wheel, forward_share, turn_share in self._shares:
             speed = wheel.turn(self.multiplier)
             forward += forward_share * speed
             turn += turn_share * speed
-            effort += effort_share * abs(speed)
+            effort += abs(speed)
         return forward if abs(forward) < FASTEST else math.copysign(FASTEST, forward), turn, effort

@@ -35,7 +35,7 @@ OLD_RULES = {"swamp_clock": 1, "skips_area_4": True}
 OLD_SWAMP_SPEED = 0.32
 OLD_REPLY_BYTES = 12
 OLD_PASSAGES = bytes.maketrans(b"6789bprg", b"bprg6789")
-PASSAGE_CELL = re.compile(rb"(?<![^,])[6-9bprg](?![^,])")
+PASSAGE_CELL = re.compile(rb"(?<![^,])[6-9bprg](?![^,\0])")
 
 ENDINGS: dict[Event | None, str] = {
     Event.EXITED: "exited",

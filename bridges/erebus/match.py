@@ -173,7 +173,7 @@ class Match:
     def drive(self, speed: float, turn_rate: float, effort: float = 0.0) -> None:
         """Set the speed ahead, in m/s, and the turn to the left, in rad/s, until further notice.
 
-        `effort` is |left| + |right| of the wheels, in rad/s, and is what drains a battery.
+        `effort` is the sum of all the wheels' speeds, in rad/s, and is what drains a battery.
         """
         if not (abs(speed) <= TOP_SPEED and math.isfinite(turn_rate)):
             raise BotyardError(

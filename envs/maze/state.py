@@ -238,7 +238,7 @@ class Robot(Record):
     stride: float  # the chord of the arc that the wheels drive in a tick
     half_turn_cos: float  # of half a tick's turn
     half_turn_sin: float
-    effort: float  # the sum of the two sides' wheel speeds, in rad/s, whichever way they turn
+    effort: float  # the sum of all the wheels' speeds, in rad/s, whichever way they turn
     slack: float  # how far it can surely go without touching anything
     is_blocked: bool  # something has been in its way since this was last cleared
 

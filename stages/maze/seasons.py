@@ -28,7 +28,7 @@ class Season:
         swamp_clock_most: The most that this rises to, by one at each entry.
         map_factor: The share of the score that a perfect map adds.
         maps_obstacles: Whether the answer matrix marks obstacles.
-        battery_drain: The percentage lost in a second at top speed; 0 where there is no battery.
+        battery_drain: The percentage that two wheels at top speed use in a second; 0 with none.
         swamp_drain: How many times as fast the battery drains in a swamp.
         gps_noise_m: The standard deviation of each axis of a GPS reading.
     """

@@ -62,6 +62,7 @@ def _cell_numbers(cells: list[bytes]) -> Array:
 
 
 def _cell_number(cell: bytes) -> int:
+    cell = cell.rstrip(b"\0")  # a C string's end, which the original's NumPy drops too
     is_possible = len(cell) <= MOST_LETTERS and cell.isascii() and b"\0" not in cell
     return int.from_bytes(cell) if is_possible else UNMATCHED
 

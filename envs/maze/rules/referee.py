@@ -145,8 +145,8 @@ def enter_swamp(
 def use_battery(
     referee: Referee, log: Table[LogEntry], rules: Rules, effort: float, floor: int
 ) -> None:
-    """The wheels drain the battery. It is replaced after 5 s stopped on a contact tile."""
-    drain = rules.battery_drain * TICK_S * min(effort / (2 * TOP_WHEEL_SPEED), 1.0)
+    """Each wheel drains the battery. It is replaced after 5 s stopped on a contact tile."""
+    drain = rules.battery_drain * TICK_S * (effort / (2 * TOP_WHEEL_SPEED))
     drain *= rules.swamp_drain if floor == Floor.SWAMP else 1.0
     referee.battery = max(referee.battery - drain, 0.0)
     has_waited = referee.stopped_ticks > 0 and referee.stopped_ticks % RECHARGE_TICKS == 0

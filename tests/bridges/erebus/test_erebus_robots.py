@@ -73,7 +73,7 @@ def test_four_wheels_skid_and_so_turn_more_slowly_than_two(build):
     drive = Drive(build(*wheels, wheels=False).axles)
     for wheel, speed in zip(drive.wheels, (1, 1, 3, 3)):
         wheel.target, wheel.velocity = float("inf"), speed
-    assert drive.tick() == pytest.approx((0.04, 0.02 * 0.02735 / (0.02735**2 + 0.02**2), 4))
+    assert drive.tick() == pytest.approx((0.04, 0.02 * 0.02735 / (0.02735**2 + 0.02**2), 8))
 
 
 def test_a_wheel_off_the_floor_drives_nothing(build):

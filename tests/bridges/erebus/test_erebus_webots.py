@@ -205,6 +205,17 @@ def test_wheels_drain_the_battery_of_27(start):
     assert (robot.step(200_000), robot.game.ending) == (-1, "battery-empty")
 
 
+@pytest.mark.parametrize(("pairs", "left"), [([0], 87.5), ([-180, 180], 75)])
+def test_each_wheel_drains_the_battery(start, build, pairs, left):
+    axle = (0, -1, 0, 1.57)
+    wheels = [("Wheel", f"{x} {z}", (x, 15, z), axle) for z in pairs for x in (-260, 260)]
+    robot = start(CELL, build(*wheels, wheels=False), rules=27)
+    for z in pairs:
+        spin(robot, -6.28, 6.28, wheels=(f"-260 {z}", f"260 {z}"))
+    robot.step(10_000)
+    assert struct.unpack("c f i i f", game_information(robot))[4] == approx(left, abs=0.1)
+
+
 @pytest.mark.parametrize(("computing_s", "real_s"), [(0.03, 32), (0.05, 49)])
 def test_a_step_takes_the_longer_of_its_length_and_the_computing(
     start, compute, computing_s, real_s

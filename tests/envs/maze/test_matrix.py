@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from botyard import BotyardError
 from botyard.cli.stage import app
 from botyard.envs.maze.generate.export import answer_matrix, generate_maze
+from botyard.envs.maze.rules.packets import MAP_HEADER, cell_texts, decode
 from botyard.stages import parse_maze, read_stage
 from botyard.stages.maze import Curve, Floor, Maze, Side, Tile
 
@@ -173,3 +174,9 @@ def test_the_stage_command_converts_a_generated_maze(tmp_path):
 def test_the_stage_command_refuses_what_makes_no_sense(arguments, cause):
     with pytest.raises(BotyardError, match=cause):
         stage("show", *arguments)
+
+
+@pytest.mark.parametrize("text", [b"1,5,HS,1\0", b"1,5,HS,1" + bytes(99), b"1\0,5\0,HS\0,1\0"])
+def test_the_nul_that_ends_a_c_string_is_no_part_of_a_cell(text):
+    cells = decode(MAP_HEADER.pack(2, 2) + text)
+    assert cell_texts(cells) == [["1", "5"], ["HS", "1"]]

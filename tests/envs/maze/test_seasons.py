@@ -195,7 +195,7 @@ def test_the_wheels_drain_the_battery_and_a_swamp_five_times_as_fast():
     play.drive(0, 1, effort=6.28)
     play.advance(500)
     assert play.battery == pytest.approx(100 - 8 * 1.25 / 2)
-    play.drive(0, 1, effort=99)
+    play.drive(0, 1, effort=12.56)
     play.go(0, 1)
     play.advance(124)
     play.drive(0, 1)

@@ -9,16 +9,19 @@ from gymnasium.vector import AutoresetMode
 
 from .envs.core.adapters.multiagent import AECEnv, ParallelEnv
 from .envs.core.adapters.single import SingleEnv
+from .envs.core.adapters.text import TextEnv
 from .envs.core.adapters.vector import NativeVectorEnv
 from .envs.core.building import build_world
 from .envs.core.engine.batch import NO_LIMIT, Batch, batch_in
 from .envs.core.engine.buffers import Autoreset, parse_autoreset
 from .envs.core.engine.players import Player, Policy
+from .envs.core.text import Dialogue, TextWorld
 from .envs.core.world import World
 from .errors import BotyardError, brief, whole_number
 from .policies import loading
 from .policies.base import BatchedPolicy
-from .registry import find_task, load_entry_point
+from .policies.text import TextPolicy
+from .registry import find_task, load_entry_point, require_numbers
 
 
 def make_world(env_id: str, **options: Any) -> World[Any]:
@@ -83,6 +86,16 @@ class Seating:
         self, world: World[Any], rows: int = 1, autoreset: Any = "same_step", threads: int = 1
     ) -> Batch:
         """Make a batch of a world, seated in this way."""
+        require_numbers(world.task_id, "a batch")
+        return self._batch(world, rows, autoreset, threads)
+
+    def dialogue(self, world: World[Any], rows: int = 1) -> Dialogue:
+        """The same for a world that is played in text. Its rows do not reset by themselves."""
+        assert isinstance(world, TextWorld)
+        batch = self._batch(world, rows, Autoreset.DISABLED, 1)
+        return world.dialogue(batch, partial(loading.in_numbers, world=world))
+
+    def _batch(self, world: World[Any], rows: int, autoreset: Any, threads: int) -> Batch:
         seats, players = self.assign(world)
         return Batch(
             world,
@@ -92,7 +105,7 @@ class Seating:
             max_episode_steps=self.step_limit(world.task_id),
             autoreset=autoreset,
             threads=threads,
-            load_expert=partial(loading.load, "scripted"),
+            load_expert=partial(loading.in_numbers, "scripted"),
         )
 
 
@@ -131,6 +144,16 @@ def single_env(env_id: str, *, render_mode: str | None = None, **options: Any) -
 
 # `gym.make` reads this to offer "rgb_array_list" and its kin. Each env then checks its own modes.
 single_env.metadata = {"render_modes": ["human", "rgb_array", "ansi"]}  # type: ignore[attr-defined]
+
+
+def text_env(env_id: str, *, render_mode: str | None = None, **options: Any) -> TextEnv:
+    """The entry point of `gym.make` for a task that is played in text."""
+    world = make_world(env_id, **options)
+    assert isinstance(world, TextWorld)
+    return TextEnv(world, Seating(max_episode_steps=-1).dialogue(world), render_mode)
+
+
+text_env.metadata = single_env.metadata  # type: ignore[attr-defined]
 
 
 def vector_env(
@@ -202,7 +225,7 @@ def load_policy(
     batches = [] if isinstance(env, str) else [*map(batch_in, singles)]
     world = batches[0].world if batches else make_world(env)
     loaded = loading.load(policy, world, vecnormalize=vecnormalize, frame_stack=frame_stack)
-    if isinstance(loaded, BatchedPolicy):
+    if isinstance(loaded, BatchedPolicy | TextPolicy):
         loaded.follow(batches)
     is_unset = bool(batches) and "action_repeat" not in world.given_options
     if is_unset and loaded.action_repeat > world.controls.action_repeat:

@@ -58,6 +58,7 @@ nav:
   - Worlds:
       - wumpus.md
       - nanobot.md
+      - wumpus-text.md
       - swarm.md
       - swarm-suite.md
       - swarm-sdk.md

@@ -3,7 +3,7 @@
 import importlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import gymnasium
@@ -29,6 +29,8 @@ class Task:
 
 
 TASKS: dict[str, Task] = {}
+#: The tasks that are played in text. They have no batches, and so are kept apart.
+TEXT_TASKS: dict[str, Task] = {}
 
 
 def register(
@@ -62,7 +64,7 @@ def register(
     if not isinstance(id, str) or not re.fullmatch(r"([\w-]+/)?[\w.-]+-v\d+", id):
         raise BotyardError(f"an id must look like 'namespace/Name-v0', not {brief(id)}")
     id = id if "/" in id else f"{NAMESPACE}/{id}"
-    if id in TASKS:
+    if id in TASKS or id in TEXT_TASKS:
         raise BotyardError(f"{id} is already registered")
     if max_episode_steps is not None:
         max_episode_steps = whole_number("max_episode_steps", max_episode_steps, 1)
@@ -94,13 +96,23 @@ def find_task(env_id: object) -> Task:
     module, _, name = str(env_id).rpartition(":")
     if module:
         load_entry_point(f"{module}:__name__")
+    tasks = TASKS | TEXT_TASKS
     for candidate in (name, f"{NAMESPACE}/{name}"):
-        if candidate in TASKS:
-            return TASKS[candidate]
-    matches = [task for task in TASKS.values() if task.id.partition("/")[2] == name]
+        if candidate in tasks:
+            return tasks[candidate]
+    matches = [task for task in tasks.values() if task.id.partition("/")[2] == name]
     if len(matches) == 1:
         return matches[0]
-    raise unknown("id", short_id(name), map(short_id, TASKS))
+    raise unknown("id", short_id(name), map(short_id, tasks))
+
+
+def require_numbers(env_id: object, purpose: str) -> None:
+    """Refuse a task that is played in text."""
+    if (task := find_task(env_id)).id in TEXT_TASKS:
+        raise BotyardError(
+            f"{short_id(task.id)} is played in text, and {purpose} needs numbers; "
+            "it works with gym.make, evaluate and record"
+        )
 
 
 def short_id(env_id: str) -> str:
@@ -186,6 +198,32 @@ register(
         "dead-reckoning": "botyard.scripted.wumpus:DeadReckoning",
         "reflex": "botyard.scripted.wumpus:ReflexOnWheels",
     },
+)
+
+
+def _register_text(task: Task) -> None:
+    TEXT_TASKS[task.id] = task
+    gymnasium.register(
+        task.id,
+        entry_point="botyard.make:text_env",
+        max_episode_steps=task.max_episode_steps,
+        order_enforce=False,
+        disable_env_checker=True,
+        kwargs={"env_id": task.id},
+    )
+
+
+_register_text(
+    replace(
+        find_task("WumpusTextbook-v0"),
+        id="botyard/WumpusText-v0",
+        entry_point="botyard.envs.wumpus.language.world:TextCave",
+        summary="The textbook's cave in words, for language models",
+        baselines={
+            "bayes": "botyard.scripted.wumpus:BayesOnPercepts",
+            "nanobot": "botyard.scripted.wumpus:NanoBotOnPercepts",
+        },
+    )
 )
 
 

@@ -8,15 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from ..envs.core.engine.players import Policy
+from ..envs.core.text import TextWorld
 from ..envs.core.world import World
 from ..errors import BotyardError, brief, unknown
-from ..registry import TASKS, Task, find_task, load_entry_point, short_id
+from ..registry import TASKS, TEXT_TASKS, Task, find_task, load_entry_point, short_id
 from ..scripted.baseline import Baseline
 from .base import BatchedPolicy
 from .compiled import CompiledPolicy, load_baseline
 from .run_folder import load_run
 from .sb3 import ModelPolicy, saved_model
 from .simple import IdlePolicy, Random
+from .text import TextPolicy
 from .users.agents import BatchedAgent, CallableAgent, FunctionPolicy, PlainAgent, PredictingAgent
 from .users.copies import is_sb3
 from .users.source_file import agent_in, is_source_file
@@ -34,8 +36,15 @@ def load(policy: Any, world: World[Any], seats: Sequence[int] = (), **wrappers: 
         **wrappers: For an SB3 model without its env: `vecnormalize` and `frame_stack`.
     """
     loaded = _load(policy, world, seats, wrappers)
+    if isinstance(world, TextWorld) and not isinstance(loaded, TextPolicy):
+        return TextPolicy(loaded, world)
     is_beside_learner = bool(seats) and world.learner not in seats
     return loaded.holding() if is_beside_learner and isinstance(loaded, ModelPolicy) else loaded
+
+
+def in_numbers(name: str, world: World[Any], seats: Sequence[int] = ()) -> Policy:
+    """Load a baseline as it plays the world's own observations, also beneath a text layer."""
+    return _load(name, world, seats, {})
 
 
 def _load(policy: Any, world: World[Any], seats: Sequence[int], wrappers: dict[str, Any]) -> Policy:
@@ -67,6 +76,8 @@ def _load(policy: Any, world: World[Any], seats: Sequence[int], wrappers: dict[s
 
 
 def _pretrained(task: Task) -> Path:
+    if task.id in TEXT_TASKS:
+        raise BotyardError(f"{task.id} is played in text, and has no pretrained policy")
     if not (folder := PRETRAINED / short_id(task.id)).is_dir():
         raise BotyardError(f"{task.id} has no pretrained policy; make one with `botyard train`")
     return folder
@@ -128,7 +139,7 @@ def _users_own(name: str, found: Any, world: World[Any], seats: Sequence[int]) -
     is_class = isinstance(found, type)
     if is_class and issubclass(found, Baseline):
         return load_baseline(name, found, world, seats)
-    if isinstance(found, BatchedPolicy | BatchedAgent):
+    if isinstance(found, BatchedPolicy | BatchedAgent | TextPolicy):
         return found
     if is_sb3(found):
         return ModelPolicy(name, found, world)

@@ -11,7 +11,7 @@ import botyard
 
 EXAMPLES = ROOT / "examples"
 # Each has its own tests, beside the code that it shows.
-TESTED_ELSEWHERE = ("quickstart", "new_behaviour", "erebus_")
+TESTED_ELSEWHERE = ("quickstart", "new_behaviour", "language_model", "erebus_")
 
 
 def output_of(*arguments, cwd):

@@ -13,7 +13,7 @@ from ..errors import whole_number
 from ..make import load_policy, make_world, parallel_env
 from ..policies.compiled import CompiledPolicy
 from ..policies.loading import policy_names
-from ..registry import NAMESPACE, TASKS, find_task, short_id
+from ..registry import NAMESPACE, TASKS, TEXT_TASKS, find_task, short_id
 from .evaluation.evaluate import evaluate
 from .workers.processes import ProcessPool
 
@@ -55,7 +55,9 @@ def _jobs(env_ids: Sequence[str]) -> list[Job]:
 
 def _run(job: Job) -> None:
     with contextlib.redirect_stderr(io.StringIO()):  # each process would announce its compiling
-        if job.policy is None:
+        if find_task(job.env_id).id in TEXT_TASKS:
+            evaluate(job.env_id, job.policy or "idle", episodes=1, max_episode_steps=1)
+        elif job.policy is None:
             _play_env(job.env_id)
         else:
             _play_policy(job.env_id, job.policy)

@@ -17,6 +17,7 @@ from ...envs.core.layout import map_parts
 from ...envs.core.records import Array
 from ...envs.core.world import World
 from ...errors import BotyardError, brief
+from ..base import Seen
 from ..seatwise import SeatMemory, SeatwisePolicy, Turn, hashed
 from .copies import AgentFactory
 from .variables import Variables
@@ -44,12 +45,25 @@ class FunctionPolicy(SeatwisePolicy):
         self._function, self._variables = function, Variables(name, function)
         self._low, self._high = bounds(self.action_space)
 
+    def reply(self, seen: Seen, state: Any, check: Callable[[Any], str]) -> tuple[list[str], Any]:
+        """Play in text. A seat that is out of the game says nothing."""
+        state = self._renewed(state, seen.starts, len(seen.obs))
+        replies = [""] * len(seen.obs)
+        for index, (memory, text) in enumerate(zip(state[0], seen.obs)):
+            if seen.playing is None or seen.playing[index]:
+                replies[index] = self._results([Turn(index, memory, text, None)], True, check)[0]
+                memory.steps += 1
+        return replies, state
+
     def _play(self, turns: list[Turn], deterministic: bool) -> Any:
+        return self._results(turns, deterministic, self._checked)
+
+    def _results(self, turns: list[Turn], deterministic: bool, check: Callable[..., Any]) -> Any:
         actions, is_seeded = [], turns[0].memory.seed is not None
         with _generators_restored() if is_seeded else contextlib.nullcontext():
             for turn in turns:
                 with self._blaming(turn), self._on_its_own(turn.memory):
-                    actions.append(self._checked(self._ask(turn, deterministic)))
+                    actions.append(check(self._ask(turn, deterministic)))
         return actions
 
     @contextlib.contextmanager
@@ -111,6 +125,8 @@ class PlainAgent(CallableAgent):
         self._in_plain_terms: Callable[..., Any] = world.with_forms(self.forms).plain_percepts
 
     def _call(self, agent: Any, turn: Turn, deterministic: bool) -> Any:
+        if isinstance(turn.obs, str):
+            return agent.act(turn.obs)
         fields = {name: part.tolist() for name, part in self.layout.unpack(turn.obs).items()}
         return agent.act(Percepts(**self._in_plain_terms(fields)))
 

@@ -28,7 +28,7 @@ def botyard(capsys, tmp_path, monkeypatch):
 
 def test_list_names_every_id_baseline_and_stage(botyard):
     listing = json.loads(botyard("list --json"))
-    assert [task["id"] for task in listing["tasks"]] == list(TASKS)
+    assert [task["id"] for task in listing["tasks"]] == [*TASKS, "botyard/WumpusText-v0"]
     assert "textbook" in listing["stages"]["wumpus"]
     assert all(word in botyard("list") for word in ("NanoBot-v0", "wumpus-hunt", "textbook"))
 

@@ -13,7 +13,7 @@ from driving import ROOT
 import botyard
 from botyard.cli import app
 from botyard.make import make_world
-from botyard.registry import TASKS
+from botyard.registry import TASKS, TEXT_TASKS
 
 SNAPSHOT = ROOT / "tests" / "frozen" / "surface.txt"
 MODULES = ["", ".authoring", ".stages", ".training", ".scripted.swarm.sdk"]
@@ -71,12 +71,13 @@ def python_names():
 
 
 def tasks():
-    for task in (task for task in TASKS.values() if task.id.startswith("botyard/")):
+    for task in (task for task in (TASKS | TEXT_TASKS).values() if task.id.startswith("botyard/")):
         world = make_world(task.id)
-        layout = world.observation_form().layout
+        layout = {} if task.id in TEXT_TASKS else world.observation_form().layout
+        space = "text" if task.id in TEXT_TASKS else world.action_form().space
         promises = [
             f"max_episode_steps={task.max_episode_steps}",
-            f"action {world.action_form().space}",
+            f"action {space}",
             f"main metric {task.main_metric}",
             *(f"baseline {name}" for name in task.baselines),
             *(f"metric {name}" for name in world.metrics.dtype.names),

@@ -17,7 +17,7 @@ from ...envs.core.layout import map_parts
 from ...errors import BotyardError, brief, import_extra
 from ...policies.compiled import CompiledPolicy
 from ...policies.loading import policy_name
-from ...registry import load_entry_point, short_id
+from ...registry import load_entry_point, require_numbers, short_id
 from .setup import CLOCKED_STEPS, MODEL_OPTIONS, EpisodeRunner, Setup, resolve
 
 BUFFER_BYTES = 256 * 2**20  # for the episodes that are played at once, if all ran to the limit
@@ -52,6 +52,7 @@ def collect(
     Returns:
         The `MinariDataset`.
     """
+    require_numbers(env_id, "a dataset")
     minari = import_extra("minari", "datasets")
     import_extra("h5py", "datasets")
     options["others"] = options.get("others") or "scripted"

@@ -12,6 +12,7 @@ from ...envs.core.engine.players import Player, Policy
 from ...envs.core.records import Array, require_memory
 from ...envs.core.rng import MAX_SEED, checked_seed, consecutive_seeds
 from ...envs.core.statistics import UNBOUNDED, Estimate, estimate
+from ...envs.core.text import Dialogue, TextWorld
 from ...envs.core.world import World
 from ...errors import BotyardError, brief, whole_number
 from ...make import Seating, make_world
@@ -110,6 +111,9 @@ class Setup:
             )
 
     def runner(self, rows: int) -> "EpisodeRunner":
+        if isinstance(self.world, TextWorld):
+            player = Player(self.policy, [0], self.deterministic)
+            return TextRunner(self.seating.dialogue(self.world, rows), player)
         batch = self.seating.batch(self.world, rows, autoreset="disabled")
         # A lone seat is seeded as in a loop of one's own, wherever in the game the learner sits.
         places = self.seats if len(self.seats) > 1 else [0]
@@ -288,3 +292,23 @@ class EpisodeRunner:
             self.decide()
             self.batch.advance()
         return {name: np.mean(values, axis=1) for name, values in self.batch.metrics.items()}
+
+
+class TextRunner(EpisodeRunner):
+    """Plays through a dialogue, whose metrics join the batch's."""
+
+    def __init__(self, dialogue: Dialogue, player: Player) -> None:
+        super().__init__(dialogue.batch, player)
+        self._dialogue = dialogue
+        #: The first row's last observation, and the reply to it.
+        self.exchange = "", ""
+
+    def decide(self) -> Any:
+        batch, texts = self.batch, np.array(self._dialogue.observe(), object)[:, None]
+        playing = ~batch.episodes["is_over"]
+        replies = self.player.decide(texts, batch.episodes, None, playing, batch.simulation)
+        actions = self._dialogue.interpret(replies)
+        batch.validator(batch.num_envs).write(actions)
+        batch.metrics |= self._dialogue.metrics
+        self.exchange = texts[0, 0], replies[0]
+        return actions

@@ -10,7 +10,7 @@ from ...envs.core.actions import bounds
 from ...envs.core.records import Array
 from ...errors import unknown
 from ...make import Seating, make_batch, parallel_env
-from ...registry import find_task
+from ...registry import find_task, require_numbers
 from .timer import BANK
 
 BANK_BYTES = 256 * 2**20
@@ -36,6 +36,7 @@ def workload(
         options: The task's options.
         space: Draw the actions from this narrower space, in place of the task's own.
     """
+    require_numbers(env_id, "a benchmark")
     env_id = find_task(env_id).id
     Seating.split(options)  # checks max_episode_steps, which Gymnasium would only assert
     if api in ("single", "render"):

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...envs.core.rng import checked_seed
 from ...errors import BotyardError, brief, import_extra
+from ...registry import require_numbers
 from ..workers import worker_pool
 
 NEEDED = ("torch", "threadpoolctl", "matplotlib", "tensorboard")
@@ -58,6 +59,7 @@ def train(
     Returns:
         The path `out`, which `evaluate` and `record` take as a policy.
     """
+    require_numbers(env_id, "training")
     require_libraries(algo)
     from ..learner.hardware import Hardware
     from . import folders, plan, training

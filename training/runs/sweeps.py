@@ -15,7 +15,7 @@ from ...envs.core.rng import checked_seed
 from ...errors import BotyardError, brief, import_extra, whole_number
 from ...policies.migrations import renamed
 from ...policies.run_folder import RUN_FILE
-from ...registry import find_task
+from ...registry import find_task, require_numbers
 from ...stages.files import new_file, parse_json, read_text, require_version
 from ..evaluation.held_out import LEVEL_OPTIONS, held_out_score
 from ..evaluation.setup import quick_episodes
@@ -77,6 +77,7 @@ def sweep(
     Returns:
         The trials, best first. Each is a dict of its `number`, `hp`, `score` and `folder`.
     """
+    require_numbers(env_id, "training")
     require_libraries(algo)
     import_extra("optuna", "train")
     from .plan import checked_hp, plain_settings

@@ -1,0 +1,1 @@
+"""The cave in words, for language models."""

@@ -18,7 +18,7 @@ CAVES, DRIVES, BOARDS_AT_ONCE = 10_000, 1000, 250
     "Id | Policy | `success` | `death` | `score`",
     [
         row("NanoBot-v0", "random"),
-        row("NanoBot-v0", "nanobot", wins=0.71, is_safe=True),
+        row("NanoBot-v0", "nanobot", wins=0.85, is_safe=True),
         row("NanoBot-v0", "bayes", wins=0.95),
         row("Wumpus-v0", "random"),
         row("Wumpus-v0", "nanobot", wins=0.94, is_safe=True),
@@ -71,6 +71,7 @@ def boards(job, policy):
         yield Target("it wins 0.96", np.mean(wins) >= 0.96)
     else:
         yield Target("it never dies", not any(deaths), at_any_size=True)
+        yield Target("it wins 0.86", np.mean(wins) >= 0.86)
 
 
 @table(

@@ -5,6 +5,7 @@ from ...envs.core.records import Array
 from ...envs.core.rng import Rng, below
 from ...envs.wumpus.observe import AT, PERCEPTS_SIZE
 from ...envs.wumpus.state import Action, Percept
+from .counting import rule_out_by_counting
 from .deduce import learn_field, learn_shot
 from .memory import (
     GOLD,
@@ -201,6 +202,10 @@ def choose_goal(memory: Memory, rng: Rng) -> None:
         frontier_size = list_frontier(memory)
         if priors.gambles and try_gamble(memory, frontier_size):
             return
+        while not priors.gambles and rule_out_by_counting(memory, frontier_size):
+            if head_for(memory, Goal.EXPLORE, best_safe_field(memory)):
+                return
+            frontier_size = list_frontier(memory)
         if status.has_arrow and head_for(memory, Goal.SHOOT, best_shot(memory, frontier_size)):
             return
         if priors.may_leave_without_gold and head_for(memory, Goal.GO_HOME, status.home):

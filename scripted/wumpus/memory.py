@@ -34,6 +34,7 @@ class Reason(IntEnum):
     VISITED = 4
     ARROW = 5
     NONE_LEFT = 6
+    COUNTING = 7
 
 
 class Goal(IntEnum):

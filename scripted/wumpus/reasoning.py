@@ -19,6 +19,7 @@ REASONS = {
     Reason.VISITED: "visited",
     Reason.ARROW: "arrow",
     Reason.NONE_LEFT: "none left",
+    Reason.COUNTING: "counting",
 }
 
 
@@ -59,7 +60,7 @@ class CaveReasoning:
         ]
         lines = [f"goal: {self.headline()}", align(marks).rstrip()]
         lines.append("o visited; P trap, W wumpus, G gold: capital if certain, small if possible")
-        for reason in ("deduction 1", "deduction 2", "deduction 3"):
+        for reason in ("deduction 1", "deduction 2", "deduction 3", "counting"):
             for thing in LETTERS:
                 places = [p for p, b in self.beliefs.items() if b.ruled_out.get(thing) == reason]
                 if places:

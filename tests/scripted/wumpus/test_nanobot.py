@@ -1,13 +1,15 @@
+from itertools import permutations
+
 import gymnasium as gym
 import numpy as np
 import pytest
-from cave_oracle import shift
+from cave_oracle import beside, shift
 from caves import cave, places
 
 import botyard
 from botyard import BotyardError
 from botyard.envs.wumpus.state import Action, Thing
-from botyard.scripted.wumpus import deduce
+from botyard.scripted.wumpus import agent, deduce
 
 
 def play(drawing, env_id="NanoBot-v0", name="nanobot", **options):
@@ -51,10 +53,51 @@ NEEDS = {
 def test_each_deduction_wins_a_cave_that_is_lost_without_it(deduction, monkeypatch):
     assert play(NEEDS[deduction])[0]["success"] == 1
     monkeypatch.setattr("numba.config.DISABLE_JIT", True)
+    monkeypatch.setattr(agent, "rule_out_by_counting", lambda *_: False)  # it could stand in
     assert play(NEEDS[deduction])[0]["success"] == 1
     monkeypatch.setattr(deduce, deduction, lambda *_: False)
     info, _ = play(NEEDS[deduction])
     assert (info["success"], info["death"]) == (0, 0)
+
+
+def test_once_its_traps_are_all_accounted_for_no_other_field_has_one():
+    info, thoughts = play("""
+        W G . .
+        P . . .
+        . . P .
+        > . . .
+    """)
+    assert (info["success"], info["death"]) == (1, 0)
+    assert thoughts[-1].beliefs[1, 1].ruled_out["trap"] == "counting"
+    assert any("counting: no trap at (1, 1)" in str(thought) for thought in thoughts)
+
+
+def test_when_it_waits_a_field_is_unsafe_only_if_some_board_that_fits_makes_it_deadly():
+    """The oracle lists every placement of the two traps, the wumpus and the gold."""
+    fields = [place for place in np.ndindex(4, 4) if place != (3, 0)]
+    boards = np.array(
+        [order for order in permutations(range(len(fields)), 4) if order[0] < order[1]]
+    )
+
+    def holds(things, where):
+        return np.isin(boards[:, things], [fields.index(p) for p in where if p in fields]).any(1)
+
+    batch = botyard.make_batch("NanoBot-v0", 200, autoreset="disabled", arrow=False)
+    policy, obs, memory = botyard.load_policy("nanobot", batch), batch.reset(seed=0), None
+    for _ in range(99):
+        actions, memory = policy.predict(obs, memory)
+        batch.step(actions)
+    stuck = [row for row in range(200) if policy.explain(memory, row).goal == "wait"]
+    assert len(stuck) > 10
+    for row in stuck:
+        beliefs = policy.explain(memory, row).beliefs
+        visited = {place for place in beliefs if beliefs[place].visited}
+        fits = ~holds([0, 1, 2, 3], visited)
+        for things, thing in (([0, 1], Thing.TRAP), ([2], Thing.WUMPUS), ([3], Thing.GOLD)):
+            for near in map(beside, visited):
+                fits &= holds(things, near) == bool(near & places(batch.game(row), thing))
+        for place in set().union(*map(beside, visited)) & set(fields) - visited:
+            assert beliefs[place].safe != (fits & holds([0, 1, 2], [place])).any(), (row, place)
 
 
 def test_it_tells_which_deduction_ruled_out_what():
@@ -134,7 +177,7 @@ def test_its_beliefs_are_true(env_id):
 
 
 @pytest.mark.parametrize(
-    ("env_id", "floor"), [("NanoBot-v0", 0.71), ("Wumpus-v0", 0.94), ("WumpusTextbook-v0", 0.34)]
+    ("env_id", "floor"), [("NanoBot-v0", 0.85), ("Wumpus-v0", 0.94), ("WumpusTextbook-v0", 0.34)]
 )
 def test_nanobot_never_dies_and_wins_its_share(env_id, floor):
     result = means(env_id, "nanobot", 10_000)

@@ -35,8 +35,8 @@ WORLDS = ["Wumpus-v0", "SwarmWander-v0", "Maze-v0", "Rollerslam-v0"]
 def oldest_dependencies() -> list[str]:
     setup = configparser.ConfigParser()
     setup.read(ROOT / "setup.cfg", encoding="utf-8")
-    lines = setup["options"]["install_requires"].split()
-    return [re.sub(r">=([\d.]+).*", r"==\1", line) for line in lines]
+    lines = setup["options"]["install_requires"].splitlines()
+    return [re.sub(r">=([\d.]+).*", r"==\1", line) for line in lines if ">=" in line]
 
 
 def run(*command: object, **settings: object) -> None:

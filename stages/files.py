@@ -6,22 +6,28 @@ import json
 import os
 import re
 import secrets
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-
-import chardet
 
 from ..errors import BotyardError, brief
 
 MAX_BYTES = 32 * 10**6
 MAX_DEPTH = 64
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+ANY_BYTES = "latin-1"  # decodes anything, so it takes what no encoding of ours does
+RETRY_PAUSES_S = (0.01, 0.04, 0.2, 0.75)
 JSON_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]')
 
 
+class FileInUseError(BotyardError):
+    """Raised when a file cannot be replaced, as on Windows while any program has it open."""
+
+
 def read_text(path: Path) -> str:
-    """Read a text file in any of `ENCODINGS`, and make every line end in a plain newline."""
+    """Read Unicode or Windows-1252 text, and make every line end in a plain newline."""
+    from bs4 import UnicodeDammit  # slow to import
+
     try:
         if not path.is_file():
             raise BotyardError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
@@ -31,16 +37,10 @@ def read_text(path: Path) -> str:
         raise BotyardError(f"{path}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise BotyardError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
-    # By default chardet reads only the start of a file.
-    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
-    if encoding is None:
-        raise BotyardError(f"{path}: not a text file; save it as UTF-8")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise BotyardError(f"{path}: damaged {encoding} text at byte {error.start}") from None
-    if "\0" in text:
-        raise BotyardError(f"{path}: not a text file; save it as UTF-8")
+    found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252", ANY_BYTES])
+    text = found.unicode_markup
+    if text is None or "\0" in text or found.original_encoding == ANY_BYTES:
+        raise BotyardError(f"{path}: damaged, or not a text file; save it as UTF-8")
     return re.sub(r"\r*\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
 
 
@@ -100,12 +100,22 @@ def new_file(path: Path, overwrite: bool = False) -> Iterator[Path]:
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
         require_room(path, overwrite)  # the block may have taken a long time
-        scratch.replace(path)
+        _replace(scratch, path)
     except OSError as error:
         raise BotyardError(f"cannot write {path}: {error.strerror or error}") from None
     finally:
         with contextlib.suppress(OSError):
             scratch.unlink()
+
+
+def _replace(scratch: Path, path: Path) -> None:
+    """Outwait a reader or a virus scanner, which has the file open only for a moment."""
+    for pause_s in (0, *RETRY_PAUSES_S):
+        time.sleep(pause_s)
+        with contextlib.suppress(PermissionError):
+            scratch.replace(path)
+            return
+    raise FileInUseError(f"cannot write {path}: it is open in another program, or is protected")
 
 
 def require_room(path: Path, overwrite: bool) -> None:

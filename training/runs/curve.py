@@ -18,6 +18,7 @@ from ...registry import find_task, short_id
 from ...stages.files import new_file
 from ..evaluation.evaluate import compare
 from ..evaluation.setup import quick_episodes
+from .views import write_view
 
 IMITATION_LOSS = "train/imitation_loss"
 LEVELS = {"scripted": "tab:green", "random": "tab:gray"}
@@ -45,8 +46,11 @@ class Curve:
 
     def write(self, folder: Path) -> None:
         self._write_events(folder / "tensorboard")
+        write_view(folder / "curve.csv", self._write_table)
+
+    def _write_table(self, path: Path) -> None:
         with (
-            new_file(folder / "curve.csv", overwrite=True) as scratch,
+            new_file(path, overwrite=True) as scratch,
             scratch.open("w", encoding="utf-8", newline="") as file,
         ):
             writer = csv.writer(file)

@@ -16,6 +16,7 @@ from ...policies.run_folder import read_run, runs_in
 from ...registry import TASKS, short_id
 from ...stages.files import new_file, read_text
 from ..evaluation.suite_plot import require_plot
+from .views import spare_of
 
 POINTS = 200  # along each method's line
 X_LABELS = {"steps": "samples", "seconds": "CPU seconds"}
@@ -104,13 +105,20 @@ def _folders(given: Any) -> list[Path]:
 
 
 def pooled_line(folders: Sequence[Path], x: str, metric: str) -> Line:
-    curves = [_read_curve(folder / "curve.csv", x, metric) for folder in folders]
+    curves = [_read_curve(_curve_file(folder), x, metric) for folder in folders]
     first, last = max(xs[0] for xs, _ in curves), min(xs[-1] for xs, _ in curves)
     if first > last:
         raise BotyardError(f"the curves of {', '.join(map(str, folders))} have no {x} in common")
     places = np.linspace(first, last, POINTS)
     values = np.array([np.interp(places, xs, ys) for xs, ys in curves])
     return Line(places, values.mean(axis=0), *interval_over_runs(values))
+
+
+def _curve_file(folder: Path) -> Path:
+    """A curve only grows, so if `curve.csv` has a spare, the longer of the two is the newer."""
+    path = folder / "curve.csv"
+    found = [each for each in (path, spare_of(path)) if each.is_file()]
+    return max(found, key=os.path.getsize, default=path)
 
 
 def _read_curve(path: Path, x: str, metric: str) -> Array:

@@ -21,6 +21,7 @@ from ..evaluation.held_out import LEVEL_OPTIONS, held_out_score
 from ..evaluation.setup import quick_episodes
 from ..workers import Pool, worker_pool
 from .api import folder_named, require_libraries, with_budget
+from .views import write_view
 
 VERSION = 2
 SWEEP_FILE, TABLE_FILE = "sweep.json", "trials.csv"
@@ -185,9 +186,12 @@ class Sweep:
         with new_file(self._out / SWEEP_FILE, overwrite=True) as scratch:
             text = json.dumps(self._settings | {"trials": self._trials}, indent=2)
             scratch.write_text(text + "\n", encoding="utf-8")
+        write_view(self._out / TABLE_FILE, self._write_table)
+
+    def _write_table(self, path: Path) -> None:
         names = list(self._settings["space"])
         with (
-            new_file(self._out / TABLE_FILE, overwrite=True) as scratch,
+            new_file(path, overwrite=True) as scratch,
             scratch.open("w", encoding="utf-8", newline="") as file,
         ):
             writer = csv.writer(file)

@@ -4,16 +4,18 @@ import contextlib
 import math
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numpy as np
 
+from ...envs.core.folders import take_lock
 from ...errors import BotyardError
 from ...policies import run_folder
 from ...policies.run_folder import RUN_FILE, WEIGHTS_FILE, Result, Run
 from ...registry import find_task
+from ...stages.files import FileInUseError
 from ..evaluation.setup import resolve
 from ..learner.base import Learner
 from ..learner.hardware import Hardware
@@ -22,8 +24,10 @@ from ..recording.gif import write_episode_gif
 from .checkpoint import CHECKPOINT_FILE, restore, write_checkpoint
 from .curve import Curve
 from .plan import played_options, stored_recipe, versions
+from .views import write_view
 
 LOCK_FILE = ".lock"
+LOCK_WAIT_S = 1.0  # without `flock`, the first try only clears a dead holder's file
 CHECKPOINT_SECONDS = 20.0
 LARGEST_WEIGHT = float(np.finfo(np.float16).max)  # that `policy.npz` can hold
 Report = Callable[[dict[str, float]], None]
@@ -66,13 +70,15 @@ def finish_on_worker(env_id: str, threads: int, device: str, folder: Path) -> Re
 
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keep other processes out of a folder. The system frees the lock when its holder dies."""
+    """Keep other processes out of a folder. The lock is freed when its holder dies."""
     try:
-        held = filelock.FileLock(folder / LOCK_FILE).acquire(blocking=False)
-    except filelock.Timeout:
+        held = take_lock(folder / LOCK_FILE, LOCK_WAIT_S)
+    except TimeoutError:
+        marker = folder / f"{LOCK_FILE}.pid"
+        hint = f"; if it has died on another machine, delete {marker}" if marker.exists() else ""
         raise BotyardError(
             f"{folder} is being trained by another process, which may be suspended; "
-            "let that one go on, or end it"
+            f"let that one go on, or end it{hint}"
         ) from None
     except OSError as error:
         raise BotyardError(f"cannot write {folder}: {error.strerror}") from None
@@ -121,7 +127,7 @@ class Training:
         self.save()
         if self._has_pictures:
             setup = resolve(self.run["env"], self.folder, played_options(self.run))
-            write_episode_gif(setup, self.folder / "play.gif")
+            write_view(self.folder / "play.gif", partial(write_episode_gif, setup))
         hardware = self.learner.hardware
         result: Result = {
             "steps": schedule.steps,
@@ -159,7 +165,11 @@ class Training:
         write_checkpoint(self.folder, self.learner, self.curve)
         self._saved_steps = self.learner.schedule.steps
         weights = run_folder.network_arrays(self.learner.network())
-        run_folder.write_arrays(self.folder / WEIGHTS_FILE, weights)
+        try:
+            run_folder.write_arrays(self.folder / WEIGHTS_FILE, weights)
+        except FileInUseError:
+            if self.learner.schedule.progress >= 1:  # until then, the next save tries again
+                raise
         self.curve.write(self.folder)
         if self._has_pictures:
-            self.curve.draw(self.folder / "curve.png")
+            write_view(self.folder / "curve.png", self.curve.draw)

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from ....envs.core.folders import take_lock
 from ....errors import BotyardError
 
 INCLUDE = Path(__file__).parent / "include"
@@ -49,8 +50,6 @@ def build(path: Path, cache: Path) -> Path:
 
     `CXX`, `CXXFLAGS`, `LDFLAGS` and `LDLIBS` are honoured, as Make honours them.
     """
-    from filelock import FileLock  # slow to import, and a script has no need of it
-
     folder, sources = (path, sources_in(path)) if path.is_dir() else (path.parent, [path])
     if not sources:
         raise BotyardError(f"{path} holds no C++ source; for Python, give the script itself")
@@ -60,7 +59,7 @@ def build(path: Path, cache: Path) -> Path:
     command = [*_compiler(), *DEFAULT_FLAGS, *includes, *_words("CXXFLAGS")]
     products = cache / _digest(json.dumps([command, str(path)]).encode())
     products.mkdir(parents=True, exist_ok=True)
-    with FileLock(products / "lock"), ThreadPoolExecutor(os.cpu_count()) as pool:
+    with take_lock(products / "lock"), ThreadPoolExecutor(os.cpu_count()) as pool:
         objects = list(
             pool.map(lambda source: _compile(command, source, folder, products), sources)
         )

@@ -14,11 +14,13 @@ from .version import __version__ as __version__
 if TYPE_CHECKING:
     from . import authoring, maze, rollerslam, stages, swarm, training, wumpus
     from .classroom.grading import grade
+    from .envs.core.render.explanation import Explanation
     from .make import aec_env, level_stage, load_policy, make_batch, parallel_env
     from .training import evaluate, precompile, record
 
 __all__ = [
     "BotyardError",
+    "Explanation",
     "PolicyError",
     "aec_env",
     "authoring",
@@ -45,6 +47,8 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module(f".{name}", __name__)
     if name == "grade":
         return importlib.import_module(".classroom.grading", __name__).grade
+    if name == "Explanation":
+        return importlib.import_module(".envs.core.render.explanation", __name__).Explanation
     if name in __all__:
         home = ".training" if name in ("evaluate", "precompile", "record") else ".make"
         return getattr(importlib.import_module(home, __name__), name)

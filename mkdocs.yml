@@ -48,6 +48,7 @@ nav:
       - training.md
       - learning.md
       - classroom.md
+      - explain.md
   - Reference:
       - reference.md
       - hyperparameters.md

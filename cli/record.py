@@ -19,7 +19,8 @@ def run(
     seed: Seed = 0,
     settings: Settings = None,
     reasoning: Annotated[
-        bool, typer.Option("--reasoning", help="Draw what a baseline is thinking.")
+        bool,
+        typer.Option("--reasoning", help="Draw what the policy's explain() shows."),
     ] = False,
     overwrite: Overwrite = False,
 ) -> None:

@@ -13,12 +13,14 @@ from ..envs.core.engine.players import seat_seed
 from ..envs.core.engine.seats.group import SeatGroup
 from ..envs.core.jit import Job, Stage, kernel, row_of, wrapper_kernel
 from ..envs.core.records import Array, allocate, require_memory, size_in_bytes
+from ..envs.core.render.explanation import Explanation, Reasoning
 from ..envs.core.rng import Rng, checked_seeds, fresh_seeds, scramble
 from ..envs.core.world import World
 from ..errors import BotyardError, whole_number
 from ..registry import find_task, load_entry_point
-from ..scripted.baseline import Baseline, Behaviour, Reasoning
+from ..scripted.baseline import Baseline, Behaviour
 from .base import BatchedPolicy, Seen
+from .users.explaining import ask
 
 # Parts a policy's random numbers from those of an env with the same seed.
 SALT = np.uint64(0x5851F42D4C957F2D)
@@ -86,6 +88,7 @@ class CompiledPolicy(BatchedPolicy):
     ) -> None:
         super().__init__(name, baseline.world, forms)
         self.baseline, self.is_compiled = baseline, baseline.is_compiled
+        self.can_explain = type(baseline).explain is not Baseline.explain
         self._hides_seed = int(hides_seed)
         self._blueprint = baseline.blueprint()
         self.has_memory = any(item.value is None for item in self._blueprint)
@@ -143,7 +146,7 @@ class CompiledPolicy(BatchedPolicy):
         obs, actions = (array.reshape(len(state[0]), -1) for array in (group.obs, actions))
         return [*stages, self._stage(self._arguments(len(seats), state, obs, actions))]
 
-    def explain(self, state: Any, index: int = 0) -> Reasoning:
+    def explain(self, state: Any, index: int = 0) -> Explanation | Reasoning:
         """Say what a seat was thinking.
 
         Args:
@@ -152,12 +155,10 @@ class CompiledPolicy(BatchedPolicy):
         """
         rows = len(state[0]) if isinstance(state, tuple) and state else 0
         memories = self._memories(state, rows)
-        reasoning = self.baseline.explain(
-            row_of(memories, whole_number("index", index, 0, rows - 1))
-        )
-        if reasoning is None:
-            raise BotyardError(f"the policy {self.name} has no reasoning to show")
-        return reasoning
+        memory = row_of(memories, whole_number("index", index, 0, rows - 1))
+        if not self.can_explain:
+            return super().explain(state, index)
+        return ask(self.name, self.baseline.explain, memory)
 
     def _act(self, seen: Seen, state: Any, deterministic: bool) -> tuple[Array, Any]:
         obs, rows = self._native(seen.obs), len(seen.obs)

@@ -12,7 +12,7 @@ import numpy as np
 from ..envs.core.records import Array
 from ..envs.core.rng import checked_seeds
 from ..envs.core.world import World
-from ..errors import BotyardError, PolicyError, brief
+from ..errors import BotyardError, PolicyError, brief, whole_number
 from .base import BatchedPolicy, Seen
 
 
@@ -87,6 +87,12 @@ class SeatwisePolicy(BatchedPolicy):
             yield
         except Exception as error:
             raise PolicyError.caused_by(error, f"the policy {self.name}", turn.index) from error
+
+    def _memory_of(self, state: Any, index: int) -> SeatMemory:
+        if not (isinstance(state, tuple) and state and np.ndim(state[0]) == 1 and len(state[0])):
+            raise BotyardError(f"state must be what the policy {self.name} returned")
+        memories = self._renewed(state, None, len(state[0]))[0]
+        return memories[whole_number("index", index, 0, len(memories) - 1)]
 
     def _renewed(self, state: Any, starts: Any, rows: int) -> tuple[Array, ...]:
         if state is None:

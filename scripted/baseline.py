@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple
 
 from ..envs.core.jit import Kernel, kernel_set
+from ..envs.core.render.explanation import Explanation, Reasoning
 from ..envs.core.world import World
 
 
@@ -17,16 +18,6 @@ class Behaviour(NamedTuple):
     forget: Kernel
     #: (memory, observation, action, rng): write the action. The observation is within its space.
     act: Kernel
-
-
-class Reasoning(Protocol):
-    """What a baseline is thinking. `str()` puts it in words.
-
-    A recording draws only the first seat's, unless it has `shares_frame = True`.
-    """
-
-    def draw(self, canvas: Any, renderer: Any) -> None:
-        """Draw over a frame that the world's renderer has just made."""
 
 
 class Baseline(ABC):
@@ -55,7 +46,7 @@ class Baseline(ABC):
         """Surrounds the compiling of its kernels, and may put a failure in plainer words."""
         return nullcontext()
 
-    def explain(self, memory: Any) -> Reasoning | None:
+    def explain(self, memory: Any) -> Explanation | Reasoning | str | None:
         """Return what it is thinking, or None if it has nothing to show.
 
         Args:

@@ -140,12 +140,12 @@ class PolicyRunner:
         player.write(self._validator, player.decide(self.obs[None], self._episode))
         self._episode["steps"] += 1
         for place, action in enumerate(self._actions.tolist()):
-            goal, target = intent_of(player.policy, player.memory, place)
+            goal, target, explanation = intent_of(player.policy, player.memory, place)
             yield {
                 "action": action,
                 "goal": goal,
                 "target": None if target is None else pair(target),
-            }
+            } | ({"explanation": explanation} if explanation else {})
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from ...envs.core.engine.players import Player, PolicySeats
 from ...envs.core.engine.seats.group import SeatGroup
 from ...envs.core.engine.simulation import Simulation
 from ...envs.core.options import GENERAL_FORMS
+from ...envs.core.render.explanation import Explanation
 from ...envs.rollerslam.rules.control import player_of
 from ...envs.rollerslam.state import NOBODY, TEAMS
 from ...envs.rollerslam.world import RollerslamWorld
@@ -17,6 +18,7 @@ from ...errors import BotyardError, brief, unknown
 from ...make import Seating, make_world
 from ...policies import loading
 from ...registry import TASKS, find_task, short_id
+from .explanations import to_fields
 from .protocol import Intent, intent_of, numbers
 
 # Between them, these use every kernel that a form can ask for.
@@ -168,9 +170,15 @@ class Match:
             for group in self.groups
             for seat, intent in zip(group.seats, group.intents)
         }
-        policy, memory = self.substitute.policy, self.substitute.memory
         seats = [int(player_of(self.game, player)) for player in range(len(self.agents))]
-        return [held.get(seat) or (None, intent_of(policy, memory, seat)) for seat in seats]
+        return [held.get(seat) or (None, self._substitutes_intent(seat)) for seat in seats]
+
+    def _substitutes_intent(self, seat: int) -> Intent:
+        """Only a viewer asks, and watching must not end a match, so a failure is shown to it."""
+        try:
+            return intent_of(self.substitute.policy, self.substitute.memory, seat)
+        except BotyardError as error:
+            return Intent("explain() failed", None, to_fields(Explanation(str(error))))
 
     def _choose(self, wanted: Any) -> list[int]:
         """Turn names into seats. A team means all its seats, and None the first free seat."""

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...envs.core.records import Array
+from ...envs.core.render.explanation import Explanation, one_line
 from ...errors import BotyardError, brief, unknown, whole_number
-from ...scripted.rollerslam import Team
+from ...scripted.rollerslam.reasoning import Intention
+from . import explanations
 
 VERSION = 1
 MAX_MESSAGE_BYTES = 64_000
@@ -23,7 +25,8 @@ FIELDS = {
     "hello": ("version", "token"),
     "watch": (),
     "join": ("seats", "name", "forms"),
-    "act": ("seat", "action", "cycle", "goal", "target"),
+    "act": ("seat", "action", "cycle", "goal", "target", "explanation"),
+    "inspect": ("seat",),
 }
 
 
@@ -32,6 +35,8 @@ class Intent(NamedTuple):
 
     goal: str | None = None
     target: complex | None = None
+    #: Its text, route and labels, as an `act` has them.
+    explanation: Message | None = None
 
 
 def encode(kind: str, **fields: Any) -> bytes:
@@ -115,15 +120,21 @@ def read_intent(message: Mapping[str, Any]) -> Intent:
         if math.hypot(x, y) > FARTHEST_TARGET_M:
             raise BotyardError(f"target must be within {FARTHEST_TARGET_M} m of the centre")
         target = complex(x, y)
-    return Intent(label("goal", message.get("goal")), target)
+    explanation = explanations.checked(message.get("explanation"))
+    return Intent(label("goal", message.get("goal")), target, explanation)
 
 
 def intent_of(policy: Any, memory: Any, index: int) -> Intent:
-    """The goal and target of a policy's seat. Only a goal-based baseline has any."""
-    if not isinstance(getattr(policy, "baseline", None), Team):
-        return Intent()
-    thought = policy.explain(memory, index)
-    return Intent(thought.goal, thought.target)
+    """What a policy's seat says that it is doing. Most policies say nothing."""
+    thought = policy.explain(memory, index) if policy.can_explain else Explanation()
+    if isinstance(thought, Intention):
+        return Intent(thought.goal, thought.target)
+    if not isinstance(thought, Explanation):
+        thought = Explanation(str(thought))
+    place = thought.target
+    target = complex(*place) if place and explanations.is_near(place) else None
+    goal = one_line(thought.goal, MAX_LABEL) or None
+    return Intent(goal, target, explanations.to_fields(thought))
 
 
 def pair(point: complex) -> list[float]:

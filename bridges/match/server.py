@@ -13,7 +13,7 @@ from http import HTTPStatus
 import numpy as np
 from websockets.frames import CloseCode
 
-from ...errors import BotyardError, whole_number
+from ...errors import BotyardError, unknown, whole_number
 from . import views, web
 from .link import Link
 from .live_match import ClientSeats, Match
@@ -60,6 +60,8 @@ class Client:
     has_room: bool
     is_greeted: bool = False
     is_watching: bool = False
+    #: The seat whose explanations a viewer has asked for.
+    inspects: str | None = None
     group: ClientSeats | None = None
     mistakes: int = 0
 
@@ -198,6 +200,21 @@ class MatchServer:
             self._shown_at, self._is_shown = time.monotonic(), True
             for link in ready:
                 link.send(state)
+            self._explain_to([each for each in self.clients if each.link in ready])
+
+    def _explain_to(self, viewers: list[Client]) -> None:
+        wanted = {viewer.inspects for viewer in viewers if viewer.inspects}
+        explanations = views.describe_explanations(self.match, wanted)
+        for viewer in viewers:
+            if viewer.inspects:
+                viewer.link.send(encode("explanation", **explanations[viewer.inspects]))
+
+    def _inspect(self, client: Client, seat: object) -> None:
+        if not client.is_watching:
+            raise BotyardError("watch before inspecting")
+        if seat is not None and seat not in self.match.agents:
+            raise unknown("seat", seat, self.match.agents)
+        client.inspects, self._is_shown = None if seat is None else str(seat), False
 
     def _log_calls(self) -> None:
         for call in views.calls_since(self.match, self._calls_logged):
@@ -257,6 +274,8 @@ class MatchServer:
             self._greet(client, message)
         elif kind == "act":
             self._act(client, message)
+        elif kind == "inspect":
+            self._inspect(client, message.get("seat"))
         elif client.group or client.is_watching:
             raise BotyardError("a connection joins or watches once; open another for more")
         elif kind == "join":

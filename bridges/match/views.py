@@ -8,6 +8,7 @@ from ...envs.core.records import plain
 from ...envs.rollerslam.geometry.rink import BASKET_WIDTH_M, GOAL_WIDTH_M
 from ...envs.rollerslam.rules.judge import read_call
 from ...envs.rollerslam.state import NOBODY, TEAMS, facing
+from .explanations import turned
 from .live_match import ClientSeats, Match
 from .protocol import Message, pair
 
@@ -88,10 +89,20 @@ def _describe_players(match: Match) -> list[Message]:
             else {"word": player.word, "from": match.agents[player.speaker]},
             "last_heard": _last_heard(match, seat),
         }
-        for seat, (agent, player, (name, (goal, target))) in enumerate(
+        for seat, (agent, player, (name, (goal, target, _))) in enumerate(
             zip(match.agents, players, match.names_and_intents())
         )
     ]
+
+
+def describe_explanations(match: Match, wanted: set[str]) -> dict[str, Message]:
+    """What some players are thinking. A state has no room for that of every player."""
+    players = zip(match.agents, match.game.players, match.names_and_intents() if wanted else ())
+    return {
+        agent: {"seat": agent} | turned(intent.explanation, facing(int(player.team)))
+        for agent, player, (_, intent) in players
+        if agent in wanted
+    }
 
 
 def _last_heard(match: Match, seat: int) -> Message | None:

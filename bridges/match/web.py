@@ -19,6 +19,7 @@ FILES = {
     "/": ("index.html", "text/html"),
     "/viewer.css": ("viewer.css", "text/css"),
     "/viewer.js": ("viewer.js", "text/javascript"),
+    "/offline.js": ("offline.js", "text/javascript"),
     "/rink.js": ("rink.js", "text/javascript"),
 }
 CONTENT_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'"

@@ -15,11 +15,13 @@ from ...envs.core.actions import bounds
 from ...envs.core.engine.players import Policy
 from ...envs.core.layout import map_parts
 from ...envs.core.records import Array
+from ...envs.core.render.explanation import Explanation, Reasoning
 from ...envs.core.world import World
 from ...errors import BotyardError, brief
 from ..base import Seen
 from ..seatwise import SeatMemory, SeatwisePolicy, Turn, hashed
 from .copies import AgentFactory
+from .explaining import ask, explainer
 from .variables import Variables
 
 
@@ -44,6 +46,17 @@ class FunctionPolicy(SeatwisePolicy):
         super().__init__(name, world, getattr(owner, "forms", world.config.forms()))
         self._function, self._variables = function, Variables(name, function)
         self._low, self._high = bounds(self.action_space)
+        self.can_explain = explainer(function) is not None
+
+    def explain(self, state: Any, index: int = 0) -> Explanation | Reasoning:
+        if not self.can_explain:
+            return super().explain(state, index)
+        memory = self._memory_of(state, index)
+        if memory.steps == 0:
+            return Explanation()
+        agent = memory.kept["agent"] if self.has_memory else self._function
+        with _generators_restored(), self._on_its_own(memory):
+            return ask(self.name, explainer(agent))
 
     def reply(self, seen: Seen, state: Any, check: Callable[[Any], str]) -> tuple[list[str], Any]:
         """Play in text. A seat that is out of the game says nothing."""
@@ -162,6 +175,12 @@ class BatchedAgent(Policy):
     def __init__(self, name: str, agent: Any) -> None:
         self.name, self.agent = name, agent
         self.forms, self.uses_masks = getattr(agent, "forms", {}), takes_masks(agent)
+        self.can_explain = explainer(agent) is not None
+
+    def explain(self, state: Any, index: int = 0) -> Explanation | Reasoning:
+        if not self.can_explain:
+            return super().explain(state, index)
+        return ask(self.name, self.agent.explain, state, index)
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
         return self.agent.initial_state(hashed(seeds))

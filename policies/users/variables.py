@@ -167,7 +167,7 @@ class _Reach:
     def __init__(self, of: Variables) -> None:
         self._of = of
         self.variables: dict[tuple[int, str], Variable] = {}
-        self.read, self.written = {"__defaults__", "__kwdefaults__"}, set[str]()
+        self.read, self.written = {"__defaults__", "__kwdefaults__", "explain"}, set[str]()
         self._seen: dict[int, Any] = {}
         self._owners: list[Any] = []
         #: Attributes that are set on something named, and so may not exist yet.

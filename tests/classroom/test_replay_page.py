@@ -32,9 +32,9 @@ watch();
 
 
 class Page:
-    def __init__(self, browser, path, width=1200):
+    def __init__(self, browser, path, width=1200, height=740):
         self.browser = browser
-        size = {"width": width, "height": 740, "deviceScaleFactor": 1, "mobile": width < 600}
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600}
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         browser.get(path.as_uri())
 
@@ -140,7 +140,7 @@ def test_text_stays_text_wherever_it_goes(browser, tmp_path):
     for where in (
         "h1",
         "#caption",
-        "h2",
+        "#panels h2",
         "pre",
         "th",
         "td",
@@ -195,6 +195,99 @@ def test_a_wumpus_agents_prints_are_logged_and_its_random_choices_repeat(browser
     assert page.all("#log button")[2].text == f"seed 0, step 2  {MARKUP}"
     with pytest.raises(BotyardError, match="already exists"):
         botyard.record("NanoBot-v0", Restless, out=first.path)
+
+
+@pytest.fixture(scope="module")
+def long_page(tmp_path_factory):
+    """It has 2,500 lines of log, long words, and a robot's cameras."""
+    made, path = ReplayPage("long", 100, 10**7), tmp_path_factory.mktemp("r") / "long.html"
+    cameras = {f"Camera: camera_{at}": np.zeros((40, 64, 3), np.uint8) for at in range(5)}
+    pictures = {"The maze": np.zeros((550, 500, 3), np.uint8)} | cameras
+    for step in range(2500):
+        panels = {
+            "Prose": "many words " * 200 + "end",
+            "Wide": [[f"column_{at}" for at in range(30)], [step] * 30],
+        }
+        made.add(f"t{step}", lambda: pictures, panels, [Event("prints", f"line {step}")])
+    path.write_text(made.finish(), encoding="utf-8")
+    return path
+
+
+IS_IN_VIEW = """const box = arguments[0].getBoundingClientRect();
+const isThere = (x, y) => arguments[0].contains(document.elementFromPoint(x, y));
+return isThere(box.left + 2, box.top + 2) && isThere(box.right - 2, box.bottom - 2)"""
+WAIT_FRAMES = """let left = 5;
+const wait = (done) => (left-- ? requestAnimationFrame(() => wait(done)) : done());
+wait(arguments[0])"""
+
+
+@pytest.mark.parametrize(("width", "kind"), [(1200, "mouse"), (360, "touch")])
+def test_a_slow_click_on_a_line_counts_while_it_plays(browser, long_page, width, kind):
+    page = Page(browser, long_page, width)
+    page.pictures(0)
+    page["play"].click()
+    until(lambda: int(page["scrub"].get_attribute("value")) > 10)
+    box = page["log"].rect
+    point = {"x": box["x"] + 20, "y": box["y"] + box["height"] / 2}
+    script = "onpointerdown = (event) => (window.pressed = event.target.closest('button'))"
+    browser.execute_script(script)
+    for is_down in (True, False):
+        if kind == "touch":
+            event = {
+                "type": "touchStart" if is_down else "touchEnd",
+                "touchPoints": [point] * is_down,
+            }
+            browser.execute_cdp_cmd("Input.dispatchTouchEvent", event)
+        else:
+            event = {"type": "mousePressed" if is_down else "mouseReleased", "clickCount": 1}
+            browser.execute_cdp_cmd("Input.dispatchMouseEvent", event | point | {"button": "left"})
+            browser.execute_async_script(WAIT_FRAMES)
+    caption = browser.execute_script("return pressed.textContent").split()[0]
+    until(lambda: page["caption"].text == caption, "the line's step")
+    assert page["play"].text == "Play"
+    assert all(browser.execute_script(IS_IN_VIEW, canvas) for canvas in page.all("canvas"))
+
+
+@pytest.mark.parametrize("width", [1200, 360])
+def test_every_line_and_every_word_can_be_reached_by_keyboard(browser, long_page, width):
+    from selenium.webdriver import ActionChains, Keys
+
+    def press(*keys):
+        ActionChains(browser, duration=0).send_keys(*keys).perform()
+        return browser.switch_to.active_element
+
+    page = Page(browser, long_page, width)
+    page.pictures(0)
+    assert (page["earlier"].text, page["later"].text) == ("0 earlier lines", "1,500 later lines")
+    page["later"].send_keys(Keys.ENTER * 3)
+    assert (page["earlier"].text, page["later"].text) == ("1,500 earlier lines", "0 later lines")
+    page.all("#log button:last-child")[0].click()
+    assert page["caption"].text == "t2499"
+    page.all("#log button:first-child")[0].click()
+    line = press(Keys.UP, Keys.ENTER)
+    assert (line.text, page["caption"].text) == ("t1499  line 1499", "t1499")
+    assert press(Keys.RIGHT, Keys.RIGHT) == line  # a step leaves the focus alone
+    assert page["caption"].text == "t1501"
+
+    prose, wide = page.all(".body")
+    assert press(Keys.TAB) == prose
+    assert prose.get_property("scrollWidth") == prose.get_property("clientWidth")
+    assert prose.get_property("scrollHeight") == prose.get_property("clientHeight")
+    assert (press(Keys.RIGHT), page["caption"].text) == (prose, "t1502")
+    assert press(Keys.TAB, Keys.RIGHT) == wide
+    until(lambda: wide.get_property("scrollLeft") > 0, "the table to scroll")
+    assert page["caption"].text == "t1502"
+    assert all(browser.execute_script(IS_IN_VIEW, canvas) for canvas in page.all("canvas"))
+
+
+@pytest.mark.parametrize(("width", "height"), [(1366, 620), (360, 640), (667, 375)])
+def test_the_cameras_stay_in_view_with_the_last_words(browser, long_page, width, height):
+    page = Page(browser, long_page, width, height)
+    assert len(page.pictures(0)) == 6
+    cell = page.all("td:last-child")[0]
+    browser.execute_script("arguments[0].scrollIntoView()", cell)
+    assert all(browser.execute_script(IS_IN_VIEW, each) for each in [cell, *page.all("canvas")])
+    assert page.all("canvas")[0].size["height"] > height / 5
 
 
 def test_too_much_text_is_refused(monkeypatch):

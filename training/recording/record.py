@@ -3,6 +3,7 @@
 import base64
 import html
 import os
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -58,13 +59,17 @@ def record(
         seed: Episode i is played with seed + i, as in `evaluate`.
         out: An `.html` replay page, a `.gif`, an `.mp4`, or a `.png` of the last frame. With
             None, a replay page is made and no file is written.
-        reasoning: Draw what a baseline is thinking over the picture. A replay page always has it
-            in words.
+        reasoning: Draw what a baseline, or an agent with `explain()`, is thinking. A replay page
+            always has it in words.
         overwrite: Whether to replace an existing file. Without it, one is an error.
         **options: The task's options, and `others`, `opponents` and `max_episode_steps`.
 
     Returns:
         An object with the file's `path` and the page's `html`, which a notebook shows inline.
+
+    Raises:
+        BotyardError: If the policy fails. The game up to there is recorded first, and is the
+            error's `recording`.
     """
     from ...envs.core.render.video import write_video
     from .frames import frames
@@ -73,18 +78,30 @@ def record(
     path = None if out is None else output_path(out, SUFFIXES)
     count = whole_number("episodes", episodes, 1, MOST_EPISODES)
     setup = resolve(env_id, policy, options, count, seed)
-    if path is None:
-        return Recording(None, replay_page(setup, reasoning))
-    if path.suffix.lower() != ".html":
-        fps = setup.world.render_fps
+    if path is not None and path.suffix.lower() != ".html":
+        fps, failures = setup.world.render_fps, list[BotyardError]()
         stride = round(fps / THINNED_FPS) if fps > MOST_FPS else 1
-        write_video(frames(setup, reasoning, stride), path, fps / stride, overwrite)
-        return Recording(path, None)
-    require_room(path, overwrite)
-    page = replay_page(setup, reasoning)
-    with new_file(path, overwrite) as scratch:
-        scratch.write_text(page, encoding="utf-8", newline="\n")
-    return Recording(path, page)
+        write_video(frames(setup, reasoning, stride, failures), path, fps / stride, overwrite)
+        return _finished(Recording(path, None), *failures)
+    if path is not None:
+        require_room(path, overwrite)
+    page, failure = replay_page(setup, reasoning)
+    if path is not None:
+        with new_file(path, overwrite) as scratch:
+            scratch.write_text(page, encoding="utf-8", newline="\n")
+    return _finished(Recording(path, page), failure)
+
+
+def _finished(recording: Recording, failure: BotyardError | None = None) -> Recording:
+    """Return a whole recording. Of one that a failure cut short, say where it is, and fail."""
+    if failure is None:
+        return recording
+    if recording.path is not None:
+        failure.args = (f"{failure}; {recording.path} shows the game up to there",)
+    if "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+        sys.modules["IPython"].display.display(recording)  # the cell will have no value to show
+    vars(failure)["recording"] = recording
+    raise failure
 
 
 def output_path(out: object, suffixes: tuple[str, ...]) -> Path:

@@ -4,6 +4,7 @@ const TEAMS = { blue: "#54a8ff", red: "#ff6961" };
 const TRACK = "#3a3c4c", LANE = "#4a4d60", BOARDS = "#b0b6c8", CHALK = "#a8ccbc";
 const GRASS = ["#225444", "#265c4a"];
 const WHITE = "#f6f7fa", INK = "#101218", BALL = "#ffdd57", BASKET = "#ffa02e";
+const MARK = "#ff6edc";
 const MARGIN_PX = 14, REACH_PX = 24;
 const STRIPES = 6; // in each half
 const TRAIL_S = 0.35;
@@ -48,7 +49,7 @@ export class Rink {
     return seat;
   }
 
-  draw(state, chosen) {
+  draw(state, chosen, explanation) {
     this.fit();
     this.drawScenery();
     const places = new Map(state.players.map((player) => [player.seat, player.position]));
@@ -60,6 +61,7 @@ export class Rink {
       this.circle(position, this.radius, TEAMS[teamOf(seat)], name === null ? INK : WHITE);
     }
     this.drawBall(state.ball);
+    if (explanation) this.drawMarks(chosen, explanation);
     if (chosen) this.drawIntent(chosen);
   }
 
@@ -112,18 +114,26 @@ export class Rink {
       pen.setLineDash([]);
       this.circle(target, 4, null, WHITE);
     }
-    if (goal) {
-      Object.assign(pen, { font: "600 13px system-ui, sans-serif", textAlign: "center" });
-      Object.assign(pen, { fillStyle: WHITE, strokeStyle: INK, lineWidth: 3, lineJoin: "round" });
-      const [x, y] = this.at(position), half = pen.measureText(goal).width / 2 + 2;
-      const [width, height] = this.centre.map((side) => 2 * side);
-      const place = [
-        Math.max(half, Math.min(x, width - half)),
-        Math.min(y + this.radius + 25, height - 4),
-      ];
-      pen.strokeText(goal, ...place);
-      pen.fillText(goal, ...place);
-    }
+    if (goal) this.write(goal, position, this.radius + 25);
+  }
+
+  drawMarks({ position }, { route, labels }) {
+    route.forEach((place, at) => {
+      this.line(route[at - 1] ?? position, place, MARK, 2.5);
+      this.circle(place, 4, MARK);
+    });
+    for (const [x, y, label] of labels) this.write(label, [x, y], 4);
+  }
+
+  write(text, place, downPx) {
+    const { pen } = this;
+    Object.assign(pen, { font: "600 13px system-ui, sans-serif", textAlign: "center" });
+    Object.assign(pen, { fillStyle: WHITE, strokeStyle: INK, lineWidth: 3, lineJoin: "round" });
+    const [x, y] = this.at(place), half = pen.measureText(text).width / 2 + 2;
+    const [width, height] = this.centre.map((side) => 2 * side);
+    const corner = [Math.max(half, Math.min(x, width - half)), Math.min(y + downPx, height - 4)];
+    pen.strokeText(text, ...corner);
+    pen.fillText(text, ...corner);
   }
 
   ellipse([a, b], fill, stroke, width) {

@@ -6,10 +6,12 @@ const VERSION = 1;
 const RETRY_MS = 2000;
 const SILENCE_MS = 4000; // a server that lives sends a state every second
 const SHORTEST_LAP_SHOWN = 0.02;
+const FILES = ["./", "viewer.css", "viewer.js", "rink.js"];
 
 const element = (id) => document.getElementById(id);
 
-let match, rink, state;
+let match, rink, state, explanation;
+let inspect; // asks the server for the chosen player's explanations
 let lastWords; // the result or a refusal, which stays on view until another match begins
 let callsListed;
 let isDrawDue = false;
@@ -29,7 +31,7 @@ function connect() {
   // A frozen server would not answer the request to close, so nothing waits for that.
   const retry = () => {
     clearTimeout(watchdog);
-    socket.onmessage = socket.onclose = null;
+    socket.onmessage = socket.onclose = inspect = null;
     socket.close();
     write("status", lastWords ?? "no connection; trying again");
     setTimeout(connect, RETRY_MS);
@@ -44,13 +46,45 @@ function connect() {
     if (message.type === "welcome") {
       begin(message);
       send({ type: "watch" });
+      inspect = () => send({ type: "inspect", seat: element("seat").value || null });
+      inspect();
+      sessionStorage.removeItem("result");
+      keepPage().catch(() => {}); // the server may leave at any moment
+    } else if (message.type === "explanation") {
+      explanation = message;
+      redraw();
     } else if (message.type === "state") {
       update(message);
     } else if (message.type === "end" || message.type === "error") {
       lastWords = message.type === "end" ? verdict(message.score) : message.message;
+      if (message.type === "end") {
+        sessionStorage.setItem("result", JSON.stringify({ match, state, lastWords }));
+      }
       retry();
     }
   };
+}
+
+/** Keep a copy of this page for `offline.js`. A browser allows that only on localhost or HTTPS. */
+async function keepPage() {
+  if (!isSecureContext) return;
+  await navigator.serviceWorker.register("offline.js");
+  await (await caches.open("viewer")).addAll(FILES);
+}
+
+/** After a reload, show how the last match ended, until another begins. */
+function recallResult() {
+  const result = JSON.parse(sessionStorage.getItem("result"));
+  if (!result) return;
+  begin(result.match);
+  ({ state, lastWords } = result);
+  write("status", lastWords);
+  redraw();
+}
+
+function choose() {
+  inspect?.();
+  redraw();
 }
 
 function verdict({ blue, red }) {
@@ -59,6 +93,7 @@ function verdict({ blue, red }) {
 
 function begin(welcome) {
   [match, state, lastWords, callsListed] = [welcome, undefined, undefined, 0];
+  explanation = undefined;
   rink = new Rink(element("rink"), match.rink);
   const list = element("seat");
   const options = match.seats.map((seat) => new Option(seat, seat, false, seat === list.value));
@@ -79,7 +114,9 @@ function redraw() {
     isDrawDue = false;
     if (!state) return;
     const chosen = state.players.find((player) => player.seat === element("seat").value);
-    rink.draw(state, chosen);
+    const told = chosen && explanation?.seat === chosen.seat ? explanation : undefined;
+    rink.draw(state, chosen, told);
+    write("thoughts", told && told.text !== chosen.goal ? told.text : "");
     showScore();
     showCalls();
     showPlayer(chosen);
@@ -128,9 +165,10 @@ function showPlayer(player) {
 
 element("rink").addEventListener("click", ({ offsetX, offsetY }) => {
   if (state) element("seat").value = rink.seatAt(state, offsetX, offsetY);
-  redraw();
+  choose();
 });
-element("seat").addEventListener("change", redraw);
+element("seat").addEventListener("change", choose);
 addEventListener("resize", redraw);
 addEventListener("hashchange", () => location.reload());
+recallResult();
 connect();

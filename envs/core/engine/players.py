@@ -10,6 +10,7 @@ from ....errors import BotyardError, PolicyError, brief
 from ..jit import Pipeline, Stage, kernel
 from ..layout import map_parts
 from ..records import Array
+from ..render.explanation import Explanation, Reasoning
 from ..world import World
 from .actions import ActionValidator, RefusedActionError
 from .seats.features import FeatureMemory, feature_memory
@@ -42,6 +43,8 @@ class Policy(Protocol):
     record: Mapping[str, Any] = MappingProxyType({})
     #: Whether it is made of compiled kernels, and so has `stages`.
     is_compiled: bool = False
+    #: Whether it has an answer to `explain`.
+    can_explain: bool = False
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
         """Return the memory to start with, which fixes the policy's random choices.
@@ -70,6 +73,15 @@ class Policy(Protocol):
             actions: Where it writes, as (rows, seats, parts).
         """
         return []
+
+    def explain(self, state: Any, index: int = 0) -> Explanation | Reasoning:
+        """Say what a seat was thinking when it last chose, if it `can_explain`.
+
+        Args:
+            state: What `predict` returned.
+            index: Which of its observations was that seat's.
+        """
+        raise BotyardError(f"the policy {self.name} has no reasoning to show")
 
     def predict(
         self,

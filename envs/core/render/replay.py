@@ -17,6 +17,7 @@ from ..records import Array
 from .filmstrip import MOST_SHOTS, Filmstrip
 
 PAGE = Path(__file__).with_name("page")
+SCRIPTS = ("log.js", "replay.js")
 MOST_TEXT_BYTES = 200 * 10**6  # a browser holds it all in one string
 
 #: Text, or a table whose first row is its header.
@@ -90,7 +91,7 @@ class ReplayPage:
         ]
         self._write_line({"rate": self.steps_per_s, "shots": shots, "events": self._events})
         self._lines.close()
-        script = (PAGE / "replay.js").read_text(encoding="utf-8")
+        script = "".join((PAGE / name).read_text(encoding="utf-8") for name in SCRIPTS)
         return Template((PAGE / "replay.html").read_text(encoding="utf-8")).substitute(
             title=html.escape(self.title.encode(errors="replace").decode()),
             style=(PAGE / "replay.css").read_text(encoding="utf-8"),

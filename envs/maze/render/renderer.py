@@ -77,6 +77,13 @@ class MazeRenderer:
     def pixel(self, x: Any, z: Any) -> tuple[Any, Any]:
         return self._origin[0] + x * self.scale, self._origin[1] + z * self.scale
 
+    def place_pixel(self, game: Game, seat: int, place: tuple[float, float]) -> tuple[float, float]:
+        """A place is metres east and south of the start tile's centre."""
+        return self.pixel(self.start[0] + place[0], self.start[1] + place[1])
+
+    def seat_pixel(self, game: Game, seat: int) -> tuple[float, float]:
+        return self.pixel(game.robot.x, game.robot.z)
+
     def draw(self, game: Game, steps: int) -> Canvas:
         game = game._replace(
             rules=plain(game.rules),

@@ -9,8 +9,9 @@ import pygame
 from ...core.records import Array, plain
 from ...core.render.canvas import MUTED, TEXT, Canvas, Colour, Point, Sprite
 from ..geometry.vectors import heading, to_unit_circle
+from ..rules.control import player_of
 from ..rules.judge import read_call
-from ..state import NOBODY, TEAMS, Game, GameMode
+from ..state import NOBODY, TEAMS, Game, GameMode, facing
 from . import artwork
 from .artwork import TEAM_COLOURS
 
@@ -52,6 +53,13 @@ class RinkRenderer:
         x, y = self._at(position)
         for shift, colour in ((1, artwork.INK), (0, TEXT)):
             canvas.label(note, (x + shift, y + self._player_px + shift), 17, colour)
+
+    def place_pixel(self, game: Game, seat: int, place: Point) -> Point:
+        """A place is in metres, in the frame of the seat's team."""
+        return self._at(facing(game.players[seat].team) * complex(*place))
+
+    def seat_pixel(self, game: Game, seat: int) -> Point:
+        return self._at(game.players[player_of(game, seat)].position)
 
     def _at(self, point: complex) -> Point:
         offset = point * self._px_per_m

@@ -9,7 +9,17 @@ import numpy as np
 from ....stages.swarm.arena import CELL_MM
 from ...core.records import Array
 from ...core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
-from ..state import BEAMER, BEAMER_MM, DIAMETER_MM, RADIUS_MM, SECTORS, TICK_S, Direction, Game
+from ..state import (
+    BEAMER,
+    BEAMER_MM,
+    DIAMETER_MM,
+    RADIUS_MM,
+    SECTORS,
+    TICK_S,
+    Direction,
+    Game,
+    Robot,
+)
 from . import artwork
 
 FLOOR_PX = (720, 540)  # the largest that the floor is drawn
@@ -25,6 +35,12 @@ LEGEND = {"proximity": artwork.PROXIMITY, "beamer": artwork.BEAM, "message": art
 @functools.lru_cache(maxsize=2048)
 def robot_sprite(role: int, size: int, degrees: int) -> Sprite:
     return sprite(lambda pen: artwork.robot(pen, role), size, degrees)
+
+
+def seen_from(robot: Robot, place: Point) -> Point:
+    """Return the point that is some millimetres ahead of a robot's centre, and to its left."""
+    point = complex(robot.x, robot.y) + complex(robot.cos, robot.sin) * complex(*place)
+    return point.real, point.imag
 
 
 class ArenaRenderer:
@@ -55,6 +71,12 @@ class ArenaRenderer:
     def above_robot(self, x: float, y: float) -> tuple[float, float]:
         """Return the pixel at the upper edge of a robot that stands at a point."""
         return self.pixel(x, y + RADIUS_MM)
+
+    def place_pixel(self, game: Game, seat: int, place: Point) -> Point:
+        return self.pixel(*seen_from(game.robots[seat], place))
+
+    def seat_pixel(self, game: Game, seat: int) -> Point:
+        return self.pixel(game.robots[seat].x, game.robots[seat].y)
 
     def draw(self, game: Game, steps: int) -> Canvas:
         self.draw_floor(game)

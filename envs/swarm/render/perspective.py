@@ -6,10 +6,10 @@ import numpy as np
 
 from ...core.jit import compile_for
 from ...core.records import Array
-from ...core.render.canvas import Canvas, Colour
+from ...core.render.canvas import Canvas, Colour, Point
 from ..state import BEAMER, BEAMER_MM, DIAMETER_MM, RADIUS_MM, SECTORS, Game
 from . import artwork
-from .arena import LINE_PX, MARGIN_PX, SMALLEST_SPRITE_PX, ArenaRenderer
+from .arena import LINE_PX, MARGIN_PX, SMALLEST_SPRITE_PX, ArenaRenderer, seen_from
 from .camera import FOCAL_PX, PICTURE_PX, Camera, depth_of, project
 from .scenery import Scenery, build_scenery
 from .solids import (
@@ -53,6 +53,12 @@ class PerspectiveRenderer:
     def above_robot(self, x: float, y: float) -> tuple[float, float]:
         """Return the pixel at the upper edge of a robot that stands at a point."""
         return self.pixel(x, y, ROBOT_HEIGHT_MM + RADIUS_MM)
+
+    def place_pixel(self, game: Game, seat: int, place: Point) -> Point:
+        return self.pixel(*seen_from(game.robots[seat], place))
+
+    def seat_pixel(self, game: Game, seat: int) -> Point:
+        return self.pixel(game.robots[seat].x, game.robots[seat].y, ROBOT_HEIGHT_MM / 2)
 
     def draw(self, game: Game, steps: int) -> Canvas:
         flat, picture = self._flat, self._picture

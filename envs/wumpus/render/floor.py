@@ -46,6 +46,13 @@ class FloorRenderer:
         """The pixel at the top left of a square."""
         return self._origin[0] + col * self.field_px, self._origin[1] + row * self.field_px
 
+    def place_pixel(self, drive: Drive, seat: int, place: Point) -> Point:
+        """A place is a square's row and column."""
+        return self.corner(place[0] + 0.5, place[1] + 0.5)
+
+    def seat_pixel(self, drive: Drive, seat: int) -> Point:
+        return self._pixel(drive.body.pose, 0, 0)
+
     def draw(self, drive: Drive, steps: int) -> Canvas:
         hunter, body, canvas = plain(drive.players)[0], drive.body, self._canvas
         source = drive.fields.shape, drive.fields.tobytes(), drive.notes.tobytes()

@@ -57,6 +57,14 @@ class CaveRenderer:
         """The pixel at the top left of a field."""
         return self._origin[0] + col * self.field_px, self._origin[1] + row * self.field_px
 
+    def place_pixel(self, game: Game, seat: int, place: Point) -> Point:
+        """A place is a row and a column."""
+        x, y = self.corner(0, 0)
+        return x + (place[1] + 0.5) * self.field_px, y + (place[0] + 0.5) * self.field_px
+
+    def seat_pixel(self, game: Game, seat: int) -> Point:
+        return self.place_pixel(game, seat, (game.players[seat].row, game.players[seat].col))
+
     def draw(self, game: Game, steps: int) -> Canvas:
         players = plain(game.players)
         game = game._replace(rules=plain(game.rules), cave=plain(game.cave), players=players)

@@ -4,17 +4,21 @@ import inspect
 import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from enum import IntEnum
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from ....envs.core.jit import Kernel, kernel
 from ....envs.core.records import Array, preset, record
+from ....envs.core.render.explanation import Explanation
 from ....envs.core.rng import Rng
 from ....envs.core.world import World
+from ....envs.swarm.state import Role
 from ....envs.swarm.world import SwarmWorld
 from ....errors import BotyardError, brief, unknown
 from ...baseline import Baseline, Behaviour
+from ..reasoning import explain_robot
 from .comms import receive_messages, send_messages
 from .compile_errors import plain_errors
 from .drive import order, stop
@@ -95,6 +99,8 @@ class Program(Baseline):
         steps: The behaviour's three functions.
         registers: `Registers`, or a subclass with registers of your own.
         actions: "discrete", or "full" for exact speeds and angles and for messages above 15.
+        plans: An `IntEnum` that names the plans. By default, the `Plan` in the file of `steps`.
+        roles: An `IntEnum` that names the roles.
         is_compiled: False runs the behaviour as plain Python, for a debugger.
 
     Args:
@@ -104,6 +110,8 @@ class Program(Baseline):
     steps: ClassVar[Steps]
     registers: ClassVar[type[Registers]] = Registers
     actions: ClassVar[Literal["discrete", "full"]] = "discrete"
+    plans: ClassVar[type[IntEnum] | None] = None
+    roles: ClassVar[type[IntEnum]] = Role
 
     def __init_subclass__(cls) -> None:
         steps = getattr(cls, "steps", None)
@@ -129,6 +137,17 @@ class Program(Baseline):
     def compiling(self) -> AbstractContextManager[None]:
         """Return a context in which a failure to compile is reported in one line."""
         return plain_errors(type(self).__name__)
+
+    def explain(self, memory: Memory) -> Explanation:
+        """Return a robot's plan, role and registers.
+
+        Args:
+            memory: Its registers are `memory.robot[0]`.
+        """
+        plans = self.plans or self.steps.plan.__globals__.get("Plan")
+        added = self.registers.__mro__[: self.registers.__mro__.index(Registers)]
+        own = [name for kind in added for name in inspect.get_annotations(kind)]
+        return explain_robot(memory.robot[0], own, self.roles, plans)
 
     def blueprint(self) -> Memory:
         """Declare one robot's registers, with the values that they have at power-on."""

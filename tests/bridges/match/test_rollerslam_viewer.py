@@ -6,6 +6,10 @@ import pytest
 from matches import Served
 from programs import PATIENCE_S, until
 
+from botyard import Explanation
+from botyard.bridges.match.client import PolicyRunner
+from botyard.policies import loading
+
 NAME = "<script>alert(1)</script>"
 GOAL = "<img src=x onerror=alert(2)>"
 NOTHING = [0, 0, 0, 0]
@@ -92,6 +96,44 @@ def test_the_score_the_clock_and_the_calls_follow_the_match_to_its_end(browser):
     assert (page["blue-score"], page["red-score"], page["clock"]) == (f"{blue}", f"{red}", "1:00")
     calls = [line for line in served.log if line[0].isdigit()]
     assert page["calls"].splitlines() == calls[::-1]
+
+
+def test_the_result_outlasts_a_reload_after_the_server_has_left(browser):
+    is_kept = "caches.match('rink.js').then((copy) => arguments[0](Boolean(copy)))"
+    with Served(players=1, wait_s=0.001, options={"duration_s": 5}) as served:
+        page = Page(browser, served.address.page)
+        until(lambda: browser.execute_async_script(is_kept), "the page's copy")
+        served.join("red_2").connection.close()
+        page.shows("calls", "0:05 end")
+        until(lambda: page["status"] != "live")
+    shown = [page[id] for id in ("status", "blue-score", "red-score", "clock", "calls")]
+    assert shown[0] in ("a draw", "blue wins", "red wins")
+    browser.refresh()
+    page.shows("calls", "end")
+    assert [page[id] for id in ("status", "blue-score", "red-score", "clock", "calls")] == shown
+
+
+def test_a_click_shows_what_a_users_agent_explains(browser):
+    class Agent:
+        def act(self, percepts):
+            return NOTHING
+
+        def explain(self):
+            return Explanation(f"lurk\n{GOAL}", (12, -5), [(20, 20)], {(0, 9): NAME})
+
+    with Served(lockstep=True, players=2) as served:
+        page, client = Page(browser, served.address.page), served.join("red_0")
+        world = served.match.world
+        (fields,) = PolicyRunner(world, loading.load(Agent, world), [3], 0).decide()
+        client.send("act", seat="red_0", **fields)
+        page.shows("status", "waiting")
+        page.click(served.match.game.players[3].position)
+        page.shows("thoughts", GOAL)
+        assert (page["goal"], page["target"]) == ("lurk", "(-12, 5) m")
+        assert page.colour_at(-20 - 20j) == (255, 110, 220)
+        assert len(browser.find_elements("css selector", "script, img")) == 1
+        page.click(served.match.game.players[2].position)
+        until(lambda: page["thoughts"] == "")
 
 
 def test_the_page_outlasts_a_frozen_server_and_shows_the_next_match_on_its_port(browser):

@@ -1,17 +1,17 @@
-"use strict";
 // Everything that was recorded reaches the page through `append` or `textContent`, as text.
 
-const LOG_REACH = 60; // lines of the log on each side of the present
+const MOST_WRAPPED_COLUMNS = 6; // a wider table scrolls sideways
 const byId = (id) => document.getElementById(id);
 const stored = (id) => byId(id).content.textContent;
 const bytesOf = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
 const images = stored("images").split(" ");
 
-let lines, rate, shots, events, shownEvents;
+let lines, rate, shots, log;
 let step = 0;
 let player = null; // the animation frame that is awaited, while playing
 let drawing = Promise.resolve();
 let drawnShot = null;
+let isPointerOnLog = false;
 
 function element(tag, children = [], properties = {}) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -19,19 +19,19 @@ function element(tag, children = [], properties = {}) {
   return made;
 }
 
-/** How many of some entries, sorted by their step, are at or before the present. */
-function countUpToNow(entries) {
+/** How many of some entries, sorted by their step, are at or before a step. */
+function countUpTo(entries, at) {
   let [low, high] = [0, entries.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (entries[middle][0] <= step) low = middle + 1;
+    if (entries[middle][0] <= at) low = middle + 1;
     else high = middle;
   }
   return low;
 }
 
 const captionOf = (at) => JSON.parse(lines[at])[0];
-const currentShot = () => shots[countUpToNow(shots) - 1];
+const currentShot = () => shots[countUpTo(shots, step) - 1];
 
 async function figure([name, ...indices]) {
   const blobs = indices.filter((at) => at !== null).map((at) => new Blob([bytesOf(images[at])]));
@@ -49,44 +49,45 @@ async function drawPictures() {
   const shot = currentShot();
   if (shot === drawnShot) return;
   byId("pictures").replaceChildren(...(await Promise.all(shot[1].map(figure))));
+  byId("pictures").style.setProperty("--others", Math.max(shot[1].length - 1, 1));
   byId("pictures").dataset.step = shot[0];
   drawnShot = shot;
 }
 
 function table(rows) {
   const cells = (row, at) => row.map((cell) => element(at ? "td" : "th", [cell]));
-  return element("table", rows.map((row, at) => element("tr", cells(row, at))));
+  const className = rows[0]?.length > MOST_WRAPPED_COLUMNS ? "wide" : "";
+  return element("table", rows.map((row, at) => element("tr", cells(row, at))), { className });
 }
 
-/** Sections are reused, so that each stays scrolled as the reader left it. */
+/** A line with words in it wraps. Any other may be a row of a map, and keeps its shape. */
+function text(body) {
+  const line = (words) =>
+    element("span", [words], { className: /\p{L}{4}|\d, /u.test(words) ? "prose" : "" });
+  return element("pre", body.split(/(?<=\n)/).map(line));
+}
+
+/** Sections are reused, so that each keeps the focus, and stays scrolled as the reader left it. */
 function showPanels(panels) {
   const sections = byId("panels");
-  while (sections.children.length > panels.length) sections.lastChild.remove();
   panels.forEach(([heading, body], at) => {
     if (at === sections.children.length) {
-      sections.append(element("section", [element("h2"), element("div", [], { className: "body" })]));
+      const holder = element("div", [], { className: "body", tabIndex: 0, role: "group" });
+      sections.append(element("section", [element("h2"), holder]));
     }
     const [title, holder] = sections.children[at].children;
-    title.textContent = heading;
-    holder.replaceChildren(typeof body === "string" ? element("pre", [body]) : table(body));
+    title.textContent = holder.ariaLabel = heading;
+    const content = typeof body === "string" ? text(body) : table(body);
+    if (!content.isEqualNode(holder.firstChild)) holder.replaceChildren(content);
   });
+  while (sections.children.length > panels.length) {
+    const last = sections.lastChild;
+    if (last.contains(document.activeElement)) last.previousSibling?.lastChild.focus();
+    last.remove();
+  }
 }
 
-function showLog() {
-  const past = countUpToNow(shownEvents);
-  const first = Math.max(past - LOG_REACH, 0);
-  const entries = shownEvents.slice(first, past + LOG_REACH).map(([at, , text]) =>
-    element("button", [element("span", [captionOf(at), "  "]), text], {
-      className: at === step ? "now" : at > step ? "later" : "",
-      onclick: () => seek(at),
-    }),
-  );
-  const log = byId("log");
-  log.replaceChildren(...entries);
-  log.scrollTop = (entries[past - first - 1]?.offsetTop ?? 0) - log.clientHeight / 2;
-}
-
-function show(wanted) {
+function show(wanted, logFollows = true) {
   step = Math.min(Math.max(wanted, 0), lines.length - 1);
   const [caption, panels] = JSON.parse(lines[step]);
   const [pictured] = currentShot();
@@ -94,7 +95,7 @@ function show(wanted) {
   byId("caption").textContent = caption;
   byId("note").textContent = pictured === step ? "" : `Picture: ${captionOf(pictured)}`;
   showPanels(panels);
-  showLog();
+  log.show(step, logFollows);
   drawing = drawing.then(drawPictures);
 }
 
@@ -104,9 +105,9 @@ function pause() {
   byId("play").textContent = "Play";
 }
 
-function seek(wanted) {
+function seek(wanted, logFollows = true) {
   pause();
-  show(wanted);
+  show(wanted, logFollows);
 }
 
 function playOrPause() {
@@ -117,29 +118,14 @@ function playOrPause() {
     const seconds = Math.min((now - (before ?? now)) / 1000, 0.25); // a hidden tab gets no frames
     position += seconds * rate * byId("speed").value;
     before = now;
-    if (Math.floor(position) !== step) show(Math.floor(position));
+    // Lines that are being aimed at hold still.
+    const isAimedAt = isPointerOnLog || byId("log").matches(":has(:focus-visible)");
+    if (Math.floor(position) !== step) show(Math.floor(position), !isAimedAt);
     if (step === lines.length - 1) pause();
     else player = requestAnimationFrame(tick);
   };
   byId("play").textContent = "Pause";
   player = requestAnimationFrame(tick);
-}
-
-function offerKinds() {
-  const kinds = new Set(events.map(([, kind]) => kind));
-  for (const kind of kinds) {
-    const box = element("input", [], { type: "checkbox", checked: true });
-    box.onchange = () => {
-      if (box.checked) kinds.add(kind);
-      else kinds.delete(kind);
-      shownEvents = events.filter((event) => kinds.has(event[1]));
-      showLog();
-    };
-    byId("kinds").append(element("label", [box, " ", kind]));
-  }
-  shownEvents = events;
-  byId("kinds").hidden = kinds.size < 2;
-  byId("events").hidden = kinds.size === 0;
 }
 
 function onKey(event) {
@@ -150,8 +136,12 @@ function onKey(event) {
     End: () => seek(lines.length),
     " ": playOrPause,
   }[event.key];
-  const isTaken = event.target.matches("select, [type=checkbox]") || event.altKey || event.metaKey;
-  if (!action || isTaken) return;
+  const { target, key } = event;
+  const scrolls = target.matches(".body") && target.scrollWidth > target.clientWidth;
+  const isTaken =
+    target.matches("select") ||
+    (key === " " ? target.matches("[type=checkbox], #more button") : scrolls);
+  if (!action || isTaken || event.altKey || event.metaKey) return;
   event.preventDefault();
   action();
 }
@@ -160,14 +150,18 @@ async function start() {
   const packed = new Blob([bytesOf(stored("steps"))]).stream();
   const text = await new Response(packed.pipeThrough(new DecompressionStream("gzip"))).text();
   lines = text.trimEnd().split("\n");
-  ({ rate, shots, events } = JSON.parse(lines.pop()));
+  const footer = JSON.parse(lines.pop());
+  ({ rate, shots } = footer);
+  log = new Log(footer.events, captionOf, (at) => seek(at, false));
+  byId("log").onpointerenter = () => (isPointerOnLog = true);
+  byId("log").onpointerleave = () => (isPointerOnLog = false);
+  byId("events").onpointerdown = ({ target }) => target.closest("button") && pause();
   byId("scrub").max = lines.length - 1;
   byId("scrub").oninput = (event) => seek(event.target.valueAsNumber);
   byId("back").onclick = () => seek(step - 1);
   byId("next").onclick = () => seek(step + 1);
   byId("play").onclick = playOrPause;
   document.onkeydown = onKey;
-  offerKinds();
   show(0);
 }
 

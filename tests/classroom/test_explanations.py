@@ -169,7 +169,7 @@ def test_a_swarm_shows_each_robots_role_plan_and_registers_under_its_number():
     assert [robot["agent"] for robot in robots] == [row[0] for row in steps[2]["Actions"][1:]]
     pairs = {(robot["role"], robot["plan"]) for robot in robots}
     assert {("leader", "tail"), ("normal", "search")} <= pairs
-    assert {"hops", "sensors"} <= set(header)
+    assert {"docking", "sensors"} <= set(header)
     assert [robot["plan_ticks"] for robot in robots if robot["role"] == "leader"] == ["2"]
 
     setup = resolve("SwarmStreet-v0", "scripted", {}, 1)

@@ -3,7 +3,6 @@
 import random
 import re
 
-import gymnasium
 import numpy as np
 import pytest
 from PIL import Image
@@ -175,7 +174,7 @@ def test_a_swarm_shows_each_robots_role_plan_and_registers_under_its_number():
     setup = resolve("SwarmStreet-v0", "scripted", {}, 1)
     page, video = Playback(setup, False, is_page=True), Playback(setup, False)
     numbered, plain = (each.frame(next(each.moments())) for each in (page, video))
-    env = gymnasium.make("botyard/SwarmStreet-v0", render_mode="rgb_array")
+    env = botyard.parallel_env("SwarmStreet-v0", render_mode="rgb_array")
     env.reset(seed=0)
     assert np.array_equal(plain, env.render())
     for robot in page.runner.batch.game().robots:

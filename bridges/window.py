@@ -18,6 +18,9 @@ NO_DISPLAY = (
 class Window:
     """A resizable window. It opens with the first picture, and scales each picture to fit."""
 
+    #: The room above the picture, for what `decorate` draws.
+    top_px = 0
+
     def __init__(self, title: str) -> None:
         os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # leave Ctrl-C and kill to Python
         try:
@@ -29,6 +32,7 @@ class Window:
             raise BotyardError(NO_DISPLAY)
         self._title = title
         self._window: pygame.Window | None = None
+        self._picture = pygame.Surface((1, 1))
         self.is_open = True
 
     def __enter__(self) -> Self:
@@ -40,29 +44,51 @@ class Window:
 
     def events(self) -> list[pygame.Event]:
         """What has happened since the last call. Closing the window, or Esc, ends `is_open`."""
-        events = pygame.event.get()
+        events = [event for event in pygame.event.get() if not self.takes(event)]
         for event in events:
             is_escape = event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE
             if is_escape or event.type in (pygame.WINDOWCLOSE, pygame.QUIT):
                 self.is_open = False
         return events
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether a subclass has a dialog open."""
+        return False
+
+    def takes(self, event: pygame.Event) -> bool:
+        """Let a subclass's widgets handle an event. If this is true, nothing else sees it."""
+        return False
+
+    def decorate(self, window: pygame.Window) -> None:
+        """Draw a subclass's widgets over the picture."""
+
     def fit(self, canvas: Canvas) -> None:
         """Give an open window the size of a picture."""
         if self._window is not None:
-            self._window.size = _fitted(canvas.surface.size)
+            self._window.size = self._size_for(canvas)
 
     def show(self, canvas: Canvas) -> None:
-        picture = canvas.surface
         if self._window is None:
-            self._window = pygame.Window(self._title, _fitted(picture.size), resizable=True)
-        screen = self._window.get_surface()
-        place = picture.get_rect().fit(screen.get_rect())
+            self._window = pygame.Window(self._title, self._size_for(canvas), resizable=True)
+        self._picture = canvas.surface
+        self.repaint()
+
+    def repaint(self) -> None:
+        if self._window is None:
+            return
+        screen, picture = self._window.get_surface(), self._picture
+        room = pygame.Rect(0, self.top_px, screen.width, screen.height - self.top_px)
+        place = picture.get_rect().fit(room)
         if place.size != picture.size:
             picture = pygame.transform.smoothscale(picture, place.size)
         screen.fill(BACKDROP)
         screen.blit(picture, place)
+        self.decorate(self._window)
         self._window.flip()
+
+    def _size_for(self, canvas: Canvas) -> tuple[int, int]:
+        return _fitted((canvas.width, canvas.height + self.top_px))
 
 
 def _fitted(size: tuple[int, int]) -> tuple[int, int]:

@@ -29,7 +29,7 @@ def serve(
     ] = None,
     settings: Settings = None,
     seed: AnySeed = None,
-    window: Annotated[bool, typer.Option("--window", help="Show the cave.")] = False,
+    window: Annotated[bool, typer.Option("--window", help="Show the cave, with Settings.")] = False,
 ) -> None:
     """Run the simulator's node, until Ctrl-C."""
     from ..bridges.ros import server

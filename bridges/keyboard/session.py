@@ -7,9 +7,15 @@ from typing import Any
 from ...envs.core.render.canvas import Canvas
 from ...envs.core.render.window import Viewer
 from ...envs.core.rng import MAX_SEED
+from ...envs.wumpus.config import MAX_FLOOR_SIDE
+from ...envs.wumpus.generate.export import cave_of
+from ...envs.wumpus.world import DriveWorld, WumpusWorld
 from ...errors import BotyardError
 from ...make import Seating, make_world
 from ...registry import find_task, short_id
+from ...stages.wumpus.cave import MAX_SIDE, Cave, describe
+from ..settings import cave_window
+from ..settings.choices import with_cave
 from ..window import Window
 from .controls import Controls, Keys
 from .panel import with_panel
@@ -35,13 +41,19 @@ class Session:
         if "actions" in options:
             raise BotyardError("the keyboard has one form of action, so actions cannot be set")
         seating, options = Seating.split(options, others="scripted", opponents="scripted")
-        controls_type = controls_for(make_world(env_id, **options))
-        world = make_world(env_id, **{**controls_type.options, **options})
-        self._controls_type, self.seed, self._log = controls_type, seed, log
-        self.batch = seating.batch(world, autoreset=False)
-        self._viewer, self._metric = Viewer(self.batch, None), find_task(env_id).main_metric
-        self._begin()
-        self.batch.step([[world.action_form().idle]])  # compile the other seats' policies now
+        self._controls_type = controls_for(make_world(env_id, **options))
+        self._env_id, self._seating, self._log = env_id, seating, log
+        self._metric = find_task(env_id).main_metric
+        self._load({**self._controls_type.options, **options}, seed)
+
+    def _load(self, options: Mapping[str, Any], seed: int) -> None:
+        """Begin the task with these options. If they are refused, nothing has changed."""
+        world = make_world(self._env_id, **options)
+        batch = self._seating.batch(world, autoreset=False)
+        batch.reset(seed)
+        batch.step([[world.action_form().idle]])  # compile the other seats' policies now
+        self.batch, self._viewer = batch, Viewer(batch, None)
+        self._options, self.seed = options, seed
         self._begin()
 
     @property
@@ -98,6 +110,27 @@ class Session:
         self.pause()
 
 
+class CaveSession(Session):
+    """A session whose cave the Settings dialog can replace."""
+
+    start: Cave
+
+    @property
+    def largest(self) -> int:
+        return MAX_FLOOR_SIDE if isinstance(self.batch.world, DriveWorld) else MAX_SIDE
+
+    def game(self) -> Any:
+        return self.batch.game()
+
+    def change_cave(self, choices: Mapping[str, Any]) -> None:
+        self._load(with_cave(self._options, choices), (self.seed + 1) % (MAX_SEED + 1))
+        self._log(f"seed {self.seed}: {describe(self.start)}")
+
+    def _begin(self) -> None:
+        super()._begin()
+        self.start = cave_of(self.game())
+
+
 def play(env_id: str, options: Mapping[str, Any], seed: int, log: Callable[[str], None]) -> None:
     """Play episodes of a task in a window, until it is closed.
 
@@ -107,21 +140,30 @@ def play(env_id: str, options: Mapping[str, Any], seed: int, log: Callable[[str]
         seed: The first episode's seed. Each later one takes the next.
         log: Is given a line with each episode's result.
     """
-    with Window(short_id(find_task(env_id).id)) as window:
-        session, due = Session(env_id, options, seed, log), 0.0
+    title, due = short_id(find_task(env_id).id), 0.0
+    window = Window(title)  # without a display, refuse before anything compiles
+    if isinstance(make_world(env_id, **Seating.split(options)[1]), WumpusWorld | DriveWorld):
+        session: Session = (host := CaveSession(env_id, options, seed, log))
+        window = cave_window(title, host, log)
+    else:
+        session = Session(env_id, options, seed, log)
+    with window:
         rate = session.controls.steps_per_s
         pygame.key.set_repeat(*(() if rate else REPEAT_MS))
         window.show(session.frame())
         while window.is_open:
-            events = window.events()
+            batch, events = session.batch, window.events()
             for event in events:
                 _handle_event(event, session)
+            if window.is_busy:
+                session.pause()
             has_stepped, now = False, time.monotonic()
             if now >= due and window.is_open:
                 has_stepped = session.step()
                 # Keep the beat, but do not rush to make up for a pause.
                 due = max(due + 1 / rate, now) if rate else now
-            if has_stepped or any(event.type != pygame.MOUSEMOTION for event in events):
+            has_changed = has_stepped or session.batch is not batch
+            if has_changed or any(event.type != pygame.MOUSEMOTION for event in events):
                 window.show(session.frame())
             time.sleep(min(max(due - time.monotonic(), 0), POLL_S) if rate else POLL_S)
 

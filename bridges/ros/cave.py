@@ -14,6 +14,7 @@ from ...envs.core.records import Array
 from ...envs.core.rng import below
 from ...envs.wumpus.config import MAX_PLAYERS
 from ...envs.wumpus.generate import level
+from ...envs.wumpus.generate.export import cave_of
 from ...envs.wumpus.geometry.grid import things_beside
 from ...envs.wumpus.rules import take_off_the_board
 from ...envs.wumpus.state import HAZARDS, Game, Thing
@@ -61,6 +62,7 @@ class OpenCave:
         self._simulation = Simulation(self.world, compiled=False)
         self._simulation.reset(seed)
         self.game = game = self._simulation.game()
+        self.options, self.seed, self.start = options, seed, cave_of(game)
         self._starts = list(game.players.copy())  # for the first hunters to join
         for hunter in game.players:
             take_off_the_board(game, hunter)
@@ -69,6 +71,9 @@ class OpenCave:
         #: The id of each seat.
         self.ids = [0] * len(self._starts)
         self._drop_the_absent()
+
+    def headline(self) -> str:
+        return f"a cave of {self.start.rows} × {self.start.columns}, from seed {self.seed},"
 
     def player(self, agent_id: int) -> Any:
         return self.game.players[self.ids.index(agent_id)]

@@ -100,5 +100,5 @@ def _await_pose(node: Node, agent_id: int, early: deque[ActionResponse]) -> Init
             early.append(message)
     raise BotyardError(
         f"the simulator did not let hunter {agent_id} in: the id is in use, or no field is free; "
-        "a player that was stopped keeps its id and its turn until the simulator is restarted"
+        "a player that was stopped keeps its id and its turn until the simulator has a new cave"
     )

@@ -1,12 +1,19 @@
 """The simulator's window."""
 
 import time
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from ...envs.core.render.canvas import MUTED
+from ...envs.core.rng import MAX_SEED
 from ...envs.wumpus.render.picture import LINE_PX, MARGIN_PX, CaveRenderer, colour_of
 from ...envs.wumpus.render.text import percept_names
 from ...envs.wumpus.state import Player
-from ..window import Window
+from ...stages.wumpus.cave import MAX_SIDE, Cave
+from ..settings import cave_window
+from ..settings.choices import with_cave
+from .cave import OpenCave
+from .messages import Response
 from .simulator import Simulator, name_of
 
 FRAME_S = 0.04
@@ -34,16 +41,36 @@ class OpenCaveRenderer(CaveRenderer):
         canvas.caption(status, (MARGIN_PX + 2, canvas.height - LINE_PX), 20, MUTED)
 
 
-class CaveWindow(Window):
-    def __init__(self, simulator: Simulator) -> None:
-        super().__init__("wumpus_simulator")
-        self._cave, self._renderer = simulator.cave, OpenCaveRenderer(simulator)
-        self._next_frame = 0.0
+class CaveDisplay:
+    """Shows the simulator's cave in `window`, whose Settings can replace it."""
 
-    def refresh(self) -> bool:
-        """Draw the cave if a frame is due. Return whether the window is still open."""
+    largest = MAX_SIDE
+
+    def __init__(self, simulator: Simulator, log: Callable[[str], None]) -> None:
+        self._simulator, self._log = simulator, log
+        self._renderer, self._next_frame = OpenCaveRenderer(simulator), 0.0
+        self._outbox: list[Response] = []
+        self.window = cave_window("wumpus_simulator", self, log)
+
+    @property
+    def start(self) -> Cave:
+        return self._simulator.cave.start
+
+    def game(self) -> Any:
+        return self._simulator.cave.game
+
+    def change_cave(self, choices: Mapping[str, Any]) -> None:
+        old = self._simulator.cave
+        cave = OpenCave(with_cave(old.options, choices), (old.seed + 1) % (MAX_SEED + 1))
+        self._outbox += self._simulator.replace_cave(cave)
+        self._renderer = OpenCaveRenderer(self._simulator)
+        self._log(f"{cave.headline()} is open")
+
+    def refresh(self) -> list[Response]:
+        """Draw the cave if a frame is due. Return the messages that a new cave has caused."""
         if time.monotonic() >= self._next_frame:
             self._next_frame = time.monotonic() + FRAME_S
-            self.events()
-            self.show(self._renderer.draw(self._cave.game, 0))
-        return self.is_open
+            self.window.events()
+            self.window.show(self._renderer.draw(self.game(), 0))
+        messages, self._outbox = self._outbox, []
+        return messages

@@ -22,16 +22,18 @@ def serve(
     if find_simulator(master):
         raise BotyardError(f"a simulator already runs under {master}; stop it first")
     with ExitStack() as stack:
-        window = None
+        display = None
         if has_window:
-            from .picture import CaveWindow
+            from .picture import CaveDisplay
 
-            window = stack.enter_context(CaveWindow(simulator))
+            display = CaveDisplay(simulator, log)
+            stack.enter_context(display.window)
         sends, receives = (InitialPoseResponse, ActionResponse), (InitialPoseRequest, ActionRequest)
         node = stack.enter_context(open_node("wumpus_simulator", sends, receives))
-        size = simulator.cave.game.cave.height
-        log(f"a cave of {size} × {size}, from seed {seed}, is open under {master}")
-        while node.is_running and (window is None or window.refresh()):
+        log(f"{simulator.cave.headline()} is open under {master}")
+        while node.is_running and (display is None or display.window.is_open):
+            for response in display.refresh() if display else ():
+                node.send(response)
             if (request := node.receive(IDLE_S)) is not None:
                 for response in simulator.answer(request):
                     node.send(response)

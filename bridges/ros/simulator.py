@@ -37,6 +37,14 @@ class Simulator:
             self._log(f"ignored the request of {request.agentId} to join: {reason}")
             return []
 
+    def replace_cave(self, cave: OpenCave) -> list[Response]:
+        """Go on in another cave, with nobody in it. `dead` tells the players that they are out."""
+        for agent_id in self.turns:
+            self._log(f"{name_of(agent_id)} is out, since its cave was replaced")
+        farewells: list[Response] = [*map(_death_notice, self.turns)]
+        self.cave, self.turns, self.mover = cave, [], 0
+        return farewells
+
     def _join(self, agent_id: int) -> list[Response]:
         if agent_id == 0:
             raise NoRoom("a hunter's id is above 0, and a wumpus's below")
@@ -76,7 +84,7 @@ class Simulator:
             if not player.is_playing:
                 self._log(f"{name_of(agent_id)} {'died' if player.is_dead else 'left with gold'}")
             if player.is_dead:
-                messages.append(ActionResponse(agent_id, 0, 0, 0, (Percept.DEAD.value,)))
+                messages.append(_death_notice(agent_id))
         return messages
 
     def _result(self, agent_id: int, action: int) -> ActionResponse:
@@ -109,6 +117,10 @@ class Simulator:
     def _response(self, agent_id: int, *percepts: int) -> ActionResponse:
         heading = int(self.cave.player(agent_id).heading)
         return ActionResponse(*self._place(agent_id), heading, tuple(map(int, percepts)))
+
+
+def _death_notice(agent_id: int) -> ActionResponse:
+    return ActionResponse(agent_id, 0, 0, 0, (Percept.DEAD.value,))
 
 
 def name_of(agent_id: int) -> str:

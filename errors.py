@@ -2,14 +2,31 @@
 
 import difflib
 import importlib
+import inspect
 import numbers
 import sysconfig
 import traceback
 from collections.abc import Iterable
+from enum import EnumType
+from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 #: Where code that is not the user's lives.
 LIBRARIES = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
+#: The same for our own code that a policy calls, since an editable install is in neither.
+OWN_CODE = tuple(
+    str(Path(__file__).with_name(name))
+    for name in (
+        "envs",
+        "policies",
+        "scripted",
+        "errors.py",
+        "maze.py",
+        "rollerslam.py",
+        "swarm.py",
+    )
+)
 
 
 class BotyardError(ValueError):
@@ -35,15 +52,41 @@ class PolicyError(BotyardError):
             index: Which of the observations it failed on.
         """
         text = " ".join(str(error).splitlines())
-        if not isinstance(error, BotyardError):
-            frames = traceback.extract_tb(error.__traceback__)
-            theirs = [frame for frame in frames if not frame.filename.startswith(LIBRARIES)]
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [each for each in frames if not each.filename.startswith(LIBRARIES + OWN_CODE)]
+        if isinstance(error, BotyardError) and theirs:  # such as a bad argument to `action`
+            text += f" ({theirs[-1].filename}, line {theirs[-1].lineno})"
+        elif not isinstance(error, BotyardError):
             last = (theirs or frames)[-1]
-            text = f"{type(error).__name__}{': ' * bool(text)}{text}"
-            text = f"{who} raised {text} ({last.filename}, line {last.lineno})"
+            text = f"{who} raised {described(error)} ({last.filename}, line {last.lineno})"
         failure = cls(text)
         failure.index = index
         return failure
+
+
+def described(error: BaseException) -> str:
+    """Put an exception on one line, with a hint for a name that does not exist."""
+    text = " ".join(str(error).splitlines())
+    if isinstance(error, AttributeError) and error.name and "did you mean" not in text:
+        if isinstance(error.obj, EnumType):
+            text = no_member(error.obj, error.name)
+        else:
+            text += did_you_mean(error.name, dir(error.obj))
+    return f"{type(error).__name__}{': ' * bool(text)}{text}"
+
+
+def no_member(kind: Any, name: str) -> str:
+    """Say that an enum has no member of some name, and which it has."""
+    members = kind.__members__
+    hint = did_you_mean(name, members) or ";"
+    return f"{kind.__name__} has no {name}{hint} it has {', '.join(members)}"
+
+
+def did_you_mean(name: str, names: Iterable[str]) -> str:
+    """Return "; did you mean ...?" with the nearest public name, or nothing if none is near."""
+    public = {each.lower(): each for each in names if not each.startswith("_")}
+    nearest = difflib.get_close_matches(name.lower()[:100], public, n=1)
+    return f"; did you mean {public[nearest[0]]!r}?" if nearest else ""
 
 
 def brief(value: object) -> str:
@@ -53,6 +96,15 @@ def brief(value: object) -> str:
     except (ValueError, RecursionError):  # too many digits, or nested too deeply, to print
         text = f"a huge {type(value).__name__}"
     return text if len(text) <= 80 else f"{text[:77]}..."
+
+
+def class_place(kind: type) -> str:
+    """Name a class, after its file and line if those are known."""
+    try:
+        line = inspect.getsourcelines(kind)[1]
+    except (OSError, TypeError):
+        return kind.__name__
+    return f"{Path(inspect.getfile(kind)).name}, line {line}: {kind.__name__}"
 
 
 def unknown(kind: str, name: object, allowed: Iterable[str]) -> BotyardError:

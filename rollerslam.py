@@ -1,10 +1,11 @@
 """The names of Rollerslam: `from botyard.rollerslam import Action, Aim, action`."""
 
 from .envs.rollerslam.actions.orders import STRONGEST, Aim
-from .envs.rollerslam.state import Action
+from .envs.rollerslam.observe.percepts import Skater, Vector
+from .envs.rollerslam.state import Action, Zone
 from .errors import whole_number
 
-__all__ = ["Action", "Aim", "action"]
+__all__ = ["Action", "Aim", "Skater", "Vector", "Zone", "action"]
 
 
 def action(kind: Action, aim: int = Aim.BALL, level: int = STRONGEST, target: int = 0) -> list[int]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TextIO
 
 import psutil
 
-from ..errors import BotyardError, PolicyError
+from ..errors import BotyardError, PolicyError, described
 from ..registry import TASKS, Task
 from ..training.evaluation.setup import EpisodeRunner, as_json, resolve
 
@@ -79,7 +79,7 @@ def _described(error: BaseException, policy: str) -> str:
     while isinstance(error, PolicyError) and error.__cause__:
         error = error.__cause__
     places = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
-    text = str(error) if isinstance(error, BotyardError) else f"{type(error).__name__}: {error}"
+    text = str(error) if isinstance(error, BotyardError) else described(error)
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno))
         text = f"{type(error).__name__}: {error.msg}"

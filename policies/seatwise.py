@@ -34,6 +34,8 @@ class SeatMemory:
     kept: Any = None
     #: This seat's values of the variables that a user's code keeps outside `self`.
     variables: dict[int, Any] = field(default_factory=dict)
+    #: The options that its episode has drawn, where the policy needs to know them.
+    world: World[Any] | None = None
 
     def step_seed(self) -> int:
         """A 32-bit seed for this step. Tuples of whole numbers hash alike in every process."""
@@ -106,5 +108,6 @@ class SeatwisePolicy(BatchedPolicy):
         for index in () if starts is None else np.flatnonzero(starts):
             old = state[0][index]
             if old.steps:
-                state[0][index] = SeatMemory(None if old.seed is None else old.step_seed())
+                seed = None if old.seed is None else old.step_seed()
+                state[0][index] = SeatMemory(seed, world=old.world)
         return state

@@ -65,7 +65,8 @@ def _run(job: Job) -> None:
 
 
 def _play_env(env_id: str) -> None:
-    with gymnasium.make(find_task(env_id).id, render_mode="rgb_array") as env:
+    mode = "rgb_array" if make_world(env_id).has_renderer else None
+    with gymnasium.make(find_task(env_id).id, render_mode=mode) as env:
         env.reset(seed=0)
         env.step(env.action_space.sample())
         env.render()

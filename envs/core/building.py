@@ -4,11 +4,12 @@ import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ...errors import BotyardError, brief
+from ...errors import BotyardError, brief, class_place
 from .controls import Controls, metric_names
 from .layout import Layout
-from .records import size_in_bytes
-from .world import World
+from .options import Config
+from .records import Record, size_in_bytes
+from .world import Kernels, World
 
 AnyWorld = World[Any]
 
@@ -20,6 +21,7 @@ def build_world(
 
     With ranges or several stages, it is a world whose spaces hold those of all its `variants`.
     """
+    _require_parts(kind)
     metrics, config = metric_names(kind.metrics), kind.config_type
     controls, _ = Controls.split({**defaults, **given}, config, metrics)
     own_defaults, own = (Controls.split(part, config, metrics)[1] for part in (defaults, given))
@@ -41,6 +43,18 @@ def build_world(
     world.controls, world.task_options = controls, dict(defaults)
     world.given_options = _own_copy(given)
     return world
+
+
+def _require_parts(kind: type[AnyWorld]) -> None:
+    """Refuse a world's class that lacks something, or has it as the wrong kind of thing."""
+    missing = [f"{name}()" for name in sorted(kind.__abstractmethods__)]
+    if not isinstance(getattr(kind, "kernels", None), Kernels):
+        missing.append("kernels = Kernels(...)")
+    for name, base in (("config_type", Config), ("metrics", Record)):
+        if base not in getattr(getattr(kind, name, None), "__mro__", ()):
+            missing.append(f"{name} = a subclass of {base.__name__}")
+    if missing:
+        raise BotyardError(f"{class_place(kind)} needs {', and '.join(missing)}")
 
 
 def _own_copy(value: Any) -> Any:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
-from ...errors import BotyardError, unknown
+from ...errors import BotyardError, class_place, unknown
 from .actions import ActionForm, ActionSet, nearest_rows
 from .controls import Controls
 from .features import FeatureForm
@@ -130,9 +130,17 @@ class World(ABC, Generic[Options]):
     def action_form(self) -> ActionForm:
         """Return the actions that the options choose."""
 
-    @abstractmethod
     def renderer(self) -> Renderer:
-        """Make a renderer. Import it here, so that pygame loads only when something is drawn."""
+        """Make a renderer. Import it here, so that pygame loads only when something is drawn.
+
+        A world without one can be played and trained on, but not drawn.
+        """
+        raise BotyardError(f"{class_place(type(self))} has no renderer(), so it cannot be drawn")
+
+    @property
+    def has_renderer(self) -> bool:
+        """Whether it can be drawn."""
+        return type(self).renderer is not World.renderer
 
     def text(self, game: Any) -> str:
         """Print one row, for a world that lists the render mode "ansi".
@@ -140,7 +148,7 @@ class World(ABC, Generic[Options]):
         Args:
             game: One row of the state.
         """
-        raise NotImplementedError
+        raise BotyardError(f"{class_place(type(self))} has no text(), so it cannot be printed")
 
     def overview_form(self) -> ObservationForm | None:
         """The view for central critics. Without one, they get all observations side by side."""
@@ -196,6 +204,14 @@ class World(ABC, Generic[Options]):
             fields: Each field of one observation, as a Python number or nested lists.
         """
         return fields
+
+    def other_action_enums(self, obs: Array) -> tuple[type, ...]:
+        """Return the enums that name a seat's actions otherwise than its `action_form` does.
+
+        Args:
+            obs: What the seat observes.
+        """
+        return ()
 
     def flat_choices(self, actions: Array) -> Array:
         """Return the flat action that is most like each of some actions, for `expert_action`.

@@ -28,6 +28,8 @@ class Action(IntEnum):
 
 
 class Zone(IntEnum):
+    """A part of the rink, as a team sees it."""
+
     TRACK = 0
     OWN_HALF = 1
     FAR_HALF = 2

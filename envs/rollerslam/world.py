@@ -15,6 +15,7 @@ from .config import RollerslamConfig
 from .generate import line_up
 from .geometry import rink
 from .observe import features, full, pixels
+from .observe.percepts import named_percepts
 from .rules.control import pass_control
 from .rules.cycle import play_cycle
 from .rules.judge import watch_cycle
@@ -133,6 +134,11 @@ class RollerslamWorld(World[RollerslamConfig]):
         if self.config.is_flat or self.config.nearest is None:
             return actions
         return conversion.with_near_targets(actions, obs, rules, self.config.nearest)
+
+    def plain_percepts(self, fields: dict[str, Any]) -> dict[str, Any]:
+        if self.config.observation != "full" or self.features_name():
+            return fields
+        return named_percepts(fields, plain(self.rules), self.config.nearest is None) | fields
 
     def flat_choices(self, actions: Array) -> Array:
         return conversion.as_flat(actions)

@@ -52,13 +52,19 @@ def _percept_fields(height: int, width: int) -> dict[str, Field]:
     }
 
 
-def in_plain_terms(fields: dict[str, Any]) -> dict[str, Any]:
-    """Give each perception a name, the heading as a `Heading`, and flags as booleans."""
+def in_plain_terms(fields: dict[str, Any], glitters_from_afar: bool) -> dict[str, Any]:
+    """Give each perception a name, the heading as a `Heading`, and flags as booleans.
+
+    The textbook's words are names too. Its glitter is on the gold's own field, unlike NanoBot's.
+    """
     if "percepts" not in fields:
         return fields
     plain = {Percept(n).name.lower(): bool(flag) for n, flag in enumerate(fields["percepts"])}
     plain |= {name: bool(value) if name in FLAGS else value for name, value in fields.items()}
     del plain["percepts"]
+    plain |= {"breeze": plain["drafty"], "stench": plain["stinky"]}
+    if not glitters_from_afar:
+        plain["glitter"] = plain["shiny"]
     return plain | {"heading": Heading(fields["heading"].index(1))}
 
 

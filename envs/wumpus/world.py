@@ -14,7 +14,7 @@ from .generate.export import cave_of
 from .generate.level import new_game
 from .render.text import cave_text
 from .sensors import features, pixels, readings
-from .state import Game
+from .state import Game, Heading
 from .wheels.body import STEP_S, Drive
 from .wheels.referee import drive_step
 
@@ -86,7 +86,12 @@ class WumpusWorld(World[WumpusConfig]):
         return ObservationForm(layout, observe.observe_everything)
 
     def plain_percepts(self, fields: dict[str, Any]) -> dict[str, Any]:
-        return observe.in_plain_terms(fields)
+        return observe.in_plain_terms(fields, bool(self.rules["gold_glitters"]))
+
+    def other_action_enums(self, obs: Array) -> tuple[type, ...]:
+        tells_seat = self.config.observation != "pixels" and not self.features_name()
+        is_wumpus = obs[observe.AT.is_wumpus] if tells_seat else self.config.wumpus_players
+        return (Heading,) if is_wumpus else ()
 
     def level_stage(self, game: Game) -> Cave:
         return cave_of(game)

@@ -9,19 +9,18 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
-from ...envs.core.actions import bounds
 from ...envs.core.engine.players import Policy
 from ...envs.core.layout import map_parts
 from ...envs.core.records import Array
 from ...envs.core.render.explanation import Explanation, Reasoning
 from ...envs.core.world import World
-from ...errors import BotyardError, brief
+from ...errors import BotyardError, brief, did_you_mean
 from ..base import Seen
 from ..seatwise import SeatMemory, SeatwisePolicy, Turn, hashed
 from .copies import AgentFactory
 from .explaining import ask, explainer
+from .returns import ReturnChecker
 from .variables import Variables
 
 
@@ -29,7 +28,10 @@ class Percepts(SimpleNamespace):
     """What a seat observes, as named fields that hold plain Python values."""
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(f"the percepts have no {name!r}; they have {', '.join(vars(self))}")
+        nearest = did_you_mean(name, vars(self))
+        raise AttributeError(
+            f"the percepts have no {name!r}{nearest or ';'} they have {', '.join(vars(self))}"
+        )
 
 
 class FunctionPolicy(SeatwisePolicy):
@@ -45,7 +47,9 @@ class FunctionPolicy(SeatwisePolicy):
         owner = function.__self__ if inspect.ismethod(function) else function
         super().__init__(name, world, getattr(owner, "forms", world.config.forms()))
         self._function, self._variables = function, Variables(name, function)
-        self._low, self._high = bounds(self.action_space)
+        called = [getattr(function, name, None) for name in ("predict", "act", "__call__")]
+        called = [each for each in (function, *called) if inspect.isroutine(each)]
+        self._checked = ReturnChecker(name, world.with_forms(self.forms), next(iter(called), None))
         self.can_explain = explainer(function) is not None
 
     def explain(self, state: Any, index: int = 0) -> Explanation | Reasoning:
@@ -64,7 +68,8 @@ class FunctionPolicy(SeatwisePolicy):
         replies = [""] * len(seen.obs)
         for index, (memory, text) in enumerate(zip(state[0], seen.obs)):
             if seen.playing is None or seen.playing[index]:
-                replies[index] = self._results([Turn(index, memory, text, None)], True, check)[0]
+                turn = Turn(index, memory, text, None)
+                replies[index] = self._results([turn], True, lambda reply, _: check(reply))[0]
                 memory.steps += 1
         return replies, state
 
@@ -76,7 +81,7 @@ class FunctionPolicy(SeatwisePolicy):
         with _generators_restored() if is_seeded else contextlib.nullcontext():
             for turn in turns:
                 with self._blaming(turn), self._on_its_own(turn.memory):
-                    actions.append(check(self._ask(turn, deterministic)))
+                    actions.append(check(self._ask(turn, deterministic), turn.obs))
         return actions
 
     @contextlib.contextmanager
@@ -94,21 +99,6 @@ class FunctionPolicy(SeatwisePolicy):
 
     def _ask(self, turn: Turn, deterministic: bool) -> Any:
         return self._function(self.layout.present(turn.obs))
-
-    def _checked(self, result: Any) -> Array:
-        action = np.asarray(result)
-        is_good = action.dtype.kind in "iufb" and action.shape == self.action_space.shape
-        if is_good and isinstance(self.action_space, spaces.Box):
-            is_good = bool(np.isfinite(action).all())
-        elif is_good:
-            parts = zip(self._low, action.ravel().tolist(), self._high)
-            is_good = all(low <= part <= high and part % 1 == 0 for low, part, high in parts)
-        if not is_good:
-            raise BotyardError(
-                f"the policy {self.name} must map one observation to an action in "
-                f"{self.action_space}, but returned {brief(result)}"
-            )
-        return action
 
 
 class CallableAgent(FunctionPolicy):
@@ -135,13 +125,18 @@ class PlainAgent(CallableAgent):
 
     def __init__(self, name: str, source: Any, world: World[Any]) -> None:
         super().__init__(name, source, world)
-        self._in_plain_terms: Callable[..., Any] = world.with_forms(self.forms).plain_percepts
+        self._world = world.with_forms(self.forms)
+
+    def tell_options(self, state: Any, chosen: Array, world: World[Any]) -> None:
+        world = world.with_forms(self.forms)
+        for memory in state[0][chosen]:
+            memory.world = world
 
     def _call(self, agent: Any, turn: Turn, deterministic: bool) -> Any:
         if isinstance(turn.obs, str):
             return agent.act(turn.obs)
         fields = {name: part.tolist() for name, part in self.layout.unpack(turn.obs).items()}
-        return agent.act(Percepts(**self._in_plain_terms(fields)))
+        return agent.act(Percepts(**(turn.memory.world or self._world).plain_percepts(fields)))
 
 
 class PredictingAgent(CallableAgent):

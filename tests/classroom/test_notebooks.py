@@ -23,6 +23,7 @@ from botyard.classroom.jupyter import add_displays
 SHOWN = {
     "wumpus_agent": ["img", "iframe", "p", "p", "img"],
     "swarm_behaviour": ["img", "iframe", "p"],
+    "rollerslam_agent": ["img", "iframe", "p"],
     "train_and_compare": ["p", None, "iframe"],
 }
 
@@ -46,6 +47,7 @@ def test_a_notebook_runs_and_shows_its_results(name, tmp_path):
         pytest.importorskip("stable_baselines3")
     for cell in notebook.cells:
         cell.source = cell.source.replace("STEPS = 500_000", "STEPS = 4096")
+        cell.source = cell.source.replace("MATCHES = 10", "MATCHES = 1").replace("=150)", "=5)")
     NotebookClient(notebook, timeout=900, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     pages = [output.data.get("text/html") for output in outputs if "data" in output]

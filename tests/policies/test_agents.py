@@ -94,8 +94,8 @@ def test_percepts_are_plain_named_values():
     assert start.has_arrow is True
     assert start.heading is Heading.RIGHT
     assert (type(second.col), second.col, type(second.way_home)) == (int, 1, list)
-    with pytest.raises(AttributeError, match=r"no 'stench'; they have bump, .*stinky"):
-        _ = start.stench
+    with pytest.raises(AttributeError, match=r"no 'odour'; they have bump, .*stinky"):
+        _ = start.odour
 
 
 def test_another_worlds_percepts_are_its_layouts_fields():

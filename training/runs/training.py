@@ -127,7 +127,8 @@ class Training:
         self.save()
         if self._has_pictures:
             setup = resolve(self.run["env"], self.folder, played_options(self.run))
-            write_view(self.folder / "play.gif", partial(write_episode_gif, setup))
+            if setup.world.has_renderer:
+                write_view(self.folder / "play.gif", partial(write_episode_gif, setup))
         hardware = self.learner.hardware
         result: Result = {
             "steps": schedule.steps,

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 
 def render_metadata(world: World[Any]) -> dict[str, Any]:
-    return {"render_modes": list(world.render_modes), "render_fps": world.render_fps}
+    modes = [mode for mode in world.render_modes if world.has_renderer or mode == "ansi"]
+    return {"render_modes": modes, "render_fps": world.render_fps}
 
 
 class Viewer:

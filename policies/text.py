@@ -8,6 +8,7 @@ import numpy as np
 from ..envs.core.engine.batch import Batch
 from ..envs.core.engine.players import Policy
 from ..envs.core.records import Array
+from ..envs.core.render.explanation import Explanation, Reasoning
 from ..envs.core.text import TextWorld, checked_reply
 from ..envs.core.world import World
 from ..errors import BotyardError, brief
@@ -35,8 +36,10 @@ class TextPolicy(Policy):
             )
         assert isinstance(inner, BatchedPolicy)
         self.inner, self.name, self.forms, self._world = inner, inner.name, inner.forms, world
-        if hasattr(inner, "explain"):
-            self.explain = inner.explain
+        self.can_explain = inner.can_explain
+
+    def explain(self, state: Any, index: int = 0) -> Explanation | Reasoning:
+        return self.inner.explain(state, index)
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
         return self.inner.initial_state(seeds)

@@ -16,7 +16,7 @@ from ...envs.core.render.replay import Event, Panel, ReplayPage
 from ...errors import LIBRARIES, BotyardError
 from ...registry import short_id
 from ...wording import with_changes
-from ..evaluation.setup import Setup
+from ..evaluation.setup import Setup, TextRunner
 from .action_names import ActionNames
 from .calls import CallReader
 from .frames import MOST_SEATS, Moment, Playback
@@ -100,6 +100,9 @@ def _panels(
     header = ("agent", "last action", "reward", "next action")
     panels: dict[str, Panel] = {"Error": _traceback(moment.failure)} if moment.failure else {}
     panels["Actions"] = [header, *zip(batch.agents, last, rewards, chosen)]
+    if isinstance(playback.runner, TextRunner):
+        told, reply = playback.runner.exchange
+        panels |= {} if moment.actions is None else {"Observation": told, "Reply": reply or " "}
     if moment.explanations:
         is_cut = moment.acting.sum() > MOST_SEATS
         heading = f"Reasoning of the first {MOST_SEATS}" if is_cut else "Reasoning"

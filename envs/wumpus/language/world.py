@@ -22,6 +22,7 @@ from .replies import NAMES
 from .sentences import read
 
 MOST_CHARACTERS = 4096
+JUDGE = "botyard.scripted.wumpus.judge:Judge"
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class TextCave(WumpusWorld, TextWorld):
     def dialogue(self, batch: Batch, load_baseline: Callable[[str], Policy]) -> CaveDialogue:
         if self.controls.action_repeat > 1:
             raise BotyardError(f"{self.task_id} is played in text, so it takes no action_repeat")
-        return CaveDialogue(batch, load_baseline("nanobot"))
+        return CaveDialogue(batch, load_baseline(JUDGE))
 
     def read_observation(self, text: str) -> Array:
         return read(text)

@@ -15,6 +15,7 @@ import gymnasium as gym
 import pytest
 from driving import ROOT
 from gymnasium.utils.env_checker import check_env
+from replays import read_page
 
 import botyard
 from botyard import BotyardError
@@ -57,8 +58,23 @@ def test_baselines_score_in_words_as_in_numbers_and_make_no_provable_mistake(opt
         plain = botyard.evaluate("WumpusTextbook-v0", policy, 24, **options)["values"]
         told = botyard.evaluate(ID, policy, 24, **options)["values"]
         assert {name: told[name] for name in plain} == plain
-        assert not any(told["invalid_replies"] + told[VERDICTS[0]] + told[VERDICTS[1]])
-    assert not any(told["forced_gambles"])
+        assert not any(told["invalid_replies"] + told["provable_hazard_steps"])
+    assert not any(told["needless_gambles"] + told["forced_gambles"])
+
+
+def test_a_field_that_counting_proves_safe_is_no_gamble():
+    """One pit must explain both breezes, so it is in the middle."""
+    replies = "move", "turn left", "turn left", "move", "turn right", "move", "move"
+    for pits, gambles in (("P", 0), ("P P", 1)):
+        info = play(f". . . G\n. {pits} {'. ' * (1 - gambles)}.\n> . . .", *replies)[-1]
+        assert info["needless_gambles"] + info["forced_gambles"] == gambles
+
+
+def test_a_page_shows_what_was_said():
+    page = botyard.record(ID, lambda text: "Hello, cave!", max_episode_steps=1).html
+    first = read_page(page)[0][0]
+    assert first["Observation"].startswith("You are a hunter")
+    assert first["Reply"] == "Hello, cave!"
 
 
 def test_a_baseline_plays_in_a_loop_of_ones_own():

@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import itertools
 import json
-import shlex
 import statistics
 import sys
 from pathlib import Path
@@ -36,10 +35,15 @@ CONTROLLER_HELP = "A Python script, a C++ source or a folder of them, or a built
 WORLD_HELP = "A .wbt or text file, a bundled name, a folder, or generated:N. May be repeated."
 Worlds = Annotated[list[str], typer.Option(help=WORLD_HELP)]
 RobotFile = Annotated[Path | None, typer.Option(help="A custom robot's JSON file.")]
-Rules = Annotated[int | None, typer.Option(help="23, 25, 26 or 27; by default, each world's own.")]
+Rules = Annotated[int | None, typer.Option(help="23 to 27; by default, each world's own.")]
 Python = Annotated[str | None, typer.Option(help="A Python, from 3.9 up, that has your libraries.")]
 Workers = Annotated[int | None, typer.Option(help="Games at once; one a core if not given.")]
 Seed = Annotated[int, typer.Option(help="The seed of the first generated world, and of noise.")]
+LidarNoise = Annotated[float, typer.Option(help="Gaussian noise on a lidar's ranges, in metres.")]
+Exclude = Annotated[
+    list[str] | None,
+    typer.Option(help="A file, subfolder or pattern to leave out of a C++ build. May be repeated."),
+]
 Timeout = Annotated[float, typer.Option(help="Seconds allowed between two steps.")]
 
 
@@ -50,6 +54,7 @@ def run(
     robot: RobotFile = None,
     rules: Rules = None,
     python: Python = None,
+    exclude: Exclude = None,
     video: Annotated[
         Path | None, typer.Option(help="A .html replay, or a .mp4, .gif or .png, of each game.")
     ] = None,
@@ -65,6 +70,7 @@ def run(
     ] = None,
     workers: Workers = None,
     seed: Seed = 0,
+    lidar_noise: LidarNoise = 0.0,
     timeout: Timeout = 20.0,
     as_json: AsJson = False,
     overwrite: Overwrite = False,
@@ -74,7 +80,9 @@ def run(
     from ..bridges.erebus.review.outputs import Outputs
     from ..bridges.erebus.runner import Runner
 
-    (games,) = plan_games([(controller, robot)], world, rules, python, seed)
+    (games,) = plan_games(
+        [(controller, robot)], world, rules, python, seed, lidar_noise, exclude or ()
+    )
     games, workers = with_debugging(games, workers, until, watch)
     many, outputs = len(games) > 1, Outputs(video, trace, map_review, overwrite)
     runner = Runner(timeout, lambda job: _printers(job, many, as_json))
@@ -105,6 +113,7 @@ def compare(
     new_robot: Annotated[Path | None, typer.Option(help="NEW's robot, if it differs.")] = None,
     rules: Rules = None,
     python: Python = None,
+    exclude: Exclude = None,
     repeats: Annotated[int, typer.Option(help="Games in each world, each with new noise.")] = 1,
     fail_under: Annotated[
         float | None,
@@ -112,6 +121,7 @@ def compare(
     ] = None,
     workers: Workers = None,
     seed: Seed = 0,
+    lidar_noise: LidarNoise = 0.0,
     timeout: Timeout = 20.0,
     as_json: AsJson = False,
 ) -> None:
@@ -128,7 +138,9 @@ def compare(
             new_robot=new_robot,
             rules=rules,
             python=python,
+            exclude=exclude or (),
             seed=seed,
+            lidar_noise=lidar_noise,
             repeats=repeats,
             fail_under=fail_under,
             workers=workers,
@@ -155,9 +167,9 @@ def flags(
     include: Annotated[bool, typer.Option("--include", help="Only the headers' folder.")] = False,
 ) -> None:
     """Print the compiler flags with which a Makefile or CMake builds a controller for botyard."""
-    from ..bridges.erebus.cpp.build import INCLUDE, cpp_flags
+    from ..bridges.erebus.cpp.build import INCLUDE, cpp_flags, join_words
 
-    print(INCLUDE if include else shlex.join(cpp_flags()))
+    print(INCLUDE if include else join_words(cpp_flags()))
 
 
 def _progress(wanted: bool) -> Progress:
@@ -182,6 +194,8 @@ def _printers(job: "Job", many: bool, as_json: bool) -> tuple["Printer", "Printe
 
 
 def _report(result: "Result", many: bool, as_json: bool) -> None:
+    from ..bridges.erebus.report import explain_loss
+
     if as_json:
         print(json.dumps(dataclasses.asdict(result)), flush=True)
     elif not many:
@@ -191,8 +205,10 @@ def _report(result: "Result", many: bool, as_json: bool) -> None:
                 [first, *repeats] if len(repeats) < 5 else [f"{first} (and {len(repeats)} more)"]
             ):
                 print(line)
+        if result.map_review and result.map_review["size"]:
+            print(f"Map review: {result.map_review['size']}")
         if result.losses:
-            losses = [[f"{loss['points']:.2f}", loss["cause"]] for loss in result.losses]
+            losses = [[f"{loss['points']:.2f}", explain_loss(loss)] for loss in result.losses]
             print()
             print_table("Points lost", ["points", "cause"], losses)
             print()
@@ -214,6 +230,10 @@ def _summarise(controller: Path, results: list["Result"]) -> None:
         means = (statistics.fmean(getattr(each, key) for each in whole) for key in COLUMNS)
         rows.append(["mean", *map(format, means, COLUMNS.values()), ""])
     header = ["world", "score", "tokens", "map", "exit", "LoP", "game s", "wall s", "ending"]
+    for pictures in dict.fromkeys(each.token_pictures for each in results):
+        worlds = [each.world for each in results if each.token_pictures == pictures]
+        some = f" in {len(worlds)} of {len(results)} worlds, such as {worlds[0]}"
+        print(f"Token pictures{some if len(worlds) < len(results) else ''}: {pictures}")
     print_table(controller.name, header, rows)
 
 

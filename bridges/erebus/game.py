@@ -61,7 +61,7 @@ class RobotState(NamedTuple):
 
 def open_match(world: Maze | int, rules: int | None, design: Design) -> tuple[Maze, Match]:
     """With no `rules`, the world decides its season."""
-    season, changes = (25, OLD_RULES) if rules == 23 else (rules, {})
+    season, changes = 25 if rules in (23, 24) else rules, OLD_RULES if rules == 23 else {}
     maze = world if isinstance(world, Maze) else generate_maze(world, rules=season)
     match = Match(maze, season, design.bumps(), **changes)
     trim_walls(np.asarray(match.state.shapes).reshape(-1), maze.wall_boxes)
@@ -116,6 +116,7 @@ class Game:
         rules: int | None = None,
         recorded: bool = False,
         seed: int = 0,
+        lidar_noise_m: float = 0.0,
     ) -> None:
         self.maze, self.match = open_match(world, rules, design)
         self.design, self.drive, self.ray_caster = (
@@ -133,6 +134,7 @@ class Game:
         self.moves = bytearray() if recorded else None
         #: The seed of the sensors' noise.
         self.seed, self.gps_noise_m = seed, self.match.season.gps_noise_m
+        self.lidar_noise_m = lidar_noise_m
         self.clock, self.match.real_seconds = RealClock(), self.real_seconds
         self.on_flood: Callable[[str], None] = _refuse_flood
         self._is_old = rules == 23

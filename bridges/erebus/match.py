@@ -164,6 +164,8 @@ class Match:
         self._entries_read = 0
         #: The last map that was sent, and the last that an `M` had judged.
         self.stored_map = self.judged_map = NO_MAP
+        #: Why the last packet that had the length of a map was ignored.
+        self.map_refusal = ""
         self._reported = np.asarray(self.state.sightings)["reported"][0]
         self._known = np.zeros_like(self._reported)
         self._score_map = compile_for(score_map, None, (self.state, NO_MAP))
@@ -231,8 +233,10 @@ class Match:
     def _take_packet(self) -> None:
         """Hand the next packet to the referee's kernels."""
         try:
-            content = packets.decode(self.waiting.popleft())
+            content = packets.decode(packet := self.waiting.popleft())
         except BotyardError as error:
+            if len(packet) > packets.REPORT.size:
+                self.map_refusal = str(error)
             self.log.append(LogLine(self.game_seconds, None, f"packet ignored: {error}"))
             return
         if isinstance(content, np.ndarray):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +32,9 @@ class Program(NamedTuple):
         return self.path if self.path.is_dir() else self.path.parent
 
 
-def prepare(controller: Path, python: str | None = None) -> Program:
+def prepare(
+    controller: Path, python: str | None = None, excluded: Collection[Path] = ()
+) -> Program:
     """Tell what kind of controller this is, and build it if it is C++."""
     path = controller.absolute()
     if not os.path.exists(path):  # noqa: PTH110  # never raises
@@ -44,7 +47,8 @@ def prepare(controller: Path, python: str | None = None) -> Program:
     if not _is_source(path):
         return Program(path, (str(path),))
     try:
-        return Program(path, (str(build(path, private_temporary_folder() / "controllers")),))
+        program = build(path, private_temporary_folder() / "controllers", excluded)
+        return Program(path, (str(program),))
     except OSError as error:
         raise BotyardError(f"cannot build {controller}: {error}") from None
 

@@ -8,16 +8,25 @@ import numpy as np
 from ...envs.core.jit import compile_for, inline_kernel, kernel, row_of, wrapper_kernel
 from ...envs.core.records import Array
 from ...envs.maze.rules.motion import turned_left
-from ...envs.maze.sensors.camera import Camera, photograph
-from ...envs.maze.sensors.rays import Ray
-from ...envs.maze.sensors.signs import Signs, infrared, laser_range, signs_of
-from ...envs.maze.state import Game, Scenery
+from ...envs.maze.sensors.camera import Camera, dot, photograph
+from ...envs.maze.sensors.rays import Ray, first_shape
+from ...envs.maze.sensors.signs import Signs, infrared, laser_range, signs_of, sunk
+from ...envs.maze.state import NONE, Game, Scenery
+from ...stages.maze.maze import WALL_HEIGHT_M
 from .robots import Part, Vector
 
 #: The robot's x, z and yaw.
 Pose = tuple[float, float, float]
 #: In radians. Files round their angles, so a mount this near to level is meant to be.
 LEVEL_WITHIN = 0.005
+#: A camera in the robot's axes: its place, and its ahead, left and up; the tangents of half its
+#: view; and the distance at which a token is one pixel wide.
+LENS = np.dtype(
+    [("place", "f8", 3), ("axes", "f8", (3, 3)), ("wide", "f8"), ("tall", "f8"), ("reach", "f8")]
+)
+NEAREST_VIEW = np.dtype([("distance", "f8"), ("camera", "i4"), ("is_new", "?")], align=True)
+#: A view of a token replaces the last if it is this much nearer.
+NEARER_M = 0.005
 
 
 @inline_kernel
@@ -97,6 +106,34 @@ def take_picture(
     photograph(scenery, signs, camera, rgb, 1.0)
 
 
+@kernel
+def note_views(_: None, sights: Sights, pose: Pose, lenses: Any, nearest: Any) -> bool:
+    """Note each token whose centre a camera sees from nearer than before. Return if any is."""
+    scenery, signs = seen(sights)
+    cos, sin, has_news = math.cos(pose[2]), math.sin(pose[2]), False
+    for index in range(len(nearest)):
+        token, view = signs.tokens[index], nearest[index]
+        within, view.is_new = view.distance - NEARER_M, False
+        for camera in range(len(lenses)):
+            lens = lenses[camera]
+            x, y, z = standing(lens.place, pose, cos, sin)
+            dx, dy, dz = token.x - x, WALL_HEIGHT_M / 2 - y, token.z - z
+            distance = math.sqrt(dx * dx + dy * dy + dz * dz)
+            is_facing = dx * token.facing_x + dz * token.facing_z < 0
+            if not is_facing or distance > min(within, lens.reach):
+                continue
+            depth = dot(facing(lens.axes[0], cos, sin), dx, dy, dz)
+            left = dot(facing(lens.axes[1], cos, sin), dx, dy, dz)
+            up = dot(facing(lens.axes[2], cos, sin), dx, dy, dz)
+            if abs(left) > depth * lens.wide or abs(up) > depth * lens.tall:
+                continue
+            ray = Ray(x, y, z, dx / distance, dy / distance, dz / distance)
+            if first_shape(scenery, ray, distance - sunk(token, ray))[1] == NONE:
+                view.distance, view.camera, view.is_new = distance, camera, True
+                within, has_news = distance, True
+    return has_news
+
+
 def upright(axes: Array) -> tuple[Array, int]:
     """For a level camera: its axes if it stood upright, and the quarter turns that roll it.
 
@@ -124,6 +161,12 @@ class RayCaster:
         self._infrared = compile_for(read_infrared, None, (sights, zero, zero, axes))
         self._ranges = compile_for(read_ranges, None, (sights, zero, zero, axes, 1.0, axes[0]))
         self._picture = compile_for(take_picture, None, (sights, zero, zero, axes, 1.0, 0.0, rgb))
+        lenses, nearest = np.zeros(0, LENS), np.zeros(0, NEAREST_VIEW)
+        self._views = compile_for(note_views, None, (sights, zero, lenses, nearest))
+
+    def find_nearer_views(self, pose: Pose, lenses: Array, nearest: Array) -> bool:
+        """Update each token's `NEAREST_VIEW` through some `LENS`, and return whether any is new."""
+        return self._views((self._sights, pose, lenses, nearest))
 
     def infrared(self, part: Part, pose: Pose) -> float:
         return self._infrared((self._sights, pose, part.place, part.axes))

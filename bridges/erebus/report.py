@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from .review.maps import MapReview
 
 JOB, HEARTBEAT, NOTES, MOVES, RECORDS = "job", "heartbeat", "notes", "moves", "records"
-RULES = (23, *SEASONS)
+STACK = "stack"
+RULES = (23, 24, *SEASONS)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Job:
     recorded: bool = False
     #: The seed of the sensors' noise.
     seed: int = 0
+    #: The standard deviation of each of a lidar's ranges.
+    lidar_noise_m: float = 0.0
     observers: tuple["Observer", ...] = ()
     #: The time on the game's clock at which it is stopped.
     until: float | None = None
@@ -103,6 +106,8 @@ class Result:
     losses: list["Loss"] = field(default_factory=list)
     #: The map against the answer, if the referee was asked to score one.
     map_review: "MapReview | None" = None
+    #: Whose pictures of the tokens the cameras saw.
+    token_pictures: str = ""
 
     def standing(self) -> str:
         return (
@@ -132,11 +137,33 @@ class Played(NamedTuple):
 
 def read_notes(folder: Path, result: Result) -> None:
     """Each line is a JSON object that updates some fields. The last may have been cut short."""
+    views = {}
     for line in (folder / NOTES).read_bytes().split(b"\n")[:-1]:
         note: dict[str, Any] = json.loads(line)
+        views.update(note.pop("views", {}))
         result.log += note.pop("log", [])
         result.failed_reports += note.pop("failed_reports", [])
         result.map_review = note.pop("map_review", result.map_review)
         for name, value in note.items():  # a match gives its counts as floats
             setattr(result, name, type(getattr(result, name))(value))
     result.score = round(result.score, 2)
+    for loss in result.losses:
+        if "token" in loss:
+            loss["view"] = views.get(str(loss.pop("token")))
+
+
+def explain_loss(loss: "Loss") -> str:
+    """Return a loss's cause and, for a token that was missed, what the cameras had of it."""
+    if "view" not in loss:
+        return loss["cause"]
+    if not (view := loss["view"]):
+        return f"{loss['cause']}; it was never in a camera's view"
+    first, nearest = _clock(view["first_seconds"]), _clock(view["nearest_seconds"])
+    return (
+        f"{loss['cause']}; first in view at {first}, and nearest at {nearest}, "
+        f"{100 * view['distance']:.0f} cm from {view['camera']}"
+    )
+
+
+def _clock(seconds: float) -> str:
+    return "{:02.0f}:{:04.1f}".format(*divmod(round(seconds, 1), 60))

@@ -38,8 +38,6 @@ SOLID_SENSORS = (
     "InertialUnit",
     "Accelerometer",
 )
-#: Erebus skips these parts of older robots.
-RETIRED = ("Heat sensor",)
 
 
 @dataclass(frozen=True)
@@ -173,15 +171,11 @@ class DesignBuilder:
     def add(self, key: str, component: object) -> None:
         if not isinstance(component, dict):
             raise BotyardError(f"it must be a JSON object, not {brief(component)}")
-        if (name := _text(component, "name")) in RETIRED:
-            note = f"component {brief(key)} is left out, as Erebus no longer has a {name}"
-            warnings.warn(f"{self.source}: {note}", StageWarning, stacklevel=2)
+        name = _text(component, "name")
+        if cause := self._cause_to_skip(name, component):
+            note = f"{self.source}: component {brief(key)} is left out, as in Erebus: {cause}"
+            warnings.warn(note, StageWarning, stacklevel=2)
             return
-        if name not in KINDS:
-            raise unknown("name", name, KINDS)
-        self.counts[name] += 1
-        if self.counts[name] > KINDS[name].most:
-            raise BotyardError(f"a robot may have at most {KINDS[name].most} of {name}")
         part = self._part(name, component)
         if self.cost > BUDGET:
             raise BotyardError(f"it brings the cost to {self.cost}, over the budget of {BUDGET}")
@@ -191,6 +185,26 @@ class DesignBuilder:
             self.parts.append(each)
         if name == "Wheel":
             self.wheels.append(part)
+
+    def _cause_to_skip(self, name: str, component: dict[str, Any]) -> str:
+        """Count a component, and say why Erebus builds the robot without it, if it does."""
+        if name not in KINDS:
+            return str(unknown("name", name, KINDS))
+        self.counts[name] += 1
+        if self.counts[name] > KINDS[name].most:
+            return f"a robot may have at most {KINDS[name].most} of {name}"
+        size = self._resolution(name, component)
+        if not PIXEL_COSTS.keys() >= set(size):
+            return f"a camera's sides must be {', '.join(map(str, PIXEL_COSTS))}, not {size}"
+        return ""
+
+    def _resolution(self, name: str, component: dict[str, Any]) -> list[int]:
+        """A camera's width and height, if it chooses them. Erebus 23 ignored the choice."""
+        if self.rules == 23 or name != "Camera" or "custom" not in component:
+            return []
+        if not isinstance(custom := component["custom"], list) or len(custom) != 2:
+            raise BotyardError(f"custom must be [width, height], not {brief(custom)}")
+        return [int(_number({"custom": pixels}, "custom")) for pixels in custom]
 
     def _part(self, name: str, component: dict[str, Any]) -> Part:
         kind, label = KINDS[name], _text(component, "customName")
@@ -202,9 +216,9 @@ class DesignBuilder:
         x, y, z = (np.clip((x, y, z), (-370, -100, -reach), (370, 370, reach)) * UNIT_M).tolist()
         optics = COLOUR_SENSOR if name == "Colour sensor" else {}
         if self.rules == 23 and name in ("Lidar", "Accelerometer"):
-            label = name.lower()  # that release ignored their names, and cameras' sizes
-        elif self.rules != 23 and name == "Camera" and "custom" in component:
-            optics = dict(zip(("width", "height"), _resolution(component["custom"])))
+            label = name.lower()  # that release ignored their names
+        elif size := self._resolution(name, component):
+            optics = dict(zip(("width", "height"), size))
             self.cost += sum(PIXEL_COSTS[pixels] for pixels in optics.values())
         axes = rotation(axis, angle) @ kind.inner
         return Part(kind.device, label, (x, y + RAISED_M, z), axes, **optics)
@@ -263,12 +277,3 @@ def _number(component: dict[str, Any], key: str) -> float:
     except (TypeError, ValueError, OverflowError):
         pass
     raise BotyardError(f"{key} must be a number, not {brief(value)}")
-
-
-def _resolution(custom: object) -> list[int]:
-    sizes = {str(pixels): pixels for pixels in PIXEL_COSTS}
-    if isinstance(custom, list) and len(custom) == 2 and all(str(n) in sizes for n in custom):
-        return [sizes[str(pixels)] for pixels in custom]
-    raise BotyardError(
-        f"custom must be [width, height], each one of {', '.join(sizes)}, not {brief(custom)}"
-    )

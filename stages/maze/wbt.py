@@ -41,6 +41,11 @@ FLOOR_FIELDS = {
     Floor.CONTACT: "contact",
 }
 SCALE = 0.4
+TOKEN_GROUPS = {
+    "Victim": ("HUMANGROUP",),
+    "HazardMap": ("HAZARDGROUP", "TARGETGROUP"),
+    "CognitiveTarget": ("TARGETGROUP",),
+}
 
 
 def parse_wbt(text: str, source: str = "world.wbt") -> Maze:
@@ -57,19 +62,33 @@ def parse_wbt(text: str, source: str = "world.wbt") -> Maze:
     if not any(kind in text for kind in TILES):  # spares parsing a large world of another kind
         raise _no_tiles(source)
     scene = Scene(Path(source).absolute().parent.parent / "protos", header[1])
-    for node in parse_nodes(text, source):
+    for node in (nodes := parse_nodes(text, source)):
         scene.add(node, Context(np.eye(4)))
     if not scene.tiles:
         raise _no_tiles(source)
     maze = _maze(scene, source)
-    if not scene.supervisors:  # it follows the tokens, so a file cut between two nodes lacks it
-        raise node.fault("the world ends with this node, and has no supervisor; was it cut short?")
+    if not scene.supervisors and (lack := _lost_tokens(scene, nodes, text)):
+        raise node.fault(f"the world ends here, with no {lack} or supervisor; was it cut short?")
     for note in _with_places(scene.notes):
         warnings.warn(note, StageWarning, stacklevel=2)
     textures = scene.folder / "textures"
     return dataclasses.replace(
         maze, textures=textures if textures.is_dir() else None, missing=_with_places(scene.losses)
     )
+
+
+def _lost_tokens(scene: Scene, nodes: list[Node], text: str) -> str:
+    """Name a group of tokens that the start of a file promises and the file lacks, or return "".
+
+    Editors write the tokens last, but for the supervisor, which the oldest worlds do not have.
+    """
+    promised = set(re.findall(r'EXTERNPROTO\s++"(?:[^"/\n]*+/)*+(\w++)\.proto"', text))
+    promised |= {"Victim" for node in nodes if node.kind == "Viewpoint"}
+    present = scene.labels | {node.kind for node, _ in scene.tokens}
+    for kind, groups in TOKEN_GROUPS.items():
+        if kind in promised and present.isdisjoint((kind, *groups)):
+            return groups[0]
+    return ""
 
 
 def _with_places(messages: dict[str, list[Node]]) -> tuple[str, ...]:

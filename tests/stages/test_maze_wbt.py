@@ -223,11 +223,25 @@ def test_a_bad_world_is_refused_with_its_line(text, message):
         parse_wbt(text)
 
 
-def test_a_world_cut_at_any_line_is_refused():
-    lines = dump_wbt(parse_maze("+-H-+\n|F@ |\n+---+")).splitlines()
-    for kept in range(len(lines)):
+@pytest.mark.parametrize("season", [25, 26])
+def test_a_world_cut_at_any_line_is_refused_unless_it_lacks_only_its_supervisor(season):
+    text = dump_wbt(parse_maze(f"rules: {season}\n+-H-+\n|F@ |\n+---+"))
+    lines, whole = text.splitlines(), text[: text.index("DEF MAINSUPERVISOR")].strip()
+    assert parse_wbt(whole) == parse_wbt(text)
+    for cut in {"\n".join(lines[:kept]).strip() for kept in range(len(lines))} - {whole}:
         with pytest.raises(BotyardError, match=r"line \d+"):
-            parse_wbt("\n".join(lines[:kept]))
+            parse_wbt(cut)
+
+
+@pytest.mark.parametrize("tokens", ["DEF HUMANGROUP Group { children Victim {} }", "Victim {}"])
+def test_the_oldest_worlds_have_no_supervisor_and_no_hazards(tokens):
+    def oldest(extra):
+        return world(extra, version="R2021a").replace("Robot { supervisor TRUE }", "Viewpoint {}")
+
+    maze = parse_wbt(oldest(tokens))
+    assert (len(maze.tokens), maze.duration_s) == (1, 480)
+    with pytest.raises(BotyardError, match="no HUMANGROUP or supervisor; was it cut short"):
+        parse_wbt(oldest(""))
 
 
 def test_worlds_just_within_the_limits_are_read():

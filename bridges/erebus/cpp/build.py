@@ -9,12 +9,13 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatch
 from pathlib import Path
 
 from ....envs.core.folders import take_lock
-from ....errors import BotyardError
+from ....errors import BotyardError, brief
 
 INCLUDE = Path(__file__).parent / "include"
 #: Erebus's tutorials keep their C++ in `.c` files, so those are built as C++ too.
@@ -22,12 +23,26 @@ SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".c")
 HEADER_SUFFIXES = (".hpp", ".hh", ".h")
 OPENCV_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*[<"]opencv2/', re.MULTILINE)
 COMPILERS = ("c++", "g++", "clang++")
-DEFAULT_FLAGS = ("-std=gnu++17", "-O2", "-pthread")
+DEFAULT_FLAGS = ("-std=gnu++17", "-O2", "-g1", "-pthread")
+#: The C++ library includes these, and would get a team's own if its folder were searched for <>.
+SYSTEM_HEADERS = (
+    *("assert", "ctype", "endian", "errno", "features", "limits", "locale", "math", "pthread"),
+    *("sched", "signal", "stdint", "stdio", "stdlib", "string", "strings", "time", "wchar"),
+)
+IS_WINDOWS = os.name == "nt"
 
 
 def cpp_flags() -> list[str]:
     """Return what a compiler needs to build a controller for botyard. There is nothing to link."""
     return [f"-I{INCLUDE}"]
+
+
+def join_words(words: Sequence[str]) -> str:
+    """Quote for the shell. On Windows that may be cmd, or the `sh` that Make starts."""
+    if not IS_WINDOWS:
+        return shlex.join(words)
+    slashed = (word.replace("\\", "/") for word in words)
+    return " ".join(word if re.fullmatch(r"[\w:/.-]+", word) else f'"{word}"' for word in slashed)
 
 
 def sources_in(folder: Path, suffixes: Sequence[str] = SUFFIXES) -> list[Path]:
@@ -45,7 +60,41 @@ def _is_clutter(folder: Path) -> bool:
     return is_built or folder.name.startswith(".") or (folder / "pyvenv.cfg").exists()
 
 
-def build(path: Path, cache: Path) -> Path:
+def excluded_sources(controllers: Sequence[Path], patterns: Sequence[str]) -> set[Path]:
+    """Find the sources that patterns name, in those controllers that are folders."""
+    folders = [path for path in controllers if os.path.isdir(path)]  # noqa: PTH112  # never raises
+    excluded: set[Path] = set()
+    for pattern in patterns:
+        if not folders:
+            raise BotyardError(f"--exclude is for a folder of C++, and {controllers[0]} is not one")
+        found = {
+            source.absolute()
+            for folder in folders
+            for source in sources_in(folder)
+            if _fits(source.relative_to(folder), folder, Path(pattern))
+        }
+        if not found:
+            raise BotyardError(f"--exclude {brief(pattern)} fits no source in {folders[0]}")
+        excluded |= found
+    return excluded
+
+
+def _fits(source: Path, folder: Path, pattern: Path) -> bool:
+    """Match a source or a subfolder above it, by name, or by its path from `folder` or here."""
+    patterns = [str(pattern)]
+    if pattern.absolute().is_relative_to(folder.absolute()):
+        patterns.append(str(pattern.absolute().relative_to(folder.absolute())))
+    names = (*source.parts, *map(str, (source, *source.parents[:-1])))
+    return any(name == each or fnmatch(name, each) for name in names for each in patterns)
+
+
+def _search_flag(folder: Path) -> str:
+    """Webots' Makefile searches a controller's folder for headers in <> too."""
+    hides_one = any((folder / f"{name}.h").exists() for name in SYSTEM_HEADERS)
+    return f"-iquote{folder}" if hides_one else f"-I{folder}"
+
+
+def build(path: Path, cache: Path, excluded: Collection[Path] = ()) -> Path:
     """Return the program made from a source file or a folder. The compiler speaks on stderr.
 
     `CXX`, `CXXFLAGS`, `LDFLAGS` and `LDLIBS` are honoured, as Make honours them.
@@ -53,9 +102,11 @@ def build(path: Path, cache: Path) -> Path:
     folder, sources = (path, sources_in(path)) if path.is_dir() else (path.parent, [path])
     if not sources:
         raise BotyardError(f"{path} holds no C++ source; for Python, give the script itself")
+    if not (sources := [source for source in sources if source not in excluded]):
+        raise BotyardError(f"--exclude leaves no source in {path}")
     headers = sources_in(folder, HEADER_SUFFIXES) if path.is_dir() else folder.glob("*.h*")
     opencv_includes, opencv_libraries = _opencv_flags([*sources, *headers])
-    includes = [f"-iquote{folder}", f"-I{folder / 'include'}", *cpp_flags(), *opencv_includes]
+    includes = [*cpp_flags(), _search_flag(folder), f"-I{folder / 'include'}", *opencv_includes]
     command = [*_compiler(), *DEFAULT_FLAGS, *includes, *_words("CXXFLAGS")]
     products = cache / _digest(json.dumps([command, str(path)]).encode())
     products.mkdir(parents=True, exist_ok=True)
@@ -70,9 +121,10 @@ def build(path: Path, cache: Path) -> Path:
         program = products / f"{_digest(json.dumps(contents).encode())}.exe"
         if not program.exists():
             unfinished = products / "linking.exe"
-            hint = "" if path.is_dir() else "; if it has other sources, give their folder"
+            hint = "if it has other sources, give their folder"
+            hint = "if a source is no part of it, --exclude that" if path.is_dir() else hint
             linking = [*command, *map(str, objects), "-o", str(unfinished), *libraries]
-            _run(linking, folder, f"{path} did not link{hint}")
+            _run(linking, folder, f"{path} did not link; {hint}")
             unfinished.replace(program)
     return program
 
@@ -89,7 +141,8 @@ def _compile(command: Sequence[str], source: Path, folder: Path, products: Path)
     print(f"compiling {source.relative_to(folder)}", file=sys.stderr, flush=True)
     started = time.time()
     outputs = ["-MMD", "-MT", "object", "-MF", str(rule), "-o", str(product)]
-    _run([*command, *outputs, "-c", "-x", "c++", str(source)], folder, f"{source} did not compile")
+    inputs = [_search_flag(source.parent), "-c", "-x", "c++", str(source)]
+    _run([*command, *outputs, *inputs], folder, f"{source} did not compile")
     paths = [folder / name for name in _prerequisites(os.fsdecode(rule.read_bytes()))]
     used = {str(path): _file_digest(path) for path in paths}
     # A file that was saved meanwhile may not be what the compiler read.
@@ -118,7 +171,8 @@ def _opencv_flags(files: Sequence[Path]) -> tuple[list[str], list[str]]:
 
 
 def _compiler() -> list[str]:
-    if chosen := _words("CXX"):
+    whole = os.environ.get("CXX", "")  # a path with spaces may have no quotes
+    if chosen := [whole] if shutil.which(whole) else _words("CXX"):
         if not (found := shutil.which(chosen[0])):
             raise BotyardError(f"the C++ compiler {chosen[0]}, which CXX names, is not installed")
         return [str(Path(found).absolute()), *chosen[1:]]
@@ -130,8 +184,12 @@ def _compiler() -> list[str]:
 
 
 def _words(variable: str) -> list[str]:
+    words = shlex.shlex(os.environ.get(variable, ""), posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if IS_WINDOWS:  # where a backslash and an apostrophe are plain letters of a path
+        words.escape, words.quotes = "", '"'
     try:
-        return shlex.split(os.environ.get(variable, ""), posix=os.name != "nt")
+        return list(words)
     except ValueError as error:
         raise BotyardError(f"{variable} cannot be split into words: {error}") from None
 

@@ -14,6 +14,8 @@ from .device import Chassis, Sensor
 
 GAMMA = 2.2
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+#: Keeps the lidar's noise apart from the GPS's.
+LIDAR_STREAM = 1
 POINT = np.dtype([("place", "f4", 3), ("layer", "i4"), ("time", "f4")])
 
 
@@ -118,7 +120,10 @@ class Lidar(Imager):
     def measure(self, state: RobotState) -> Array:
         caster = self.game.ray_caster
         ranges = caster.ranges(self.part, state.pose, self._directions, self.max_range)
-        ranges[ranges < self.min_range] = math.inf
+        if deviation := self.game.lidar_noise_m:
+            random = np.random.default_rng([self.game.seed, state.ticks, LIDAR_STREAM])
+            ranges += random.normal(0, deviation, len(ranges))
+        ranges[(ranges < self.min_range) | (ranges > self.max_range)] = math.inf
         self._time = state.time
         return ranges.astype(np.float32).reshape(self.layers, self.beams)
 

@@ -19,7 +19,9 @@ from typing import Any, NoReturn
 import numpy as np
 import psutil
 
+from ....envs.maze.sensors.artwork import whose_pictures
 from ....errors import BotyardError
+from ..cpp.backtrace import format_stack, own_place, read_stack
 from ..devices.robot import Observer, Robot
 from ..game import Game
 from ..match import NO_MAP, LogLine
@@ -27,9 +29,10 @@ from ..processes import cause_of_death, kill_all
 from ..python.controller import link
 from ..python.controller.script import run_script
 from ..python.controller.wire import MARK
-from ..report import JOB, MOVES, NOTES, RECORDS, Heartbeat, Job, Phase
+from ..report import JOB, MOVES, NOTES, RECORDS, STACK, Heartbeat, Job, Phase
 from ..review.losses import Losses
 from ..review.maps import MapReview, review_map
+from ..review.views import Views
 from .server import Server
 
 #: Loops that wait for something often ignore what `step` returns, and then end by themselves.
@@ -49,7 +52,9 @@ class ProgressWriter(Observer):
         self.losses, self.reviewed = Losses(self.game.match), NO_MAP
         self.review: MapReview | None = None
         self.noted_losses = self.losses.update(None, False)
-        note(self.folder, losses=self.noted_losses)
+        self.views = Views(robot)
+        pictures = whose_pictures(self.game.match.season, self.game.maze.textures)
+        note(self.folder, losses=self.noted_losses, token_pictures=pictures)
 
     def on_pause(self) -> None:
         self.heartbeat.write(Phase.PAUSED, self.game.ticks, self.game.seconds, self.wall_seconds)
@@ -62,6 +67,8 @@ class ProgressWriter(Observer):
         game = self.game
         if len(game.match.log) > self.logged:
             self._note_calls(game.match.log[self.logged :])
+        if views := self.views.update():
+            note(self.folder, views=views)
         if game.moves:
             with (self.folder / MOVES).open("ab") as file:
                 file.write(game.moves)
@@ -189,10 +196,11 @@ def conclude(writer: ProgressWriter, failure: str) -> None:
 
 def play(job: Job, folder: Path) -> None:
     with hidden("scipy.linalg"):  # Numba would spend 0.2 s on it, and no kernel needs it
-        game = Game(job.world, job.design, job.rules, job.recorded, job.seed)
+        game = Game(job.world, job.design, job.rules, job.recorded, job.seed, job.lidar_noise_m)
     program, world = job.program, Path(job.name)
     robot = Robot(game, str(program.folder), str(world.absolute()) if world.is_file() else job.name)
-    server = Server(robot, program.command, program.folder) if program.command else None
+    stack = folder / STACK
+    server = Server(robot, program.command, program.folder, stack) if program.command else None
     writer = ProgressWriter(folder)
     robot.observers = [writer, *([PrintMarker()] if job.recorded else []), *job.observers]
     if job.until is not None:
@@ -207,6 +215,9 @@ def play(job: Job, folder: Path) -> None:
     if server:
         status = server.serve()
         died = f"died {cause_of_death(status)}" if status else ""
+        if status and (frames := read_stack(stack, program.folder)):
+            print(format_stack(frames), file=sys.stderr)
+            died += f" at {place}" if (place := own_place(frames)) else ""
         conclude(writer, f"crashed: {robot.crashed}" if robot.crashed else died)
         return
     link.connect(link.DirectLink(robot.by_tag))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ....errors import BotyardError
+from ..cpp.backtrace import STACK_VARIABLE
 from ..devices.robot import Robot
 from ..python.controller import wire
 from ..python.controller.link import Call, DirectLink
@@ -18,12 +19,12 @@ from ..python.controller.link import Call, DirectLink
 class Server:
     """Starts a program, and carries out its requests until it ends."""
 
-    def __init__(self, robot: Robot, command: Sequence[str], folder: Path) -> None:
+    def __init__(self, robot: Robot, command: Sequence[str], folder: Path, stack: Path) -> None:
         self._link = DirectLink(robot.by_tag)
         #: By a request's header: its call, whether it is answered, and its number of arguments.
         self._calls: dict[bytes, tuple[Call, bool, int]] = {}
         (requests, their_requests), (their_answers, answers) = os.pipe(), os.pipe()
-        self._process = _start(command, folder, their_answers, their_requests)
+        self._process = _start(command, folder, stack, their_answers, their_requests)
         os.close(their_answers)
         self._requests, self._answers = os.fdopen(requests, "rb"), os.fdopen(answers, "wb")
         watched = os.fdopen(their_requests, "wb")
@@ -69,7 +70,9 @@ class Server:
             wire.write_frame(pipe, b"")
 
 
-def _start(command: Sequence[str], folder: Path, *pipes: int) -> "subprocess.Popen[bytes]":
+def _start(
+    command: Sequence[str], folder: Path, stack: Path, *pipes: int
+) -> "subprocess.Popen[bytes]":
     inherited: dict[str, Any] = {"pass_fds": pipes}
     if sys.platform == "win32":
         import msvcrt
@@ -78,7 +81,10 @@ def _start(command: Sequence[str], folder: Path, *pipes: int) -> "subprocess.Pop
         for handle in pipes:
             os.set_handle_inheritable(handle, True)
         inherited = {"close_fds": False}
-    variables = os.environ | {wire.PIPES_VARIABLE: ",".join(map(str, pipes))}
+    variables = os.environ | {
+        wire.PIPES_VARIABLE: ",".join(map(str, pipes)),
+        STACK_VARIABLE: str(stack),
+    }
     try:
         return subprocess.Popen(command, cwd=folder, env=variables, **inherited)
     except OSError as error:

@@ -58,7 +58,9 @@ def compare_controllers(
     new_robot: PathLike | None = None,
     rules: int | None = None,
     python: PathLike | None = None,
+    exclude: PathLike | Iterable[PathLike] = (),
     seed: int = 0,
+    lidar_noise: float = 0.0,
     repeats: int = 1,
     fail_under: float | None = None,
     workers: int | None = None,
@@ -75,7 +77,9 @@ def compare_controllers(
         new_robot: The new controller's, if that differs.
         rules: The release of Erebus. By default, each world's file decides.
         python: The interpreter for whichever is a script, if not this one.
+        exclude: Files, subfolders or patterns to leave out of a C++ folder's build.
         seed: The seed of the first generated world, and of the sensors' noise in the others.
+        lidar_noise: The standard deviation of each of a lidar's ranges, in metres.
         repeats: Games in each world, each with the next seed of noise.
         fail_under: The least change in the mean score that passes, such as 0 or -5.
         workers: Games at once; one a core by default.
@@ -87,7 +91,7 @@ def compare_controllers(
         raise BotyardError(f"--fail-under must be a number of points, not {brief(fail_under)}")
     runner = Runner(timeout, lambda _: (_ignore, sys.stderr.write))
     entries = [(old, robot), (new, new_robot or robot)]
-    pairs = list(zip(*plan_games(entries, worlds, rules, python, seed)))
+    pairs = list(zip(*plan_games(entries, worlds, rules, python, seed, lidar_noise, exclude)))
     games: list[Job] = [
         dataclasses.replace(job, seed=job.seed + repeat)
         for pair in pairs

@@ -1,7 +1,7 @@
 """Where a game's points went: what the referee took away, and what was never earned."""
 
 from collections.abc import Iterator
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -11,11 +11,16 @@ from ....envs.maze.state import LETTERS, Event
 from ....stages.maze.maze import Floor
 from ..match import NO_MAP, WORDING, Match
 from .maps import MapReview, count_kinds
+from .views import View
 
 
 class Loss(TypedDict):
     points: float
     cause: str
+    #: Of a token that was not identified: its index, which a result replaces with its view.
+    token: NotRequired[int]
+    #: `None` if no camera ever had it in view.
+    view: NotRequired[View | None]
 
 
 class Losses:
@@ -40,48 +45,55 @@ class Losses:
         if any(line.points > 0 for line in lines):
             self._unearned = [*self._tokens(), *self._checkpoints()]
         found = self._unearned + [
-            (points, cause + f" ({count} times)" * (count > 1))
+            _loss(points, cause + f" ({count} times)" * (count > 1))
             for cause, (count, points) in self._penalties.items()
         ]
         found += self._bonuses(review) if is_over else []
-        losses = [Loss(points=round(float(points), 2), cause=cause) for points, cause in found]
-        return sorted(losses, key=lambda loss: -loss["points"])
+        return sorted(found, key=lambda loss: -loss["points"])
 
-    def _tokens(self) -> Iterator[tuple[float, str]]:
+    def _tokens(self) -> Iterator[Loss]:
         game = self._match.game
         tokens, reported = game.tokens[: game.level.tokens], np.asarray(game.sightings)["reported"]
-        for token, letter in zip(plain(tokens), reported.tolist()):
+        for index, (token, letter) in enumerate(zip(plain(tokens), reported.tolist())):
             name = f"{chr(LETTERS[token.kind])} at {_place(token.x, token.z)}"
             factor = AREA_FACTOR[token.area]
             if not letter:
-                yield (token.worth + type_points(token)) * factor, f"{name} was not identified"
+                points = (token.worth + type_points(token)) * factor
+                yield _loss(points, f"{name} was not identified") | {"token": index}
             elif letter != LETTERS[token.kind]:
-                yield type_points(token) * factor, f"{name} was reported as {chr(letter)!r}"
+                yield _loss(type_points(token) * factor, f"{name} was reported as {chr(letter)!r}")
 
-    def _checkpoints(self) -> Iterator[tuple[float, str]]:
+    def _checkpoints(self) -> Iterator[Loss]:
         maze, game = self._match.maze, self._match.game
         tiles: Any = np.asarray(game.tiles)
         for index in np.flatnonzero(tiles["floor"] == Floor.CHECKPOINT).tolist():
             if not game.entered[index]:
                 place = _place(*maze.centre(*divmod(index, maze.columns)))
                 points = CHECKPOINT_POINTS * AREA_FACTOR[tiles["area"][index]]
-                yield points, f"the checkpoint at {place} was not reached"
+                yield _loss(points, f"the checkpoint at {place} was not reached")
 
-    def _bonuses(self, review: MapReview | None) -> Iterator[tuple[float, str]]:
+    def _bonuses(self, review: MapReview | None) -> Iterator[Loss]:
         referee = self._match.game.referee
         earned = float(referee.score) - self._map_bonus
         if not referee.has_exit_bonus:
             cause = "no exit bonus: it takes an E on the start tile, with a token identified"
-            yield earned * EXIT_SHARE, cause
+            yield _loss(earned * EXIT_SHARE, cause)
         if referee.map_correctness < 1:
-            yield earned * referee.map_factor - self._map_bonus, self._map_cause(review)
+            yield _loss(earned * referee.map_factor - self._map_bonus, self._map_cause(review))
 
     def _map_cause(self, review: MapReview | None) -> str:
         if review is None:
             is_sent = self._match.stored_map is not NO_MAP
+            if not is_sent and self._match.map_refusal:
+                return f"the map was ignored: {self._match.map_refusal}"
             return "a map was sent, but no M after it" if is_sent else "no map was sent"
         kinds = ", ".join(f"{count} {kind}" for kind, count in count_kinds(review))
-        return f"the map got {review['correctness']:.0%}: {review['hint'] or kinds}"
+        size = f"; {review['size']}" if review["size"] else ""
+        return f"the map got {review['correctness']:.0%}: {review['hint'] or kinds}{size}"
+
+
+def _loss(points: float, cause: str) -> Loss:
+    return Loss(points=round(float(points), 2), cause=cause)
 
 
 def _place(x: float, z: float) -> str:

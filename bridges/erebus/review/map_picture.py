@@ -1,12 +1,14 @@
 """The picture of a map review: the map that was sent beside the answer, wrong cells in red."""
 
+import textwrap
+
 from ....envs.core.records import Array
 from ....envs.core.render.canvas import MUTED, TEXT, Canvas, Colour
 from .maps import FLOORS, MapReview, count_kinds
 
 PANEL_PX, SMALLEST_CELL_PX, LARGEST_CELL_PX = 560, 14, 28
 MARGIN_PX, LINE_PX, LABEL_PX = 16, 24, 30
-NARROWEST_PX = 760
+NARROWEST_PX, NOTE_LETTERS = 760, 90
 PAPER, WALL, FLOOR, TOKEN = (244, 244, 240), (70, 80, 98), (190, 216, 240), (250, 222, 130)
 RED, PALE_RED, DARK_RED, INK = (226, 40, 40), (255, 190, 186), (150, 16, 24), (24, 26, 33)
 
@@ -19,6 +21,7 @@ def draw_review(review: MapReview) -> Array:
     kinds = [f"{count} {kind}" for kind, count in count_kinds(review)]
     notes = [", ".join(kinds[at : at + 4]) for at in range(0, len(kinds), 4)]
     notes += [f"Hint: {review['hint']}"] if review["hint"] else []
+    notes += textwrap.wrap(review["size"].capitalize(), NOTE_LETTERS)
     top = MARGIN_PX + (len(notes) + 3) * LINE_PX + 8
     canvas = Canvas(2 * half + MARGIN_PX, top + rows * cell_px + MARGIN_PX)
     title = (

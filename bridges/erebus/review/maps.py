@@ -40,6 +40,8 @@ class MapReview(TypedDict):
     wrong: list[WrongCell]
     #: One cause of many wrong cells, if one was found.
     hint: str
+    #: How the map's size differs from the answer's, if it does.
+    size: str
 
 
 def review_map(answer: Array, submitted: Array, skips_area_4: bool, signs: bytes) -> MapReview:
@@ -79,7 +81,22 @@ def review_map(answer: Array, submitted: Array, skips_area_4: bool, signs: bytes
         answer=answer_texts,
         wrong=wrong,
         hint=_hint(answer, submitted, share, skips_area_4) if has_start else hint,
+        size=_size(wanted, submitted, has_start and not share),
     )
+
+
+def _size(answer: Array, submitted: Array, got_nothing: bool) -> str:
+    if sorted(submitted.shape) == sorted(answer.shape):  # a map may lie any way round
+        return ""
+    sizes = "the map's size is {} × {} cells, and the answer's {} × {}"
+    sizes = sizes.format(*submitted.shape, *answer.shape)
+    if any(side % 4 != 1 for side in submitted.shape):
+        sizes += " (4 for each tile, and 1 more)"
+    if all(mine >= its for mine, its in zip(submitted.shape, answer.shape)):
+        return f"{sizes}; what lies outside the answer is not scored"
+    if got_nothing:
+        return f"{sizes}; a map so much too small gets nothing"
+    return f"{sizes}; the cells that it lacks count as 0"
 
 
 def count_kinds(review: MapReview) -> list[tuple[str, int]]:
@@ -128,18 +145,22 @@ def _kind(sent: str, answer: str) -> str:
 
 
 def _hint(answer: Array, submitted: Array, share: float, skips_area_4: bool) -> str:
-    """Try the two slips that spoil a good map: a mirror image, and a start in the wrong place."""
+    """Try the slips that spoil a good map: a swapped size, a mirror image, a misplaced start."""
     if share > 1 - WORTH_A_HINT:
         return ""
-    mirrored = submitted[:, ::-1]
-    as_mirrored = max(
-        share_right(answer, mirrored, *corner, skips_area_4)
-        for corner in _corners(answer, mirrored)
+    recut = submitted.reshape(submitted.shape[::-1])
+    as_mirrored, as_recut = (
+        max(share_right(answer, tried, *corner, skips_area_4) for corner in _corners(answer, tried))
+        for tried in (submitted[:, ::-1], recut)
     )
     turns, top, left, down, across = _best_move(answer, submitted)
     as_moved = share_right(answer, submitted, turns, top + down, left + across, skips_area_4)
-    if max(as_mirrored, as_moved) < share + WORTH_A_HINT:
+    if (best := max(as_mirrored, as_moved, as_recut)) < share + WORTH_A_HINT:
         return ""
+    if as_recut == best:
+        return "with its size sent as {} rows and {} columns it would get {:.0%}".format(
+            *recut.shape, best
+        )
     if as_mirrored >= as_moved:
         return f"its mirror image would get {as_mirrored:.0%}; are rows and columns swapped?"
     row, column = _first_start(submitted)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ....envs.core.records import Array
 from ....envs.core.render.replay import Event, Panel, ReplayPage
 from ....envs.maze.state import TICK_S
-from ..report import Job, Played, Result
+from ..report import Job, Played, Result, explain_loss
 from .frames import SWATCH_PX, Playback, fitted
 from .recorder import STEPS, Picture, Step, read_steps
 
@@ -86,6 +86,8 @@ def _panels(step: Step, result: Result | None) -> dict[str, Panel]:
     ]
     panels: dict[str, Panel] = {"Robot": [("score", "x", "z", "yaw", "speed"), truth]}
     if result and result.losses:
-        losses = [(f"{loss['points']:g}", loss["cause"]) for loss in result.losses]
+        losses = [(f"{loss['points']:g}", explain_loss(loss)) for loss in result.losses]
         panels["Points lost"] = [("points", "cause"), *losses]
+    if result:
+        panels["Token pictures"] = [("whose",), (result.token_pictures,)]
     return panels | ({"Sensors": [("device", "reading"), *sensors]} if sensors else {})

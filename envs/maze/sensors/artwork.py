@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from ....errors import BotyardError
+from ....stages.maze.seasons import Season
 from ...core.records import Array
-from ..state import KINDS
+from ..state import FIRST_HAZARD, KINDS
 
 TEXELS = 128
 AXIS = (np.arange(TEXELS) + 0.5) * 2 / TEXELS - 1
@@ -198,6 +199,16 @@ def pictures(victims: str, folder: Path | None) -> Array:
             if path.exists():
                 stored[index] = _with_halvings([_read(path)])[0]
     return stored
+
+
+def whose_pictures(season: Season, folder: Path | None) -> str:
+    """Say whose pictures `pictures` gives. Targets have none, since their rings are worked out."""
+    names = FILES[:FIRST_HAZARD] if season.has_targets else FILES
+    lacking = [name for name in names if folder is None or not (folder / name).exists()]
+    if len(lacking) == len(names):
+        return "botyard's own drawings, not Erebus's textures"
+    ours = f", but botyard's own drawings for {', '.join(lacking)}" if lacking else ""
+    return f"Erebus's textures in {folder}{ours}"
 
 
 def _read(path: Path) -> Array:

@@ -20,6 +20,7 @@ from botyard.cli import main
 from botyard.errors import BotyardError
 
 pytestmark = pytest.mark.xdist_group("erebus-languages")
+HAS_BACKTRACES = sys.platform == "linux"
 CELL = "time: 30\n+-H-+\n| @ |\n+---+\n"
 UPRIGHT = {"rx": -0.5858, "ry": 0.5858, "rz": 0.5858, "a": 2.09}
 AXLE = {"rx": 0, "ry": -1, "rz": 0, "a": 1.57}
@@ -205,6 +206,11 @@ def test_a_folder_of_cpp_plays_and_any_ending_keeps_its_score_and_leaves_no_proc
     assert (code, result["ending"], result["score"]) == (status, name, score)
     assert message in result["message"]
     assert "points 15 at -0.06, none\n" in err
+    assert ("Backtrace" in err) == (name == "crashed" and HAS_BACKTRACES)
+    if "Backtrace" in err:
+        line = OPENING[: OPENING.index(f'"{ending}"')].count("\n") + 1
+        assert result["message"].endswith(f" at main.cpp:{line}")
+        assert f"  main.cpp:{line} in main\n" in err
     pids = set(map(int, (sources / "pids").read_text().split()))
     until(lambda: not any(p.pid in pids and is_alive(p) for p in psutil.process_iter()))
 
@@ -327,3 +333,18 @@ def test_waits_in_cpp_take_game_time(home):
     (home / "waits.cpp").write_text(WAITS)
     (result,) = run_controller(home / "waits.cpp", home / "cell.txt", timeout=10)
     assert (result.ending, result.game_seconds) == ("returned", pytest.approx(15, abs=1.5))
+
+
+OVERFLOWS = """#include <webots/Robot.hpp>
+int explore(int tile) { return explore(tile + 1) + 1; }
+int main() { return explore(0); }
+"""
+
+
+@pytest.mark.skipif(not HAS_BACKTRACES, reason="only glibc gives the stack")
+def test_an_overflowed_stack_has_a_short_backtrace(home, capsys, monkeypatch):
+    monkeypatch.setenv("CXXFLAGS", "-O0 -fno-pie -no-pie")
+    (home / "deep.cpp").write_text(OVERFLOWS)
+    (result,) = run_controller(home / "deep.cpp", home / "cell.txt")
+    assert result.message.endswith("(Segmentation fault) at deep.cpp:2")
+    assert "first):\n  deep.cpp:2 in explore(int) (254 times)\n" in capsys.readouterr().err

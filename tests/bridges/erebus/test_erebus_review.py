@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -19,17 +20,19 @@ from programs import until
 from botyard import BotyardError
 from botyard.bridges.erebus.devices.robot import Robot
 from botyard.bridges.erebus.game import Game
-from botyard.bridges.erebus.report import Result
+from botyard.bridges.erebus.host.main import ProgressWriter
+from botyard.bridges.erebus.report import Result, explain_loss, read_notes
 from botyard.bridges.erebus.review import map_picture, recorder, watch
 from botyard.bridges.erebus.review.compare import compare_results
 from botyard.bridges.erebus.review.maps import review_map
+from botyard.bridges.erebus.review.views import Views
 from botyard.bridges.erebus.robots import default_robot
 from botyard.cli import main
 from botyard.envs.core.render.replay import ReplayPage
 from botyard.envs.maze.generate.export import answer_matrix
 from botyard.envs.maze.rules import matrix, packets
 from botyard.erebus import compare_controllers, run_controller
-from botyard.stages import parse_maze
+from botyard.stages import parse_maze, read_stage, write_stage
 
 pytestmark = pytest.mark.xdist_group("erebus-review")
 HALL = "time: 30\n+-H-+---+-F-+\n| @       * |\n+---+---+---+\n"
@@ -103,6 +106,91 @@ def test_a_hint_names_the_one_slip_behind_many_wrong_cells(answer):
     assert "row 1, column 5; lined up by row 1, column 1" in review(moved, answer)["hint"]
     assert "no start tile" in review([["1", "0"], ["0", "1"]], answer)["hint"]
     assert review([["5", "0"], ["0", "1"]], answer)["hint"] == ""
+
+
+def test_a_review_says_when_the_maps_size_is_wrong(answer):
+    assert review(np.rot90(answer), answer)["size"] == ""
+    for cells, words in [
+        (answer[:13], "13 × 21 cells, and the answer's 17 × 21; the cells that it lacks count"),
+        (answer[:, :-1], "17 × 20 cells, and the answer's 17 × 21 (4 for each tile, and 1 more)"),
+        (answer[:5, :5], "so much too small gets nothing"),
+        (np.pad(answer, 2, constant_values="0"), "what lies outside the answer is not scored"),
+    ]:
+        assert words in review(cells, answer)["size"]
+    found = review(answer[:13], answer)
+    assert len(map_picture.draw_review(found)) > len(map_picture.draw_review(found | {"size": ""}))
+    swapped = review(answer.reshape(21, 17), answer)
+    assert swapped["hint"] == "with its size sent as 17 rows and 21 columns it would get 100%"
+
+
+@pytest.mark.parametrize(
+    ("packet", "cause"),
+    [
+        (encode_map([["5", "0"], ["0", "1"]]), "the map's size is 2 × 2 cells, and the answer's 5"),
+        (encode_map([["5", "0"]]) + b",", "ignored: a map of 1 rows and 2 columns cannot have 3"),
+    ],
+)
+def test_a_maps_loss_names_its_wrong_size(tmp_path, packet, cause):
+    game = Game(parse_maze(HALL), default_robot())
+    writer = ProgressWriter(tmp_path)
+    writer.on_start(Robot(game), tmp_path)
+    for each in (packet, b"M", b"E"):
+        game.send(each)
+    game.finish()
+    writer.on_step()
+    read_notes(tmp_path, result := Result("hall"))
+    assert any(cause in loss["cause"] for loss in result.losses)
+
+
+def test_a_token_is_in_view_from_when_a_camera_first_shows_it():
+    """The robot spins. The S is behind a wall, and the U faces away."""
+    maze = parse_maze("+---+---+---+\n|     @ |U S|\n+-H-+---+---+")
+    robot = Robot(Game(maze, default_robot()))
+    cameras = [robot.by_tag[robot.tags[f"camera_{side}"]] for side in ("left", "centre", "right")]
+    views, seen, shown = Views(robot), {}, []
+    for wheel, speed in zip(robot.game.drive.wheels, (1, -1)):
+        wheel.target, wheel.velocity = math.inf, speed
+    robot.step(1500)
+    for _ in range(250):
+        robot.step(32)
+        seen |= views.update()
+        images = [camera.measure(robot.game.history[-1]) for camera in cameras]
+        if any((image[..., :3] > 200).all(axis=2).any() for image in images):  # a token's white
+            shown.append(robot.game.seconds)
+    ((index, view),) = seen.items()
+    assert maze.tokens[index].kind == "H"
+    assert view["first_seconds"] == pytest.approx(shown[0], abs=0.15)
+    assert view["first_seconds"] < view["nearest_seconds"] <= shown[-1]
+    assert view["distance"] == pytest.approx(math.hypot(0.12, 0.055) - 0.035, abs=0.006)
+
+
+def test_a_missed_token_is_explained_by_its_view(faulty):
+    missed, misnamed, *_ = faulty[1].losses
+    assert "view" not in misnamed
+    assert re.search(
+        r"not identified; first in view at 00:00\.0, and nearest at 00:0.\.., 2. cm from camera_",
+        explain_loss(missed),
+    )
+    assert explain_loss(missed | {"view": None}).endswith("it was never in a camera's view")
+
+
+def test_a_result_says_whose_token_pictures_were_seen(faulty, tmp_path):
+    assert faulty[1].token_pictures == "botyard's own drawings, not Erebus's textures"
+    (tmp_path / "worlds").mkdir()
+    (textures := tmp_path / "protos" / "textures").mkdir(parents=True)
+    for state in ("harmed", "stable", "unharmed"):
+        Image.new("RGB", (2, 2)).save(textures / f"victim_{state}_not_found.png")
+    said = {}
+    for season, rules in [(26, None), (25, None), (25, 26)]:
+        write_stage(parse_maze(f"rules: {season}\n{HALL}"), path := tmp_path / "worlds" / "w.wbt")
+        game = Game(read_stage(path), default_robot(), rules)
+        ProgressWriter(tmp_path).on_start(Robot(game), tmp_path)
+        read_notes(tmp_path, result := Result("w"))
+        said[season, rules] = result.token_pictures
+        path.unlink()
+    assert said[26, None] == f"Erebus's textures in {textures}"
+    assert said[25, None].startswith(f"{said[26, None]}, but botyard's own drawings for placard-2")
+    assert said[25, 26] == faulty[1].token_pictures
 
 
 def test_the_picture_reddens_a_wrong_cell_on_both_sides(answer):
@@ -317,6 +405,7 @@ def test_ctrl_c_prints_the_score_so_far_and_keeps_the_trace(home):
         out, err = ran.communicate()
     assert ran.returncode == 130
     assert "hall.txt: the game was interrupted (score 15 after 1.1 s)" in err
+    assert "Token pictures: botyard's own drawings" in out
     assert out.split()[-9:-7] + out.split()[-1:] == ["hall.txt", "15.00", "interrupted"]
     assert len((home / "game-1-hall.csv").read_text().splitlines()) == 4
 
@@ -382,6 +471,9 @@ open(f"{__file__}.{gps.getValues()[0]}.noise", "w")
         ({"video": "a.png", "map_review": "./a.png"}, "cannot be both"),
         ({"video": "old.html"}, "old.html already exists"),
         ({"trace": "team.py/a.csv"}, "cannot write"),
+        ({"lidar_noise": 1}, "--lidar-noise is in metres, from 0 to 0.1, not 1"),
+        ({"lidar_noise": math.nan}, "--lidar-noise is in metres"),
+        ({"lidar_noise": 0.001}, "the robot has no lidar"),
         ({"repeats": 0}, "--repeats must be a whole number"),
         ({"fail_under": math.nan}, "--fail-under must be a number"),
     ],

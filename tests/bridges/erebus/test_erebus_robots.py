@@ -57,8 +57,26 @@ def test_the_budget_is_3000(build):
 def test_there_are_at_most_eight_distance_sensors(build):
     sensors = [("Distance Sensor", f"d{i}", HERE, TURN) for i in range(9)]
     assert "d7" in names(build(*sensors[:8]))
-    with pytest.raises(BotyardError, match="'d8': a robot may have at most 8 of Distance Sensor"):
-        build(*sensors)
+    with pytest.warns(StageWarning, match="'d8' is left out.* at most 8 of Distance Sensor"):
+        assert names(build(*sensors)) == names(build(*sensors[:8]))
+
+
+@pytest.mark.parametrize(
+    ("component", "cause"),
+    [
+        ({"name": "Screen"}, "unknown name 'Screen'"),
+        ({"name": "Heat sensor"}, "unknown name 'Heat sensor'"),
+        (GPS | {"name": "Gyroo"}, "did you mean 'Gyro'"),
+        (GPS, "at most 1 of GPS"),
+        (GPS | {"name": "Camera", "custom": [64, "48"]}, r"128, 256, not \[64, 48\]"),
+    ],
+)
+def test_what_erebus_skips_is_skipped_and_named(component, cause, tmp_path):
+    saved = {"a": GPS, "b": component, "c": GPS | {"name": "Gyro", "customName": "gyro"}}
+    (tmp_path / "r.json").write_text(json.dumps(saved))
+    with pytest.warns(StageWarning, match=f"r.json: component 'b' is left out.*{cause}"):
+        design = read_robot(tmp_path / "r.json")
+    assert names(design) == {"gps", "gyro", "emitter", "receiver", "led8", "led9"}
 
 
 def test_places_are_clamped_and_low_wheels_raise_the_body(build):
@@ -102,16 +120,11 @@ def test_a_wheel_with_an_upright_axle_is_named(build):
         ([], "a robot is a JSON object of components"),
         ({"a": 3}, "component 'a': it must be a JSON object"),
         ({"a": {}}, "component 'a': name is missing"),
-        (
-            {"a": GPS | {"name": "Gyroo"}},
-            "component 'a': unknown name 'Gyroo'; did you mean 'Gyro'",
-        ),
         ({"a": GPS | {"customName": ""}}, "component 'a': customName must be some text"),
         ({"a": GPS | {"customName": "emitter"}}, "another device is named 'emitter' too"),
         ({"a": GPS | {"x": "far"}}, "component 'a': x must be a number, not 'far'"),
         ({"a": GPS | {"a": float("nan")}}, "component 'a': a must be a number, not nan"),
-        ({"a": GPS, "b": GPS}, "component 'b': a robot may have at most 1 of GPS"),
-        ({"a": GPS | {"name": "Camera", "custom": [64, 48]}}, "each one of 32, 40, 64, 128, 256"),
+        ({"a": GPS | {"name": "Camera", "custom": [64]}}, "custom must be [width, height]"),
     ],
 )
 def test_a_bad_robot_is_refused_with_the_component_and_the_cause(saved, message, tmp_path):

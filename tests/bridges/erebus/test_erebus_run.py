@@ -199,7 +199,7 @@ def test_worlds_are_names_files_folders_and_seeds(tmp_path):
     [
         (["--world", "generated:0"], "N in generated:N must be a whole number from 1"),
         (["--world", "startr"], "did you mean 'starter'"),
-        (["--rules", "24"], "unknown rules 24"),
+        (["--rules", "22"], "unknown rules 22"),
         (["--robot", "none.json"], "none.json: no such file"),
         (["--python", "no-such-python"], "cannot start no-such-python"),
         (["--video", "game.avi"], "unknown suffix '.avi'"),

@@ -197,6 +197,45 @@ def test_gps_noise_follows_the_season_and_the_seed_and_not_the_reading(start):
     assert abs(places(25, 1, every=9)).max() < 1e-9
 
 
+def test_lidar_noise_follows_the_seed_and_not_the_reading(start, build):
+    def scan(noise, seed=0, reads=1):
+        robot = start(CELL, build(("Lidar", "lidar", (0, 50, 0), LIDAR_AHEAD)), seed=seed)
+        robot.game.lidar_noise_m, lidar = noise, enabled(robot, "lidar")
+        scans = [(robot.step(64 // reads), list(lidar.getRangeImage()))[1] for _ in range(reads)]
+        return np.array(scans[-1])
+
+    errors = scan(0.001) - scan(0)
+    assert (errors.mean(), errors.std()) == approx((0, 0.001), abs=1e-4)
+    assert (scan(0.001, reads=4) == scan(0.001)).all()
+    assert (scan(0.001, seed=1) != scan(0.001)).mean() > 0.99
+    assert scan(0.1).min() >= 0.01
+
+
+def test_a_run_gives_its_lidar_the_noise_and_may_be_of_erebus_24(build, tmp_path, capsys):
+    build(("Lidar", "lidar", (0, 50, 0), LIDAR_AHEAD))
+    script = """
+        from controller import Robot
+        robot = Robot()
+        lidar = robot.getDevice("lidar")
+        lidar.enable(16)
+        for _ in range(2):
+            robot.step(32)
+            print(*lidar.getRangeImage())
+    """
+    (tmp_path / "team.py").write_text(dedent(script))
+    (tmp_path / "cell.txt").write_text(CELL)
+    options = {"robot": tmp_path / "robot.json", "lidar_noise": 0.002, "rules": 24}
+    run_controller(tmp_path / "team.py", tmp_path / "cell.txt", **options)
+    first, second = np.loadtxt(capsys.readouterr().err.splitlines()[-2:])
+    assert (first - second).std() == approx(0.002 * math.sqrt(2), rel=0.1)
+
+
+def test_erebus_24_has_the_referee_of_25_whatever_the_worlds_season(start):
+    robot = start(f"rules: 27\n{CELL}", rules=24)
+    assert robot.game.match.season.year == 25
+    assert struct.unpack("c f i i", game_information(robot))[0] == b"G"
+
+
 def test_wheels_drain_the_battery_of_27(start):
     robot = start(CELL, rules=27)
     spin(robot, -3.14, 3.14)

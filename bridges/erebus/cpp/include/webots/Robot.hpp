@@ -3,6 +3,7 @@
 #include "Accelerometer.hpp"
 #include "Camera.hpp"
 #include "Clocks.hpp"
+#include "Crash.hpp"
 #include "DistanceSensor.hpp"
 #include "Emitter.hpp"
 #include "GPS.hpp"

@@ -66,6 +66,15 @@ def test_every_kind_of_agent_explains_each_step_of_its_own_episode(agent):
     assert goals == [(at, f"goal: turn {at % 3 + 1}") for at in (0, 1, 3, 4)]
 
 
+def test_an_agent_that_plays_in_text_explains_too():
+    class Talker(Turner):
+        def act(self, text):
+            return super().act(text).name
+
+    page = botyard.record("WumpusText-v0", Talker, reasoning=True, max_episode_steps=2)
+    assert [step["Reasoning"] for step in read_page(page.html)[0]] == ["turn 1", "turn 2", "turn 2"]
+
+
 def test_explaining_changes_no_choice():
     class Silent(Turner):
         explain = None

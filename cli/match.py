@@ -34,6 +34,10 @@ def serve(
         int | None,
         typer.Option(help="Start when so many seats are taken.", show_default="1 in lockstep"),
     ] = None,
+    judge: Annotated[
+        bool | None,
+        typer.Option(help="Wait for a client to judge, or let none.", show_default="one may"),
+    ] = None,
     lockstep: Annotated[
         bool, typer.Option("--lockstep", help="Wait for every player, and not for the clock.")
     ] = False,
@@ -64,9 +68,13 @@ def serve(
         address = web.address_of(listener, token)
         match = live_match.Match(env_id, options, chosen_seed(seed), policy)
         wait_s = match.world.config.cycle_s if wait_ms is None else wait_ms / 1000
-        server_options = server.ServerOptions(wait_s, lockstep, timeout, players, address.token)
+        server_options = server.ServerOptions(
+            wait_s, lockstep, timeout, players, address.token, judge
+        )
         report(f"watch at {address.page}")
         report(f"seed {match.seed}" + f"; waiting for {players} of {seats} seats" * bool(players))
+        if judge:
+            report("waiting for a judge to say start")
         asyncio.run(server.MatchServer(match, server_options, report).run(listener))
     report(protocol.score_in_words(views.describe_result(match)))
 
@@ -97,6 +105,27 @@ def join(
     name = protocol.label("--name", name)
     with client.connect_to(parse_address(address, token)) as connection:
         client.play(connection, policy, seats or None, name, report)
+
+
+@app.command()
+def judge(
+    address: Where = LOCAL,
+    duration: Annotated[
+        float | None,
+        typer.Option(help="Say end after so many seconds of play.", show_default="the task's"),
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="What viewers see.")] = None,
+    token: Token = None,
+) -> None:
+    """Take the judge's seat: start the match, time it and end it."""
+    import_extra("websockets", "server")
+    from ..bridges.match import client, protocol
+
+    if duration is not None:
+        number_within("--duration", duration, 0, 86_400)
+    name = protocol.label("--name", name)
+    with client.connect_to(parse_address(address, token)) as connection:
+        client.judge(connection, name, duration, report)
 
 
 @app.command()

@@ -30,6 +30,7 @@ from .protocol import (
     require_version,
     score_in_words,
 )
+from .talk import END, JUDGE, START
 
 ANSWER_S = 10.0
 
@@ -175,6 +176,8 @@ def play(
         name: What viewers see. With None, the server says "guest".
         log: Is given each line of progress, and the final score.
     """
+    if JUDGE in (seats or ()):
+        raise BotyardError("a policy cannot be the judge; use `botyard match judge`")
     with _reading():
         env_id = server.welcome["env"]
         if ":" in str(env_id):  # looking such an id up would import a module
@@ -217,14 +220,52 @@ def follow(server: ServerConnection, log: Callable[[str], None]) -> None:
         log: Is given a line for each call, and the final score.
     """
     server.send("watch")
+    _report_calls(server, log, lambda state: None)
+
+
+def judge(
+    server: ServerConnection, name: str | None, duration_s: float | None, log: Callable[[str], None]
+) -> None:
+    """Take the judge's seat: start the match, time it, and report the calls.
+
+    Args:
+        server: A connection that has neither joined nor watched.
+        name: What viewers see. With None, the server says "guest".
+        duration_s: When it ends the match, in seconds played. None leaves that to the task.
+        log: Is given a line for each call, and the final score.
+    """
+
+    def answer(state: Message) -> None:
+        if _is_waiting(state):
+            server.send("say", text=START)
+        elif duration_s is not None and state["cycle"] * cycle_s >= duration_s - 1e-9:
+            server.send("say", text=END)
+        else:
+            server.send("say", cycle=state["cycle"])
+
+    server.send("join", seats=[JUDGE], name=name)
+    with _reading():
+        cycle_s = server.welcome["cycle_s"]
+    _report_calls(server, log, answer)
+
+
+def _is_waiting(state: Message) -> bool:
+    return bool(state.get("waiting_for") or state.get("waiting_for_judge"))
+
+
+def _report_calls(
+    server: ServerConnection, log: Callable[[str], None], answer: Callable[[Message], None]
+) -> None:
     reported = 0
     with _reading():
         while True:
-            message = server.receive()
+            if (message := server.receive())["type"] == "joined":
+                continue
             calls, made = message["calls"], message["calls_made"]
-            if not message.get("waiting_for"):
+            if not _is_waiting(message):
                 for call in calls[max(len(calls) - (made - reported), 0) :]:
                     log(_printable(call_in_words(call)))
                 reported = made
             if message["type"] == "end":
                 return log(score_in_words(message))
+            answer(message)

@@ -12,7 +12,8 @@ from ...envs.core.engine.simulation import Simulation
 from ...envs.core.options import GENERAL_FORMS
 from ...envs.core.render.explanation import Explanation
 from ...envs.rollerslam.rules.control import player_of
-from ...envs.rollerslam.state import NOBODY, TEAMS
+from ...envs.rollerslam.rules.judge import call
+from ...envs.rollerslam.state import NOBODY, TEAMS, Verdict
 from ...envs.rollerslam.world import RollerslamWorld
 from ...errors import BotyardError, brief, unknown
 from ...make import Seating, make_world
@@ -20,6 +21,7 @@ from ...policies import loading
 from ...registry import TASKS, find_task, short_id
 from .explanations import to_fields
 from .protocol import Intent, intent_of, numbers
+from .talk import END, JUDGE, START, Talk, Text
 
 # Between them, these use every kernel that a form can ask for.
 SAMPLE_FORMS: tuple[dict[str, Any], ...] = ({}, {"nearest": 1, "actions": "continuous"})
@@ -64,6 +66,10 @@ class ClientSeats:
         self.intents = [Intent()] * len(seats)
         self._clear()
 
+    def title(self) -> str:
+        more = f" and {len(self.seats) - 1} more" if len(self.seats) > 1 else ""
+        return f"{self.name} ({self.agents[0]}{more})"
+
     def observe(self) -> None:
         """Fill `obs`, a row for each seat."""
         self._group.observe()
@@ -73,13 +79,24 @@ class ClientSeats:
 
         With `counts=False`, for an action that came too late, it is only checked.
         """
-        if agent not in self.agents:
-            raise BotyardError(f"{brief(agent)} is not a seat of this connection")
+        place = self._place_of(agent)
         self._validator.write(numbers("action", action, len(self._checked)))
         if counts:
-            place = self.agents.index(agent)
             self._actions[place], self.intents[place] = self._checked, intent
+            self.texts.pop(agent, None)
             self.silent.discard(agent)
+
+    def set_text(self, text: Text, counts: bool = True) -> None:
+        """Let a text replace its speaker's last action, since a cycle has room for only one."""
+        place = self._place_of(text.speaker)
+        if counts:
+            self._actions[place], self.texts[text.speaker] = self._group.action_set.idle, text
+            self.silent.discard(text.speaker)
+
+    def _place_of(self, agent: Any) -> int:
+        if agent not in self.agents:
+            raise BotyardError(f"{brief(agent)} is not a seat of this connection")
+        return self.agents.index(agent)
 
     def submit(self) -> None:
         """Hand the actions to the next step, and start afresh for the cycle after it."""
@@ -88,6 +105,7 @@ class ClientSeats:
 
     def _clear(self) -> None:
         self._actions[:] = self._group.action_set.idle
+        self.texts: dict[str, Text] = {}
         #: The seats that have not acted in this cycle.
         self.silent = set(self.agents)
 
@@ -110,6 +128,7 @@ class Match:
         self.groups: list[ClientSeats] = []
         #: By seat: the last word that it heard, the speaker's seat, and the cycle.
         self.last_heard: dict[int, tuple[int, int, int]] = {}
+        self.talk = Talk()
         self.cycles = int(self.world.rules["cycles"])
         if limit := Seating().step_limit(env_id):
             self.cycles = min(self.cycles, limit)
@@ -150,8 +169,24 @@ class Match:
     def release(self, group: ClientSeats) -> None:
         self.groups.remove(group)
 
-    def step(self) -> None:
-        """Play a cycle. The clients' actions replace the substitute's for their seats."""
+    def start(self) -> None:
+        self.talk.deliver(0, [Text(JUDGE, None, START)])
+
+    def stop(self) -> None:
+        """End the match before its time, with the score as it stands."""
+        self.game.match.is_over = True
+        call(self.game, Verdict.END, 0)
+        self.talk.deliver(self.cycle, [Text(JUDGE, None, END)])
+
+    def step(self, announcement: str | None = None) -> None:
+        """Play a cycle. The clients' actions replace the substitute's for their seats.
+
+        Args:
+            announcement: What the judge has said in it.
+        """
+        said = {agent: text for group in self.groups for agent, text in group.texts.items()}
+        texts = [Text(JUDGE, None, announcement)] if announcement else []
+        texts += [said[agent] for agent in self.agents if agent in said]
         for group in self.groups:
             group.submit()
         self._simulation.step()
@@ -160,6 +195,7 @@ class Match:
         for seat, speaker in enumerate(speakers):
             if speaker != NOBODY:
                 self.last_heard[seat] = words[seat], speaker, cycle
+        self.talk.deliver(cycle, [*texts, Text(JUDGE, None, END)] if self.is_over else texts)
         if not self.is_over:
             self._substitute_seats.move()
 
@@ -194,8 +230,12 @@ class Match:
         chosen: set[str] = set()
         for word in wanted:
             named = [agent for agent in self.agents if word in (agent, agent.partition("_")[0])]
+            if word == JUDGE:
+                raise BotyardError(
+                    "the judge needs a connection of its own, as `botyard match judge` makes"
+                )
             if not named:
-                raise unknown("seat", word, [*TEAMS, *self.agents])
+                raise unknown("seat", word, [*TEAMS, *self.agents, JUDGE])
             chosen.update(named)
         for agent in sorted(chosen - set(free), key=self.agents.index):
             raise BotyardError(f"the seat {agent} is taken; free: {', '.join(free) or 'none'}")

@@ -12,10 +12,12 @@ from ...envs.core.render.explanation import Explanation, one_line
 from ...errors import BotyardError, brief, unknown, whole_number
 from ...scripted.rollerslam.reasoning import Intention
 from . import explanations
+from .talk import Talk
 
 VERSION = 1
 MAX_MESSAGE_BYTES = 64_000
 MAX_LABEL = 32  # characters in a name or a goal
+MAX_TEXT = 64  # characters that may be said at once
 FARTHEST_TARGET_M = 1000
 
 Message = dict[str, Any]
@@ -24,6 +26,7 @@ Message = dict[str, Any]
 FIELDS = {
     "hello": ("version", "token"),
     "watch": (),
+    "say": ("seat", "to", "text", "cycle"),
     "join": ("seats", "name", "forms"),
     "act": ("seat", "action", "cycle", "goal", "target", "explanation"),
     "inspect": ("seat",),
@@ -44,16 +47,20 @@ def encode(kind: str, **fields: Any) -> bytes:
     return text.encode(errors="replace")
 
 
-def encode_percepts(cycle: int, seats: list[str], obs: Array) -> list[bytes]:
+def encode_percepts(cycle: int, seats: list[str], obs: Array, talk: Talk) -> list[bytes]:
     """Encode a `percept` for each seat.
 
     Players see much the same numbers, so each is printed once, in the fewest exact digits.
     """
     bits, places = np.unique(obs.view(np.uint32), return_inverse=True)
     printed = np.array(bits.view(np.float32).astype(str).tolist(), object)
-    template = '{"type":"percept","cycle":%d,"seat":"%s","observation":[%s]}'
+    template = '{"type":"percept","cycle":%d,"seat":"%s","observation":[%s],"heard":%s}'
     rows = printed[places.reshape(obs.shape)].tolist()
-    return [(template % (cycle, seat, ",".join(row))).encode() for seat, row in zip(seats, rows)]
+    heard = [json.dumps(talk.heard_by(seat), ensure_ascii=False) for seat in seats]
+    return [
+        (template % (cycle, seat, ",".join(row), texts)).encode()
+        for seat, row, texts in zip(seats, rows, heard)
+    ]
 
 
 def decode(data: bytes | str) -> Message:
@@ -94,13 +101,13 @@ def require_version(greeting: Message, listener: str) -> None:
         )
 
 
-def label(name: str, value: Any) -> str | None:
-    """Check a name or a goal. Control characters could rewrite a terminal or reorder a page."""
+def label(name: str, value: Any, longest: int = MAX_LABEL) -> str | None:
+    """Check a client's words. Control characters could rewrite a terminal or reorder a page."""
     if value is None or (
-        isinstance(value, str) and 0 < len(value) <= MAX_LABEL and value.isprintable()
+        isinstance(value, str) and 0 < len(value) <= longest and value.isprintable()
     ):
         return value
-    raise BotyardError(f"{name} must be 1 to {MAX_LABEL} printable characters, not {brief(value)}")
+    raise BotyardError(f"{name} must be 1 to {longest} printable characters, not {brief(value)}")
 
 
 def numbers(name: str, value: Any, count: int) -> list[float]:

@@ -15,9 +15,11 @@ from websockets.frames import CloseCode
 
 from ...errors import BotyardError, unknown, whole_number
 from . import views, web
+from .judge_seat import JudgeSeat
 from .link import Link
 from .live_match import ClientSeats, Match
 from .protocol import (
+    MAX_TEXT,
     VERSION,
     Message,
     call_in_words,
@@ -27,6 +29,7 @@ from .protocol import (
     label,
     read_intent,
 )
+from .talk import JUDGE, Text
 
 MAX_CONNECTIONS = 200
 SPARE_CONNECTIONS = 20  # for telling more that the server is full
@@ -50,6 +53,8 @@ class ServerOptions:
     #: The match starts when this many seats are taken.
     players: int = 0
     token: str | None = None
+    #: True waits for a client to be the judge, False lets none be, and None takes one that comes.
+    judge: bool | None = None
 
 
 @dataclass(eq=False)
@@ -74,6 +79,7 @@ class MatchServer:
         self.clients: dict[Client, asyncio.Task[None]] = {}
         #: Over all cycles, how often a client's seat was left without an action.
         self.missed = 0
+        self._judge: JudgeSeat | None = None  # a client's; without one, the server judges
         self._has_started = False
         self._changed = asyncio.Event()  # a seat has acted, or changed hands
         self._cycle_due = math.inf  # when the cycle is due, while the server waits for the clock
@@ -85,7 +91,7 @@ class MatchServer:
         server = await asyncio.start_server(self._accept, sock=listener, backlog=256)
         housekeeping = asyncio.create_task(self._housekeeping())
         try:
-            await self._until(lambda: self._seats_taken() >= self.options.players)
+            await self._until(lambda: not self._seats_lacking() and not self._awaits_judge())
             await self._play()
             await self._finish(server)
         finally:
@@ -98,12 +104,14 @@ class MatchServer:
 
     async def _play(self) -> None:
         self._has_started, due = True, time.monotonic()
+        self.match.start()
         while not self.match.is_over:
             self._send_percepts(self._players())
+            self._show_judge()
             self._show()
             self._log_calls()
             due += self.options.wait_s
-            if self.options.lockstep and self.match.groups:
+            if self.options.lockstep and (self.match.groups or self._judge):
                 await self._wait_for_actions()
                 due = time.monotonic()
             else:
@@ -111,10 +119,12 @@ class MatchServer:
                 due = max(due, time.monotonic() + self.options.wait_s / 2)
                 await self._sleep_until(due)
                 await self._wait_for_actions()  # in lockstep, someone may just have joined
-            self.missed += sum(len(group.silent) for group in self.match.groups)
-            self.match.step()
+            if not self.match.is_over:  # as it is if the judge has just said so
+                self.missed += sum(len(group.silent) for group in self.match.groups)
+                self.match.step(self._judge.end_cycle() if self._judge else None)
             self._is_shown = False
         self._show(is_last=True)
+        self._show_judge()
         self._log_calls()
 
     async def _sleep_until(self, due: float) -> None:
@@ -128,17 +138,27 @@ class MatchServer:
         """In lockstep, wait until every seat has acted. A client that joins gets its full time."""
 
         def is_complete() -> bool:
-            return not any(group.silent for group in self.match.groups)
+            return self.match.is_over or not any(map(self._is_awaited, self.clients))
 
         while self.options.lockstep and not is_complete():
-            awaited = self._players()
+            awaited = [client for client in self.clients if self._is_awaited(client)]
             with suppress(TimeoutError):
                 async with asyncio.timeout(self.options.timeout_s):
                     return await self._until(is_complete)
-            for client, group in awaited:
-                if group.silent and client.group:
-                    client.link.drop(f"no action for {self.options.timeout_s:g} s")
-                    self._unseat(client)
+            for client in filter(self._is_awaited, awaited):
+                client.link.drop(f"no action for {self.options.timeout_s:g} s")
+                self._unseat(client)
+
+    def _is_awaited(self, client: Client) -> bool:
+        judge = self._judge_at(client)
+        return judge.is_silent if judge else bool(client.group and client.group.silent)
+
+    def _judge_at(self, client: Client) -> JudgeSeat | None:
+        return self._judge if self._judge and self._judge.link is client.link else None
+
+    def _awaits_judge(self) -> bool:
+        is_awaited = not self._judge.has_said_start if self._judge else self.options.judge
+        return bool(is_awaited) and not self._has_started
 
     async def _until(self, holds: Callable[[], bool]) -> None:
         while not holds():
@@ -152,6 +172,8 @@ class MatchServer:
                 await asyncio.sleep(0.1)
                 self._show()
             self._is_shown = False  # by a state each second, a viewer knows that the server lives
+            if self._seats_lacking() or self._awaits_judge():
+                self._show_judge()
             self._check_alive()
 
     def _check_alive(self) -> None:
@@ -161,7 +183,7 @@ class MatchServer:
     async def _finish(self, server: asyncio.Server) -> None:
         server.close()
         result = views.describe_result(self.match)
-        end = encode("end", **result, missed=self.missed)
+        end = encode("end", **result, missed=self.missed, heard=self.match.talk.heard_by(None))
         for client in self.clients:
             if client.is_greeted:
                 client.link.send(end)
@@ -175,8 +197,9 @@ class MatchServer:
     def _viewers(self) -> list[Link]:
         return [client.link for client in self.clients if client.is_watching]
 
-    def _seats_taken(self) -> int:
-        return sum(len(group.seats) for group in self.match.groups)
+    def _seats_lacking(self) -> int:
+        taken = sum(len(group.seats) for group in self.match.groups)
+        return 0 if self._has_started else max(self.options.players - taken, 0)
 
     def _send_percepts(self, players: list[tuple[Client, ClientSeats]]) -> None:
         by_size: dict[int, list[tuple[Link, ClientSeats]]] = {}
@@ -187,9 +210,16 @@ class MatchServer:
             agents = [agent for _, group in alike for agent in group.agents]
             links = [link for link, group in alike for _ in group.agents]
             obs = np.concatenate([group.obs for _, group in alike])
-            for link, percept in zip(links, encode_percepts(self.match.cycle, agents, obs)):
+            percepts = encode_percepts(self.match.cycle, agents, obs, self.match.talk)
+            for link, percept in zip(links, percepts):
                 link.send(percept)
                 link.allow(FRAMES_PER_PERCEPT)
+
+    def _show_judge(self) -> None:
+        """The judge's percept is the whole state. Unlike a viewer, it skips none."""
+        if self._judge:
+            self._judge.link.send(self._state())
+            self._judge.link.allow(FRAMES_PER_PERCEPT)
 
     def _show(self, is_last: bool = False) -> None:
         """Send viewers the state. One that has yet to read the last state skips this one."""
@@ -222,8 +252,13 @@ class MatchServer:
             self._calls_logged += 1
 
     def _state(self) -> bytes:
-        lacking = 0 if self._has_started else max(self.options.players - self._seats_taken(), 0)
-        return encode("state", **views.describe_state(self.match), waiting_for=lacking)
+        return encode(
+            "state",
+            **views.describe_state(self.match),
+            judge=self._judge and self._judge.name,
+            waiting_for=self._seats_lacking(),
+            waiting_for_judge=self._awaits_judge(),
+        )
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if len(self.clients) >= MAX_CONNECTIONS + SPARE_CONNECTIONS:
@@ -276,8 +311,12 @@ class MatchServer:
             self._act(client, message)
         elif kind == "inspect":
             self._inspect(client, message.get("seat"))
-        elif client.group or client.is_watching:
+        elif kind == "say":
+            self._say(client, message)
+        elif client.group or client.is_watching or self._judge_at(client):
             raise BotyardError("a connection joins or watches once; open another for more")
+        elif kind == "join" and message.get("seats") == [JUDGE]:
+            self._seat_judge(client, message)
         elif kind == "join":
             self._seat(client, message)
         elif len(self._viewers()) >= MAX_VIEWERS:
@@ -307,26 +346,62 @@ class MatchServer:
         client.link.send(encode("joined", **views.describe_seats(group), seed=seed))
         if self._has_started:
             self._send_percepts([(client, group)])
-        self._announce(group, "joined")
+        self._announce(f"{group.title()} joined")
+
+    def _seat_judge(self, client: Client, message: Message) -> None:
+        name = label("name", message.get("name")) or "guest"
+        if self.options.judge is False:
+            raise BotyardError("the server keeps the judge's seat, since it runs with --no-judge")
+        if self._judge:
+            raise BotyardError(f"the seat {JUDGE} is taken")
+        if message.get("forms"):
+            raise BotyardError("the judge has no forms: it sees the whole state")
+        self._judge = JudgeSeat(client.link, name, has_said_start=self._has_started)
+        client.link.send(encode("joined", seats=[JUDGE]))
+        self._show_judge()
+        self._announce(f"{name} ({JUDGE}) joined")
+
+    def _is_in_time(self, message: Message) -> bool:
+        cycle = message.get("cycle")
+        return cycle is None or whole_number("cycle", cycle, 0) == self.match.cycle
+
+    def _say(self, client: Client, message: Message) -> None:
+        counts = self._is_in_time(message) and not self.match.is_over
+        if judge := self._judge_at(client):
+            if judge.say(message, self._has_started, counts):
+                self.match.stop()
+            self._is_shown &= self._has_started
+        elif client.group:
+            words, listener = label("text", message.get("text") or "", MAX_TEXT), message.get("to")
+            if listener not in self.match.agents:
+                raise unknown("seat to say it to", listener, self.match.agents)
+            client.group.set_text(Text(message.get("seat", ""), listener, str(words)), counts)
+        else:
+            raise BotyardError("join before saying anything")
+        self._changed.set()
 
     def _act(self, client: Client, message: Message) -> None:
+        if self._judge_at(client):
+            raise BotyardError("the judge's only action is say")
         if client.group is None:
             raise BotyardError("join before acting")
-        cycle = message.get("cycle")
-        counts = cycle is None or whole_number("cycle", cycle, 0) == self.match.cycle
-        intent = read_intent(message)
+        counts, intent = self._is_in_time(message), read_intent(message)
         client.group.set_action(message.get("seat"), message.get("action"), intent, counts)
         self._changed.set()
 
     def _unseat(self, client: Client) -> None:
         group, client.group = client.group, None
-        if group and not self.match.is_over:
+        event = f"was dropped: {client.link.fault}" if client.link.fault else "left"
+        if self.match.is_over:
+            return
+        if group:
             self.match.release(group)
-            fault = client.link.fault
-            self._announce(group, f"was dropped: {fault}" if fault else "left")
+            self._announce(f"{group.title()} {event}")
+        elif judge := self._judge_at(client):
+            self._judge = None
+            self._announce(f"{judge.name} ({JUDGE}) {event}")
 
-    def _announce(self, group: ClientSeats, event: str) -> None:
-        more = f" and {len(group.seats) - 1} more" if len(group.seats) > 1 else ""
-        self._log(f"{group.name} ({group.agents[0]}{more}) {event}")
+    def _announce(self, line: str) -> None:
+        self._log(line)
         self._is_shown = False
         self._changed.set()

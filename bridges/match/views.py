@@ -71,6 +71,10 @@ def describe_state(match: Match) -> Message:
             "carrier": _agent(match, ball.carrier),
         },
         "players": _describe_players(match),
+        "said": [
+            {"cycle": cycle, "from": text.speaker, "to": text.listener, "text": text.words}
+            for cycle, text in match.talk.latest
+        ],
     }
 
 
@@ -82,6 +86,7 @@ def _describe_players(match: Match) -> list[Message]:
             "name": name,
             "position": pair(player.position),
             "velocity": pair(player.velocity),
+            "acceleration": pair(player.acceleration),
             "goal": goal,
             "target": None if target is None else pair(facing(player.team) * target),
             "heard": None

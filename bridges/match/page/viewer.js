@@ -102,7 +102,8 @@ function begin(welcome) {
 
 function update(message) {
   state = message;
-  write("status", state.waiting_for ? `waiting for players: ${state.waiting_for} more` : "live");
+  const status = state.waiting_for_judge ? "waiting for the judge" : "live";
+  write("status", state.waiting_for ? `waiting for players: ${state.waiting_for} more` : status);
   redraw();
 }
 
@@ -119,6 +120,7 @@ function redraw() {
     write("thoughts", told && told.text !== chosen.goal ? told.text : "");
     showScore();
     showCalls();
+    showTexts();
     showPlayer(chosen);
   });
 }
@@ -137,10 +139,17 @@ function showScore() {
 }
 
 function showCalls() {
-  const calls = state.waiting_for ? [] : state.calls;
+  const calls = state.waiting_for || state.waiting_for_judge ? [] : state.calls;
   if (callsListed === state.calls_made && calls.length) return;
   callsListed = calls.length && state.calls_made;
   element("calls").replaceChildren(...calls.map(callItem).reverse());
+}
+
+function showTexts() {
+  const line = ({ cycle, from, to, text }) =>
+    `${minutes(cycle * match.cycle_s + 1e-6)} ${from}${to ? ` to ${to}` : ""}: ${text}`;
+  write("judge", state.judge ? `The judge: ${state.judge}` : "The judge");
+  write("said", state.said.map(line).reverse().join("\n"));
 }
 
 function callItem({ time_s, event, team, player, points }) {

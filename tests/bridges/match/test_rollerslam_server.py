@@ -15,6 +15,7 @@ from programs import PATIENCE_S, command, refusal, reserved_port, until
 from botyard.bridges.match import client, protocol, web
 from botyard.bridges.match.address import Address, parse_address
 from botyard.bridges.match.live_match import Match
+from botyard.bridges.match.talk import Text
 from botyard.bridges.match.views import describe_state
 from botyard.cli import main
 from botyard.envs.core.engine.batch import Batch
@@ -171,10 +172,14 @@ def test_the_largest_messages_are_within_the_limit():
     match.game.match.calls_made = 500
     match.game.players.speaker = 99
     match.last_heard = dict.fromkeys(range(100), (15, 99, 100_000))
+    match.game.players.acceleration = -4.12 - 4.12j
+    match.talk.deliver(100_000, [Text("blue_49", "a", 2 * widest)] * 101)
     assert 40_000 < len(protocol.encode("state", **describe_state(match))) < 64_000
     obs = np.random.default_rng(0).uniform(-1e-3, 1e-3, (2, group.layout.size)).astype(np.float32)
     obs[0, 0] = -0.0
-    for row, percept in zip(obs, protocol.encode_percepts(0, ["a", "b"], obs), strict=True):
+    for row, percept in zip(
+        obs, protocol.encode_percepts(0, ["a", "b"], obs, match.talk), strict=True
+    ):
         assert len(percept) < 64_000
         assert np.float32(protocol.decode(percept)["observation"]).tobytes() == row.tobytes()
 

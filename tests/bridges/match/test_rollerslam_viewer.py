@@ -168,3 +168,17 @@ def test_a_small_screen_has_room_for_the_rink_and_the_panel(browser, width, heig
 def test_a_missing_token_is_explained_on_the_page(browser):
     with Served(players=1, token="right") as served:
         Page(browser, served.address._replace(token=None).page).shows("status", "needs a token")
+
+
+def test_the_judge_and_what_is_said_are_shown_as_text(browser):
+    with Served(lockstep=True, players=1, judge=True) as served:
+        page = Page(browser, served.address.page)
+        player, judge = served.join("red_0"), served.join("judge", name="<i>Ada</i>")
+        page.shows("status", "waiting for the judge")
+        assert page["calls"] == ""
+        judge.send("say", text="start")
+        player.receive("percept")
+        player.send("say", seat="red_0", to="blue_1", text=GOAL)
+        judge.send("say")
+        page.shows("said", f"0:00 red_0 to blue_1: {GOAL}\n0:00 judge: start")
+        assert page["judge"].lower() == "the judge: <i>ada</i>"

@@ -7,7 +7,9 @@ from typing import Any, TypedDict
 from ..envs.core.statistics import Estimate
 from ..wording import with_changes, with_interval
 
-SEEDS_SHOWN = 5
+#: How many failed seeds are listed. A spreadsheet's cell holds 32,767 characters.
+SEEDS_IN_TABLE, SEEDS_IN_CSV = 5, 1000
+YARDSTICK = "(the task's own baseline, for comparison)"
 FORMULA_MARKS = ("=", "+", "-", "@")
 
 
@@ -41,18 +43,18 @@ class Gradebook(TypedDict):
     changes: dict[str, Any]
     metric: str
     grades: list[Grade]
+    #: The task's own baseline on the same levels, if it has one that can play them.
+    scripted: Grade | None
 
 
 def table_of(book: Gradebook) -> list[list[str]]:
-    """Return a header, and a row for each submission."""
+    """Return a header, a row for each submission, and one for the baseline."""
     rows = [["submission", f"{book['metric']} [95%]", "passed", "failed seeds", "problem"]]
-    for grade in book["grades"]:
-        seeds = [str(failure["seed"]) for failure in grade["failures"]]
-        if len(seeds) > SEEDS_SHOWN:
-            seeds[SEEDS_SHOWN:] = [f"and {len(seeds) - SEEDS_SHOWN} more"]
+    for grade in filter(None, [*book["grades"], book.get("scripted")]):
         score = with_interval(grade["score"]) if grade["score"] else "none"
-        passed = f"{grade['passed']}/{book['episodes']}"
-        rows.append([grade["name"], score, passed, " ".join(seeds), grade["problem"] or ""])
+        passed = f"{grade['passed']}/{book['episodes']}" if _was_played(grade) else ""
+        remark = YARDSTICK if grade is book.get("scripted") else grade["problem"] or ""
+        rows.append([grade["name"], score, passed, _failed_seeds(grade, SEEDS_IN_TABLE), remark])
     return [[*map(printable, row)] for row in rows]
 
 
@@ -64,11 +66,7 @@ def brought(book: Gradebook) -> list[str]:
 
 def first_replays(book: Gradebook) -> list[str]:
     """For each submission that failed, replay its problem, or else its first failure."""
-    return [
-        printable(min(grade["failures"], key=lambda f: f["reason"] != grade["problem"])["replay"])
-        for grade in book["grades"]
-        if grade["failures"]
-    ]
+    return [_first_replay(grade) for grade in book["grades"] if grade["failures"]]
 
 
 def write_csv(book: Gradebook, path: Path) -> None:
@@ -79,19 +77,33 @@ def write_csv(book: Gradebook, path: Path) -> None:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(header)
         for grade in book["grades"]:
-            score, failures = grade["score"], grade["failures"]
+            score = grade["score"]
             writer.writerow(
                 [
                     _as_text(grade["name"]),
                     *([score["mean"], *score["ci95"]] if score else [""] * 3),
                     book["episodes"],
-                    grade["finished"],
-                    grade["passed"],
+                    *([grade["finished"], grade["passed"]] if _was_played(grade) else [""] * 2),
                     _as_text(grade["problem"] or ""),
-                    " ".join(str(failure["seed"]) for failure in failures),
-                    "\n".join(printable(failure["replay"]) for failure in failures),
+                    _failed_seeds(grade, SEEDS_IN_CSV),
+                    _first_replay(grade) if grade["failures"] else "",
                 ]
             )
+
+
+def _was_played(grade: Grade) -> bool:
+    return bool(grade["passed"] or grade["failures"])
+
+
+def _failed_seeds(grade: Grade, most: int) -> str:
+    seeds = " ".join(str(failure["seed"]) for failure in grade["failures"][:most])
+    more = len(grade["failures"]) - most
+    return f"{seeds} and {more} more" if more > 0 else seeds
+
+
+def _first_replay(grade: Grade) -> str:
+    first = min(grade["failures"], key=lambda failure: failure["reason"] != grade["problem"])
+    return printable(first["replay"])
 
 
 def printable(text: str) -> str:

@@ -1,26 +1,28 @@
 """The process in which one submission plays. It writes a line of JSON for each episode."""
 
+import faulthandler
 import json
 import os
-import pickle
-import sys
-import threading
-import traceback
+import time
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-import psutil
-
-from ..errors import BotyardError, PolicyError, described
 from ..registry import TASKS, Task
-from ..training.evaluation.setup import EpisodeRunner, as_json, resolve
+from ..training.evaluation.setup import EpisodeRunner, Setup, as_json, resolve
+from .allowance import Allowance
+from .isolation import Workplace, receive_job
+from .submissions import NO_ROOM, Submission
 
-JOB_FILE, RESULTS_FILE = "job.pickle", "results.jsonl"
+RESULTS_FILE = "results.jsonl"
+#: Where Python says what it was running, when time is up or it crashes.
+TRACE_FILE = "trace.txt"
 #: The submission's time runs only while this file exists.
 CLOCK_FILE = "clock"
-#: In the results, this stands in place of a seed before the options that are played.
-SETUP = "setup"
-LONGEST_ERROR = 300
+#: In the results, these stand in place of a seed: for the options that are played, and for why
+#: the submission did not load.
+SETUP, REFUSED = "setup", "refused"
+#: The exit status of a process that has met a full disk.
+DISK_FULL = 74
 
 
 class Assignment(NamedTuple):
@@ -29,77 +31,96 @@ class Assignment(NamedTuple):
     options: dict[str, Any]
 
 
+class Job(NamedTuple):
+    assignment: Assignment
+    submission: Submission
+    #: The seeds that are still to be played.
+    seeds: list[int]
+    allowance: Allowance
+
+
 def play_seed(runner: EpisodeRunner, seed: int) -> dict[str, float]:
     """Play one episode, and return its metrics."""
     return {name: float(values[0]) for name, values in runner.play(seed).items()}
 
 
-def main(folder: Path) -> None:
-    """Play the job in a folder. The results file appears there once the task is ready."""
-    threading.Thread(target=_end_with_parent, args=[os.dup(0)], daemon=True).start()
-    (task, seeds, options), policy = pickle.loads((folder / JOB_FILE).read_bytes())
+def main(job: Job, folder: Path) -> None:
+    """Play a job. The results file appears in the folder once the task is ready."""
+    task, _, options = job.assignment
     TASKS.setdefault(task.id, task)
-    rehearsal = resolve(task.id, "idle", options).runner(1)
+    idle = resolve(task.id, "idle", options)
+    rehearsal = idle.runner(1)
     rehearsal.batch.reset(0)
     rehearsal.decide()
     rehearsal.batch.advance()
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
         os.dup2(nowhere, stream)
-    with (folder / RESULTS_FILE).open("w", encoding="utf-8", buffering=1) as results:
-        _play(Assignment(task, seeds, options), policy, results, folder / CLOCK_FILE)
+    try:
+        with (
+            (folder / TRACE_FILE).open("w", encoding="utf-8") as trace,
+            (folder / RESULTS_FILE).open("w", encoding="utf-8", buffering=1) as results,
+        ):
+            faulthandler.enable(trace)
+            _play(job, idle, folder, results, trace)
+    except OSError:
+        os._exit(DISK_FULL)
     os._exit(0)  # without waiting for any thread that the submission has left running
 
 
-def _play(assignment: Assignment, policy: str, results: TextIO, clock: Path) -> None:
+def _play(job: Job, idle: Setup, folder: Path, results: TextIO, trace: TextIO) -> None:
+    """When time is up, `faulthandler` ends the process, whatever the submission is doing."""
+    (task, all_seeds, options), allowance, clock = (
+        job.assignment,
+        job.allowance,
+        folder / CLOCK_FILE,
+    )
+    workplace = Workplace(job.submission, folder)
+
+    def begin(seconds: float) -> float:
+        faulthandler.dump_traceback_later(seconds, exit=True, file=trace)
+        return time.monotonic()
+
+    def report(key: int | str, result: object, began_at: float) -> float:
+        faulthandler.cancel_dump_traceback_later()
+        if isinstance(result, BaseException):
+            _exit_if_disk_full(result)
+            result = workplace.described(result)
+        seconds = time.monotonic() - began_at
+        results.write(f"{json.dumps([key, result, seconds])}\n")
+        return seconds
+
     clock.touch()
+    began_at = begin(allowance.limit_s)
     try:
-        task, seeds, options = assignment
-        setup = resolve(task.id, policy, options, seed=seeds, strict=True)
+        setup = resolve(task.id, workplace.load(idle), options, seed=all_seeds, strict=True)
         runner = setup.runner(1)
-        results.write(f"{json.dumps([SETUP, [as_json(setup.options), setup.changes()]])}\n")
     except BaseException as error:
-        problem = _described(error, policy)
-        results.writelines(f"{json.dumps([seed, problem])}\n" for seed in assignment.seeds)
+        report(REFUSED, error, began_at)
         return
+    loading_s = report(SETUP, [as_json(setup.options), setup.changes()], began_at)
+    allowance.used_s += 0 if allowance.mishaps else loading_s
     clock.unlink()
     runner.batch.reset(0)  # compiles the forms that the submission has asked for
     clock.touch()
-    result: dict[str, float] | str
-    for seed in assignment.seeds:
+    result: object
+    for seed in job.seeds:
+        began_at = begin(allowance.next_episode_s())
         try:
             result = play_seed(runner, seed)
         except BaseException as error:  # `exit()` too
-            result = _described(error, policy)
-        results.write(f"{json.dumps([seed, result])}\n")
+            result = error
+        allowance.charge_episode(report(seed, result, began_at))
 
 
-def _described(error: BaseException, policy: str) -> str:
-    """Put an error on one line, with the last line of the submission that it came through."""
-    while isinstance(error, PolicyError) and error.__cause__:
-        error = error.__cause__
-    places = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
-    text = str(error) if isinstance(error, BotyardError) else described(error)
-    if isinstance(error, SyntaxError):
-        places.append((error.filename or "", error.lineno))
-        text = f"{type(error).__name__}: {error.msg}"
-    home = Path(policy).absolute().parent
-    own = [
-        f"{Path(name).name}, line {line}: "
-        for name, line in places
-        if Path(name).absolute().parent == home and not name.startswith("<")
-    ]
-    line = " ".join("".join([*own[-1:], text]).split())
-    return line[:LONGEST_ERROR] + "..." * (len(line) > LONGEST_ERROR)
-
-
-def _end_with_parent(lifeline: int) -> None:
-    """The parent holds the other end of this pipe, and never writes to it."""
-    os.read(lifeline, 1)
-    for child in psutil.Process().children(recursive=True):
-        child.kill()
-    os._exit(1)
+def _exit_if_disk_full(error: BaseException | None) -> None:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            os._exit(DISK_FULL)
+        seen.add(id(error))
+        error = error.__cause__ or error.__context__
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*receive_job())

@@ -1,7 +1,7 @@
 """`botyard record`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -23,12 +23,21 @@ def run(
         typer.Option("--reasoning", help="Draw what the policy's explain() shows."),
     ] = False,
     overwrite: Overwrite = False,
+    graded_in: Annotated[
+        Path | None,
+        typer.Option(help="Play the policy as `grade` does, as a submission in this folder."),
+    ] = None,
 ) -> None:
     """Record a policy at play."""
     from ..training.recording.record import record
 
     options = parse_settings(settings, ("out", "reasoning", "overwrite"))
-    record(
-        env_id, policy, episodes, seed, out=out, reasoning=reasoning, overwrite=overwrite, **options
-    )
+    arguments: dict[str, Any] = {"episodes": episodes, "seed": seed, "out": out}
+    arguments |= {"reasoning": reasoning, "overwrite": overwrite}
+    if graded_in is None:
+        record(env_id, policy, **arguments, **options)
+    else:
+        from ..classroom.replaying import record_as_graded
+
+        record_as_graded(graded_in, env_id, policy, options, **arguments)
     print(f"wrote {out}")

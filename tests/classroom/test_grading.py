@@ -42,7 +42,7 @@ class Agent(Fetcher):
         return super().act(percepts)
 """
 HANG = """child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
-            open("pids.txt", "w").write(f"{os.getpid()} {child.pid}")
+            open(os.environ["PIDS"], "w").write(f"{os.getpid()} {child.pid}")
             while True: pass"""
 FORMULA = "=1+1 <b>Zoë's $x.py"
 GAMBLER = """import random
@@ -77,8 +77,9 @@ def graded(tmp_path_factory):
     (folder / "typo.py").write_text("import os\nclass Agent\n")
     (folder / ".DS_Store").touch()
     (home / "cave.txt").write_text(CAVE)
-    words = "--env Wumpus-v0 --episodes 3 --seed 7 --time-limit 5 --set stage=cave.txt --json"
-    with contextlib.chdir(home):
+    words = "--env Wumpus-v0 --episodes 3 --seed 7 --time-limit 2 --set stage=cave.txt --json"
+    with contextlib.chdir(home), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PIDS", str(home / "pids.txt"))
         book = json.loads(run("grade", "week 1", *words.split(), "--set", "max_episode_steps=10"))
     return home, book, {grade["name"]: grade for grade in book["grades"]}
 
@@ -88,8 +89,8 @@ def test_each_wumpus_submission_spoils_only_its_own_row(graded):
     failed = {name: [each["seed"] for each in grade["failures"]] for name, grade in grades.items()}
     assert failed == {
         FORMULA: [7, 8, 9],
-        "dies": [8, 9],
-        "hangs": [8, 9],
+        "dies": [8],
+        "hangs": [8],
         "raises": [8],
         "random.py": [],
         "typo.py": [7, 8, 9],
@@ -97,8 +98,7 @@ def test_each_wumpus_submission_spoils_only_its_own_row(graded):
     assert grades["raises"]["problem"] == "agent.py, line 9: ZeroDivisionError: division by zero"
     assert grades["typo.py"]["problem"] == "typo.py, line 2: SyntaxError: expected ':'"
     assert grades["dies"]["problem"] == "its process ended (exit status 3)"
-    reasons = [failure["reason"] for failure in grades["hangs"]["failures"]]
-    assert reasons == ["ran out of time (5 s)", "not reached"]
+    assert grades["hangs"]["problem"] == "agent.py, line 11: ran out of time (2 s)"
     until(lambda: not any(map(is_alive, noted_processes(home))), "the hung processes to end")
 
 
@@ -133,8 +133,8 @@ def test_names_and_errors_stay_text_in_the_wumpus_csv_and_tables(graded):
     with (home / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = {row["submission"]: row for row in csv.DictReader(file)}
     assert rows[f"'{FORMULA}"]["problem"].startswith(f"'{FORMULA}, line 4: ValueError: \\x1b[2J")
-    assert (rows["hangs"]["failed_seeds"], rows["hangs"]["passed"]) == ("8 9", "1")
-    assert rows["hangs"]["replay"].split("\n") == [f["replay"] for f in grades["hangs"]["failures"]]
+    assert (rows["hangs"]["failed_seeds"], rows["hangs"]["passed"]) == ("8", "2")
+    assert rows["hangs"]["replay"] == grades["hangs"]["failures"][0]["replay"]
     assert float(rows["random.py"]["score"]) == 994
     assert all(cell.isprintable() for row in table_of(book) for cell in row)
     assert "<b>" not in html_of(book)
@@ -157,6 +157,7 @@ def test_killing_a_wumpus_grader_leaves_no_submission_running(tmp_path, monkeypa
     submit(tmp_path / "class", "hangs", HANG)
     (tmp_path / "cave.txt").write_text(CAVE)
     pids = tmp_path / "pids.txt"
+    monkeypatch.setenv("PIDS", str(pids))
     with command("grade", "class", "--env", "Wumpus-v0", "--set", "stage=cave.txt"):
         until(lambda: pids.exists() and pids.read_text(), "the submission to hang")
         player, helper = noted_processes(tmp_path)

@@ -1,3 +1,6 @@
+import os
+import signal
+
 import numpy as np
 import pytest
 
@@ -5,6 +8,7 @@ import botyard
 from botyard import BotyardError, PolicyError
 from botyard.cli import main
 from botyard.training import collect
+from botyard.training.evaluation import datasets
 
 minari = pytest.importorskip("minari")
 
@@ -57,3 +61,42 @@ def test_a_failure_leaves_no_dataset():
     assert minari.list_local_datasets() == {}
     with pytest.raises(BotyardError, match="must look like"):
         collect("NanoBot-v0", dataset_id="../outside-v0")
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks, to be killed")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("mishap", ["kill", "full disk"])
+def test_a_collection_that_is_cut_short_leaves_nothing_in_the_way(mishap, tmp_path, monkeypatch):
+    import resource
+
+    def dying(obs):
+        if any(file.stat().st_size for file in tmp_path.rglob("*.hdf5")):
+            os.kill(os.getpid(), signal.SIGKILL)
+        return 0
+
+    monkeypatch.setattr(datasets, "MOST_ROWS", 2)
+    options = {"dataset_id": "mine/cut-v0", "max_episode_steps": 5}
+    botyard.evaluate("NanoBot-v0", dying, 1)  # so that the child has nothing to compile
+    if (child := os.fork()) == 0:
+        try:
+            if mishap == "full disk":
+                resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+            collect("NanoBot-v0", dying if mishap == "kill" else "idle", 50, **options)
+        except BotyardError as error:
+            os._exit(2 if "cannot write the dataset" in str(error) else 1)
+        finally:
+            os._exit(0)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    assert status == (-signal.SIGKILL if mishap == "kill" else 2)
+    assert minari.list_local_datasets() == {}
+    assert collect("NanoBot-v0", "idle", 3, **options).total_episodes == 3
+    assert list(minari.list_local_datasets()) == ["mine/cut-v0"]
+    assert not list(tmp_path.rglob("*.partial"))
+
+
+def test_the_datasets_folder_may_be_relative(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MINARI_DATASETS_PATH", "my sets")
+    assert len(collect("NanoBot-v0", episodes=2)) == 2
+    assert len(list(minari.load_dataset("botyard/NanoBot-v0/scripted-v0"))) == 2
+    assert "botyard/NanoBot-v0" in minari.namespace.list_local_namespaces()

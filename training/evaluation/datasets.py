@@ -1,16 +1,19 @@
 """A policy's episodes as a Minari dataset, for offline RL and imitation."""
 
+import contextlib
 import json
 import os
 import re
+import secrets
 import shutil
-import warnings
 from collections.abc import Iterator
 from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
 import gymnasium
 import numpy as np
+import psutil
 
 from ...envs.core.engine.batch import Batch
 from ...envs.core.layout import map_parts
@@ -22,6 +25,8 @@ from .setup import CLOCKED_STEPS, MODEL_OPTIONS, EpisodeRunner, Setup, resolve
 
 BUFFER_BYTES = 256 * 2**20  # for the episodes that are played at once, if all ran to the limit
 MOST_ROWS = 256
+ARRAY_BYTES = 8000  # more than HDF5 needs for the header and index of one array
+ZEROS_BYTES = 2**20
 MOVE_FIELDS = ("actions", "rewards", "terminations", "truncations")
 DATASET_ID = re.compile(r"([\w-]{2,}/)*[\w-]+-v\d+")
 
@@ -44,7 +49,7 @@ def collect(
         episodes: How many episodes to play. The default is 100, or one for each of some seeds.
         seed: Episode i is played with seed + i. A list gives each episode its own.
         dataset_id: Its name for `minari.load_dataset`. The default is "botyard/ID/POLICY-v0". An
-            existing dataset is never replaced.
+            existing dataset is never replaced, and a new one appears only once it is whole.
         deterministic: With False, a network samples its actions.
         **options: The options of `gym.make`. `observation` and `actions` choose what is stored,
             while the policy keeps the forms that it needs.
@@ -69,34 +74,80 @@ def collect(
         raise BotyardError(f"dataset_id must look like 'mine/caves-v0', not {brief(dataset_id)}")
     env = source.env()
     try:
-        folder = minari.storage.get_dataset_path(dataset_id)
-        if os.path.lexists(folder):
-            raise BotyardError(f"the dataset {dataset_id} exists, in {folder}; choose another id")
-        try:
-            dataset = _new_dataset(minari, dataset_id, env, name)
+        folder = minari.storage.get_dataset_path(dataset_id).absolute()
+        with _new_folder(folder, dataset_id) as draft:
+            storage = _new_storage(minari, draft / "data", dataset_id, env, name)
             for played in source.episodes():
-                buffers = [minari.data_collector.EpisodeBuffer(**episode) for episode in played]
-                dataset.update_dataset_from_buffer(buffers)
-        except BaseException:  # a part of a dataset would pass for the whole
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
+                _require_disk_space(storage.data_path / "main_data.hdf5", played)
+                storage.update_episodes([minari.data_collector.EpisodeBuffer(**e) for e in played])
+            namespace = dataset_id.rpartition("/")[0]
+            if namespace and namespace not in minari.namespace.list_local_namespaces():
+                minari.namespace.create_namespace(namespace)
     except OSError as error:
         raise BotyardError(f"cannot write the dataset {dataset_id}: {error}") from None
-    return minari.load_dataset(dataset_id)
+    return minari.MinariDataset(folder / "data")
 
 
-def _new_dataset(minari: Any, dataset_id: str, env: Any, policy: str) -> Any:
+@contextlib.contextmanager
+def _new_folder(folder: Path, dataset_id: str) -> Iterator[Path]:
+    """Yield a folder that Minari does not see, which becomes `folder` if the block succeeds."""
+
+    def require_absent() -> None:
+        if os.path.lexists(folder):
+            raise BotyardError(f"the dataset {dataset_id} exists, in {folder}; choose another id")
+
+    require_absent()
+    for old in folder.parent.glob(f".{folder.name}.*.partial"):  # left by a process that was killed
+        owner = old.name.split(".")[2]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
+            shutil.rmtree(old, ignore_errors=True)
+    draft = folder.with_name(f".{folder.name}.{os.getpid()}.{secrets.token_hex(4)}.partial")
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+        require_absent()  # the block may have taken a long time
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _new_storage(minari: Any, path: Path, dataset_id: str, env: Any, policy: str) -> Any:
+    storage = minari.dataset.minari_storage.MinariStorage.new(
+        path,
+        env.observation_space,
+        env.action_space,
+        env.spec,
+        jpeg_encoding=False,  # it would change the pictures
+    )
     version = load_entry_point("botyard:__version__")
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r"`\w+` is set to None")  # the author, and the like
-        return minari.create_dataset_from_buffers(
-            dataset_id,
-            [],
-            env=env,
-            algorithm_name=policy,
-            description=f"{policy} on {env.spec.id}, in botyard {version}",
-            jpeg_encoding=False,  # it would change the pictures
-        )
+    storage.update_metadata(
+        {
+            "dataset_id": dataset_id,
+            "algorithm_name": policy,
+            "description": f"{policy} on {env.spec.id}, in botyard {version}",
+            "minari_version": minari.__version__,
+        }
+    )
+    return storage
+
+
+def _require_disk_space(path: Path, episodes: list[dict[str, Any]]) -> None:
+    """Grow a file by as much as some episodes may take, and cut it back.
+
+    HDF5 crashes the interpreter when a write fails, and free space says nothing of a quota.
+    """
+    with path.open("ab", buffering=0) as file:
+        size, needed = file.tell(), sum(map(_most_bytes, episodes))
+        while needed > 0:
+            needed -= file.write(bytes(min(needed, ZEROS_BYTES)))
+        file.truncate(size)
+
+
+def _most_bytes(value: Any) -> int:
+    """An array's last chunks are padded, at worst to twice its size."""
+    if isinstance(value, dict):
+        return sum(map(_most_bytes, value.values()))
+    return ARRAY_BYTES + 2 * np.asarray(value).nbytes
 
 
 class EpisodeSource:

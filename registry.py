@@ -1,10 +1,11 @@
 """The one table of tasks. It is plain data: entry points are loaded only when they are used."""
 
 import importlib
+import pickle
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 import pettingzoo
@@ -29,6 +30,30 @@ class Task:
 
 
 TASKS: dict[str, Task] = {}
+
+
+class TravellingId(str):
+    """An id whose pickle holds its task, so that a spawned worker can make an env from its spec."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle
+
+        return _arrived, (str(self), cloudpickle.dumps(TASKS[self]))
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+def _arrived(env_id: str, task: bytes) -> TravellingId:
+    if env_id not in TASKS:
+        fields = vars(pickle.loads(task))
+        if env_id not in TASKS:  # loading it imports its world's module, which may register it
+            register(**fields)
+    return TravellingId(env_id)
+
+
 #: The tasks that are played in text. They have no batches, and so are kept apart.
 TEXT_TASKS: dict[str, Task] = {}
 
@@ -84,7 +109,7 @@ def register(
         # The env does both jobs itself, and each wrapper would slow every step.
         order_enforce=False,
         disable_env_checker=True,
-        kwargs={"env_id": id},
+        kwargs={"env_id": TravellingId(id)},
     )
     if hasattr(pettingzoo, "register"):
         for api in ("parallel", "aec"):

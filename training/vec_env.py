@@ -166,7 +166,9 @@ class SeatVecEnv(BatchedVecEnv):
         return array.reshape(self.num_envs, -1)
 
     def _infos(self) -> list[dict[str, Any]]:
-        names = (*self.batch.metrics, "level", "alive")
         levels = self.batch.levels.repeat(self.batch.num_seats)
-        columns = (*self.batch.metrics.values(), levels, ~self.batch.terminated)
-        return [dict(zip(names, row)) for row in zip(*(c.ravel().tolist() for c in columns))]
+        columns = {**self.batch.metrics, "level": levels, "alive": ~self.batch.terminated}
+        if "success" in columns:
+            columns["is_success"] = columns["success"] >= 1
+        rows = zip(*(column.ravel().tolist() for column in columns.values()))
+        return [dict(zip(columns, row)) for row in rows]

@@ -26,6 +26,7 @@ class SeatView:
         self._names, self._metrics = batch.metric_names, batch.metric_table[0, place]
         self._mask = batch.action_mask[0, place] if batch.has_mask_info else None
         self._batch, self._place = batch, place
+        self._has_success = "success" in self._names
 
     @cached_property
     def actions(self) -> ActionValidator:
@@ -34,6 +35,8 @@ class SeatView:
     def info(self) -> dict[str, Any]:
         info = dict(zip(self._names, self._metrics.tolist()))
         info["level"] = self._level.item(0)
+        if self._has_success:
+            info["is_success"] = info["success"] >= 1  # the name that Stable-Baselines3 looks for
         if self._mask is not None:
             info["action_mask"] = self._mask.copy()
         return info

@@ -1,7 +1,8 @@
 """Reaching the rows of a batch as vector APIs reach their envs: by an attribute's name."""
 
 import pickle
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,15 @@ BY_ROW = ("action_masks", "expert_action", "state")
 SHARED = ("render_mode", "metadata", "spec", "layout", "state_space", "state_layout")
 
 
-def call_rows(env: Any, name: str, rows: Sequence[int], *args: Any, **kwargs: Any) -> list[Any]:
+def call_rows(env: Any, name: str, rows: Sequence[int], /, *args: Any, **kwargs: Any) -> list[Any]:
     """Return an attribute, an option or a method's result for some rows of a vector env.
 
     Where it has a row for each seat, the seats of one game share their options.
     """
     batch: Batch = env.batch
     games = [row * batch.num_envs // env.num_envs for row in rows]
+    if name in WRAPPER_METHODS:
+        return WRAPPER_METHODS[name](env, rows, *args, **kwargs)
     if name in BY_ROW:
         values = getattr(env, name)(*args, **kwargs)
         return [values[row] for row in rows]
@@ -38,6 +41,41 @@ def call_rows(env: Any, name: str, rows: Sequence[int], *args: Any, **kwargs: An
     if name in (*SHARED, "max_episode_steps"):
         return [getattr(env if hasattr(env, name) else batch, name)] * len(rows)
     raise AttributeError(f"the rows of a botyard vector env have no attribute {name!r}")
+
+
+def _get_wrapper_attr(env: Any, rows: Sequence[int], name: str) -> list[Any]:
+    if name in (*BY_ROW, "set_options"):
+        return [partial(_call_row, env, name, row) for row in rows]
+    return call_rows(env, name, rows)
+
+
+def _call_row(env: Any, name: str, row: int, /, *args: Any, **kwargs: Any) -> Any:
+    return call_rows(env, name, [row], *args, **kwargs)[0]
+
+
+def _has_wrapper_attr(env: Any, rows: Sequence[int], name: str) -> list[bool]:
+    try:
+        _get_wrapper_attr(env, rows, name)
+    except AttributeError:
+        return [False] * len(rows)
+    return [True] * len(rows)
+
+
+def _set_wrapper_attr(
+    env: Any, rows: Sequence[int], name: str, value: Any, *, force: bool = True
+) -> list[bool]:
+    if not force and not all(_has_wrapper_attr(env, rows, name)):
+        return [False] * len(rows)
+    set_rows(env.batch, name, dict.fromkeys(games_of(env, rows), value))
+    return [True] * len(rows)
+
+
+#: How Gymnasium reaches an attribute through wrappers. A row has none, and answers for itself.
+WRAPPER_METHODS: dict[str, Callable[..., list[Any]]] = {
+    "get_wrapper_attr": _get_wrapper_attr,
+    "has_wrapper_attr": _has_wrapper_attr,
+    "set_wrapper_attr": _set_wrapper_attr,
+}
 
 
 def set_rows(batch: Batch, name: str, values: Mapping[int, Any]) -> None:

@@ -31,7 +31,8 @@ class NativeVectorEnv(Adapter, VectorEnv[Any, Any, Array]):
         self.observation_space = batch_space(batch.observation_space, batch.num_envs)
         self.action_space = batch_space(batch.action_space, batch.num_envs)
         self._restarts_rows = mode == AutoresetMode.SAME_STEP
-        keys = (*batch.metric_names, "level", *["action_mask"] * batch.has_mask_info)
+        keys = [*batch.metric_names, "level", *["is_success"] * ("success" in batch.metric_names)]
+        keys += ["action_mask"] * batch.has_mask_info
         self._presence_keys = [f"_{key}" for key in keys]
 
     def reset(
@@ -122,6 +123,8 @@ class NativeVectorEnv(Adapter, VectorEnv[Any, Any, Array]):
         """Gymnasium pairs each key with `_key`, the rows that have it. The others hold zero."""
         infos = dict(zip(self.batch.metric_names, self.batch.metric_table[:, 0].copy().T))
         infos["level"] = self.batch.levels.copy()
+        if "success" in infos:
+            infos["is_success"] = infos["success"] >= 1
         if self.batch.has_mask_info:
             infos["action_mask"] = self.batch.action_mask[:, 0].copy()
         present = np.empty((len(infos), self.num_envs), bool)

@@ -7,10 +7,17 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ....errors import BotyardError
 from ..records import Array
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 import pygame
+
+if not getattr(pygame, "IS_CE", False):  # the two packages install into one folder
+    raise BotyardError(
+        "drawing needs pygame-ce, and plain pygame has been installed over it; repair that with "
+        "`pip install --force-reinstall --no-deps pygame-ce`, and restart Python"
+    )
 
 Colour = tuple[int, int, int] | tuple[int, int, int, int]
 Point = tuple[float, float]

@@ -1,14 +1,21 @@
 """The render modes, for every adapter."""
 
+import os
+import weakref
+from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
-from ....errors import unknown
+from ....errors import BotyardError, unknown
 from ..engine.batch import Batch
 from ..records import Array
 from ..world import Renderer, World
 
 if TYPE_CHECKING:
     from .canvas import Canvas
+
+#: The most that a caller may hold of one row's frames. `RecordVideo` keeps a whole episode's.
+MOST_HELD_BYTES = 2 * 10**9
+NO_SIGNALS = "SDL_NO_SIGNAL_HANDLERS"
 
 
 def render_metadata(world: World[Any]) -> dict[str, Any]:
@@ -25,8 +32,9 @@ class Viewer:
         self._batch, self._mode = batch, mode
         self._renderers: dict[int, tuple[World[Any], Renderer]] = {}
         self._size: tuple[int, int] | None = None
-        self._window: Any = None
-        self._clock: Any = None
+        self._screen: Screen | None = None
+        self._held: dict[int, weakref.WeakValueDictionary[int, Array]]
+        self._held = defaultdict(weakref.WeakValueDictionary)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Viewer, (self._batch, self._mode)
@@ -64,36 +72,74 @@ class Viewer:
 
     def render(self, row: int = 0) -> Any:
         if self._mode == "rgb_array":
-            return self.picture(row)
+            return self._counted(self.picture(row), row)
         if self._mode == "ansi":
             with self._batch.lock:
                 return self._batch.simulation.world_of(row).text(self._batch.game(row))
         if self._mode == "human" and row == 0:
-            self._show(self.fitted(self.draw()))
+            self._screen = self._screen or Screen(self._batch.world)
+            self._screen.show(self.fitted(self.draw()))
         return None
 
-    def _show(self, canvas: "Canvas") -> None:
+    def _counted(self, frame: Array, row: int) -> Array:
+        held = self._held[row]
+        if (len(held) + 1) * frame.nbytes > MOST_HELD_BYTES:
+            raise BotyardError(
+                f"{len(held):,} frames of {self._batch.world.task_id} are being kept in memory, "
+                f"which is the limit of {MOST_HELD_BYTES // 10**9} GB; "
+                'botyard.record(..., out="game.mp4") writes a video of any length, and '
+                "RecordVideo keeps fewer frames with video_length, or with the option action_repeat"
+            )
+        held[id(frame)] = frame
+        return frame
+
+    def close(self) -> None:
+        if self._screen is not None:
+            self._screen.close()
+        self._screen = None
+        self._renderers.clear()
+
+
+class Screen:
+    """The window of `render_mode="human"`. If another library quits pygame, it opens again."""
+
+    def __init__(self, world: World[Any]) -> None:
+        self._title, self._fps = world.task_id, world.render_fps
+        self._window: Any = None
+        self._clock: Any = None
+        self._is_dismissed = False
+
+    def show(self, canvas: "Canvas") -> None:
         import pygame
 
-        if self._clock is None:
-            pygame.display.init()  # with no display, SDL draws off screen
-            self._window = pygame.Window(self._batch.world.task_id, (canvas.width, canvas.height))
-            self._clock = pygame.time.Clock()
-        if self._window is None:  # the user has closed it
+        if self._is_dismissed:
             return
+        if self._window is None or not pygame.display.get_init():
+            self._open((canvas.width, canvas.height))
         self._window.get_surface().blit(canvas.surface, (0, 0))
         self._window.flip()
         if pygame.display.get_driver() not in ("dummy", "offscreen"):
-            self._clock.tick(self._batch.world.render_fps)
+            self._clock.tick(self._fps)
         if any(event.type == pygame.WINDOWCLOSE for event in pygame.event.get()):
-            self._close_window()
+            self._is_dismissed = True
+            self.close()
 
-    def _close_window(self) -> None:
+    def _open(self, size: tuple[int, int]) -> None:
+        import pygame
+
+        self.close()
+        is_users = NO_SIGNALS in os.environ
+        os.environ.setdefault(NO_SIGNALS, "1")  # or SDL would turn SIGTERM into a mere event
+        try:
+            pygame.display.init()  # with no display, SDL draws off screen
+        finally:
+            if not is_users:
+                del os.environ[NO_SIGNALS]
+        self._window, self._clock = pygame.Window(self._title, size), pygame.time.Clock()
+        close = weakref.WeakMethod(self.close)
+        pygame.register_quit(lambda: (method := close()) and method())
+
+    def close(self) -> None:
         if self._window is not None:
             self._window.destroy()
             self._window = None
-
-    def close(self) -> None:
-        self._close_window()
-        self._clock = None
-        self._renderers.clear()

@@ -78,7 +78,7 @@ def judge_move(game: Game, beliefs: Any) -> str | None:
         return None
     if target.certain - {"gold"}:
         return "provable_hazard_steps"
-    visited = [place for place, belief in beliefs.items() if belief.visited]
+    visited: list[tuple[int, int]] = [place for place, belief in beliefs.items() if belief.visited]
     border = {ahead(*place, heading) for place in visited for heading in Heading} - {*visited}
     has_safe_field = any(_is_safe_and_of_use(beliefs, place) for place in border & beliefs.keys())
     can_win = hunter.has_gold and beliefs[hunter.home_row, hunter.home_col].visited

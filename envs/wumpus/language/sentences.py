@@ -41,7 +41,7 @@ def describe(obs: Array, hunter: Player, named_no_action: bool) -> str:
     scents = [text for percept, text in SCENTS.items() if obs[AT.percepts + percept]]
     sentences = [NO_ACTION] if named_no_action else outcomes
     if hunter.is_playing:
-        heading = Heading(obs[AT.heading : AT.heading + len(Heading)].argmax()).name.lower()
+        heading = next(way for way in Heading if obs[AT.heading + way]).name.lower()
         size = obs[AT.last_row] + 1, obs[AT.last_col] + 1
         sentences += [POSE.format(obs[AT.row], obs[AT.col], *size, heading), *scents]
         if not (obs[AT.percepts + Percept.DRAFTY] or obs[AT.percepts + Percept.STINKY]):

@@ -42,7 +42,7 @@ class TextCave(WumpusWorld, TextWorld):
         config: Its options.
     """
 
-    config_type = TextConfig
+    config_type: type[WumpusConfig] = TextConfig
 
     def __init__(self, task_id: str, config: WumpusConfig) -> None:
         if config.hunters > 1 or config.wumpus_players:

@@ -45,7 +45,8 @@ def test_a_behaviour_is_a_policy_for_any_seat(alarm):
 def test_a_behaviour_plays_the_same_uncompiled(task, behaviour):
     plain = type("Plain", (behaviour,), {"is_compiled": False})
     options = {"robots": 5, "width": 400, "height": 400, "sensor_noise": 2}
-    first, second = (play(task, policy, **options) for policy in (behaviour, plain))
+    compiled = type("Compiled", (behaviour,), {})  # a user's class draws other numbers than ours
+    first, second = (play(task, policy, **options) for policy in (compiled, plain))
     plans = set()
     for _ in range(200):
         assert np.array_equal(first.tick(), second.tick())

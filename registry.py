@@ -1,7 +1,6 @@
 """The one table of tasks. It is plain data: entry points are loaded only when they are used."""
 
 import importlib
-import pickle
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ import gymnasium
 import pettingzoo
 
 from .errors import BotyardError, brief, unknown, whole_number
+from .pickling import dumps, loads
 
 NAMESPACE = "botyard"
 
@@ -38,9 +38,7 @@ class TravellingId(str):
     __slots__ = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        import cloudpickle
-
-        return _arrived, (str(self), cloudpickle.dumps(TASKS[self]))
+        return _arrived, (str(self), dumps(TASKS[self]))
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -48,7 +46,7 @@ class TravellingId(str):
 
 def _arrived(env_id: str, task: bytes) -> TravellingId:
     if env_id not in TASKS:
-        fields = vars(pickle.loads(task))
+        fields = vars(loads(task))
         if env_id not in TASKS:  # loading it imports its world's module, which may register it
             register(**fields)
     return TravellingId(env_id)

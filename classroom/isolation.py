@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import pickle
 import random
 import site
 import subprocess
@@ -16,12 +15,12 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import numpy as np
 import psutil
 
 from ..envs.core.engine.players import Policy
 from ..errors import BotyardError, PolicyError, described
+from ..pickling import dumps, loads
 from ..policies import loading
 from ..policies.users.source_file import is_source_file
 from ..training.evaluation.setup import Setup
@@ -54,7 +53,7 @@ def prepare(submission: Submission, folder: Path) -> None:
 
 def start(module: str, job: object, folder: Path, **streams: Any) -> psutil.Popen:
     """Run a module, which finds its job with `receive_job`."""
-    (folder / JOB_FILE).write_bytes(cloudpickle.dumps(job))
+    (folder / JOB_FILE).write_bytes(dumps(job))
     variables = dict.fromkeys(THREAD_LIMITS, "1") | os.environ | FIXED
     return psutil.Popen(
         [sys.executable, "-P", "-m", module, folder, str(os.getpid())],
@@ -69,7 +68,7 @@ def receive_job() -> tuple[Any, Path]:
     folder, grader = Path(sys.argv[1]), psutil.Process(int(sys.argv[2]))
     del sys.argv[1:]  # a submission may parse its command line
     threading.Thread(target=_end_with, args=[grader], daemon=True).start()
-    return pickle.loads((folder / JOB_FILE).read_bytes()), folder
+    return loads((folder / JOB_FILE).read_bytes()), folder
 
 
 def _end_with(grader: psutil.Process) -> None:

@@ -12,7 +12,7 @@ from botyard import BotyardError
 from botyard.registry import TASKS
 
 LAYERS = [
-    {"errors", "version"},
+    {"errors", "pickling", "version"},
     {"registry"},
     {"stages", "wording"},
     {"envs"},

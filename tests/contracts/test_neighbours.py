@@ -2,15 +2,17 @@
 
 import importlib.util
 import json
+import runpy
 import signal
 import subprocess
 import sys
 
 import gymnasium as gym
+import numba
 import pygame
 import pytest
 
-from botyard import BotyardError
+from botyard import BotyardError, pickling
 from botyard.envs.core.render import canvas, window
 from botyard.training import make_vec_env
 
@@ -49,6 +51,15 @@ def test_a_wumpus_window_outlives_a_cartpole_that_quits_pygame(program):
 
 def test_a_wumpus_window_leaves_sigterm_alone(program):
     assert program.returncode == -signal.SIGTERM, program.stderr
+
+
+def test_a_kernel_from_a_script_arrives_as_a_kernel(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text("from botyard.authoring import kernel\n@kernel\ndef twice(x): return 2 * x")
+    original = runpy.run_path(str(script))["twice"]
+    twice = pickling.loads(pickling.dumps(original))
+    assert twice is not original
+    assert numba.njit(lambda x: twice(x))(4) == 8
 
 
 def test_a_spec_is_still_plain_json():

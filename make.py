@@ -227,6 +227,12 @@ def load_policy(
     loaded = loading.load(policy, world, vecnormalize=vecnormalize, frame_stack=frame_stack)
     if isinstance(loaded, BatchedPolicy | TextPolicy):
         loaded.follow(batches)
+    for name, value in world.config.general_forms.items():
+        if world.with_forms(loaded.forms).config.forms().get(name) != value:
+            raise BotyardError(
+                f"the policy {loaded.name} does not play with {name}={brief(value)}, "
+                "so make the env without that option"
+            )
     is_unset = bool(batches) and "action_repeat" not in world.given_options
     if is_unset and loaded.action_repeat > world.controls.action_repeat:
         raise BotyardError(

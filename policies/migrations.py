@@ -40,8 +40,6 @@ RENAMED: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "flat": ("actions", lambda is_flat: "flat" if is_flat else None),
     "repeat": ("action_repeat", lambda steps: steps),
 }
-#: The observation that each lens is now made from, where it once fitted others too.
-SOURCES = {"raw": "raw", "wheels": "sensors"}
 
 
 def renamed(values: Mapping[str, Any]) -> Table:
@@ -67,12 +65,16 @@ def from_2(run: Table, world_with: Callable[[bool], World[Any]]) -> Table:
     policy["action_repeat"] *= options.get("action_repeat", 1)
     if "action_repeat" in options:
         options["action_repeat"] = policy["action_repeat"]
-    if lens in SOURCES or (lens == "percepts" and run["forms"].get("observation") == "features"):
+        if (options.get("max_episode_steps") or -1) > 0:  # it counted the world's steps
+            options["max_episode_steps"] = -(
+                -options["max_episode_steps"] // policy["action_repeat"]
+            )
+    is_scaled = run["forms"].get("observation") == "features"
+    if lens == "raw" or (lens == "percepts" and is_scaled):  # these fitted other observations too
         for table in (table for table in (options, run["forms"]) if "observation" in table):
-            table["observation"] = SOURCES.get(lens, "memory")
+            table["observation"] = "raw" if lens == "raw" else "memory"
     # `cave` divided by the bounds, which are the cave's own size only if that never varies.
     varies = options.get("ranges") or options.get("randomize") or options.get("stage")
-    is_scaled = run["forms"].get("observation") == "features"
     if policy["features"] is None or (lens == "cave" and (varies or is_scaled)):
         policy["features"], more["bounds"] = None, bounds_of(world_with(True).observation_layout())
     if wiring["choices"] is None:

@@ -18,9 +18,10 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 
 from ..envs.core.building import build_world
+from ..envs.core.options import GENERAL_FORMS
 from ..envs.core.records import Array
 from ..envs.core.world import World
-from ..errors import BotyardError, brief, unknown
+from ..errors import BotyardError, brief, unknown, whole_number
 from ..registry import TASKS, find_task, load_entry_point
 from ..stages.catalog import is_bundled
 from ..stages.files import new_file, parse_json, read_text, require_version
@@ -100,6 +101,16 @@ def _with_copies(folder: Path, run: Any) -> Run:
     for key, copy in run.get("copies", {}).items():
         (run["recipe"] if key == "imitate" else run["options"])[key] = located(copy)
     return run
+
+
+def played_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a run's options less those that its policy applies itself, for as long a game."""
+    kept = {k: v for k, v in options.items() if k not in ("action_repeat", *GENERAL_FORMS)}
+    if isinstance(limit := kept.get("max_episode_steps"), int) and limit > 0:
+        kept["max_episode_steps"] = limit * whole_number(
+            "action_repeat", options.get("action_repeat", 1), 1
+        )
+    return kept
 
 
 def runs_in(folder: Path) -> list[Path]:

@@ -1,6 +1,5 @@
 """Trained policies: a network that plays through its world's features and choices."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -92,6 +91,15 @@ def scale_by(layout: Layout, bounds: Mapping[str, Any]) -> Array:
     return scale
 
 
+def _steps_to_hold(own: int, envs: int) -> int:
+    """An env that repeats an action for as long as the network did, or longer, needs no help."""
+    if envs < own and own % envs:
+        raise BotyardError(
+            f"it holds an action for {own} steps, no multiple of action_repeat={envs}"
+        )
+    return max(own // envs, 1)
+
+
 class NetworkPolicy(BatchedPolicy):
     """A trained network as a policy.
 
@@ -119,9 +127,9 @@ class NetworkPolicy(BatchedPolicy):
             super().__init__(name, world, self._forms_in(world, plain))
             self._connect(world.with_forms(self.forms), run.get("own_mask", []))
             self.network = self._fitted(network)
+            self._hold = _steps_to_hold(config.action_repeat, world.controls.action_repeat)
         except BotyardError as error:
             raise BotyardError(f"the policy {name} does not fit {world.task_id}: {error}") from None
-        self._hold = math.ceil(config.action_repeat / world.controls.action_repeat)
         self.has_memory = self._remembers or self._hold > 1 or network.memory_size > 0
         self._parts = [(part.dtype, part.shape[1:]) for part in self.initial_state(0)]
 
@@ -152,7 +160,10 @@ class NetworkPolicy(BatchedPolicy):
         self._own_actions, self._given_actions = interface.world.action_set(), actions
         self.decoder = ActionDecoder(self._own_actions, actions)
         self.is_masked = interface.masker is not None
-        self._extracts = interface.features is not None and given.features_name() is None
+        self._extracts = (
+            interface.features is not None
+            and given.features_name() != interface.world.features_name()
+        )
         self._own_mask, masker = OwnMask(own_mask, interface.layout, actions), interface.masker
         if own_mask and masker and masker.remembers:
             masker = None  # all that it would decide by its memory, the run's own mask does

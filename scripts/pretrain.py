@@ -25,7 +25,8 @@ GROWN = {
 }
 #: The arguments of `train` for each pretrained policy that is not simply its recipe's run.
 PRETRAINING = {
-    "Wumpus-v0": {"resume": True, "hp": {"steps": 80_000_000}},
+    "Wumpus-v0": {"hp": {"steps": 120_000_000, "minibatch": 8192, "temperature": 0.7}},
+    "WumpusArena-v0": {"hp": {"steps": 70_000_000, "minibatch": 8192}},
     "WumpusTextbook-v0": {
         "hp": {
             "steps": 80_000_000,
@@ -65,12 +66,8 @@ def finished_run(out: Path, env_id: str, **arguments: object) -> Path:
 
 
 def pretrain(runs: Path, env_id: str) -> Path:
-    scratch, out = runs / "scratch" / env_id, runs / "pretraining" / env_id
-    if env_id not in PRETRAINING:
-        return finished_run(scratch, env_id)
-    if PRETRAINING[env_id].get("resume") and not out.exists():  # it extends the run from scratch
-        shutil.copytree(finished_run(scratch, env_id), out)
-    return finished_run(out, env_id, **PRETRAINING[env_id])
+    folder = "pretraining" if env_id in PRETRAINING else "scratch"
+    return finished_run(runs / folder / env_id, env_id, **PRETRAINING.get(env_id, {}))
 
 
 def main() -> None:

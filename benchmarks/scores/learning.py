@@ -106,8 +106,7 @@ def learning(job, env_id):
 @table("Id | Further options", [*map(row, PRETRAINING)], PAGE)
 def pretraining(job, env_id):
     arguments = PRETRAINING[env_id]
-    flags = ["--resume"] * ("resume" in arguments)
-    flags += [f"--init {arguments['init']}"] if "init" in arguments else []
+    flags = [f"--init {arguments['init']}"] if "init" in arguments else []
     for name, value in arguments.get("hp", {}).items():
         text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
         flags.append(f"--hp {shlex.quote(f'{name}={text}')}")

@@ -184,7 +184,8 @@ def _checked(field: dataclasses.Field[Any], hint: Any, value: Any) -> Any:
         if _fits(kind, value, low, high):
             return float(value) if kind is float else _frozen(value)
     allowed = " or ".join(_describe(kind, low, high) for kind in _alternatives(hint))
-    allowed += {"actions": " or 'flat'", "reward": " or weights on the metrics"}.get(field.name, "")
+    others = {"actions": " or 'flat'", "reward": " or weights on the metrics"}
+    allowed += "" if "'flat'" in allowed else others.get(field.name, "")
     if isinstance(value, int | float) and LARGEST < abs(value) < math.inf and low <= value <= high:
         allowed += ", below 2**63 in size"
     raise BotyardError(f"{field.name} must be {allowed}, not {brief(value)}")

@@ -246,7 +246,10 @@ class World(ABC, Generic[Options]):
         own, theirs = (world.config.forms().get("observation") for world in (self, source))
         if name is None and own == theirs:
             return None
-        names = [*source.feature_forms()][: None if own == theirs else 1]
+        forms = source.feature_forms()
+        names = [*forms]
+        if own != theirs and not forms[names[0]].layout.has_shape_of(source.observation_layout()):
+            del names[1:]  # no others can be made from the usual ones
         if name not in (None, *names):
             where = f"{self.task_id} with observation={own!r}"
             choice = f"choose from {', '.join(names)}" if names else "it has none"

@@ -22,7 +22,7 @@ def is_sb3(value: Any) -> bool:
     return "stable_baselines3" in homes and hasattr(value, "predict")
 
 
-def is_model(value: Any) -> bool:
+def holds_weights(value: Any) -> bool:
     """Whether this holds weights, which all copies of an agent share."""
     torch = sys.modules.get("torch")
     return is_sb3(value) or bool(torch and isinstance(value, torch.nn.Module))

@@ -23,7 +23,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...errors import LIBRARIES, BotyardError
-from .copies import GENERATORS, is_model, reseed
+from .copies import GENERATORS, holds_weights, reseed
 
 #: Copying more than this for each episode would be slow, so a larger value must stay as it is.
 MOST_BYTES = 200_000
@@ -257,7 +257,7 @@ class _Unpickler(pickle.Unpickler):
 def _is_data(value: Any, is_users: Any) -> bool:
     if isinstance(value, (*DATA, *ITERATORS)):
         return True
-    return not isinstance(value, type) and is_users(type(value)) and not is_model(value)
+    return not isinstance(value, type) and is_users(type(value)) and not holds_weights(value)
 
 
 def _is_code(value: Any) -> bool:

@@ -2,7 +2,15 @@
 
 import numpy as np
 
+from botyard.envs.core.engine.seats.group import SeatGroup
 from botyard.policies.extractor import FeatureExtractor
+
+
+def observed(batch, **forms):
+    """What the caller's seats would observe now in other forms, with no features."""
+    group = SeatGroup(batch.simulation, batch.seats, {"features": None} | forms)
+    group.observe()
+    return group.obs
 
 
 def features_of(world, name, obs):

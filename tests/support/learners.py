@@ -6,8 +6,9 @@ import pytest
 
 from botyard.cli import main
 from botyard.make import make_world
+from botyard.policies.run_folder import played_options
 from botyard.policies.trained import NetworkPolicy
-from botyard.training.runs.plan import plan, played_options
+from botyard.training.runs.plan import plan
 
 SMALL = {"seats": 80, "rollout_steps": 8, "steps": 1280, "minibatch": 320, "layers": (32,)}
 
@@ -30,7 +31,7 @@ def trained(learner):
 def policy_of(learner):
     run = learner.env.run
     return NetworkPolicy(
-        "copy", learner.network(), run, make_world(run["env"], **played_options(run))
+        "copy", learner.network(), run, make_world(run["env"], **played_options(run["options"]))
     )
 
 

@@ -100,3 +100,10 @@ def test_the_datasets_folder_may_be_relative(tmp_path, monkeypatch):
     assert len(collect("NanoBot-v0", episodes=2)) == 2
     assert len(list(minari.load_dataset("botyard/NanoBot-v0/scripted-v0"))) == 2
     assert "botyard/NanoBot-v0" in minari.namespace.list_local_namespaces()
+
+
+def test_a_wumpus_policy_with_repeats_scores_the_same_in_a_dataset_of_another_form():
+    options = {"action_repeat": 2, "max_episode_steps": 100}
+    dataset = collect("WumpusDeduce-v0", "pretrained", 8, observation="memory", **options)
+    expected = botyard.evaluate("WumpusDeduce-v0", "pretrained", 8, **options)["values"]["return"]
+    assert [each.rewards.sum() for each in dataset.iterate_episodes()] == pytest.approx(expected)

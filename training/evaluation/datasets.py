@@ -214,7 +214,7 @@ class EpisodeSource:
         if not runner.player.deterministic:
             raise BotyardError("with deterministic=False, a dataset must be in its policy's forms")
         seats, players = self._setup.seating.assign(self.world)
-        return Batch(
+        batch = Batch(
             self.world,
             runner.batch.num_envs,
             seats=seats,
@@ -223,6 +223,8 @@ class EpisodeSource:
             autoreset="disabled",
             load_expert=lambda world, seats: self._setup.policy,
         )
+        batch.expert_sees_each_tick = False
+        return batch
 
 
 def _position(batch: Batch) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 from ...envs.core.controls import listed_stages
 from ...errors import BotyardError
 from ...make import make_world
-from ...policies.run_folder import Run, read_run
+from ...policies.run_folder import Run, played_options, read_run
 from ...registry import find_task
 from .evaluate import Report, compare, evaluate
 from .levels import trained_levels
@@ -57,8 +57,12 @@ def _options_of(run: Run) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the options of a run's task, and those that chose the levels of its training."""
     trained = run["recipe"].get("options", {}) | run["options"]
     levels = {name: trained[name] for name in LEVEL_OPTIONS if trained.get(name) is not None}
-    brought = {*make_world(run["env"]).config.FORMS, *run["forms"], "action_repeat"}
-    kept = {k: v for k, v in run["options"].items() if k not in (*brought, *LEVEL_OPTIONS)}
+    brought = {*make_world(run["env"]).config.FORMS, *run["forms"]}
+    kept = {
+        k: v
+        for k, v in played_options(run["options"]).items()
+        if k not in (*brought, *LEVEL_OPTIONS)
+    }
     return kept, levels
 
 

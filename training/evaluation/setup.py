@@ -167,7 +167,7 @@ def resolve(
         usual_repeat, played["action_repeat"] = asked.controls.action_repeat, repeat
         asked = make_world(env_id, **own, action_repeat=repeat)
         if strict and (limit := seating.step_limit(env_id)):
-            played["max_episode_steps"] = limit * usual_repeat // repeat
+            played["max_episode_steps"] = calls_within(limit * usual_repeat, repeat)
     if "others" not in options and (others := loaded.record.get("options", {}).get("others")):
         played["others"] = None if strict else _trusted(others, loaded, asked)
     seating, world = Seating.split(played, opponents="scripted")[0], asked.with_forms(loaded.forms)
@@ -190,6 +190,13 @@ def resolve(
         _require_equal_terms(setup)
         require_unseen(loaded, asked, seeds)
     return setup
+
+
+def calls_within(steps: int, repeat: int) -> int:
+    """Return the step limit under which repeated actions last at most so many world steps."""
+    if repeat > steps:
+        raise BotyardError(f"action_repeat={repeat} is longer than the task's {steps} steps")
+    return steps // repeat
 
 
 def observed(world: World[Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from ...policies.loading import policy_name
 from ...registry import find_task, short_id
 from ..workers import worker_pool
 from .evaluate import Evaluation, Report
-from .setup import MODEL_OPTIONS, REFERENCES, observed, resolve
+from .setup import MODEL_OPTIONS, REFERENCES, calls_within, observed, resolve
 
 SUITE = (
     "WumpusDeduce-v0",
@@ -184,7 +184,7 @@ def _allowed(env_id: str, options: dict[str, Any]) -> dict[str, Any]:
             )
     if "action_repeat" not in options or not (limit := asked.seating.step_limit(env_id)):
         return options
-    calls = limit * own.controls.action_repeat // asked.world.controls.action_repeat
+    calls = calls_within(limit * own.controls.action_repeat, asked.world.controls.action_repeat)
     return options | {"max_episode_steps": calls}
 
 

@@ -22,7 +22,7 @@ from ...policies import loading
 from ...policies.compiled import CompiledPolicy
 from ...policies.decoding import MASKED_LOGIT, ActionDecoder, OwnMask
 from ...policies.network import Network
-from ...policies.run_folder import Run
+from ...policies.run_folder import Run, played_options
 from ...policies.trained import Interface, PolicyConfig, bounds_of, scale_by
 from .hyperparameters import PPORecipe, Recipe
 from .league import League
@@ -58,11 +58,8 @@ class TrainingEnv:
 
     def __init__(self, run: Run, recipe: Recipe) -> None:
         self.run, self.recipe, self.config = run, recipe, PolicyConfig(**run["policy"])
-        given = recipe.options | run["options"]
         #: The task's options in training, without those that the network plays through.
-        self.options = {
-            k: v for k, v in given.items() if k not in ("action_repeat", *GENERAL_FORMS)
-        }
+        self.options = recipe.options | played_options(run["options"])
         task = self._lesson({})
         self.lessons = [*map(self._lesson, recipe.curriculum), task]
         self.world = world = task.world

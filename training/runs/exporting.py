@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.core.options import GENERAL_FORMS
 from ...errors import BotyardError, import_extra
 from ...make import Seating, make_world
 from ...policies import loading
@@ -37,8 +36,8 @@ def export(
     require_room(out, overwrite)
     onnx = import_extra("onnx", "onnx")
     folder = loading.run_or_pretrained(run)
-    record, own = read_run(folder), ("action_repeat", *GENERAL_FORMS)
-    options = {k: v for k, v in Seating.split(record["options"])[1].items() if k not in own}
+    record = read_run(folder)
+    options = Seating.split(record["options"])[1] | {"action_repeat": 1}
     policy: Any = loading.load(folder, make_world(record["env"], **options))
     model = onnx.helper.make_model(
         _graph_of(policy, Graph(onnx)),
@@ -47,7 +46,7 @@ def export(
         producer_name="botyard",
         producer_version=__version__,
     )
-    facts = {"env": record["env"], "forms": record["forms"], "features": policy.config.features}
+    facts = {"env": record["env"], "forms": policy.forms, "features": policy.config.features}
     facts["repeat"] = policy.config.action_repeat
     onnx.helper.set_model_props(model, {"botyard": json.dumps(facts)})
     with new_file(out, overwrite) as scratch:

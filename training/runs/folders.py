@@ -15,7 +15,7 @@ from ..evaluation.setup import resolve
 from ..learner.hardware import Hardware
 from .checkpoint import CHECKPOINT_FILE, read_checkpoint, write_checkpoint
 from .inputs import contents_of, copy_inputs
-from .plan import checked_hp, plain_settings, played_options, stored_recipe
+from .plan import checked_hp, plain_settings, stored_recipe
 from .training import locked, make_learner
 
 BUDGETS = ("steps", "seconds")
@@ -51,7 +51,7 @@ def try_out(run: Run) -> Any:
     """Make a run's learner and start each lesson. A faulty policy shows when it first acts."""
     with Hardware().in_use():
         learner = make_learner(run, Hardware())
-        world = resolve(run["env"], "idle", played_options(run)).world
+        world = resolve(run["env"], "idle", run_folder.played_options(run["options"])).world
         NetworkPolicy("in training", learner.network(), run, world)
         if "init" in run:
             source = run_or_pretrained(run["init"])

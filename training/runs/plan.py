@@ -56,9 +56,12 @@ def plan(
     recipe = recipe_type(algo)(**settings)
     _require_applied(algo, config, recipe, hp)
     interface = Interface(world, config, {})
-    if interface.masker and "features" in world.config.forms().values():
+    is_asked = bool(hp.get("masks")) or algo == "sb3-maskable-ppo"
+    if interface.masker and "features" in world.config.forms().values() and not is_asked:
         # `predict` will be given only the features, and few masks can be told from those.
         config = dataclasses.replace(config, masks=interface.masker.masks_features)
+    if hp.get("masks") and not interface.masker:
+        raise BotyardError("masks has no effect: no mask can be told from what this network reads")
     if "options" not in hp:
         _require_same_inputs(interface.world, recipe.options)
     run: Run = {
@@ -79,11 +82,6 @@ def plan(
         if config.features == source["policy"]["features"]:  # its weights count on these
             run |= {name: source[name] for name in ("bounds", "own_mask") if name in source}  # type: ignore[typeddict-item]
     return run
-
-
-def played_options(run: Run) -> dict[str, Any]:
-    """The options of the task that a run's policy plays. It applies the others itself."""
-    return {k: v for k, v in run["options"].items() if k not in ("action_repeat", *GENERAL_FORMS)}
 
 
 def _taken_from(source: Run, env_id: str, algo: str) -> dict[str, Any]:

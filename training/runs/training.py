@@ -23,7 +23,7 @@ from ..learner.ppo import PPO
 from ..recording.gif import write_episode_gif
 from .checkpoint import CHECKPOINT_FILE, restore, write_checkpoint
 from .curve import Curve
-from .plan import played_options, stored_recipe, versions
+from .plan import stored_recipe, versions
 from .views import write_view
 
 LOCK_FILE = ".lock"
@@ -126,7 +126,8 @@ class Training:
                 report(point | {"progress": schedule.progress})
         self.save()
         if self._has_pictures:
-            setup = resolve(self.run["env"], self.folder, played_options(self.run))
+            options = run_folder.played_options(self.run["options"])
+            setup = resolve(self.run["env"], self.folder, options)
             if setup.world.has_renderer:
                 write_view(self.folder / "play.gif", partial(write_episode_gif, setup))
         hardware = self.learner.hardware

@@ -15,7 +15,7 @@ from ..controls import metric_names
 from ..labels import labelled_action_space, note_levels
 from ..layout import Field, Layout
 from ..records import Array, allocate, per_row, require_memory, size_in_bytes
-from ..world import ObservationForm, World
+from ..world import World
 from . import settings, snapshot
 from .actions import ActionValidator
 from .buffers import Command, buffers_blueprint, parse_autoreset
@@ -23,7 +23,7 @@ from .expert import Expert
 from .overview import Overview
 from .pipelines import CallerSeats, Pipelines
 from .players import Player, Policy
-from .seats.group import seat_blueprint, visitor
+from .seats.group import seat_blueprint
 from .simulation import Simulation
 from .threads import ThreadPool
 
@@ -77,6 +77,8 @@ class Batch:
         self._repeat = world.controls.action_repeat
         self._load_expert = load_expert
         self._expert: Expert | None = None
+        #: False shows it only what the caller sees of a repeated action.
+        self.expert_sees_each_tick = True
         #: The options of each row's next episode.
         self._settings = [world]
         self._largest = world  # of all that have been set; the expert's memory must hold it
@@ -261,7 +263,7 @@ class Batch:
         if self._expert is None and pipelines.step and self._next_seat[0] == 0:
             return pipelines.step()
         for tick in range(self._repeat):  # the other seats choose anew at each
-            if self._expert:
+            if self._expert and (tick == 0 or self.expert_sees_each_tick):
                 self._expert.watch(self.simulation)
             pipelines.move_players()
             pipelines.tick(tick)
@@ -304,12 +306,6 @@ class Batch:
         if key not in self._games:
             self._games[key] = self.simulation.game(row)
         return self._games[key]
-
-    def look(self, form: ObservationForm) -> Array:
-        """Observe the first seat of every row in another form."""
-        obs = np.zeros((self.num_envs, 1, form.layout.size), form.layout.dtype)
-        visitor(self.simulation, form.observe, [0], obs)()
-        return obs
 
     def get_state(self, row: int | None = None) -> snapshot.Snapshot:
         """Return a snapshot of all that decides how the batch goes on.

@@ -228,6 +228,20 @@ def test_features_and_choices_that_do_not_fit_are_refused(env_id, options, cause
         botyard.make_batch(env_id, **options)
 
 
+@pytest.mark.parametrize(
+    ("env_id", "options", "cause"),
+    [
+        ("NanoBot-v0", {"choices": [5, 4, 3, 2, 1, 0]}, "does not play with choices="),
+        ("NanoBotDrive-v0", {"features": "board"}, "does not play with features='board'"),
+        ("NanoBotDrive-v0", {"action_repeat": 20}, "30 steps, no multiple of action_repeat=20"),
+    ],
+    ids=str,
+)
+def test_a_policy_is_refused_an_env_that_would_change_its_play(env_id, options, cause):
+    with pytest.raises(BotyardError, match=cause):
+        botyard.load_policy("pretrained", botyard.make_batch(env_id, **options))
+
+
 def test_a_whole_rollerslam_step_is_compiled_and_the_same_on_threads(monkeypatch):
     options = {"features": "rink", "actions": "flat", "action_repeat": 3, "max_episode_steps": 9}
 

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+from extracting import observed
 from maze_oracle import RADIUS, Outlines, wander
 from maze_sensors import cast_rays, picture
 from mazes import DATA, Play, needs_data, task
@@ -191,8 +192,7 @@ def test_the_camera_observation_has_pixels_in_place_of_the_tokens():
         "Maze-v0", "+---+-O-+\n| @     |\n+---+---+", camera_width=32, camera_height=20
     )
     world = env.batch.world.with_forms({"observation": "camera"})
-    form = world.observation_form()
-    seen = form.layout.unpack(env.batch.look(form)[0, 0])
+    seen = world.observation_layout().unpack(observed(env.batch, observation="camera")[0, 0])
     assert set(sensed) - set(seen) == {"tokens", "remembered", "in_reach"}
     assert all(np.array_equal(seen[name], sensed[name]) for name in set(seen) - {"pixels"})
     assert seen["pixels"].shape == (3, 20, 32, 3)

@@ -21,6 +21,7 @@ def session_of(run, folder):
     ("env_id", "algo", "options", "hp"),
     [
         ("NanoBot-v0", "ppo", {}, {"memory": 4}),
+        ("NanoBot-v0", "ppo", {"choices": [3, 2, 1]}, {}),
         ("NanoBot-v0", "ppo", {"observation": "percepts"}, {}),
         ("NanoBot-v0", "ppo", {"observation": "pixels"}, {}),
         (

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
+from extracting import observed
 from learners import learner_for, policy_of, trained
 
 import botyard
@@ -88,8 +89,7 @@ def test_exported_weights_sample_as_torch_does(env_id):
     picks = learner.model(seat, learner.memory)[0].sample().detach().numpy().T
     decoder, policy = learner.env.decoder, policy_of(learner)
     theirs = decoder.actions(picks.clip(decoder.low, decoder.high))
-    batch = learner.env.batches[0]
-    obs = batch.look(batch.world.observation_form())[0].repeat(20_000, axis=0)
+    obs = observed(learner.env.batches[0])[0, :1].repeat(20_000, axis=0)
     ours = policy.predict(obs, policy.initial_state(range(len(obs))), deterministic=False)[0]
     assert theirs.std() > 0.1
     for moment in (np.mean, np.std):
@@ -164,8 +164,7 @@ def test_imitation_copies_a_teacher_whose_choice_earns_nothing(monkeypatch):
 
     learner = learner_for("NanoBot-v0", **with_teacher(monkeypatch, teacher, steps=25_600))
     trained(learner)
-    batch = learner.env.batches[0]
-    obs = batch.look(batch.world.observation_form())[:, 0]
+    obs = observed(learner.env.batches[0])[:, 0]
     assert policy_of(learner).predict(obs)[0].tolist() == [teacher(row) for row in obs]
 
 

@@ -76,6 +76,10 @@ def test_a_setting_removes_nothing_else(env_id, options, hp):
         ({}, [(4, 1), (6, 2), (8, 4), (10, 7)]),
         ({"size": 9}, [(9, 1), (9, 2), (9, 4), (9, 7)]),
         ({"ranges": {"size": [9, 9]}}, [(9, 1), (9, 2), (9, 4), (9, 7)]),
+        (
+            {"ranges": {"trap_probability": [0.1, 0.1]}},
+            [(4, None), (6, None), (8, None), (10, None)],
+        ),
         ({"trap_probability": 0.1}, [(4, None), (6, None), (8, None), (10, None)]),
     ],
     ids=str,
@@ -99,6 +103,7 @@ def test_a_stage_takes_the_place_of_the_wumpus_curriculums_sizes():
         ("Wumpus-v0", {}, {"critic": "state"}, r"the critic's state.*curriculum=\[\]"),
         ("WumpusDeduce-v0", {"features": "cave"}, {}, "choose from percepts"),
         ("NanoBot-v0", {"action_repeat": 2}, {"action_repeat": 3}, "given twice"),
+        ("NanoBot-v0", {"observation": "pixels"}, {"masks": True}, "masks has no effect"),
         ("MazeCamera-v0", {"camera_width": 128}, {}, "set camera_height too"),
     ],
     ids=str,
@@ -125,6 +130,19 @@ def test_the_maze_cameras_give_the_same_inputs_in_training_as_in_play(options, g
 def test_the_users_repeat_and_form_of_picks_replace_the_rollerslam_recipes():
     env = learner_for("RollerslamShoot-v0", {"action_repeat": 2}, actions=None).env
     assert (env.world.controls.action_repeat, env.decoder.sizes) == (2, [5, 19, 8, 1])
+
+
+def test_a_nanobot_limit_beside_repeats_counts_decisions_as_in_every_env():
+    options = {"action_repeat": 4, "max_episode_steps": 25}
+    env = learner_for("NanoBot-v0", options).env
+    env.start(0)
+    expected = botyard.make_batch("NanoBot-v0", **options).max_world_steps
+    assert env.batches[0].max_world_steps == expected == 100
+
+
+def test_masks_that_are_asked_for_are_used_beside_the_mazes_features():
+    runs = (plan("Maze-v0", 0, {"observation": "features"}, hp) for hp in ({}, {"masks": True}))
+    assert [run["policy"]["masks"] for run in runs] == [False, True]
 
 
 def test_a_maze_policy_with_a_battery_sees_it_and_may_wait():

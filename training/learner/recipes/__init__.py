@@ -57,7 +57,7 @@ def recipe_for(world: World[Any], algo: str, options: Table, hp: Table, start: T
         start: What the run takes over along with another's weights.
     """
     own = read_recipe(short_id(world.task_id))
-    network = _network_options(world, own | start, options, hp)
+    network = _network_options(world, own, start, options, hp)
     if network["features"] != own.get("features"):
         is_picture = isinstance(world.observation_layout(), ImageLayout)
         sizes = read_recipe(f"features/{'pixels' if is_picture else network['features']}")
@@ -72,12 +72,14 @@ def recipe_for(world: World[Any], algo: str, options: Table, hp: Table, start: T
     return recipe | {k: v for k, v in start.items() if k not in network} | hp
 
 
-def _network_options(world: World[Any], recipe: Table, options: Table, hp: Table) -> Table:
+def _network_options(
+    world: World[Any], own: Table, start: Table, options: Table, hp: Table
+) -> Table:
     """Features belong to an observation, and choices to some actions: they change with those."""
-    network = vars(PolicyConfig(**{k: v for k, v in recipe.items() if k in NETWORK_OPTIONS}))
+    network = vars(PolicyConfig(**{k: v for k, v in (own | start).items() if k in NETWORK_OPTIONS}))
     network = {name: network[name] for name in NETWORK_OPTIONS}
     possible = [*world.feature_forms()]
-    if "features" not in recipe or network["features"] not in (*possible, None):
+    if "features" not in start and own.get("features") not in possible:
         network["features"] = next(iter(possible), None)
 
     given = {name: value for name, value in (options | hp).items() if name in NETWORK_OPTIONS}
@@ -91,11 +93,12 @@ def _network_options(world: World[Any], recipe: Table, options: Table, hp: Table
 
 def _beneath(world: World[Any], table: Mapping[str, Any], options: Table) -> Table:
     """Leave out of some options those that the user's take the place of."""
-    replaced = {*options, *world.controls.ranges}
+    given = {*options, *world.controls.ranges}
+    replaced = set(given)
     for winner, losers in world.config.OVERRIDES.items():
         if options.get(winner) not in (None, False) or winner in world.controls.ranges:
             replaced |= {*losers}
-        if options.keys() & losers:
+        if given & {*losers}:
             replaced.add(winner)
     return {name: value for name, value in table.items() if name not in replaced}
 

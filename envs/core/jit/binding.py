@@ -90,3 +90,9 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+# CPython keeps frames in blocks of 16 KB, and maps and unmaps one each time that a call crosses
+# into it, which Numba's deep recursion does all the time. A huge frame gets a block with room for
+# all the frames below it.
+_compile.__code__ = _compile.__code__.replace(co_stacksize=2**17)

@@ -71,7 +71,8 @@ def compiled(
 def _compile(dispatcher: Any, signature: Any) -> None:
     try:
         dispatcher.compile(signature)
-    except OSError:  # a full disk: the loop was compiled, and only saving it failed
+    except OSError as error:  # a full disk: the loop was compiled, and only saving it failed
+        cache.warn_unsaved(error.strerror)
         dispatcher.compile(signature)
     except Exception:  # damaged files can fail to unpickle in any way
         if dispatcher.stats.cache_misses:  # they were read, so the fault is in the kernels

@@ -7,17 +7,22 @@ hash of all the code and constants that it can reach.
 
 import contextlib
 import re
+import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numba
 
-from ..folders import private_temporary_folder
+from ..folders import private_temporary_folder, take_lock
 from .sources import digest
 
 CODE_SETTINGS = ("BOUNDSCHECK", "OPT", "CPU_NAME", "CPU_FEATURES")
 LONGEST_COMPILE_S = 120
+# Windows allows a path 259 characters, and the Store's Python spends about 170 on this folder.
+HASH_DIGITS = 12
+LONGEST_NAME = 72  # of a file of Numba's, while it is being written
 
 
 @contextlib.contextmanager
@@ -30,10 +35,11 @@ def on_disk(
     # when it is run. Under the other name, it would be imported a second time.
     homes = list(_homes(argument_types))
     names = re.sub(r" at 0x\w+", "", repr((kernels, argument_types, homes, settings)))
-    family = f"{loop.__name__}_{digest([names])}"
-    name = f"{family}_{fingerprint}"
+    family = f"k{digest([loop.__name__, names])[:HASH_DIGITS]}"
+    name = f"{family}_{fingerprint[:HASH_DIGITS]}"
     dispatcher.py_func.__qualname__ = name
     if not _enable(dispatcher):
+        warn_unsaved("no folder can be written")
         yield
         return
     folder = Path(dispatcher.stats.cache_path)
@@ -46,6 +52,14 @@ def on_disk(
             if name not in path.name:  # compiled from sources that have since changed
                 with contextlib.suppress(OSError):
                     path.unlink()
+
+
+def warn_unsaved(cause: object) -> None:
+    warnings.warn(
+        f"compiled kernels cannot be kept ({cause}), so each start compiles them again; "
+        "set NUMBA_CACHE_DIR to a folder with room and a short path",
+        stacklevel=1,
+    )
 
 
 def discard(dispatcher: Any) -> None:
@@ -65,18 +79,17 @@ def _homes(kind: Any) -> Iterator[str]:
 @contextlib.contextmanager
 def _turn_at(loop: Path) -> Iterator[None]:
     """Wait while another process compiles this loop, and then find it in the cache."""
-    import filelock
-
     with contextlib.ExitStack() as stack:
         with contextlib.suppress(OSError):  # it has stalled, or the disk is full: go on alone
-            stack.enter_context(filelock.FileLock(f"{loop}.lock", timeout=LONGEST_COMPILE_S))
+            stack.enter_context(take_lock(loop.with_suffix(".lock"), LONGEST_COMPILE_S))
         yield
 
 
 def _enable(dispatcher: Any) -> bool:
     """Try Numba's own folders (beside the source, then the user's), and then a temporary one."""
-    with contextlib.suppress(RuntimeError):
+    with contextlib.suppress(RuntimeError, OSError):
         dispatcher.enable_caching()
+        _try_longest_name(dispatcher.stats.cache_path)
         return True
     chosen = numba.config.CACHE_DIR
     try:
@@ -87,3 +100,9 @@ def _enable(dispatcher: Any) -> bool:
     finally:
         numba.config.CACHE_DIR = chosen
     return True
+
+
+def _try_longest_name(folder: str) -> None:
+    """Numba tries only a short name, which may fit within Windows' limit where ours do not."""
+    prefix = "_" * (LONGEST_NAME - 8)  # `tempfile` adds eight characters
+    tempfile.NamedTemporaryFile(dir=folder, prefix=prefix).close()

@@ -1,15 +1,20 @@
 """The disk cache, tried on a small loop whose kernels lie in three files."""
 
+import errno
+import os
 import re
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import numba
 import pytest
 from driving import python
+from file_systems import NO_FLOCK, failing_flock
 
 from botyard import BotyardError
-from botyard.envs.core.jit import bind
+from botyard.envs.core.jit import bind, cache
 from botyard.envs.core.jit.sources import Sources
 
 FILES = {
@@ -155,3 +160,76 @@ def test_a_damaged_cache_file_costs_a_recompile(suffix, kept, tmp_path, monkeypa
     file.write_bytes(file.read_bytes()[:kept])
     assert bind(module_of(HELPERS["kernel"])["loop"], 0, 10)() == 21
     assert file.stat().st_size > kept
+
+
+@pytest.fixture
+def cache_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    return tmp_path / "cache"
+
+
+def play():
+    return bind(module_of(HELPERS["kernel"])["loop"], 0, 10)()
+
+
+def refuse_names(monkeypatch, is_refused, number):
+    def checked(original):
+        def opener(path, *arguments, **settings):
+            if is_refused(Path(str(path))):
+                raise OSError(number, os.strerror(number))
+            return original(path, *arguments, **settings)
+
+        return opener
+
+    monkeypatch.setattr("os.open", checked(os.open))
+    monkeypatch.setattr("builtins.open", checked(open))
+
+
+STORE_FOLDER = (
+    r"C:\Users\Annemarie Lindqvist\AppData\Local\Packages"
+    r"\PythonSoftwareFoundation.Python.3.13_qbz5n2kfra8p0\LocalCache\local-packages"
+    r"\Python313\site-packages\botyard\envs\core\jit\__pycache__"
+)
+
+
+@pytest.mark.parametrize("deeper", [0, 5, 40])
+def test_code_is_kept_under_the_stores_python_and_elsewhere_if_that_is_deeper_still(
+    deeper, cache_folder, monkeypatch
+):
+    def is_too_long(path):
+        length = len(f"{STORE_FOLDER}\\{path.name}") + deeper
+        return cache_folder in path.parents and length > 259
+
+    refuse_names(monkeypatch, is_too_long, errno.ENOENT)
+    assert play() == 21
+    (file,) = cache_folder.parent.rglob("*.nbc")
+    assert (cache_folder in file.parents) == (deeper == 0)
+
+
+def test_no_name_is_longer_than_the_one_that_is_tried(cache_folder, monkeypatch):
+    names = []
+    refuse_names(monkeypatch, lambda path: names.append(path.name), 0)
+    play()
+    assert 60 < max(len(name) for name in names if ".nbc" in name) <= cache.LONGEST_NAME
+
+
+@pytest.mark.parametrize(("part", "cause"), [(".tmp.", "No space left"), ("", "no folder")])
+def test_code_that_cannot_be_kept_runs_and_a_warning_says_why(
+    part, cause, cache_folder, monkeypatch
+):
+    def is_full(path):
+        return part in path.name and "cache" in str(path)
+
+    refuse_names(monkeypatch, is_full, errno.ENOSPC)
+    with pytest.warns(UserWarning, match=f"cannot be kept \\({cause}.* NUMBA_CACHE_DIR"):
+        assert play() == 21
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has locks of its own")
+@pytest.mark.filterwarnings("error")
+def test_code_is_kept_in_a_folder_without_flock(cache_folder, monkeypatch):
+    monkeypatch.setattr("fcntl.flock", failing_flock(NO_FLOCK[0]))
+    assert play() == 21
+    assert len(list(cache_folder.rglob("*.nbc"))) == 1

@@ -187,8 +187,7 @@ class CompiledPolicy(BatchedPolicy):
         return seats, self._memories(state, len(obs)), *state[:2], self._limits, obs, actions
 
     def _stage(self, arguments: tuple[Any, ...]) -> Stage:
-        with self.baseline.compiling():
-            return Stage(act_on_rows, self.baseline.behaviour, arguments, self.is_compiled)
+        return Stage(act_on_rows, self.baseline.behaviour, arguments, self.is_compiled)
 
     def _memories(self, state: Any, rows: int) -> Any:
         """The compiled loop trusts its arguments' types, so they are checked here."""

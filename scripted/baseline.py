@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, NamedTuple
 
 from ..envs.core.jit import Kernel, kernel_set
@@ -41,10 +40,6 @@ class Baseline(ABC):
     @abstractmethod
     def blueprint(self) -> Any:
         """Declare one seat's memory, as a named tuple of `per_row` and `preset` arrays."""
-
-    def compiling(self) -> AbstractContextManager[None]:
-        """Surrounds the compiling of its kernels, and may put a failure in plainer words."""
-        return nullcontext()
 
     def explain(self, memory: Any) -> Explanation | Reasoning | str | None:
         """Return what it is thinking, or None if it has nothing to show.

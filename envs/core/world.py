@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
@@ -39,9 +39,9 @@ class Kernels(NamedTuple):
     #: (game, rng): carry out the seats' actions or, in a turn-based world, close the round.
     step: Kernel
     #: (game, seat) -> bool: false once the episode has terminated for this seat.
-    in_game: Kernel
+    in_game: Callable[..., bool]
     #: (game, seat) -> number: all that the seat has earned. The reward is the change in it.
-    points: Kernel
+    points: Callable[..., float]
     #: (game, seat, metrics): write the running metrics.
     measure: Kernel
     #: (game, seat, rng): carry out one seat's action. Only a turn-based world has it.

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import gc
+import inspect
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,7 +13,10 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from . import cache
 from .decorators import OPTIONS, Kernel
+from .failures import plain_errors
+from .printing import PRINTING, key_of
 from .progress import CompileProgress
+from .randomness import require_seeded
 from .rows import with_attributes
 from .sources import Sources
 
@@ -48,6 +52,13 @@ def uncompiled(loop: Kernel, kernels: Any) -> Kernel:
     return lambda arguments: loop(kernels, *map(with_attributes, arguments))
 
 
+@functools.lru_cache(maxsize=64)
+def check_uncompiled(loop: Kernel, kernels: Any) -> None:
+    """Refuse in plain Python too what would give other episodes from the same seed."""
+    with global_compiler_lock:
+        require_seeded(Sources(loop, kernels).users)
+
+
 def compiled(
     entry: Kernel, loop: Kernel, kernels: Any, argument_types: Any, signature: Any, **options: Any
 ) -> Any:
@@ -57,11 +68,15 @@ def compiled(
         with global_compiler_lock:
             sources = Sources(loop, kernels)
             sources.forget_outdated_code()
+        require_seeded(sources.users)
+        PRINTING.update({key_of(each): each for each in sources.users if inspect.isfunction(each)})
         dispatcher = numba.njit(**OPTIONS | options)(entry)
         with (
             cache.on_disk(dispatcher, loop, kernels, argument_types, sources.fingerprint),
             event.install_listener("numba:compile", CompileProgress()),
             _collector_paused(),
+            global_compiler_lock,
+            plain_errors(kernels, sources.users),
         ):
             _compile(dispatcher, signature)
         _compiled[key] = dispatcher.overloads[signature], sources

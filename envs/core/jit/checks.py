@@ -14,6 +14,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from .guards import GUARDS, requirement
+from .printing import printer, variables_in
 
 PACKAGE = __name__.partition(".")[0]
 #: Numba's own checks, which name no line. They also serve a function that has no source file.
@@ -51,7 +52,7 @@ def _definitions(text: str) -> dict[tuple[str, int], ast.FunctionDef]:
 def with_checks(function: Any, definition: ast.FunctionDef) -> FunctionType:
     """Return a copy of a function, with checks, over the present values of its globals."""
     original = function.__code__
-    writer = CheckWriter(Path(original.co_filename).name)
+    writer = CheckWriter(function)
     definition = writer.visit(copy.deepcopy(definition))
     definition.decorator_list = []
     tree = ast.fix_missing_locations(ast.Module([definition], []))
@@ -61,14 +62,15 @@ def with_checks(function: Any, definition: ast.FunctionDef) -> FunctionType:
     names = function.__globals__ | dict(zip(original.co_freevars, cells)) | writer.helpers
     checked = FunctionType(code, names, argdefs=function.__defaults__)
     checked.__kwdefaults__ = function.__kwdefaults__
+    vars(checked)["definition"] = vars(function)["definition"]
     return checked
 
 
 class CheckWriter(ast.NodeTransformer):
     """Writes the checks into a function. Each call in it is still made once, in its order."""
 
-    def __init__(self, file: str) -> None:
-        self._file = file
+    def __init__(self, function: Any) -> None:
+        self._function, self._file = function, Path(function.__code__.co_filename).name
         #: The globals that the checks use.
         self.helpers = {f"_{guard.__name__}": guard for guard in GUARDS}
 
@@ -120,10 +122,18 @@ class CheckWriter(ast.NodeTransformer):
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
+        if ast.unparse(node.func) == "print":
+            return self._printed_by_python(node)
         self.generic_visit(node)
         if ast.unparse(node.func) == "divmod" and len(node.args) == 2:
             node.args[1] = self._checked_operand(ast.Mod(), node.args[1])
         return node
+
+    def _printed_by_python(self, node: ast.Call) -> ast.expr:
+        name, names = f"_print_{len(self.helpers)}", variables_in(node, self._function)
+        self.helpers[name] = printer(self._function, node)
+        values = ast.Tuple([ast.Name(each, ast.Load()) for each in names], ast.Load())
+        return ast.copy_location(_call(name, values), node)
 
     def _checked_operand(self, operator: ast.operator, operand: ast.expr) -> ast.expr:
         if not isinstance(operator, ast.Div | ast.FloorDiv | ast.Mod):

@@ -4,7 +4,6 @@ Numba optimises each kernel together with all that it calls, and does so again f
 compile time grows with the depth of the calls times the size of what lies below them.
 """
 
-import ast
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -14,6 +13,7 @@ from numba.core.registry import cpu_target
 from numba.extending import overload, register_jitable, typeof_impl
 
 from .checks import CHECKED_OPTIONS, definition_of, is_users, with_checks
+from .failures import note_call
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
@@ -25,14 +25,16 @@ INNER_OPTIONS = OPTIONS | {"no_cpython_wrapper": True}
 
 
 def _register(function: Function, **options: Any) -> Function:
-    options = INNER_OPTIONS | options | (CHECKED_OPTIONS if is_users(function) else {})
-    definition = definition_of(function) if is_users(function) else None
-    if definition is None:
-        return register_jitable(**options)(function)
-    vars(function)["checked_source"] = ast.dump(definition)  # for the cache's fingerprint
-    overload(function, jit_options=options, strict=False)(
-        lambda *_, **__: with_checks(function, definition)
-    )
+    if not is_users(function):
+        return register_jitable(**INNER_OPTIONS | options)(function)
+    definition = vars(function)["definition"] = definition_of(function)
+
+    def implement(*arguments: Any, **keywords: Any) -> Any:
+        note_call(function, arguments, keywords)
+        return function if definition is None else with_checks(function, definition)
+
+    options = INNER_OPTIONS | options | CHECKED_OPTIONS
+    overload(function, jit_options=options, strict=False)(implement)
     return function
 
 
@@ -40,7 +42,7 @@ def kernel(function: Function) -> Function:
     """Let compiled loops call a function. It still runs as plain Python too.
 
     In a kernel of yours, an index out of range, a division by zero and an endless loop are errors
-    that name their line.
+    that name their line, as is whatever cannot be compiled. `print` works as in Python.
 
     Args:
         function: Works on numbers, records, arrays and tuples of them, and allocates nothing.

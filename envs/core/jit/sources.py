@@ -4,6 +4,7 @@ Numba freezes the constants that a function reads, and keeps what it has compile
 process lasts. So when one changes, what was compiled from the old value has to be forgotten.
 """
 
+import ast
 import enum
 import hashlib
 import os
@@ -43,11 +44,11 @@ class Sources:
                 summary, callees = self._functions[function] = self._read(function)
                 reached += callees
                 parts += [summary, *(str(reached.index(callee)) for callee in callees)]
-        self._users = [function for function in self._functions if is_users(function)]
+        self.users = [function for function in self._functions if is_users(function)]
         self.fingerprint = digest(parts)
 
     def has_users_code_changed(self) -> bool:
-        return any(self._read(function) != self._functions[function] for function in self._users)
+        return any(self._read(function) != self._functions[function] for function in self.users)
 
     def forget_outdated_code(self) -> None:
         """Make Numba compile anew whatever it may have compiled from other code or constants."""
@@ -60,7 +61,7 @@ class Sources:
                     "it; define it again, restart Python, or make it a @kernel"
                 )
         # The user may have had a function compiled before any loop reached it.
-        outdated = [function for function in self._users if function not in _as_compiled]
+        outdated = [function for function in self.users if function not in _as_compiled]
         if changed:  # their callers are outdated too, also those that this loop does not reach
             outdated += [each for each in _as_compiled if not isinstance(each, DUFunc)]
         _forget(outdated)
@@ -87,7 +88,8 @@ class Sources:
             used += [method._overload_func for method in self._methods if method._attr in names]
             if is_users(function):  # its errors name its file and lines
                 parts += [Path(code.co_filename).name, repr(list(code.co_lines()))]
-                parts.append(getattr(function, "checked_source", ""))
+                definition = getattr(function, "definition", None)
+                parts.append(ast.dump(definition) if definition else "")
         return digest([*parts, *_describe(tuple(used), callees)]), callees
 
 

@@ -16,7 +16,7 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from ..records import Array
-from .binding import compile_for, compiled
+from .binding import check_uncompiled, compile_for, compiled
 from .decorators import Kernel, kernel
 from .rows import with_attributes
 
@@ -54,9 +54,11 @@ class Stage:
         if self.is_compiled:
             self.address = _address(loop, kernels, numba.typeof(arguments))
             self.words = np.array([*_words(arguments)], np.intp)
+        elif not is_compiled:
+            check_uncompiled(loop, kernels)
         self._last = arguments[-1]
 
-    def replace_last(self, array: Array) -> None:
+    def replace_last(self, array: Any) -> None:
         """Put a new array in the place of the last argument. It must be laid out as that one is."""
         self._last = array
         if self.is_compiled:  # `array.ctypes` would take as long as a small step does

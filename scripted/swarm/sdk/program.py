@@ -3,7 +3,6 @@
 import inspect
 import re
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from enum import IntEnum
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -20,7 +19,6 @@ from ....errors import BotyardError, brief, unknown
 from ...baseline import Baseline, Behaviour
 from ..reasoning import explain_robot
 from .comms import receive_messages, send_messages
-from .compile_errors import plain_errors
 from .drive import order, stop
 from .hardware import read_identity, read_observation, write_discrete_action, write_full_action
 from .registers import NO_CHANNEL, Registers, Width
@@ -133,10 +131,6 @@ class Program(Baseline):
         if not isinstance(world, SwarmWorld):
             raise BotyardError(f"{type(self).__name__} plays a swarm task, not {world.task_id}")
         super().__init__(world)
-
-    def compiling(self) -> AbstractContextManager[None]:
-        """Return a context in which a failure to compile is reported in one line."""
-        return plain_errors(type(self).__name__)
 
     def explain(self, memory: Memory) -> Explanation:
         """Return a robot's plan, role and registers.

@@ -104,8 +104,8 @@ def forgets_the_robot(robot):
             calls_an_unmarked_helper,
             r"test_programs.py, line \d+: mark the function 'send_id_twice'",
         ),
-        (forgets_the_robot, r"line \d+: missing a required argument: 'distance_mm'$"),
-        (misspells_a_register, "Faulty uses 'stauts_plan', which is not one of its registers"),
+        (forgets_the_robot, r"line \d+: sdk.move\(50\) does not fit move\(robot, distance_mm, "),
+        (misspells_a_register, r"line \d+: robot has no field 'stauts_plan'; did you mean"),
     ],
 )
 def test_code_that_cannot_be_compiled_is_refused_in_one_line(execute, cause):

@@ -11,7 +11,7 @@ import numpy as np
 from ..envs.core.actions import bounds
 from ..envs.core.engine.players import seat_seed
 from ..envs.core.engine.seats.group import SeatGroup
-from ..envs.core.jit import Job, Stage, kernel, row_of, wrapper_kernel
+from ..envs.core.jit import Job, Loop, kernel, row_of, wrapper_kernel
 from ..envs.core.records import Array, allocate, require_memory, size_in_bytes
 from ..envs.core.render.explanation import Explanation, Reasoning
 from ..envs.core.rng import Rng, checked_seeds, fresh_seeds, scramble
@@ -96,11 +96,11 @@ class CompiledPolicy(BatchedPolicy):
         self._parts = bounds(self.action_space).shape[1]
         self._rows = [(Rng.dtype, ()), (np.dtype(bool), ())]
         self._rows += [(item.dtype, item.shape) for item in self._blueprint]
-        self._loop: Callable[[Any, int], None] | None = None
+        self._call: Callable[[Any, int], None] | None = None
         self._blueprints: WeakKeyDictionary[World[Any], Any] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_loop": None, "_blueprints": None}
+        return super().__getstate__() | {"_call": None, "_blueprints": None}
 
     def initial_state(self, seeds: Any) -> tuple[Array, ...]:
         """Return a fresh state that fixes the policy's random choices.
@@ -132,19 +132,19 @@ class CompiledPolicy(BatchedPolicy):
             )
         return [told.value if told.shape == own.shape else own.value for told, own in pairs]
 
-    def stages(self, state: Any, group: SeatGroup, actions: Array) -> list[Stage]:
+    def loops(self, state: Any, group: SeatGroup, actions: Array) -> list[Loop]:
         simulation, seats = group.simulation, np.array(group.seats, np.uint64)
         worlds = simulation.variants if simulation.is_mixed else []
         fresh = allocate(self._blueprint, max(len(worlds), 1))
         for index, world in enumerate(worlds):
             self.tell_options((None, None, *fresh), np.array([index]), world)
         rows = simulation.episodes, simulation.playing_variants(), seats, self._hides_seed
-        stages = [
-            Stage(restart_seats, None, (*rows, *state[:2], _bytes(first), _bytes(array)))
+        loops = [
+            Loop(restart_seats, None, (*rows, *state[:2], _bytes(first), _bytes(array)))
             for first, array in zip(fresh, state[2:])
         ]
         obs, actions = (array.reshape(len(state[0]), -1) for array in (group.obs, actions))
-        return [*stages, self._stage(self._arguments(len(seats), state, obs, actions))]
+        return [*loops, self._loop(self._arguments(len(seats), state, obs, actions))]
 
     def explain(self, state: Any, index: int = 0) -> Explanation | Reasoning:
         """Say what a seat was thinking.
@@ -165,7 +165,7 @@ class CompiledPolicy(BatchedPolicy):
         state = self.initial_state(fresh_seeds(rows)) if state is None else state
         actions = np.empty((rows, self._parts), self.action_space.dtype)
         arguments = self._arguments(1, state, obs, actions)
-        self._loop = self._loop or self._stage(arguments).caller()
+        self._call = self._call or self._loop(arguments).caller()
         rngs, is_new = state[:2]
         # Kernels run without the GIL, and two of them on one memory could index outside it.
         if _states_in_use.setdefault(id(rngs), actions) is not actions:
@@ -173,7 +173,7 @@ class CompiledPolicy(BatchedPolicy):
         try:
             if seen.starts is not None:
                 is_new |= seen.starts
-            self._loop(arguments, rows)
+            self._call(arguments, rows)
         except StrayObservationError:
             stray = next(at for at, each in enumerate(obs) if not is_within(each, *self._limits))
             raise BotyardError(
@@ -186,8 +186,8 @@ class CompiledPolicy(BatchedPolicy):
     def _arguments(self, seats: int, state: Any, obs: Array, actions: Array) -> tuple[Any, ...]:
         return seats, self._memories(state, len(obs)), *state[:2], self._limits, obs, actions
 
-    def _stage(self, arguments: tuple[Any, ...]) -> Stage:
-        return Stage(act_on_rows, self.baseline.behaviour, arguments, self.is_compiled)
+    def _loop(self, arguments: tuple[Any, ...]) -> Loop:
+        return Loop(act_on_rows, self.baseline.behaviour, arguments, self.is_compiled)
 
     def _memories(self, state: Any, rows: int) -> Any:
         """The compiled loop trusts its arguments' types, so they are checked here."""

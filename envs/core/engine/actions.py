@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from ....errors import BotyardError, brief
 from ..actions import ActionSpace, bounds
-from ..jit import Job, Stage, bind, kernel
+from ..jit import Job, Loop, bind, kernel
 from ..records import Array
 from .threads import ThreadPool
 
@@ -46,7 +46,7 @@ def is_allowed(is_discrete: bool, value: float, low: float, high: float) -> bool
 
 
 class RefusedActionError(BotyardError):
-    """Raised by a stage, which cannot say more. `ActionValidator.write` can."""
+    """Raised by a loop, which cannot say more. `ActionValidator.write` can."""
 
 
 @kernel
@@ -113,10 +113,10 @@ class ActionValidator:
             self._shaped[...] = self._limits[0].reshape(self._space.shape or ())  # keep it harmless
             raise self._refusal(given, fault)
 
-    def stage(self, given: Array) -> Stage:
-        """Return a stage that writes (rows, seats, parts) actions which a kernel has chosen."""
+    def loop(self, given: Array) -> Loop:
+        """Return a loop that writes (rows, seats, parts) actions which a kernel has chosen."""
         rows = given.reshape(len(given), -1), self._buffer.reshape(len(given), -1)
-        return Stage(accept_rows, None, (int(self._is_discrete), *self._stretch, *rows))
+        return Loop(accept_rows, None, (int(self._is_discrete), *self._stretch, *rows))
 
     def _take(self, given: Array, rows: slice, find_fault: Callable[[], int]) -> bool:
         self._shaped[rows] = given[rows]

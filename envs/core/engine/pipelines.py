@@ -1,4 +1,4 @@
-"""The stages of a batch's step, joined up and shared out among its threads."""
+"""The loops of a batch's step, joined up and shared out among its threads."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..jit import Pipeline, Stage
+from ..jit import Loop, Pipeline
 from ..records import Array
 from ..world import World
 from .buffers import Command
 from .loops import LoopKernels, advance, any_seat, only_seat
 from .players import Player, PolicySeats
 from .seats.choices import Choices
-from .seats.features import feature_memory, features_stage
+from .seats.features import feature_memory, features_loop
 from .simulation import Simulation
 from .threads import ThreadPool
 
@@ -60,25 +60,23 @@ class Pipelines:
             last_seat=only_seat if len(world.seats()) == 1 else any_seat,
         )
         obs = caller.obs if caller.source is None else caller.source
-        own = [Stage(advance, kernels, (simulation.state, buffers, obs))]
+        own = [Loop(advance, kernels, (simulation.state, buffers, obs))]
         if caller.memory:
             seen = obs, buffers.final_obs, caller.final_obs, caller.obs
-            own.append(features_stage(simulation, world, caller.memory, *seen))
-        #: The stage whose last argument is the caller's `obs`.
+            own.append(features_loop(simulation, world, caller.memory, *seen))
+        #: The loop whose last argument is the caller's `obs`.
         self.observing = own[-1]
-        self._stages = [*caller.choices.expanding(), *own, *caller.choices.masking()]
-        self._once = self._shared_out(self._stages, 1)
+        self._loops = [*caller.choices.expanding(), *own, *caller.choices.masking()]
+        self._once = self._shared_out(self._loops, 1)
         #: Plays one tick of a step, once the other seats have moved.
-        self.tick = self._shared_out(self._stages, self._repeat)
+        self.tick = self._shared_out(self._loops, self._repeat)
 
     @cached_property
     def step(self) -> Callable[[], Any] | None:
         """A whole step with no call of Python, if every other seat has a compiled policy."""
-        others = [seats.stages for seats in self._policy_seats]
+        others = [seats.loops for seats in self._policy_seats]
         return (
-            self._shared_out([*chain(*others), *self._stages], self._repeat)
-            if all(others)
-            else None
+            self._shared_out([*chain(*others), *self._loops], self._repeat) if all(others) else None
         )
 
     def move_players(self) -> None:
@@ -98,9 +96,9 @@ class Pipelines:
     def _policy_seats(self) -> list[PolicySeats]:
         return [PolicySeats(self._simulation, player) for player in self._players]
 
-    def _shared_out(self, stages: Sequence[Stage], ticks: int) -> Callable[..., Any]:
+    def _shared_out(self, loops: Sequence[Loop], ticks: int) -> Callable[..., Any]:
         rows = self._threads.shares(self._simulation.rows)
-        shares = [Pipeline(stages, first, stop, ticks) for first, stop in rows]
+        shares = [Pipeline(loops, first, stop, ticks) for first, stop in rows]
         if len(shares) == 1:
             return shares[0]
         return lambda *tick: self._threads.run([partial(share, *tick) for share in shares])

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from ....errors import BotyardError, PolicyError, brief
-from ..jit import Pipeline, Stage, kernel
+from ..jit import Loop, Pipeline, kernel
 from ..layout import map_parts
 from ..records import Array
 from ..render.explanation import Explanation, Reasoning
@@ -41,7 +41,7 @@ class Policy(Protocol):
     action_repeat: int = 1
     #: What is known of its training, in the shape of a run's `run.json`.
     record: Mapping[str, Any] = MappingProxyType({})
-    #: Whether it is made of compiled kernels, and so has `stages`.
+    #: Whether it is made of compiled kernels, and so has `loops`.
     is_compiled: bool = False
     #: Whether it has an answer to `explain`.
     can_explain: bool = False
@@ -64,8 +64,8 @@ class Policy(Protocol):
         """
         return
 
-    def stages(self, state: Any, group: SeatGroup, actions: Array) -> list[Stage]:
-        """Return the stages that play some seats with no call of Python, if it `is_compiled`.
+    def loops(self, state: Any, group: SeatGroup, actions: Array) -> list[Loop]:
+        """Return the loops that play some seats with no call of Python, if it `is_compiled`.
 
         Args:
             state: What `initial_state` returned. It is begun anew with each episode.
@@ -117,7 +117,7 @@ class Player:
         self.feature_memory: FeatureMemory | None = None
 
     def allocate(self, simulation: Simulation) -> None:
-        """Make the memories that stages are bound to, and that are therefore never replaced."""
+        """Make the memories that loops are bound to, and that are therefore never replaced."""
         rows, seats = simulation.rows, len(self.seats)
         if self.memory is None and self.policy.is_compiled:
             self.memory = self.policy.initial_state(np.zeros(rows * seats, np.uint64))
@@ -230,22 +230,22 @@ class PolicySeats:
         count = simulation.rows * len(player.seats)
         self._validator = ActionValidator(group.action_set.space, group.actions, (count,))
         #: All of a move, for a compiled policy. Any other has none, and needs `move`.
-        self.stages: list[Stage] = []
+        self.loops: list[Loop] = []
         if player.policy.is_compiled and simulation.is_compiled:
             self._chosen = np.zeros(group.actions.shape, group.action_set.space.dtype)
             try:
-                own = player.policy.stages(player.memory, group, self._chosen)
+                own = player.policy.loops(player.memory, group, self._chosen)
             except BotyardError as error:
                 raise player.failure(error, simulation.episodes) from error
-            own.append(self._validator.stage(self._chosen))
-            for stage in own:
-                stage.blame = self._blame
-            self.stages = [*group.observing, *own, *group.submitting]
-            self._pipeline = Pipeline(self.stages, 0, simulation.rows)
+            own.append(self._validator.loop(self._chosen))
+            for loop in own:
+                loop.blame = self._blame
+            self.loops = [*group.observing, *own, *group.submitting]
+            self._pipeline = Pipeline(self.loops, 0, simulation.rows)
 
     def move(self) -> None:
         """Observe, decide, and submit the actions for the next step."""
-        if self.stages:
+        if self.loops:
             return self._pipeline()
         group, player, simulation = self._group, self._player, self._simulation
         group.observe()

@@ -8,15 +8,15 @@ counts. Array expressions and `a[:] = b` allocate: write the loop instead.
 from .binding import bind, compile_for, uncompiled
 from .decorators import Kernel, inline_kernel, kernel, kernel_set, separate_kernel, wrapper_kernel
 from .intrinsics import count_bits, lowest_bit
+from .pipeline import Job, Loop, Pipeline
 from .rows import MixedState, row_of
-from .stages import Job, Pipeline, Stage
 
 __all__ = [
     "Job",
     "Kernel",
+    "Loop",
     "MixedState",
     "Pipeline",
-    "Stage",
     "bind",
     "compile_for",
     "count_bits",

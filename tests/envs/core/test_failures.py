@@ -10,7 +10,7 @@ import pytest
 
 from botyard import BotyardError
 from botyard.authoring import Kernels, kernel
-from botyard.envs.core.jit import Stage, bind
+from botyard.envs.core.jit import Loop, bind
 from botyard.envs.core.records import record
 from botyard.scripted.swarm import sdk
 from botyard.wumpus import Action
@@ -138,7 +138,7 @@ def test_a_slip_gets_one_line(slip):
 
 def test_a_global_generator_is_refused_in_plain_python_too():
     with pytest.raises(BotyardError, match="does not follow the episode's seed"):
-        Stage(loop_over(numpys_generator), None, (0,), is_compiled=False)
+        Loop(loop_over(numpys_generator), None, (0,), is_compiled=False)
 
 
 def test_a_worlds_points_must_return_a_number():

@@ -1,11 +1,11 @@
-"""Flat actions and choices, as stages before and after a world's own step."""
+"""Flat actions and choices, as loops before and after a world's own step."""
 
 from typing import Any
 
 import numpy as np
 
 from ...actions import ActionSet, bounds, mask_size, no_mask
-from ...jit import Job, Stage, kernel
+from ...jit import Job, Loop, kernel
 from ...records import Array
 
 
@@ -64,10 +64,10 @@ class Choices:
         self.mask[:] = is_allowed
         self._masking = () if action_set.mask is no_mask else (needs, is_allowed)
 
-    def expanding(self, is_compiled: bool = True) -> list[Stage]:
+    def expanding(self, is_compiled: bool = True) -> list[Loop]:
         arguments = (*self._expanding, self.picks, self._actions)
-        return [Stage(expand_picks, None, arguments, is_compiled)] if self._expanding else []
+        return [Loop(expand_picks, None, arguments, is_compiled)] if self._expanding else []
 
-    def masking(self, is_compiled: bool = True) -> list[Stage]:
+    def masking(self, is_compiled: bool = True) -> list[Loop]:
         arguments = (*self._masking, self._flags, self.mask)
-        return [Stage(reduce_masks, None, arguments, is_compiled)] if self._masking else []
+        return [Loop(reduce_masks, None, arguments, is_compiled)] if self._masking else []

@@ -1,11 +1,11 @@
-"""The stage that turns some seats' observations into their features."""
+"""The loop that turns some seats' observations into their features."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...features import FeatureKernels, do_nothing
-from ...jit import Job, Stage, kernel, row_of, wrapper_kernel
+from ...jit import Job, Loop, kernel, row_of, wrapper_kernel
 from ...records import Array, allocate, per_row, preset
 from ...world import World
 from ..simulation import Simulation
@@ -24,7 +24,7 @@ class FeatureMemory(NamedTuple):
 
 
 class FeatureArrays(NamedTuple):
-    """The rest of what the stage needs for one row."""
+    """The rest of what the loop needs for one row."""
 
     episode: Any
     variant: int
@@ -48,9 +48,9 @@ def feature_memory(world: World[Any], rows: int, seats: int) -> FeatureMemory | 
     )
 
 
-def features_stage(
+def features_loop(
     simulation: Simulation, world: World[Any], memory: FeatureMemory, *arrays: Array
-) -> Stage:
+) -> Loop:
     """`arrays` are the last three of `FeatureArrays`, and then the features."""
     form, forms = world.feature_form(), world.config.forms()
     assert form is not None
@@ -66,7 +66,7 @@ def features_stage(
         *arrays[:-1],
     )
     kernels = FeatureKernels(form.extract, form.remember, do_nothing)
-    return Stage(extract_rows, kernels, (memory, own, arrays[-1]), simulation.is_compiled)
+    return Loop(extract_rows, kernels, (memory, own, arrays[-1]), simulation.is_compiled)
 
 
 @wrapper_kernel

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...actions import bounds, mask_size
-from ...jit import Job, Kernel, Pipeline, Stage, row_of, wrapper_kernel
+from ...jit import Job, Kernel, Loop, Pipeline, row_of, wrapper_kernel
 from ...records import Array, allocate, per_row
 from ...world import World
 from ..simulation import Simulation
 from .choices import Choices
-from .features import FeatureMemory, feature_memory, features_stage
+from .features import FeatureMemory, feature_memory, features_loop
 
 
 @wrapper_kernel
@@ -25,9 +25,9 @@ def visit_seats(visit: Kernel, arguments: tuple[Any, Array, Array], job: Job) ->
             visit(game, seats[place], data[row, place])
 
 
-def visiting(simulation: Simulation, visit: Kernel, seats: Sequence[int], data: Array) -> Stage:
+def visiting(simulation: Simulation, visit: Kernel, seats: Sequence[int], data: Array) -> Loop:
     arguments = simulation.state, np.array(seats, np.int64), data
-    return Stage(visit_seats, visit, arguments, simulation.is_compiled)
+    return Loop(visit_seats, visit, arguments, simulation.is_compiled)
 
 
 def visitor(simulation: Simulation, visit: Kernel, seats: Sequence[int], data: Array) -> Pipeline:
@@ -56,7 +56,7 @@ class SeatGroup:
     """`observe()` fills `obs`, and `submit()` hands `actions` to the next step.
 
     Both arrays are (rows, seats, values). Kernels trust the actions: write them through an
-    `ActionValidator`. `observing` and `submitting` are the same two jobs as stages.
+    `ActionValidator`. `observing` and `submitting` are the same two jobs as loops.
 
     Args:
         simulation: Whose state it is bound to.
@@ -88,7 +88,7 @@ class SeatGroup:
             self.obs = np.zeros((rows, len(seats), self.layout.size), self.layout.dtype)
             no_finals = (np.zeros((rows, 0, 1), array.dtype) for array in (source, self.obs))
             arrays = source, *no_finals, self.obs
-            self.observing.append(features_stage(simulation, world, memory, *arrays))
+            self.observing.append(features_loop(simulation, world, memory, *arrays))
         self.submitting = self._choices.expanding(simulation.is_compiled)
         self.submitting.append(visiting(simulation, self.action_set.form.submit, seats, actions))
         self.observe, self.submit = (
@@ -103,5 +103,5 @@ class SeatGroup:
     @cached_property
     def _masking(self) -> Pipeline:
         simulation = self.simulation
-        stages = [visiting(simulation, self.action_set.mask, self.seats, self._flags)]
-        return Pipeline(stages + self._choices.masking(simulation.is_compiled), 0, simulation.rows)
+        loops = [visiting(simulation, self.action_set.mask, self.seats, self._flags)]
+        return Pipeline(loops + self._choices.masking(simulation.is_compiled), 0, simulation.rows)

@@ -1,9 +1,9 @@
-"""Stages: loops over rows that are compiled one by one, and then run in turn by compiled code.
+"""Loops over rows that are compiled one by one, and then run in turn by compiled code.
 
 A world's step, a baseline and a set of features are each compiled once, and serve in any mix. One
 loop that held them all would have to be compiled again for every mix.
 
-A stage is called by its address, with a pointer to its arguments as Numba lays them out.
+A loop is called by its address, with a pointer to its arguments as Numba lays them out.
 """
 
 import ctypes
@@ -20,13 +20,13 @@ from .binding import check_uncompiled, compile_for, compiled
 from .decorators import Kernel, kernel
 from .rows import with_attributes
 
-#: Rows that go through all stages and ticks together, while they are in the CPU's cache.
+#: Rows that go through all loops and ticks together, while they are in the CPU's cache.
 BLOCK_ROWS = 32
 JOB = (types.intp,) * 4
 
 
 class Job(NamedTuple):
-    """What a stage is to do. A step has several ticks if its action is repeated."""
+    """What a loop is to do. A step has several ticks if its action is repeated."""
 
     first: int
     stop: int
@@ -34,28 +34,28 @@ class Job(NamedTuple):
     ticks_left: int
 
 
-class Stage:
-    """`loop(kernels, arguments, job)`, bound to its arguments.
+class Loop:
+    """`body(kernels, arguments, job)`, bound to its arguments.
 
     Args:
-        loop: A kernel that works on the job's rows.
+        body: A kernel that works on the job's rows.
         kernels: What it is compiled with.
         arguments: A tuple of arrays, whole numbers and such tuples.
         is_compiled: False runs it as plain Python.
     """
 
     def __init__(
-        self, loop: Kernel, kernels: Any, arguments: tuple[Any, ...], is_compiled: bool = True
+        self, body: Kernel, kernels: Any, arguments: tuple[Any, ...], is_compiled: bool = True
     ) -> None:
-        self.loop, self.kernels, self.arguments = loop, kernels, arguments
+        self.body, self.kernels, self.arguments = body, kernels, arguments
         self.is_compiled = is_compiled and not numba.config.DISABLE_JIT
         #: Makes the error to raise for one that the loop has raised.
         self.blame: Callable[[Exception], Exception] | None = None
         if self.is_compiled:
-            self.address = _address(loop, kernels, numba.typeof(arguments))
+            self.address = _address(body, kernels, numba.typeof(arguments))
             self.words = np.array([*_words(arguments)], np.intp)
         elif not is_compiled:
-            check_uncompiled(loop, kernels)
+            check_uncompiled(body, kernels)
         self._last = arguments[-1]
 
     def replace_last(self, array: Any) -> None:
@@ -66,29 +66,29 @@ class Stage:
 
     def run_plainly(self, job: Job) -> None:
         arguments = (*self.arguments[:-1], self._last)
-        self.loop(self.kernels, tuple(map(with_attributes, arguments)), job)
+        self.body(self.kernels, tuple(map(with_attributes, arguments)), job)
 
     def caller(self) -> Callable[[tuple[Any, ...], int], None]:
         """Return a function that runs the loop on other arguments of the same types, for n rows."""
-        loop, kernels = self.loop, self.kernels
+        body, kernels = self.body, self.kernels
         if not self.is_compiled:
-            return lambda given, n: Stage(loop, kernels, given, False).run_plainly(Job(0, n, 0, 0))
+            return lambda given, n: Loop(body, kernels, given, False).run_plainly(Job(0, n, 0, 0))
         address = self.address
         call = compile_for(_call_with, None, (address, self.arguments, 0))
         return lambda given, rows: call((address, given, rows))
 
 
 class Pipeline:
-    """Takes some rows through some stages. Calling it plays a step of so many ticks."""
+    """Takes some rows through some loops. Calling it plays a step of so many ticks."""
 
-    def __init__(self, stages: Sequence[Stage], first: int, stop: int, ticks: int = 1) -> None:
-        self._stages, self._rows, self._ticks = stages, (first, stop), ticks
-        self.is_compiled = all(stage.is_compiled for stage in stages)
+    def __init__(self, loops: Sequence[Loop], first: int, stop: int, ticks: int = 1) -> None:
+        self._loops, self._rows, self._ticks = loops, (first, stop), ticks
+        self.is_compiled = all(loop.is_compiled for loop in loops)
         if self.is_compiled:
-            table = np.array([(s.address, s.words.ctypes.data) for s in stages], np.intp)
+            table = np.array([(each.address, each.words.ctypes.data) for each in loops], np.intp)
             self._at = np.zeros(1, np.intp)
             self._arguments = table, self._at, (first, stop, ticks)
-            self._run = compile_for(_run_stages, None, (*self._arguments, (0, ticks)))
+            self._run = compile_for(_run_loops, None, (*self._arguments, (0, ticks)))
 
     def __call__(self, tick: int | None = None) -> None:
         """Play all of the step's ticks, or only one."""
@@ -97,20 +97,20 @@ class Pipeline:
             if self.is_compiled:
                 return self._run((*self._arguments, ticks))
             for each in range(*ticks):
-                for stage in self._stages:
-                    if stage.is_compiled:
-                        Pipeline([stage], *self._rows, self._ticks)(each)
+                for loop in self._loops:
+                    if loop.is_compiled:
+                        Pipeline([loop], *self._rows, self._ticks)(each)
                     else:
-                        stage.run_plainly(Job(*self._rows, each, self._ticks - 1 - each))
+                        loop.run_plainly(Job(*self._rows, each, self._ticks - 1 - each))
         except Exception as error:
-            stage = self._stages[self._at[0]] if self.is_compiled else stage
-            if stage.blame and stage.is_compiled == self.is_compiled:
-                raise stage.blame(error) from error
+            loop = self._loops[self._at[0]] if self.is_compiled else loop
+            if loop.blame and loop.is_compiled == self.is_compiled:
+                raise loop.blame(error) from error
             raise
 
 
 @kernel
-def _run_stages(_: None, table: Array, at: Array, step: Any, ticks: tuple[int, int]) -> None:
+def _run_loops(_: None, table: Array, at: Array, step: Any, ticks: tuple[int, int]) -> None:
     first_row, stop_row, all_ticks = step
     for first in range(first_row, stop_row, BLOCK_ROWS):
         stop = min(first + BLOCK_ROWS, stop_row)
@@ -127,11 +127,11 @@ def _call_with(_: None, address: int, arguments: Any, rows: int) -> None:
 
 @intrinsic
 def _call(_context: Any, address: Any, arguments: Any, job: Any) -> Any:
-    """Call a stage with its arguments, or with their address, and pass on what it raises."""
+    """Call a loop with its arguments, or with their address, and pass on what it raises."""
 
     def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         calls, kinds = context.call_conv, (types.voidptr, *JOB)
-        stage = builder.inttoptr(values[0], calls.get_function_type(types.none, kinds).as_pointer())
+        loop = builder.inttoptr(values[0], calls.get_function_type(types.none, kinds).as_pointer())
         if isinstance(signature.args[1], types.Integer):
             pointer = builder.inttoptr(values[1], cgutils.voidptr_t)
         else:
@@ -139,7 +139,7 @@ def _call(_context: Any, address: Any, arguments: Any, job: Any) -> Any:
                 cgutils.alloca_once_value(builder, values[1]), cgutils.voidptr_t
             )
         given = [pointer, *cgutils.unpack_tuple(builder, values[2])]
-        status, _ = calls.call_function(builder, stage, types.none, kinds, given)
+        status, _ = calls.call_function(builder, loop, types.none, kinds, given)
         with cgutils.if_unlikely(builder, status.is_error):
             calls.return_status_propagate(builder, status)
         return context.get_dummy_value()
@@ -147,12 +147,12 @@ def _call(_context: Any, address: Any, arguments: Any, job: Any) -> Any:
     return types.none(address, arguments, job), write
 
 
-def _address(loop: Kernel, kernels: Any, argument_types: Any) -> int:
-    def stage(arguments: Any, first: int, stop: int, tick: int, ticks_left: int) -> None:
-        loop(kernels, arguments[0], Job(first, stop, tick, ticks_left))
+def _address(body: Kernel, kernels: Any, argument_types: Any) -> int:
+    def loop(arguments: Any, first: int, stop: int, tick: int, ticks_left: int) -> None:
+        body(kernels, arguments[0], Job(first, stop, tick, ticks_left))
 
     signature = (types.CPointer(argument_types), *JOB)
-    result = compiled(stage, loop, kernels, argument_types, signature, no_cpython_wrapper=True)
+    result = compiled(loop, body, kernels, argument_types, signature, no_cpython_wrapper=True)
     return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
 
 

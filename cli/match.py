@@ -35,9 +35,8 @@ def serve(
         typer.Option(help="Start when so many seats are taken.", show_default="1 in lockstep"),
     ] = None,
     judge: Annotated[
-        bool | None,
-        typer.Option(help="Wait for a client to judge, or let none.", show_default="one may"),
-    ] = None,
+        bool, typer.Option("--judge", help="Wait for a client to be the judge.")
+    ] = False,
     lockstep: Annotated[
         bool, typer.Option("--lockstep", help="Wait for every player, and not for the clock.")
     ] = False,

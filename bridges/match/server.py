@@ -53,8 +53,8 @@ class ServerOptions:
     #: The match starts when this many seats are taken.
     players: int = 0
     token: str | None = None
-    #: True waits for a client to be the judge, False lets none be, and None takes one that comes.
-    judge: bool | None = None
+    #: Whether to wait for a client to judge. Otherwise none may, since a judge can end the match.
+    judge: bool = False
 
 
 @dataclass(eq=False)
@@ -158,7 +158,7 @@ class MatchServer:
 
     def _awaits_judge(self) -> bool:
         is_awaited = not self._judge.has_said_start if self._judge else self.options.judge
-        return bool(is_awaited) and not self._has_started
+        return is_awaited and not self._has_started
 
     async def _until(self, holds: Callable[[], bool]) -> None:
         while not holds():
@@ -350,8 +350,8 @@ class MatchServer:
 
     def _seat_judge(self, client: Client, message: Message) -> None:
         name = label("name", message.get("name")) or "guest"
-        if self.options.judge is False:
-            raise BotyardError("the server keeps the judge's seat, since it runs with --no-judge")
+        if not self.options.judge:
+            raise BotyardError("the server keeps the judge's seat, unless it runs with --judge")
         if self._judge:
             raise BotyardError(f"the seat {JUDGE} is taken")
         if message.get("forms"):

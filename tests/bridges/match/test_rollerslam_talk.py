@@ -59,7 +59,8 @@ def test_the_judges_client_times_the_match(lockstep):
 
 
 def test_the_server_takes_over_from_a_judge_that_leaves_or_falls_silent():
-    with Served(options={"duration_s": 0.3}, lockstep=True, players=1, timeout_s=0.2) as served:
+    short = {"duration_s": 0.3}
+    with Served(options=short, lockstep=True, players=1, timeout_s=0.2, judge=True) as served:
         first = served.join("judge")
         assert "taken" in served.greet().ask("join", seats=["judge"])["message"]
         first.connection.close()
@@ -97,7 +98,7 @@ def test_a_text_reaches_only_its_listener_in_the_next_cycle_and_is_the_speakers_
 
 
 def test_bad_texts_and_judges_are_refused():
-    with Served(players=6) as served:
+    with Served(players=6, judge=True) as served:
         player, judge, stranger = served.join("red_0"), served.join("judge"), served.greet()
         good = {"seat": "red_0", "to": "red_1", "text": "here"}
         for sender, kind, fields, error in [
@@ -117,5 +118,5 @@ def test_bad_texts_and_judges_are_refused():
         ]:
             sender.send(kind, **fields)
             assert error in sender.error()
-    with Served(players=1, judge=False) as served:
-        assert "--no-judge" in served.greet().ask("join", seats=["judge"])["message"]
+    with Served(players=1) as served:
+        assert "--judge" in served.greet().ask("join", seats=["judge"])["message"]

@@ -6,8 +6,8 @@ from extracting import features_of
 from swarms import Scene, order
 
 import botyard
+from botyard.envs.core.actions import nearest_rows
 from botyard.envs.core.engine.seats.group import SeatGroup
-from botyard.envs.core.flat import nearest_rows
 
 
 def observed(scene, observation):

@@ -72,9 +72,7 @@ def plot(
             axes.fill_between(
                 line.x, line.low, line.high, color=marks[-1].get_color(), alpha=0.2, lw=0
             )
-    labels = [
-        name if len(f) == 1 else f"{name} ({len(f)} seeds, 95%)" for name, f in methods.items()
-    ]
+    labels = [_label(name, folders) for name, folders in methods.items()]
     for text in axes.legend(marks, labels).get_texts():
         text.set_parse_math(False)
     axes.set_title(", ".join(map(short_id, ids)), parse_math=False)
@@ -85,6 +83,14 @@ def plot(
     axes.grid(alpha=0.3)
     with new_file(out, overwrite) as scratch:
         figure.savefig(scratch, dpi=120)
+
+
+def _label(name: str, folders: Sequence[Path]) -> str:
+    """A run may be plotted while it trains, but must not pass for a whole one."""
+    unfinished = sum("result" not in read_run(folder) for folder in folders)
+    if len(folders) == 1:
+        return name + " (unfinished)" * unfinished
+    return f"{name} ({len(folders)} seeds{f', {unfinished} unfinished' * bool(unfinished)}, 95%)"
 
 
 def _methods(runs: Any) -> dict[str, list[Path]]:

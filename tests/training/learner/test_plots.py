@@ -35,7 +35,8 @@ def test_each_folder_is_a_line_under_its_own_name(tmp_path, capsys, monkeypatch)
         run_with(tmp_path / name, "1,1,5\n2,2,6\n")
     assert command(capsys, "plot", "many", "_one$\\x$", "--x", "seconds", "--out", "a.svg")[0] == 0
     picture = (tmp_path / "a.svg").read_text()
-    assert all(text in picture for text in ("many (2 seeds, 95%)", "_one$\\x$", "CPU seconds"))
+    texts = "many (2 seeds, 2 unfinished, 95%)", "_one$\\x$ (unfinished)", "CPU seconds"
+    assert all(text in picture for text in texts)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import random
 import site
 import subprocess
 import sys
@@ -15,7 +14,6 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import psutil
 
 from ..envs.core.engine.players import Policy
@@ -25,6 +23,7 @@ from ..policies import loading
 from ..policies.users.source_file import is_source_file
 from ..training.evaluation.setup import Setup
 from ..training.workers.processes import THREAD_LIMITS
+from .chance import CHANCE, order_sets_of_objects, seed_every_generator
 from .submissions import Submission
 
 JOB_FILE, WORK, TEMPORARY = "job.pickle", "work", "tmp"
@@ -89,11 +88,8 @@ class Workplace:
     """
 
     def __init__(self, submission: Submission, folder: Path) -> None:
-        self._submission, self._work, self._temporary = (
-            submission,
-            folder / WORK,
-            folder / TEMPORARY,
-        )
+        self._submission = submission
+        self._work, self._temporary = folder / WORK, folder / TEMPORARY
         self._current = str(self._work)
 
     def load(self, idle: Setup) -> Policy:
@@ -107,11 +103,17 @@ class Workplace:
         installed = (sys.prefix, sys.base_prefix, site.getusersitepackages())
         libraries = [entry for entry in sys.path if entry.startswith(installed)]
         sys.path[:] = dict.fromkeys([*libraries, str(self._work), *sys.path, str(root.absolute())])
-        random.seed(0)  # for what it draws as it loads; each episode then has its own seed
-        np.random.seed(0)  # noqa: NPY002
+        seed_every_generator()
+        order_sets_of_objects(self._work)
         policy = self._inside(loading.load)(self._work / path.name, idle.asked_world, idle.seats)
-        for method in ("initial_state", "predict"):
-            setattr(policy, method, self._inside(getattr(policy, method)))
+        initial_state = policy.initial_state
+
+        def begin(seeds: Any) -> Any:
+            CHANCE.seed(str(list(map(int, seeds))))
+            return initial_state(seeds)
+
+        for name, method in (("initial_state", begin), ("predict", policy.predict)):
+            setattr(policy, name, self._inside(method))
         return policy
 
     def _inside(self, function: Callable[..., Any]) -> Callable[..., Any]:

@@ -70,11 +70,8 @@ def main(job: Job, folder: Path) -> None:
 
 def _play(job: Job, idle: Setup, folder: Path, results: TextIO, trace: TextIO) -> None:
     """When time is up, `faulthandler` ends the process, whatever the submission is doing."""
-    (task, all_seeds, options), allowance, clock = (
-        job.assignment,
-        job.allowance,
-        folder / CLOCK_FILE,
-    )
+    task, all_seeds, options = job.assignment
+    allowance, clock = job.allowance, folder / CLOCK_FILE
     workplace = Workplace(job.submission, folder)
 
     def begin(seconds: float) -> float:

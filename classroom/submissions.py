@@ -14,6 +14,7 @@ from ..policies.run_folder import RUN_FILE
 from ..policies.users.source_file import is_source_file
 
 AGENT_FILES = ("agent.py", "agent.ipynb")
+AGENT_MARK = rb"\bdef +act\b|\bAgent\b"
 OUR_OUTPUTS = (".csv", ".html")
 #: Nothing imports these, and a class's may be large, so a lone file gets no copy of the others'.
 NOT_BESIDE = (".ipynb", ".html", ".pdf")
@@ -23,7 +24,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 class Submission(NamedTuple):
     #: The class's folder.
     root: Path
-    #: What is played: a source file in `root` or in a folder there, a run folder or a `.zip`.
+    #: What is played: a source file in `root` or below it, a run folder or a `.zip`.
     path: Path
 
     @property
@@ -63,22 +64,35 @@ def submissions_in(folder: str | os.PathLike[str]) -> list[Submission]:
 
 
 def _policy_in(entry: Path) -> Path:
-    """In a folder, it is the agent's file by name, or else the one that no other imports."""
+    """In a folder, it is the agent's file by name, or else the one that no other imports.
+
+    Where that leaves several, it is the one that has an agent. With no source, look deeper.
+    """
     if not os.path.isdir(entry) or os.path.exists(entry / RUN_FILE):  # noqa: PTH110, PTH112
         return entry
-    sources = [path for path in entry.glob("[!.]*") if is_source_file(path)]
+    inside = sorted(path for path in entry.glob("[!.]*") if not path.name.startswith("__"))
+    sources = [path for path in inside if is_source_file(path)]
     for name in AGENT_FILES:
-        if entry / name in sources:
-            return entry / name
+        for source in sources:
+            if source.name.lower() == name:
+                return source
+    folders = [path for path in inside if os.path.isdir(path) and not path.is_symlink()]  # noqa: PTH112
+    if not sources and len(folders) == 1:
+        return _policy_in(folders[0])
     mains = [path for path in sources if not any(_imports(other, path) for other in sources)]
+    if len(mains) > 1:
+        mains = [path for path in mains if _holds(path, AGENT_MARK)]
     return mains[0] if len(mains) == 1 else entry / AGENT_FILES[0]
 
 
 def _imports(source: Path, module: Path) -> bool:
     statement = rb"\b(from|import) +%b\b" % re.escape(os.fsencode(module.stem))
+    return module.suffix == ".py" and source != module and _holds(source, statement)
+
+
+def _holds(source: Path, pattern: bytes) -> bool:
     with contextlib.suppress(OSError):
-        if module.suffix == ".py" and source != module and source.is_file():
-            return bool(re.search(statement, source.read_bytes()))
+        return source.is_file() and bool(re.search(pattern, source.read_bytes()))
     return False
 
 

@@ -1,7 +1,9 @@
 """The `botyard` command. Each module is one thin command, and imports the engine only when run."""
 
 import contextlib
+import os
 import signal
+import subprocess
 import sys
 import threading
 import warnings
@@ -27,6 +29,9 @@ from . import (
     suite,
 )
 from .learning import collect, export, plot, sweep, train
+
+#: The commands that promise one result for one seed.
+REPEATABLE = ("eval", "suite", "record", "collect")
 
 app = typer.Typer(
     help="Fast, faithful robot worlds for Gymnasium and PettingZoo.",
@@ -59,6 +64,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     Args:
         arguments: The words after `botyard`. By default, those of the command line.
     """
+    if arguments is None:
+        _fix_hash_seed(sys.argv[1:])
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     sys.path.append(str(Path.cwd()))  # for --policy module:callable
     if hasattr(sys.stdout, "reconfigure"):
@@ -77,6 +84,19 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             raise
         _refuse(error.format_message())
     sys.exit(status or 0)
+
+
+def _fix_hash_seed(words: Sequence[str]) -> None:
+    """Start anew if a user's file is to be played, so that its sets of strings have one order."""
+    plays_a_file = any(word.lower().endswith((".py", ".ipynb")) for word in words)
+    if not (plays_a_file and words[0] in REPEATABLE) or os.environ.get("PYTHONHASHSEED"):
+        return
+    os.environ["PYTHONHASHSEED"] = "0"
+    command = [sys.executable, *sys.orig_argv[1:]]
+    if sys.platform == "win32":  # its `exec` would return to the prompt at once
+        signal.signal(signal.SIGINT, lambda *_: None)  # the new process gets Ctrl-C too
+        sys.exit(subprocess.call(command))
+    os.execv(sys.executable, command)
 
 
 @contextlib.contextmanager

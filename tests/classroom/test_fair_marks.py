@@ -6,6 +6,8 @@ import errno
 import json
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -24,7 +26,7 @@ from botyard.policies.users.source_file import agent_in
 
 COURSE = Path(botyard.__file__).with_name("docs") / "notebooks"
 # Its error tells what it has found.
-CACHER = """import contextlib, json, os, random, stat, tempfile
+CACHER = """import contextlib, dataclasses, json, os, random, stat, tempfile, numpy
 from helper import NAME
 DRAWN, PIPES = random.random(), 0
 for number in range(3, 64):
@@ -33,9 +35,18 @@ for number in range(3, 64):
 for cache in ("q.json", os.path.join(tempfile.gettempdir(), "botyard-test-q.json")):
     assert not os.path.exists(cache)
     open(cache, "w").close()
+class Node:
+    def __init__(self, name): self.name = name
+class Place(Node, tuple): pass
+@dataclasses.dataclass(frozen=True)
+class Field:
+    row: int
+assert Field(1) in {Field(1)} and Place("ab") in {("a", "b")}
 class Agent:
     def act(self, percepts):
         order = "".join(set("abcdefghijklmnop"))
+        order += "".join(node.name for node in set(map(Node, "abcdefghijklmnop")))
+        order += f"{random.Random().random():.6f}{numpy.random.default_rng().random():.6f}"
         raise ValueError(f"{NAME} {json.load(open('w.json'))} {order} {DRAWN} pipes={PIPES}")
 """
 STARTER = "class Agent:\n    def act(self, percepts): return 0\n"
@@ -218,6 +229,36 @@ def test_a_notebook_runs_without_its_magics_and_trials(tmp_path):
         agent_in(tmp_path / "c.ipynb")
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "%matplotlib inline\nx = (5\n  % 3)",
+        "!pip install a \\\n  b\n!echo it's (\nx = 2",
+        "pip install botyard\r\nx = 2",
+        "  x = 1\n  x += 1",
+        '!ls\nx = len("""\n!""")',
+        "from __future__ import annotations\ndef f() -> Later: pass\nx = 2",
+        "%%writefile written.py\ny = 2\n---from written import y as x",
+    ],
+)
+def test_a_cell_is_read_as_ipython_reads_it(cell, tmp_path):
+    write(
+        tmp_path,
+        {"a.ipynb": notebook(*cell.split("---"), f"{STARTER}    x = x", "raise SystemExit")},
+    )
+    with pytest.warns(UserWarning, match="raised SystemExit"):
+        assert agent_in(tmp_path / "a.ipynb").x == 2
+    assert "written" not in sys.modules
+
+
+def test_plain_eval_gives_a_file_the_hash_seed_of_grading(tmp_path, monkeypatch):
+    write(tmp_path, {"a.py": "import sys\nraise ValueError(sys.flags.hash_randomization)"})
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    command = [sys.executable, "-m", "botyard", "eval", "NanoBot-v0", "--policy", "a.py"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert "ValueError: 0" in done.stderr
+
+
 def test_the_courses_own_nanobot_notebook_is_a_policy():
     report = botyard.evaluate("NanoBot-v0", COURSE / "wumpus_agent.ipynb", 20)
     assert report["metrics"]["success"]["mean"] > 0
@@ -227,8 +268,11 @@ def test_in_a_folder_the_file_that_no_other_imports_is_played(tmp_path):
     write(tmp_path / "a", {"given.py": STARTER, "mine.py": "from given import Agent"})
     write(tmp_path / "b", {"given.py": STARTER, "mine.ipynb": notebook("import given")})
     write(tmp_path / "c", {"agent.py": STARTER, "tests.py": "import agent"})
+    write(tmp_path / "d", {"Agent.py": STARTER, "tests.py": "import Agent"})
+    write(tmp_path / "e", {"mine.py": STARTER, "plots.py": "print(1)"})
+    write(tmp_path / "f", {"work/src/deep.py": STARTER, "__MACOSX/x": "", "notes.txt": ""})
     played = [each.path.name for each in submissions_in(tmp_path)]
-    assert played == ["mine.py", "mine.ipynb", "agent.py"]
+    assert played == ["mine.py", "mine.ipynb", "agent.py", "Agent.py", "mine.py", "deep.py"]
 
 
 def test_a_draw_is_not_a_pass():

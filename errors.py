@@ -14,19 +14,6 @@ from typing import Any
 
 #: Where code that is not the user's lives.
 LIBRARIES = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
-#: The same for our own code that a policy calls, since an editable install is in neither.
-OWN_CODE = tuple(
-    str(Path(__file__).with_name(name))
-    for name in (
-        "envs",
-        "policies",
-        "scripted",
-        "errors.py",
-        "maze.py",
-        "rollerslam.py",
-        "swarm.py",
-    )
-)
 
 
 class BotyardError(ValueError):
@@ -52,16 +39,29 @@ class PolicyError(BotyardError):
             index: Which of the observations it failed on.
         """
         text = " ".join(str(error).splitlines())
-        frames = traceback.extract_tb(error.__traceback__)
-        theirs = [each for each in frames if not each.filename.startswith(LIBRARIES + OWN_CODE)]
+        theirs = users_frames(error)
         if isinstance(error, BotyardError) and theirs:  # such as a bad argument to `action`
             text += f" ({theirs[-1].filename}, line {theirs[-1].lineno})"
         elif not isinstance(error, BotyardError):
-            last = (theirs or frames)[-1]
+            last = (theirs or traceback.extract_tb(error.__traceback__))[-1]
             text = f"{who} raised {described(error)} ({last.filename}, line {last.lineno})"
         failure = cls(text)
         failure.index = index
         return failure
+
+
+def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """List the calls in a user's code that an exception has passed, the innermost last.
+
+    Our own are known by their module, since a user's files may lie among them in a checkout.
+    """
+    calls = (
+        (frame, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not str(frame.f_globals.get("__name__")).startswith(f"{__package__}.")
+        and not frame.f_code.co_filename.startswith(LIBRARIES)
+    )
+    return traceback.StackSummary.extract(calls)
 
 
 def described(error: BaseException) -> str:
@@ -105,6 +105,12 @@ def class_place(kind: type) -> str:
     except (OSError, TypeError):
         return kind.__name__
     return f"{Path(inspect.getfile(kind)).name}, line {line}: {kind.__name__}"
+
+
+def function_place(function: object) -> str:
+    """Return " (FILE, line N)" for a function or a method, and nothing for anything else."""
+    code = getattr(function, "__code__", None)
+    return f" ({code.co_filename}, line {code.co_firstlineno})" if code else ""
 
 
 def unknown(kind: str, name: object, allowed: Iterable[str]) -> BotyardError:

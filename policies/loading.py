@@ -10,7 +10,7 @@ from typing import Any
 from ..envs.core.engine.players import Policy
 from ..envs.core.text import TextWorld
 from ..envs.core.world import World
-from ..errors import BotyardError, brief, unknown
+from ..errors import BotyardError, brief, function_place, unknown
 from ..registry import TASKS, TEXT_TASKS, Task, find_task, load_entry_point, short_id
 from ..scripted.baseline import Baseline
 from .base import BatchedPolicy
@@ -176,6 +176,7 @@ def _require_call(name: str, function: Any, wanted: str, *arguments: Any, **name
     try:
         inspect.signature(function).bind(*arguments, **named)
     except TypeError as error:
-        raise BotyardError(f"the policy {name} is called with {wanted}: {error}") from None
+        where = function_place(function)
+        raise BotyardError(f"the policy {name} is called with {wanted}: {error}{where}") from None
     except ValueError:
         pass  # a built-in with no signature to check

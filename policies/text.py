@@ -9,7 +9,7 @@ from ..envs.core.engine.batch import Batch
 from ..envs.core.engine.players import Policy
 from ..envs.core.records import Array
 from ..envs.core.render.explanation import Explanation, Reasoning
-from ..envs.core.text import TextWorld, checked_reply
+from ..envs.core.text import TextWorld
 from ..envs.core.world import World
 from ..errors import BotyardError, brief
 from .base import BatchedPolicy, Seen, per_observation
@@ -66,7 +66,7 @@ class TextPolicy(Policy):
         if isinstance(self.inner, FunctionPolicy):
             starts = None if episode_start is None else per_observation(episode_start, len(texts))
             seen = Seen(texts, starts, None, playing)
-            replies, state = self.inner.reply(seen, state, checked_reply)
+            replies, state = self.inner.reply(seen, state)
         else:
             obs = np.array([self._world.read_observation(text) for text in texts])
             actions, state = self.inner.predict(obs, state, episode_start, deterministic)

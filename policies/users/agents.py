@@ -62,14 +62,14 @@ class FunctionPolicy(SeatwisePolicy):
         with _generators_restored(), self._on_its_own(memory):
             return ask(self.name, explainer(agent))
 
-    def reply(self, seen: Seen, state: Any, check: Callable[[Any], str]) -> tuple[list[str], Any]:
+    def reply(self, seen: Seen, state: Any) -> tuple[list[str], Any]:
         """Play in text. A seat that is out of the game says nothing."""
         state = self._renewed(state, seen.starts, len(seen.obs))
         replies = [""] * len(seen.obs)
         for index, (memory, text) in enumerate(zip(state[0], seen.obs)):
             if seen.playing is None or seen.playing[index]:
                 turn = Turn(index, memory, text, None)
-                replies[index] = self._results([turn], True, lambda reply, _: check(reply))[0]
+                replies[index] = self._results([turn], True, self._checked.reply)[0]
                 memory.steps += 1
         return replies, state
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...envs.core.render.explanation import Explanation, Reasoning, as_explanation
-from ...errors import BotyardError, PolicyError
+from ...errors import BotyardError, PolicyError, function_place, users_frames
 
 
 def explainer(agent: Any) -> Callable[..., Any] | None:
@@ -16,11 +16,12 @@ def explainer(agent: Any) -> Callable[..., Any] | None:
 
 def ask(name: str, explain: Any, *arguments: Any) -> Explanation | Reasoning:
     """Call a user's `explain`, and check its answer. A failure names its file and line."""
-    who, code = f"the policy {name}", getattr(explain, "__code__", None)
-    where = f" ({code.co_filename}, line {code.co_firstlineno})" if code else ""
+    who, where = f"the policy {name}", function_place(explain)
     try:
         return as_explanation(explain(*arguments))
     except BotyardError as error:
+        if users_frames(error):  # it made an `Explanation` of wrong parts
+            raise PolicyError.caused_by(error, who) from error
         raise PolicyError(f"{who}: {error}{where}") from error
     except Exception as error:
         if error.__traceback__ and error.__traceback__.tb_next:

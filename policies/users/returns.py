@@ -12,6 +12,7 @@ from gymnasium import spaces
 
 from ...envs.core.actions import bounds
 from ...envs.core.records import Array
+from ...envs.core.text import checked_reply
 from ...envs.core.world import World
 from ...errors import BotyardError, brief
 
@@ -47,6 +48,13 @@ class ReturnChecker:
                 meant = self._names[index][part.value]
                 raise self._refusal(result, f", and that number is the action {meant}")
         return np.asarray(result)
+
+    def reply(self, result: Any, text: str) -> str:
+        """Check an answer to an observation in text."""
+        try:
+            return checked_reply(result)
+        except BotyardError as error:
+            raise BotyardError(f"the policy {self._name}: {error}{self._place(result)}") from None
 
     def _is_in_space(self, result: Any) -> bool:
         try:

@@ -2,6 +2,7 @@
 
 import random
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -110,6 +111,13 @@ def test_a_slip_in_explain_is_named_with_its_line(explain, cause):
     line = re.escape(f"{__file__}, line {explain.__code__.co_firstlineno})")
     with pytest.raises(PolicyError, match=f"{cause}.*{line}, at step 0"):
         botyard.record("NanoBot-v0", agent)
+
+
+def test_a_users_file_is_blamed_also_where_it_lies_among_ours():
+    path, names = str(Path(botyard.__file__).with_name("scripted_hunter.py")), {"__name__": "mine"}
+    exec(compile("class Agent:\n  def act(self, p):\n    return p.nope", path, "exec"), names)
+    with pytest.raises(PolicyError, match=re.escape(f"({path}, line 3), at step 0")):
+        botyard.evaluate("NanoBot-v0", names["Agent"], 1)
 
 
 def first_frames(env_id, explain, **options):

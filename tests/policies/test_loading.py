@@ -80,7 +80,7 @@ def test_a_users_function_or_class_is_found_by_module_and_name(tmp_path, monkeyp
         ("needs_two", "one observation"),
         ("chatty", "'left'"),
         ("x", "has no x"),
-        ("Terse", "is called with predict"),
+        ("Terse", r"is called with predict.*my_policies.py, line \d+\)"),
         ("Bare", "must return"),
         ("Formal", "unknown form 'obs'"),
     ):

@@ -6,23 +6,19 @@ import sys
 import traceback
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import TextIO
 
 from ...envs.core.engine.batch import Batch
 from ...envs.core.records import Array
 from ...envs.core.render.explanation import Explanation
 from ...envs.core.render.replay import Event, Panel, ReplayPage
-from ...errors import LIBRARIES, BotyardError
+from ...errors import BotyardError, users_frames
 from ...registry import short_id
 from ...wording import with_changes
 from ..evaluation.setup import Setup, TextRunner
 from .action_names import ActionNames
 from .calls import CallReader
 from .frames import MOST_SEATS, Moment, Playback
-
-#: Our code that calls a policy, wherever botyard is installed.
-OURS = [str(Path(__file__).parents[2] / name) for name in ("envs", "policies", "training")]
 
 
 class PrintLog(io.TextIOBase):
@@ -132,9 +128,7 @@ def _traceback(failure: BotyardError) -> str:
     cause: BaseException = failure
     while cause.__cause__:
         cause = cause.__cause__
-    frames = traceback.extract_tb(cause.__traceback__)
-    theirs = [frame for frame in frames if not frame.filename.startswith((*LIBRARIES, *OURS))]
-    return "".join([f"{failure}\n", *traceback.format_list(theirs)]).rstrip()
+    return "".join([f"{failure}\n", *traceback.format_list(users_frames(cause))]).rstrip()
 
 
 def _ending(batch: Batch) -> str:

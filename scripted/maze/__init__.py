@@ -83,6 +83,9 @@ class Mapper(Baseline):
             queue=queue_of(4 * rows * columns),
         )
 
+    def explain(self, memory: survey.MapperMemory) -> ExplorerReasoning:
+        return ExplorerReasoning.read_mapper(memory)
+
 
 class Reader(Mapper):
     """The mapper, with tokens read from the cameras' images."""

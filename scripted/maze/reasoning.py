@@ -1,4 +1,4 @@
-"""The explorer's map and goal, in words and as a picture."""
+"""The explorer's or the mapper's map and goal, in words and as a picture."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from ...envs.core.records import Array
-from ...envs.maze.state import NODE_M
+from ...envs.maze.state import NODE_M, NONE
 from .memory import Goal, Ground, Memory, place_of
+from .unaided.mapper import node_before
+from .unaided.survey import MapperMemory, Sign, find_way
 
 if TYPE_CHECKING:  # they load pygame
     from ...envs.core.render.canvas import Canvas
@@ -58,6 +60,17 @@ class ExplorerReasoning:
             np.asarray(memory.nodes)["ground"].copy(),
         )
 
+    @classmethod
+    def read_mapper(cls, memory: MapperMemory) -> Self:
+        """The mapper keeps no route, and knows a hole only as a place that is blocked."""
+        state = memory.state
+        signs = [sign for sign in memory.signs[: state.signs] if not sign.is_reported]
+        goal, target = _mappers_goal(memory, signs)
+        ground = np.where(memory.is_viewed, Ground.PLAIN, Ground.UNKNOWN)
+        ground[memory.is_viewed & memory.is_blocked[::2, ::2]] = Ground.BLOCKED
+        tokens = tuple(complex(sign.place) for sign in signs)
+        return cls(HEADLINES[goal], complex(state.place), (), target, tokens, ground)
+
     def __str__(self) -> str:
         """The goal, and the map: `@` is the robot, `#` blocked and `x` a hole."""
         marks, node = MARKS[self.ground], self.position / NODE_M
@@ -90,3 +103,15 @@ class ExplorerReasoning:
         if self.target is not None:
             canvas.dot(ROUTE, pixel(self.target), 4)
         canvas.caption(self.goal, (canvas.width - 124, canvas.height - 22), 20)
+
+
+def _mappers_goal(memory: MapperMemory, signs: list[Sign]) -> tuple[Goal, complex | None]:
+    """It keeps no goal either, so its searches are run again."""
+    if not memory.is_viewed.any():
+        return Goal.NONE, None
+    if memory.state.is_leaving:
+        return Goal.HOME, None
+    for sign in signs:
+        if (moves := find_way(memory, node_before(memory, sign))[1]) != NONE:
+            return Goal.TOKEN if moves else Goal.REPORT, complex(sign.place)
+    return Goal.FRONTIER if find_way(memory, (NONE, NONE))[1] > 0 else Goal.HOME, None

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from mazes import task
+from replays import read_page
 
 import botyard
 from botyard import BotyardError
@@ -30,6 +31,16 @@ def test_scripted_earns_nearly_all_and_reflex_far_less(env_id):
 def test_each_kind_is_told_and_the_hole_is_kept_out_of(env_id, letter):
     maze = parse_maze(f"+---+---+---+---+\n| @           x |\n+---+---+-{letter}-+---+")
     assert means(env_id, "scripted", stage=maze)["score_share"] == 1
+
+
+def test_the_mapper_says_what_it_is_doing():
+    maze = parse_maze("+---+---+---+---+\n| @            F|\n+---+---+---+---+")
+    steps, log = read_page(botyard.record("MazeRaw-v0", reasoning=True, stage=maze).html)
+    goals = [text.removeprefix("goal: ") for _, kind, text in log if kind == "reasoning"]
+    assert goals[:3] + goals[-1:] == ["to the frontier", "to a token", "reporting", "going home"]
+    reporting = next(step for step in steps if step["Reasoning"].startswith("reporting"))
+    assert reporting["Actions"][1][-1] == "REPORT_F"
+    assert "@" in reporting["Reasoning"]
 
 
 def test_with_raw_commands_the_mapper_waits_to_be_heard():

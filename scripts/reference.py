@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
+from botyard.envs.wumpus.language.dialogue import METRICS as TEXT_METRICS
 from botyard.make import make_world
 from botyard.policies.trained import PolicyConfig
-from botyard.registry import TASKS, Task, short_id
+from botyard.registry import TASKS, TEXT_TASKS, Task, short_id
 from botyard.training.learner.hyperparameters import ALGORITHMS
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
@@ -21,6 +22,7 @@ given.
 
 `python scripts/reference.py` writes this page from the code.
 """
+COLUMNS = ["Id", "Seats", "Step limit", "Action", "Metrics", "Baselines"]
 HYPERPARAMETERS_PAGE = PAGE.with_name("hyperparameters.md")
 HYPERPARAMETERS = """# Hyper-parameters
 
@@ -96,7 +98,7 @@ def section(tasks: list[Task]) -> Iterator[str]:
         ]
         for task, world in zip(tasks, worlds)
     ]
-    yield from table(["Id", "Seats", "Step limit", "Action", "Metrics", "Baselines"], rows)
+    yield from table(COLUMNS, rows)
     yield "### Options\n\nSeveral defaults are one for each id, in the order above.\n"
     yield from table(["Option", "Default", "Meaning"], option_rows(worlds))
     yield from action_names(worlds)
@@ -126,13 +128,22 @@ def fields(title: str, world: Any, **forms: Any) -> Iterator[str]:
     yield from table(["Field", "Starts at", "Shape", "Meaning"], rows)
 
 
+def text_section(task: Task) -> Iterator[str]:
+    world = make_world(task.id)
+    metrics = [*world.metrics.dtype.names, *TEXT_METRICS]
+    row = [code(short_id(task.id)), "1", str(task.max_episode_steps), "Text", code(*metrics)]
+    yield f"## {row[0]}\n"
+    yield from table(COLUMNS, [[*row, code(*task.baselines)]])
+    yield "Its [own page](wumpus-text.md) has its observations, and says which options it takes.\n"
+
+
 def page() -> str:
     groups: dict[Any, list[Task]] = {}
     for task in TASKS.values():
         if task.id.startswith("botyard/"):
             groups.setdefault(type(make_world(task.id).config).__module__, []).append(task)
-    lines = [INTRODUCTION]
-    return "\n".join(lines + [line for tasks in groups.values() for line in section(tasks)])
+    sections = [*map(section, groups.values()), *map(text_section, TEXT_TASKS.values())]
+    return "\n".join([INTRODUCTION, *(line for lines in sections for line in lines)])
 
 
 def hyperparameters_page() -> str:

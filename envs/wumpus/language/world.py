@@ -17,7 +17,7 @@ from ...core.text import ObservedText, TextWorld
 from ..config import WumpusConfig
 from ..state import Action
 from ..world import WumpusWorld
-from .dialogue import CaveDialogue
+from .dialogue import METRICS, CaveDialogue
 from .replies import NAMES
 from .sentences import read
 
@@ -56,6 +56,9 @@ class TextCave(WumpusWorld, TextWorld):
             # There every action would have an effect, so no turn could be lost.
             if any((hunter.home or hunter.place) == stage.gold for hunter in stage.hunters[:1]):
                 raise BotyardError("under the textbook's rules, the gold cannot lie on the start")
+
+    def metric_bounds(self, steps: float) -> dict[str, tuple[float, float]]:
+        return super().metric_bounds(steps) | dict.fromkeys(METRICS, (0, steps))
 
     def text_spaces(self) -> tuple[spaces.Text, spaces.Text]:
         return (

@@ -94,7 +94,13 @@ def test_a_baseline_plays_in_a_loop_of_ones_own():
         *((action.name, action) for action in Action),
         ("I could move or shoot.\n**Action:** Turn left", Action.TURN_LEFT),
         ('{"why": "no need to shoot", "action": "pick_up_gold"}', Action.PICK_UP_GOLD),
-        ("Action: shoot? No.\nAction:\nmove forward, and then leave", Action.MOVE),
+        ("Action: shoot? No.\nAction:\nmove forward, so as to leave", Action.MOVE),
+        ("Action: turn left. Move is too risky", Action.TURN_LEFT),
+        ("Not <b>move</b>: <action>shoot</action>", Action.SHOOT),
+        ("Action: shoot the arrow forward", Action.SHOOT),
+        ("Or move?\nAction\uff1aturn\u00a0left", Action.TURN_LEFT),
+        ("Action: turn left, and then move", None),
+        ("Action: move, grab, leave", None),
         ("<think>Action: shoot</think> climb", Action.LEAVE),
         ("To move is risky.\nI turn to the right.", Action.TURN_RIGHT),
         ("I won't move forward, so I leave", Action.LEAVE),
@@ -217,9 +223,17 @@ def test_a_vector_env_is_refused_the_shared_memory_that_would_garble_its_text():
     assert envs.step(("move", "?"))[-1]["invalid_replies"].tolist() == [0, 1]
 
 
+def test_a_counts_interval_lies_within_the_turns():
+    metrics = botyard.evaluate(ID, lambda text: "", 4, max_episode_steps=3)["metrics"]
+    assert (metrics["forced_gambles"]["ci95"][0], metrics["invalid_replies"]["ci95"][1]) == (0, 3)
+
+
 def test_a_number_is_no_reply():
-    with pytest.raises(BotyardError, match="a reply must be text"):
-        botyard.evaluate(ID, lambda text: Action.MOVE, 1)
+    def hunter(text):
+        return Action.MOVE
+
+    with pytest.raises(BotyardError, match=r"a reply must be text.*\(test_language.py, line \d+\)"):
+        botyard.evaluate(ID, hunter, 1)
 
 
 def test_the_example_plays_episodes_at_once_and_keeps_their_transcripts(

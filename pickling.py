@@ -9,7 +9,7 @@ from typing import Any
 import cloudpickle
 
 #: `kernel` leaves this attribute on a user's function.
-KERNEL_MARK = "checked_source"
+KERNEL_MARK = "definition"
 
 
 class _Pickler(cloudpickle.Pickler):

@@ -61,7 +61,7 @@ def test_a_full_disk_is_one_line_and_keeps_the_old_file(command, tmp_path):
 def test_stopping_a_recording_keeps_the_old_file(name, how, tmp_path):
     needs_encoder(name)
     (tmp_path / name).write_bytes(b"old")
-    process = start(f"{RECORD} 1000000 --out {name}", tmp_path)
+    process = start(f"{RECORD} 10000 --out {name}", tmp_path)
     until(lambda: process.poll() is not None or any(p.stat().st_size for p in tmp_path.glob(".*")))
     assert process.poll() is None, process.communicate()[1]
     family = psutil.Process(process.pid).children(recursive=True)

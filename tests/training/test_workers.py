@@ -70,7 +70,7 @@ class AnyPool:
         assert os.getpid() not in processes
 
     def test_a_mistake_on_a_worker_is_one_line(self, where):
-        with pytest.raises(BotyardError, match=r"^the policy <lambda> .*returned 9, .*seed \d+$"):
+        with pytest.raises(BotyardError, match=r"^the policy <lambda> .*returned 9 .*seed \d+$"):
             botyard.evaluate("NanoBot-v0", lambda obs: 9, **where)
         lock = threading.Lock()
         with pytest.raises(BotyardError, match="cannot be sent to the workers"):

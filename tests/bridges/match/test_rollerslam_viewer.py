@@ -6,7 +6,7 @@ import pytest
 from matches import Served
 from programs import PATIENCE_S, until
 
-from botyard import Explanation
+from botyard import Explanation, make_batch
 from botyard.bridges.match.client import PolicyRunner
 from botyard.policies import loading
 
@@ -124,7 +124,9 @@ def test_a_click_shows_what_a_users_agent_explains(browser):
     with Served(lockstep=True, players=2) as served:
         page, client = Page(browser, served.address.page), served.join("red_0")
         world = served.match.world
-        (fields,) = PolicyRunner(world, loading.load(Agent, world), [3], 0).decide()
+        runner = PolicyRunner(world, loading.load(Agent, world), [3], 0)
+        runner.obs[:] = make_batch("Rollerslam3v3-v0").reset(seed=0)[0, 0]
+        (fields,) = runner.decide()
         client.send("act", seat="red_0", **fields)
         page.shows("status", "waiting")
         page.click(served.match.game.players[3].position)

@@ -258,7 +258,7 @@ def test_a_whole_rollerslam_step_is_compiled_and_the_same_on_threads(monkeypatch
 
     in_python = botyard.load_policy("team", "Rollerslam3v3-v0")
     in_python.is_compiled = False  # so the batch calls `predict` at each tick
-    monkeypatch.setattr(in_python, "_stage", botyard.load_policy("team", "Rollerslam3v3-v0")._stage)
+    monkeypatch.setattr(in_python, "_loop", botyard.load_policy("team", "Rollerslam3v3-v0")._loop)
     expected = play(in_python, 1)
     monkeypatch.setattr("botyard.envs.core.engine.players.PolicySeats.move", None)
     assert same(play("team", 2), expected)

@@ -147,7 +147,7 @@ def test_hunters_that_a_stage_lacks_spawn_by_the_rules():
         ({"stage": "textbook", "size": 5}, "size has no effect beside stage"),
         ({"stage": "textbok"}, "did you mean 'textbook'"),
         ({"stage": 7}, "stage must be text or a PathLike or a Cave or None, not 7"),
-        ({"siez": 5}, "unknown option 'siez'; did you mean 'size'.*, fog$"),
+        ({"siez": 5}, "unknown option 'siez'; did you mean 'size'.*, fog, features, choices$"),
         ({"oponents": "idle"}, "unknown option 'oponents'; did you mean 'opponents'"),
         ({"wumpuses": 2**63}, "wumpuses must be a whole number of at least 0, below 2"),
         ({"max_episode_steps": 0}, "max_episode_steps must be a whole number"),

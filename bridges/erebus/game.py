@@ -61,9 +61,10 @@ class RobotState(NamedTuple):
 
 def open_match(world: Maze | int, rules: int | None, design: Design) -> tuple[Maze, Match]:
     """With no `rules`, the world decides its season."""
-    season, changes = 25 if rules in (23, 24) else rules, OLD_RULES if rules == 23 else {}
+    is_old, changes = rules in (23, 24), OLD_RULES if rules == 23 else {}
+    season = 25 if is_old else rules
     maze = world if isinstance(world, Maze) else generate_maze(world, rules=season)
-    match = Match(maze, season, design.bumps(), **changes)
+    match = Match(maze, season, design.bumps(), is_old, **changes)
     trim_walls(np.asarray(match.state.shapes).reshape(-1), maze.wall_boxes)
     return match.maze, match
 

@@ -32,8 +32,10 @@ from ...envs.maze.tasks import Metrics, measure
 from ...envs.maze.world import MazeWorld
 from ...errors import BotyardError, brief, whole_number
 from ...stages.maze import Maze
+from ...stages.maze.maze import TILE_M
 
 TOP_SPEED = 0.18  # m/s: the bins' margin allows no longer stride
+MAP_CELL_M = TILE_M / 4
 NO_MAP = np.zeros((0, 0), np.int32)
 MESSAGES = {"E": Message.EXIT, "L": Message.LACK_OF_PROGRESS, "G": Message.GAME_INFORMATION}
 MOTION = ("x", "z", "ahead_x", "ahead_z", "speed_x", "speed_z", "turn_rate")
@@ -107,6 +109,22 @@ def score_map(_: None, state: Game, submitted: Array) -> None:
     referee.score_map(game.referee, game.log, scenery, tokens, game.matrices[0], submitted)
 
 
+def as_mapped_before_25(tokens: Array, west: float, north: float) -> Array:
+    """Move tokens into the cells that Erebus 23 and 24 gave them in the answer matrix.
+
+    That is the nearest line of walls, and along it a half tile's own cell, never the tile's middle.
+    One on a curve counts as facing north.
+    """
+    moved = tokens.copy()
+    faces_sideways = np.abs(np.arctan2(tokens["facing_x"], tokens["facing_z"])).round(2) == 1.57
+    for axis, origin, is_across in (("x", west, faces_sideways), ("z", north, ~faces_sideways)):
+        quarters = np.ceil(((tokens[axis] - origin) / MAP_CELL_M).round(4)) - 1
+        cells = np.where(is_across, (quarters + 1) // 2 * 2, quarters // 2 * 2 + 1)
+        moved[axis] = origin + (cells + 0.1) * MAP_CELL_M
+        moved[f"facing_{axis}"] = is_across
+    return moved
+
+
 class MatchWorld(MazeWorld):
     """A stage and its referee, without the tasks' sensors and map: a controller has its own.
 
@@ -123,6 +141,7 @@ class Match:
         maze: Where it is played.
         season: Whose rules to play by, if not the maze's own.
         bumps: The (x, z, radius) of each part that collides, in the robot's axes and in metres.
+        maps_as_before_25: Whether tokens get the answer's cells of Erebus 23 and 24.
         **rules: New values for fields of `state.Rules`, such as `swamp_clock` and `skips_area_4`.
     """
 
@@ -131,6 +150,7 @@ class Match:
         maze: Maze,
         season: int | None = None,
         bumps: Iterable[tuple[float, float, float]] = (),
+        maps_as_before_25: bool = False,
         **rules: Any,
     ) -> None:
         world = MatchWorld("match", MazeConfig(stage=maze, rules=season))
@@ -168,6 +188,7 @@ class Match:
         self.map_refusal = ""
         self._reported = np.asarray(self.state.sightings)["reported"][0]
         self._known = np.zeros_like(self._reported)
+        self._maps_as_before_25 = maps_as_before_25
         self._score_map = compile_for(score_map, None, (self.state, NO_MAP))
         self._simulation.reset(seed=0)
         self._simulation.step()  # of no ticks, so that the first real one has nothing to compile
@@ -246,9 +267,17 @@ class Match:
         elif content == "M":
             if not self._referee["has_scored_map"].item():
                 self.judged_map = self.stored_map
-            self._score_map((self.state, self.stored_map))
+            self._judge_map()
         else:
             self._referee["packet"] = MESSAGES[content], 0, 0, 0
+
+    def _judge_map(self) -> None:
+        tokens, rules = np.asarray(self.state.tokens), self.game.rules
+        in_place = tokens.copy()
+        if self._maps_as_before_25:
+            tokens[:] = as_mapped_before_25(tokens, rules.west, rules.north)
+        self._score_map((self.state, self.stored_map))
+        tokens[:] = in_place
 
     def _read_log(self) -> None:
         entries: Any = self.state.log[0]

@@ -236,6 +236,22 @@ def test_erebus_24_has_the_referee_of_25_whatever_the_worlds_season(start):
     assert struct.unpack("c f i i", game_information(robot))[0] == b"G"
 
 
+@pytest.mark.parametrize(
+    ("rules", "top", "east"),
+    [(23, "111H1", "1U111"), (24, "111H1", "1U111"), (25, "11H11", "11U11")],
+)
+def test_before_25_no_token_is_mapped_in_a_walls_middle_cell(start, rules, top, east):
+    tokens = "token: H x=-0.055 z=-0.1144 yaw=3.14\ntoken: U x=-0.0056 z=-0.07 yaw=1.57"
+    match = start(f"+---+\n| @ |\n+---+\n{tokens}", rules=rules).game.match
+    places = np.asarray(match.state.tokens).copy()
+    rows = zip((top[:4], "1505", "1000", "1505", "1111"), east)
+    match.send(struct.pack("2i", 5, 5) + ",".join("".join(map("".join, rows))).encode())
+    match.send(b"M")
+    match.advance(2)
+    assert match.log[-1].text == "map correctness 100.00%"
+    assert (np.asarray(match.state.tokens) == places).all()
+
+
 def test_wheels_drain_the_battery_of_27(start):
     robot = start(CELL, rules=27)
     spin(robot, -3.14, 3.14)

@@ -51,4 +51,4 @@ def order_sets_of_objects(folder: Path) -> None:
             bases = (SeededHash,)
         return build(body, name, *bases, **keywords)
 
-    builtins.__build_class__ = build_seeded  # type: ignore[assignment]
+    builtins.__build_class__ = build_seeded

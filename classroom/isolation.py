@@ -112,7 +112,8 @@ class Workplace:
             CHANCE.seed(str(list(map(int, seeds))))
             return initial_state(seeds)
 
-        for name, method in (("initial_state", begin), ("predict", policy.predict)):
+        methods = {"initial_state": begin, "predict": policy.predict, "explain": policy.explain}
+        for name, method in methods.items():
             setattr(policy, name, self._inside(method))
         return policy
 

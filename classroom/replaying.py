@@ -1,8 +1,11 @@
 """Recording a submission as it was graded: with the same hash seed, in a fresh working folder."""
 
 import os
+import signal
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from ..errors import BotyardError
 from ..registry import TASKS, find_task
@@ -12,6 +15,7 @@ from . import isolation
 from .submissions import Submission
 
 ERROR_FILE = "error.txt"
+TIDYING_S = 5
 
 
 def record_as_graded(
@@ -29,6 +33,9 @@ def record_as_graded(
             status = process.wait()
         finally:
             if process.poll() is None:
+                process.terminate()  # so that it deletes its half-written file
+                psutil.wait_procs([process], TIDYING_S)
+            if process.is_running():
                 process.kill()
                 process.wait()
         if (scratch / ERROR_FILE).exists():
@@ -39,12 +46,14 @@ def record_as_graded(
 
 def main(job: Any, folder: Path) -> None:
     task, submission, options, arguments = job
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the command passes Ctrl-C on, as SIGTERM
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     TASKS.setdefault(task.id, task)
     workplace = isolation.Workplace(submission, folder)
     try:
         policy = workplace.load(resolve(task.id, "idle", options))
         record(task.id, policy, **arguments, **options)
-    except BaseException as error:  # `exit()` and Ctrl-C too
+    except BaseException as error:  # `exit()` and SIGTERM too
         is_ours = isinstance(error, BotyardError)
         text = workplace.as_handed_in(str(error)) if is_ours else workplace.described(error)
         (folder / ERROR_FILE).write_text(text, "utf-8", "backslashreplace")

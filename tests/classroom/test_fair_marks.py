@@ -100,6 +100,18 @@ def test_a_nanobot_replay_meets_what_grading_met(graded, capsys):
     assert str(Path("class/ann/agent.py")) in line
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a process is given no time to tidy up there")
+def test_a_nanobot_replay_that_is_stopped_leaves_no_half_written_video(tmp_path, monkeypatch):
+    stop = "open('w.json'), os.kill(os.getppid(), signal.SIGTERM), time.sleep(100)"
+    source = f"import os, signal, time\n{STARTER}    def explain(self): {stop}"
+    write(tmp_path, {"class/ann/agent.py": source, "class/ann/w.json": "0"})
+    monkeypatch.chdir(tmp_path)
+    command = "record NanoBot-v0 --policy class/ann/agent.py --graded-in class --reasoning"
+    with pytest.raises(SystemExit, match="143"):
+        main([*command.split(), "--out", "a.gif"])
+    assert [path.name for path in tmp_path.iterdir()] == ["class"]
+
+
 def test_a_nanobot_notebook_that_hangs_is_told_its_cell_and_line(graded):
     assert graded[1]["grades"][2]["problem"] == "zoë.ipynb, cell 3, line 3: ran out of time (1.5 s)"
 

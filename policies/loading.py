@@ -10,7 +10,7 @@ from typing import Any
 from ..envs.core.engine.players import Policy
 from ..envs.core.text import TextWorld
 from ..envs.core.world import World
-from ..errors import BotyardError, brief, function_place, unknown
+from ..errors import BotyardError, brief, class_place, function_place, unknown
 from ..registry import TASKS, TEXT_TASKS, Task, find_task, load_entry_point, short_id
 from ..scripted.baseline import Baseline
 from .base import BatchedPolicy
@@ -154,8 +154,9 @@ def _users_own(name: str, found: Any, world: World[Any], seats: Sequence[int]) -
         _require_call(name, found.act, "act(percepts)", *own * is_method, None)
         return PlainAgent(name, found, world)
     if not is_callable:
+        given = class_place(found) if is_class else brief(found)
         raise BotyardError(
-            f"a policy must have predict() or act(), or be callable, not {brief(found)}"
+            f"{given} is no policy, which must have predict() or act(), or be callable"
         )
     _require_call(name, found.__call__ if is_class else found, "one observation", *own, None)
     is_function = inspect.isfunction(found) or inspect.isbuiltin(found)
@@ -176,7 +177,7 @@ def _require_call(name: str, function: Any, wanted: str, *arguments: Any, **name
     try:
         inspect.signature(function).bind(*arguments, **named)
     except TypeError as error:
-        where = function_place(function)
+        where = function_place(function.__init__ if inspect.isclass(function) else function)
         raise BotyardError(f"the policy {name} is called with {wanted}: {error}{where}") from None
     except ValueError:
         pass  # a built-in with no signature to check

@@ -2,6 +2,7 @@
 
 import random
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -111,6 +112,30 @@ def test_a_slip_in_explain_is_named_with_its_line(explain, cause):
     line = re.escape(f"{__file__}, line {explain.__code__.co_firstlineno})")
     with pytest.raises(PolicyError, match=f"{cause}.*{line}, at step 0"):
         botyard.record("NanoBot-v0", agent)
+
+
+class Capital:
+    def Act(self, percepts):
+        return Action.MOVE
+
+
+class Needy(Turner):
+    def __init__(self, size):
+        self.size = size
+
+
+@pytest.mark.parametrize("agent", [Capital, Needy])
+def test_a_class_that_cannot_play_is_named_with_its_line(agent):
+    with pytest.raises(BotyardError, match=r"test_explanations.py, line \d+"):
+        botyard.evaluate("NanoBot-v0", agent, 1)
+
+
+def test_a_recorded_agent_has_the_whole_of_stdout():
+    def hunter(obs):
+        sys.stdout.buffer.write("é".encode(sys.stdout.encoding))
+        return Action.TURN_LEFT
+
+    assert len(read_page(botyard.record("NanoBot-v0", hunter, max_episode_steps=1).html)[0]) == 2
 
 
 def test_a_users_file_is_blamed_also_where_it_lies_among_ours():

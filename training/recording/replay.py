@@ -1,12 +1,11 @@
 """The replay page of a policy at play."""
 
 import contextlib
-import io
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TextIO
+from typing import Any, TextIO
 
 from ...envs.core.engine.batch import Batch
 from ...envs.core.records import Array
@@ -21,7 +20,7 @@ from .calls import CallReader
 from .frames import MOST_SEATS, Moment, Playback
 
 
-class PrintLog(io.TextIOBase):
+class PrintLog:
     """Passes on what is printed, and keeps a copy."""
 
     def __init__(self, stream: TextIO) -> None:
@@ -31,8 +30,11 @@ class PrintLog(io.TextIOBase):
         self._parts.append(text)
         return self._stream.write(text)
 
-    def flush(self) -> None:
-        self._stream.flush()
+    def writelines(self, lines: Iterable[str]) -> None:
+        self.write("".join(lines))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
     def take_lines(self) -> list[str]:
         text, self._parts = "".join(self._parts), []

@@ -6,6 +6,7 @@ counts. Array expressions and `a[:] = b` allocate: write the loop instead.
 """
 
 from .binding import bind, compile_for, uncompiled
+from .checks import Limit
 from .decorators import Kernel, inline_kernel, kernel, kernel_set, separate_kernel, wrapper_kernel
 from .intrinsics import count_bits, lowest_bit
 from .pipeline import Job, Loop, Pipeline
@@ -14,6 +15,7 @@ from .rows import MixedState, row_of
 __all__ = [
     "Job",
     "Kernel",
+    "Limit",
     "Loop",
     "MixedState",
     "Pipeline",

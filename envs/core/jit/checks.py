@@ -7,14 +7,16 @@ compiled loop. So Numba is given a copy of the kernel, with checks written into 
 import ast
 import copy
 import functools
+import inspect
 import linecache
 from collections.abc import Callable
 from pathlib import Path
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from .guards import GUARDS, requirement
 from .printing import printer, variables_in
+from .scope import Scope
 
 PACKAGE = __name__.partition(".")[0]
 #: Numba's own checks, which name no line. They also serve a function that has no source file.
@@ -25,6 +27,17 @@ ENDLESS = (
     f"this loop has not ended after {MOST_WHILE_PASSES:,} passes; the world stands still while a "
     "kernel runs, so to wait for something, return, and look again in the next step"
 )
+
+
+class Limit(NamedTuple):
+    """What a kernel requires of an argument, as in `Annotated[int, Limit(...)]`.
+
+    The kernel checks it itself. A user's call of it checks it first, and so can name its line.
+    """
+
+    #: A kernel of the call's first argument and this one.
+    holds: Callable[[Any, Any], bool]
+    fault: str
 
 
 def is_users(function: Callable[..., Any]) -> bool:
@@ -97,8 +110,7 @@ class CheckWriter(ast.NodeTransformer):
         container = copy.deepcopy(node.value)
         self.generic_visit(node)
         indices = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-        has_effects = any(isinstance(part, ast.Call) for part in ast.walk(container))
-        if has_effects or any(map(_moves_axes, indices)):
+        if _has_effects(container) or any(map(_moves_axes, indices)):
             return node
         for axis, index in enumerate(indices):
             require = self._requirement(node, "index is out of bounds")
@@ -127,7 +139,27 @@ class CheckWriter(ast.NodeTransformer):
         self.generic_visit(node)
         if ast.unparse(node.func) == "divmod" and len(node.args) == 2:
             node.args[1] = self._checked_operand(ast.Mod(), node.args[1])
+        callee = Scope(self._function, {})(node.func)
+        is_plain = node.args and not any(isinstance(each, ast.Starred) for each in node.args)
+        if isinstance(callee, FunctionType) and is_plain and not _has_effects(node.args[0]):
+            limited = functools.partial(self._limited, callee, node.args[0])
+            names = list(inspect.signature(callee).parameters)
+            node.args[: len(names)] = map(limited, names, node.args)
+            for keyword in node.keywords:
+                keyword.value = limited(keyword.arg, keyword.value)
         return node
+
+    def _limited(self, callee: Any, first: ast.expr, name: str | None, given: ast.expr) -> ast.expr:
+        """`x` becomes `require(judge_limit(holds, first, x))`."""
+        notes = getattr(callee.__annotations__.get(name), "__metadata__", ())
+        checked = given
+        for limit in notes:
+            if isinstance(limit, Limit):
+                require = self._requirement(given, limit.fault)
+                self.helpers[f"{require}_holds"] = limit.holds
+                holds = ast.Name(f"{require}_holds", ast.Load())
+                checked = _call(require, _call("_judge_limit", holds, first, checked))
+        return checked
 
     def _printed_by_python(self, node: ast.Call) -> ast.expr:
         name, names = f"_print_{len(self.helpers)}", variables_in(node, self._function)
@@ -145,6 +177,10 @@ class CheckWriter(ast.NodeTransformer):
         name = f"_require_{len(self.helpers)}"
         self.helpers[name] = requirement(f"{self._file}, line {node.lineno}: {fault}")
         return name
+
+
+def _has_effects(node: ast.expr) -> bool:
+    return any(isinstance(part, ast.Call) for part in ast.walk(node))
 
 
 def _moves_axes(index: ast.expr) -> bool:

@@ -45,6 +45,11 @@ def judge_divisor(divisor: Any) -> tuple[Any, bool]:
     return divisor, divisor != 0
 
 
+@register_jitable(**OPTIONS)
+def judge_limit(holds: Any, first: Any, value: Any) -> tuple[Any, bool]:
+    return value, holds(first, value)
+
+
 def requirement(message: str) -> Any:
     """Make a function of a pair (value, is_right), which returns the value or raises this message.
 
@@ -80,4 +85,4 @@ def run_signal_handlers(_context: Any) -> Any:
     return types.none(), write
 
 
-GUARDS = (has_index, judge_index, judge_divisor, run_signal_handlers)
+GUARDS = (has_index, judge_index, judge_divisor, judge_limit, run_signal_handlers)

@@ -4,7 +4,7 @@ import ast
 import inspect
 from enum import EnumType
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Annotated, Any, get_args, get_origin
 
 from numba.core import types
 from numba.core.registry import cpu_target
@@ -78,6 +78,7 @@ def wrong_argument(node: ast.AST, scope: Scope) -> str | None:
         return None
     for name, given in arguments.items():
         wanted = function.__annotations__.get(name)
+        wanted = get_args(wanted)[0] if get_origin(wanted) is Annotated else wanted
         value = scope(given) if isinstance(given, ast.expr) else UNKNOWN
         start = f"{name} of {call_form(function)} must be"
         if wanted in (int, float) and (is_text(value) or isinstance(value, types.Array)):
@@ -85,7 +86,7 @@ def wrong_argument(node: ast.AST, scope: Scope) -> str | None:
             return f"{start} a number, not {ast.unparse(given)}{hint}"
         if wanted is int and isinstance(value, float | types.Float):
             return f"{start} a whole number, not {ast.unparse(given)}"
-        if fields_of(value) and wanted in (int, float):
+        if (fields_of(value) or value is None or value is types.none) and wanted in (int, float):
             return f"{start} a number, not {ast.unparse(given)}"
         if hasattr(wanted, "dtype") and isinstance(wanted, type) and is_number(value):
             return f"{start} a {wanted.__name__}, not {ast.unparse(given)}"

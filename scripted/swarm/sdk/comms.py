@@ -1,14 +1,20 @@
 """Messages. A message is two words: its low 8 bits, and the 0, 4 or 8 bits above them."""
 
 from enum import IntEnum
+from typing import Annotated
 
-from ....envs.core.jit import kernel
+from ....envs.core.jit import Limit, kernel
+from ....envs.swarm.actions import WORDS
 from ....envs.swarm.state import CHANNELS, SECTORS
 from ....errors import BotyardError
-from .registers import NO_CHANNEL, Registers, Width, require_channel
+from .registers import NO_CHANNEL, Channel, Registers, Width, require_channel
 
 ALL_AROUND = 2**SECTORS - 1
 MAX_REPEATS = 64
+BAD_COUNT = "a behaviour asked to repeat a message other than 0 to 64 times"
+BAD_WORD = "a behaviour sent a word that is not from 0 to 255"
+BAD_CHANNELS = "a behaviour sent on channels that are not 7 bits, from 0 to 127"
+NEEDS_FULL = "a behaviour sent a message above 15; declare actions = 'full' in it"
 
 
 class Signal(IntEnum):
@@ -17,6 +23,32 @@ class Signal(IntEnum):
     REQUEST = 13
     ACK = 14
     LITTLE_ACK = 15
+
+
+@kernel
+def is_count(robot: Registers, times: int) -> bool:
+    return 0 <= times <= MAX_REPEATS
+
+
+@kernel
+def is_word(robot: Registers, word: int) -> bool:
+    return 0 <= word <= 0xFF
+
+
+@kernel
+def are_channels(robot: Registers, channels: int) -> bool:
+    return 0 <= channels < 1 << CHANNELS
+
+
+@kernel
+def fits_actions(robot: Registers, message: int) -> bool:
+    return robot.hardware.has_full_actions or message < WORDS
+
+
+Count = Annotated[int, Limit(is_count, BAD_COUNT)]
+Word = Annotated[int, Limit(is_word, BAD_WORD)]
+LowWord = Annotated[Word, Limit(fits_actions, NEEDS_FULL)]
+Channels = Annotated[int, Limit(are_channels, BAD_CHANNELS)]
 
 
 @kernel
@@ -52,7 +84,7 @@ def receive_messages(robot: Registers) -> bool:
 
 
 @kernel
-def heard(robot: Registers, message: int, channel: int) -> bool:
+def heard(robot: Registers, message: int, channel: Channel) -> bool:
     """Tell whether a message came in on a channel in this tick.
 
     Args:
@@ -60,7 +92,7 @@ def heard(robot: Registers, message: int, channel: int) -> bool:
         message: The whole message, of up to 16 bits.
         channel: 0 to 5 for a proximity channel, or `BEAMER`.
     """
-    require_channel(channel)
+    require_channel(robot, channel)
     return robot.strengths[channel] > 0 and robot.inbox[channel] == message
 
 
@@ -80,7 +112,7 @@ def channel_of(robot: Registers, message: int) -> int:
 
 
 @kernel
-def queue_message(robot: Registers, word: int, times: int, channels: int) -> None:
+def queue_message(robot: Registers, word: LowWord, times: Count, channels: Channels) -> None:
     """Send a word in this tick and the following ones, in place of what is queued.
 
     Args:
@@ -91,10 +123,11 @@ def queue_message(robot: Registers, word: int, times: int, channels: int) -> Non
     """
     robot.send_word1, robot.send_word2 = word, 0
     robot.send_count, robot.send_channels = times, channels
+    checked_message(robot)
 
 
 @kernel
-def send_8bits(robot: Registers, word: int, channel: int) -> None:
+def send_8bits(robot: Registers, word: LowWord, channel: Channel) -> None:
     """Send one word once, on one channel.
 
     Args:
@@ -102,12 +135,12 @@ def send_8bits(robot: Registers, word: int, channel: int) -> None:
         word: From 0 to 15, or to 255 with `actions = "full"`.
         channel: 0 to 5 for a proximity channel, or `BEAMER`.
     """
-    require_channel(channel)
+    require_channel(robot, channel)
     queue_message(robot, word, 1, 1 << channel)
 
 
 @kernel
-def send_16bits(robot: Registers, word1: int, word2: int, channel: int) -> None:
+def send_16bits(robot: Registers, word1: LowWord, word2: Word, channel: Channel) -> None:
     """Send two words once, on one channel. A message above 15 needs `actions = "full"`.
 
     Args:
@@ -118,10 +151,11 @@ def send_16bits(robot: Registers, word1: int, word2: int, channel: int) -> None:
     """
     send_8bits(robot, word1, channel)
     robot.send_word2 = word2
+    checked_message(robot)
 
 
 @kernel
-def send_request(robot: Registers, channel: int) -> None:
+def send_request(robot: Registers, channel: Channel) -> None:
     """Send `Signal.REQUEST` once.
 
     Args:
@@ -132,7 +166,7 @@ def send_request(robot: Registers, channel: int) -> None:
 
 
 @kernel
-def send_ack(robot: Registers, channel: int) -> None:
+def send_ack(robot: Registers, channel: Channel) -> None:
     """Send `Signal.ACK` once.
 
     Args:
@@ -143,7 +177,7 @@ def send_ack(robot: Registers, channel: int) -> None:
 
 
 @kernel
-def send_little_ack(robot: Registers, channel: int) -> None:
+def send_little_ack(robot: Registers, channel: Channel) -> None:
     """Send `Signal.LITTLE_ACK` once.
 
     Args:
@@ -162,17 +196,26 @@ def send_messages(robot: Registers) -> None:
     Args:
         robot: The robot's registers.
     """
-    if not 0 <= robot.send_count <= MAX_REPEATS:
-        raise BotyardError("a behaviour asked to repeat a message other than 0 to 64 times")
     if robot.send_count == 0 or robot.hardware.channels:
         return
-    if not (0 <= robot.send_word1 <= 0xFF and 0 <= robot.send_word2 <= 0xFF):
-        raise BotyardError("a behaviour sent a word that is not from 0 to 255")
-    if not 0 <= robot.send_channels < 1 << CHANNELS:
-        raise BotyardError("a behaviour sent on channels that are not 7 bits, from 0 to 127")
-    robot.hardware.payload = truncate(robot.send_width, robot.send_word1 | robot.send_word2 << 8)
+    robot.hardware.payload = checked_message(robot)
     robot.hardware.channels = robot.send_channels
     robot.send_count -= 1
+
+
+@kernel
+def checked_message(robot: Registers) -> int:
+    """Return the queued message. A behaviour may also have written it straight to the registers."""
+    if not is_count(robot, robot.send_count):
+        raise BotyardError(BAD_COUNT)
+    if not (is_word(robot, robot.send_word1) and is_word(robot, robot.send_word2)):
+        raise BotyardError(BAD_WORD)
+    if not are_channels(robot, robot.send_channels):
+        raise BotyardError(BAD_CHANNELS)
+    message = truncate(robot.send_width, robot.send_word1 | robot.send_word2 << 8)
+    if not fits_actions(robot, message):
+        raise BotyardError(NEEDS_FULL)
+    return message
 
 
 @kernel

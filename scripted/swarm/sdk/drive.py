@@ -1,11 +1,27 @@
 """Moving. An order returns at once, takes the place of the last, and runs until `is_done`."""
 
 import math
+from typing import Annotated
 
-from ....envs.core.jit import kernel
+from ....envs.core.jit import Limit, kernel
 from ....envs.swarm.state import TOP_SPEED_MM_S
 from ....errors import BotyardError
 from .registers import Registers
+
+BAD_AMOUNT = "a behaviour gave NaN as a distance, a speed or an angle"
+
+
+@kernel
+def as_float(amount: float) -> float:
+    return float(amount + 0)  # Numba's `float` takes no IntEnum
+
+
+@kernel
+def is_amount(robot: Registers, amount: float) -> bool:
+    return not math.isnan(as_float(amount))
+
+
+Amount = Annotated[float, Limit(is_amount, BAD_AMOUNT)]
 
 
 @kernel
@@ -19,7 +35,7 @@ def stop(robot: Registers) -> None:
 
 
 @kernel
-def move(robot: Registers, distance_mm: float, speed_mm_s: float = TOP_SPEED_MM_S) -> None:
+def move(robot: Registers, distance_mm: Amount, speed_mm_s: Amount = TOP_SPEED_MM_S) -> None:
     """Start driving straight. It returns at once, and `is_done` says when the robot has arrived.
 
     Args:
@@ -27,26 +43,27 @@ def move(robot: Registers, distance_mm: float, speed_mm_s: float = TOP_SPEED_MM_
         distance_mm: How far. 0 is without end, and a negative distance is backwards.
         speed_mm_s: How fast, up to 300. A negative speed is backwards.
     """
-    speed = -abs(speed_mm_s) if distance_mm < 0 else speed_mm_s
-    order(robot, float(speed), float(abs(distance_mm)) if distance_mm else math.inf, 0.0)
+    distance, speed = as_float(distance_mm), as_float(speed_mm_s)
+    speed = -abs(speed) if distance < 0 else speed
+    order(robot, speed, abs(distance) if distance else math.inf, 0.0)
 
 
 @kernel
-def rotate(robot: Registers, degrees: float) -> None:
+def rotate(robot: Registers, degrees: Amount) -> None:
     """Start turning on the spot. It returns at once, and `is_done` says when the turn is over.
 
     Args:
         robot: The robot's registers.
         degrees: How far to the left. A negative angle is to the right.
     """
-    order(robot, 0.0, 0.0, float(degrees))
+    order(robot, 0.0, 0.0, as_float(degrees))
 
 
 @kernel
 def order(robot: Registers, speed: float, distance: float, turn: float) -> None:
     """Give the motors a new order, in place of the last."""
-    if math.isnan(speed) or math.isnan(distance) or math.isnan(turn):
-        raise BotyardError("a behaviour gave NaN as a distance, a speed or an angle")
+    if not (is_amount(robot, speed) and is_amount(robot, distance) and is_amount(robot, turn)):
+        raise BotyardError(BAD_AMOUNT)
     motors = robot.hardware
     motors.speed, motors.distance_left, motors.turn_left = speed, distance if speed else 0.0, turn
     update_motion_flags(robot)

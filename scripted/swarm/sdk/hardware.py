@@ -10,7 +10,6 @@ from ....envs.swarm.actions import (
     SILENCE,
     STEP_MM,
     TURN_DEGREES,
-    WORDS,
     Motion,
 )
 from ....envs.swarm.observe.sensors import AT, PAYLOAD_BITS, read_bits, write_bits
@@ -24,7 +23,6 @@ from ....envs.swarm.state import (
     SLOW_STEP_MM,
     TICKS_PER_S,
 )
-from ....errors import BotyardError
 from .drive import update_motion_flags
 from .registers import Hardware, Registers
 
@@ -72,8 +70,6 @@ def write_full_action(robot: Registers, action: Array) -> None:
 def write_discrete_action(robot: Registers, action: Array) -> None:
     """Write one tick of the motors' order, and the outgoing message, as a discrete action."""
     hardware = robot.hardware
-    if hardware.channels and hardware.payload >= WORDS:
-        raise BotyardError("a behaviour sent a message above 15; declare actions = 'full' in it")
     motion = nearest_motion(hardware)
     action[DISCRETE_AT.motion] = motion
     action[DISCRETE_AT.word] = hardware.payload + 1 if hardware.channels else SILENCE

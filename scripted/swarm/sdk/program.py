@@ -156,6 +156,7 @@ class Program(Baseline):
             receive_width=Width.BITS_16,
             send_width=Width.BITS_16,
         )
+        at_power_on["hardware"]["has_full_actions"] = self.actions == "full"
         return Memory(preset(at_power_on[None]), preset(at_power_on))
 
 

@@ -5,13 +5,14 @@ from typing import Annotated
 
 import numpy as np
 
-from ....envs.core.jit import kernel
+from ....envs.core.jit import Limit, kernel
 from ....envs.core.records import Array, Record
 from ....envs.core.rng import Rng, uniform
 from ....envs.swarm.state import CHANNELS
 from ....errors import BotyardError
 
 NO_CHANNEL = -1
+BAD_CHANNEL = "a behaviour used a channel that is not from 0 to 6"
 Readings = Annotated[Array, (np.float64, CHANNELS)]
 Payloads = Annotated[Array, (np.int64, CHANNELS)]
 
@@ -36,6 +37,7 @@ class Hardware(Record):
     payload: int  # what goes out in this tick
     channels: int
     is_started: bool
+    has_full_actions: bool
 
 
 class Registers(Record):
@@ -112,6 +114,14 @@ def random_between(robot: Registers, low: float, high: float) -> float:
 
 
 @kernel
-def require_channel(channel: int) -> None:
-    if not 0 <= channel < CHANNELS:
-        raise BotyardError("a behaviour used a channel that is not from 0 to 6")
+def is_channel(robot: Registers, channel: int) -> bool:
+    return 0 <= channel < CHANNELS
+
+
+@kernel
+def require_channel(robot: Registers, channel: int) -> None:
+    if not is_channel(robot, channel):
+        raise BotyardError(BAD_CHANNEL)
+
+
+Channel = Annotated[int, Limit(is_channel, BAD_CHANNEL)]

@@ -3,27 +3,27 @@
 from ....envs.core.jit import kernel
 from ....envs.swarm.sensors.infrared import gap_mm
 from ....envs.swarm.state import CHANNELS
-from .registers import Registers, require_channel
+from .registers import Channel, Registers, require_channel
 
 NEAR_READING = 90.0  # 30 mm from the rim
 BESIDE_READING = 140.0  # 20 mm
 
 
 @kernel
-def read_sensor(robot: Registers, channel: int) -> float:
+def read_sensor(robot: Registers, channel: Channel) -> float:
     """Return a channel's reading, from 0 to 255, and keep it in `sensors`.
 
     Args:
         robot: The robot's registers.
         channel: 0 to 5 for a proximity channel, or `BEAMER`.
     """
-    require_channel(channel)
+    require_channel(robot, channel)
     robot.sensors[channel] = robot.hardware.adc[channel]
     return robot.sensors[channel]
 
 
 @kernel
-def read_distance(robot: Registers, channel: int) -> float:
+def read_distance(robot: Registers, channel: Channel) -> float:
     """Read a channel like `read_sensor`, but return 0 for a reading of 90 or less (30 mm away).
 
     Args:

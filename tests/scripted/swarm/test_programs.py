@@ -61,7 +61,7 @@ def stand_by(robot):
 
 def send_id_until_tick_3(robot):
     sdk.send_16bits(robot, robot.id, 200, 0 if robot.plan_ticks < 3 else 9)
-    sdk.move(robot, 0, 42.0)
+    sdk.move(robot, sdk.Width.BITS_8, 42.0)  # any IntEnum is a number
 
 
 class Wide(sdk.Program):
@@ -77,7 +77,7 @@ def test_a_compiled_full_behaviour_plays_beside_a_discrete_learner_and_reports_i
     robots = batch.game().robots
     assert robots.payload.tolist() == [0, *range(200 * 256 + 1, 200 * 256 + 10)]
     assert robots.step[1:] == pytest.approx(2.1)
-    with pytest.raises(BotyardError, match="channel that is not from 0 to 6"):
+    with pytest.raises(BotyardError, match=r"test_programs.py, line \d+: .* channel that is not"):
         batch.step(np.zeros((1, 1, 9), int))
 
 

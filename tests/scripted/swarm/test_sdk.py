@@ -249,6 +249,15 @@ def test_a_behaviours_mistake_is_named(execute, cause):
         Trial(ALONE, nothing, nothing, execute).tick(2)
 
 
+def test_a_word_out_of_range_is_refused_at_the_line_that_queues_it():
+    def execute(robot):
+        sdk.send_8bits(robot, 16, 0)
+
+    line = execute.__code__.co_firstlineno + 1
+    with pytest.raises(BotyardError, match=rf"above 15.*test_sdk.py, line {line}\)"):
+        botyard.evaluate("SwarmWander-v0", program(execute=execute), 1)
+
+
 def test_a_program_that_cannot_work_is_refused():
     for fields, cause in (
         ({"steps": None}, r"must be Steps\(start, plan, execute\)"),

@@ -25,7 +25,9 @@ GROWN = {
 }
 #: The arguments of `train` for each pretrained policy that is not simply its recipe's run.
 PRETRAINING = {
-    "Wumpus-v0": {"hp": {"steps": 120_000_000, "minibatch": 8192, "temperature": 0.7}},
+    "Wumpus-v0": {
+        "hp": {"steps": 160_000_000, "minibatch": 8192, "layers": [96, 64], "temperature": 0.7}
+    },
     "WumpusArena-v0": {"hp": {"steps": 70_000_000, "minibatch": 8192}},
     "WumpusTextbook-v0": {
         "hp": {

@@ -6,7 +6,7 @@ import inspect
 import numbers
 import sysconfig
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import EnumType
 from pathlib import Path
 from types import ModuleType
@@ -84,9 +84,12 @@ def no_member(kind: Any, name: str) -> str:
 
 def did_you_mean(name: str, names: Iterable[str]) -> str:
     """Return "; did you mean ...?" with the nearest public name, or nothing if none is near."""
-    public = {each.lower(): each for each in names if not each.startswith("_")}
-    nearest = difflib.get_close_matches(name.lower()[:100], public, n=1)
-    return f"; did you mean {public[nearest[0]]!r}?" if nearest else ""
+    return _nearest_hint(name, {each.lower(): each for each in names if not each.startswith("_")})
+
+
+def _nearest_hint(name: str, by_lower_case: Mapping[str, str]) -> str:
+    nearest = difflib.get_close_matches(name.lower()[:100], by_lower_case, n=1)
+    return f"; did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
 
 
 def brief(value: object) -> str:
@@ -116,9 +119,9 @@ def function_place(function: object) -> str:
 def unknown(kind: str, name: object, allowed: Iterable[str]) -> BotyardError:
     """Build the error for a name that is not on a list, with the nearest one that is."""
     names = {choice.lower(): choice for choice in allowed}
-    nearest = difflib.get_close_matches(str(name).lower()[:100], names, n=1)
-    hint = f"did you mean {names[nearest[0]]!r}? Choose" if nearest else "choose"
-    return BotyardError(f"unknown {kind} {brief(name)}; {hint} from {', '.join(names.values())}")
+    hint = _nearest_hint(str(name), names)
+    hint = f"{hint} Choose" if hint else "; choose"
+    return BotyardError(f"unknown {kind} {brief(name)}{hint} from {', '.join(names.values())}")
 
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:

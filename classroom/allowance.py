@@ -27,6 +27,10 @@ class Allowance:
         patience_s = max(PATIENCE * self.longest_s, self.limit_s / self.episodes, LEAST_PATIENCE_S)
         return min(left_s, patience_s) if self.has_hung else left_s
 
+    def charge_loading(self, seconds: float) -> None:
+        """Loading again, after a hang or a crash, is free."""
+        self.used_s += 0 if self.mishaps else seconds
+
     def charge_episode(self, seconds: float) -> None:
         self.used_s += seconds
         self.longest_s = max(self.longest_s, seconds)

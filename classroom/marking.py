@@ -96,7 +96,7 @@ def _play(job: Job, idle: Setup, folder: Path, results: TextIO, trace: TextIO) -
         report(REFUSED, error, began_at)
         return
     loading_s = report(SETUP, [as_json(setup.options), setup.changes()], began_at)
-    allowance.used_s += 0 if allowance.mishaps else loading_s
+    allowance.charge_loading(loading_s)
     clock.unlink()
     runner.batch.reset(0)  # compiles the forms that the submission has asked for
     clock.touch()

@@ -151,7 +151,7 @@ class Supervisor:
                 reason = result
             elif key == SETUP:
                 has_loaded, (outcome.options, outcome.changes) = True, result
-                allowance.used_s += 0 if allowance.mishaps else seconds
+                allowance.charge_loading(seconds)
             else:
                 (outcome.errors if isinstance(result, str) else outcome.metrics)[key] = result
                 allowance.charge_episode(seconds)

@@ -77,7 +77,7 @@ def _play_env(env_id: str) -> None:
 
 def _play_policy(env_id: str, name: str) -> None:
     policy = load_policy(name, env_id)
-    world = make_world(env_id).with_forms(getattr(policy, "forms", {}))
+    world = make_world(env_id).with_forms(policy.forms)
     # Its own kernels come first, while another process may still be compiling the world's.
     policy.predict(world.observation_layout().flat_space().low)
     groups = policy.baseline.groups if isinstance(policy, CompiledPolicy) else None

@@ -185,7 +185,7 @@ def play(
         world = rollerslam_world(env_id, server.welcome["options"])
     policy = loading.load(policy, world)
     list(PolicyRunner(world, policy, [0], None).decide())  # compile, or fail, before taking a seat
-    server.send("join", seats=seats, name=name, forms=dict(getattr(policy, "forms", {})))
+    server.send("join", seats=seats, name=name, forms=dict(policy.forms))
     message = server.receive(ANSWER_S)
     if message["type"] != "end":
         with _reading():

@@ -12,13 +12,13 @@ from ...envs.core.render.explanation import Explanation, one_line
 from ...errors import BotyardError, brief, unknown, whole_number
 from ...scripted.rollerslam.reasoning import Intention
 from . import explanations
+from .explanations import FARTHEST_M
 from .talk import Talk
 
 VERSION = 1
 MAX_MESSAGE_BYTES = 64_000
 MAX_LABEL = 32  # characters in a name or a goal
 MAX_TEXT = 64  # characters that may be said at once
-FARTHEST_TARGET_M = 1000
 
 Message = dict[str, Any]
 
@@ -124,8 +124,8 @@ def read_intent(message: Mapping[str, Any]) -> Intent:
     target = message.get("target")
     if target is not None:
         x, y = numbers("target", target, 2)
-        if math.hypot(x, y) > FARTHEST_TARGET_M:
-            raise BotyardError(f"target must be within {FARTHEST_TARGET_M} m of the centre")
+        if math.hypot(x, y) > FARTHEST_M:
+            raise BotyardError(f"target must be within {FARTHEST_M} m of the centre")
         target = complex(x, y)
     explanation = explanations.checked(message.get("explanation"))
     return Intent(label("goal", message.get("goal")), target, explanation)

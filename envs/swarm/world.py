@@ -21,7 +21,7 @@ from .render.camera import place_camera
 from .rules.tick import always_in_game, own_points
 from .state import TICKS_PER_S, Game, Role
 from .tasks import aggregate, decide, goal, street, wander
-from .tasks.holding import Hold
+from .tasks.holding import Hold, until_success
 
 if TYPE_CHECKING:
     from .render.arena import ArenaRenderer
@@ -159,7 +159,7 @@ class StreetWorld(SwarmWorld[StreetConfig]):
     """
 
     config_type = StreetConfig
-    kernels = Kernels(street.reset, street.step, street.in_game, street.points, street.measure)
+    kernels = Kernels(street.reset, street.step, until_success, street.points, street.measure)
     metrics = street.Metrics
 
     def __init__(self, task_id: str, config: StreetConfig) -> None:
@@ -201,7 +201,7 @@ class GoalStreetWorld(SwarmWorld[GoalStreetConfig]):
     """
 
     config_type = GoalStreetConfig
-    kernels = Kernels(goal.reset, goal.step, goal.in_game, goal.points, goal.measure)
+    kernels = Kernels(goal.reset, goal.step, until_success, goal.points, goal.measure)
     metrics = goal.Metrics
     flat_words = 4
 

@@ -3,6 +3,7 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,7 @@ class Setup:
         limit = self.seating.step_limit(self.world.task_id)
         return limit and limit * self.world.controls.action_repeat
 
-    @property
+    @cached_property
     def units(self) -> list[int]:
         """What each episode is evidence of: its level or, in a list of stages, its stage."""
         levels, stages = levels_of(self.world, self.seeds), self.world.controls.stages

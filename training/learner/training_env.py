@@ -273,7 +273,7 @@ def _sides(world: World[Any]) -> tuple[list[int], list[int]]:
 def _load_teacher(name: str | None, world: World[Any], seats: Sequence[int]) -> Policy:
     """A world can turn a baseline's actions into another form, but not any other policy's."""
     teacher = loading.load(name, world, seats)
-    theirs = world.with_forms(getattr(teacher, "forms", {}))
+    theirs = world.with_forms(teacher.forms)
     is_same = theirs.action_form().space == world.action_form().space
     if not (is_same or isinstance(teacher, CompiledPolicy)):
         forms = ", ".join(f"{form}={value!r}" for form, value in theirs.config.forms().items())

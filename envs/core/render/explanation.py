@@ -57,7 +57,7 @@ class Explanation:
     @property
     def goal(self) -> str:
         """The first line of the text."""
-        return goal_in(self.text)
+        return self.text.strip().partition("\n")[0].strip()
 
     def marks_in_words(self) -> list[str]:
         """Return a line for each kind of mark that it has."""
@@ -87,10 +87,6 @@ def as_explanation(result: Any) -> Explanation | Reasoning:
     for name in (name for name in result if name not in parts):
         raise unknown("part of an explanation", name, parts)
     return Explanation(**result)
-
-
-def goal_in(text: str) -> str:
-    return text.strip().partition("\n")[0].strip()
 
 
 def one_line(text: str, most: int) -> str:

@@ -190,11 +190,6 @@ def reaches_goal(game: GoalGame, robot: Robot) -> bool:
 
 
 @inline_kernel
-def in_game(game: GoalGame, seat: int) -> bool:
-    return not (game.settings.ends_on_success and has_succeeded(game.hold))
-
-
-@inline_kernel
 def points(game: GoalGame, seat: int) -> float:
     bonus = SUCCESS_REWARD if has_succeeded(game.hold) else 0.0
     return bonus - game.counters.cells_left

@@ -1,6 +1,8 @@
 """What the tasks with a success have in common: the swarm must hold what it has reached for 5 s."""
 
-from ...core.jit import kernel
+from typing import Any
+
+from ...core.jit import inline_kernel, kernel
 from ...core.records import Record
 from ..state import TICKS_PER_S
 
@@ -23,3 +25,9 @@ def is_held(hold: Hold, is_reached: bool) -> bool:
 @kernel
 def has_succeeded(hold: Hold) -> bool:
     return hold.success_tick > 0
+
+
+@inline_kernel
+def until_success(game: Any, seat: int) -> bool:
+    """`in_game` for both street tasks, whose settings say whether a success ends the episode."""
+    return not (game.settings.ends_on_success and has_succeeded(game.hold))

@@ -173,11 +173,6 @@ def count_passed_members(game: StreetGame) -> None:
 
 
 @inline_kernel
-def in_game(game: StreetGame, seat: int) -> bool:
-    return not (game.settings.ends_on_success and has_succeeded(game.hold))
-
-
-@inline_kernel
 def points(game: StreetGame, seat: int) -> float:
     bonus = SUCCESS_REWARD if has_succeeded(game.hold) else 0.0
     return game.counters.street_length + bonus

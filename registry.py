@@ -416,3 +416,8 @@ _register_maze(
     observation="images",
     **_LOOPED_MAZE,
 )
+
+# Gymnasium calls an id out of date if a higher version has the same name. These ids are tasks of
+# their own, and replace nothing.
+for _id in ("SwarmStreet-v1", "Rollerslam-v1", "Rollerslam3v3-v1"):
+    gymnasium.registry[f"{NAMESPACE}/{_id}"].name = _id

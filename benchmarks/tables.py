@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import partial, update_wrapper
 from itertools import repeat
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import ROOT
@@ -49,6 +50,8 @@ class Table:
         self.name = measure.__name__.replace("_", "-")
         self.header, self.page = f"| {header} |", page
         self.rows = {"/".join([self.name, *each.names]): each for each in rows}
+        #: It has one line for each id, and so a line can be written without the others.
+        self.is_by_id = header.startswith("Id |") and all(len(each.names) == 1 for each in rows)
 
     def __reduce__(self) -> str:
         return self.__qualname__  # a worker imports it, as it would the function
@@ -74,7 +77,8 @@ def command_line(description: str) -> argparse.ArgumentParser:
     parser.add_argument("names", nargs="*", default=["*"], metavar="NAME", help=names)
     parser.add_argument("--list", action="store_true", help="print the rows' names, and stop")
     parser.add_argument("--small", action="store_true", help="a quick, seeded trial of each row")
-    parser.add_argument("--write", action="store_true", help="put the tables into their pages")
+    parser.add_argument("--write", action="store_true", help="put the rows into their pages")
+    parser.add_argument("--docs", type=Path, default=DOCS, metavar="DIR", help="the pages' folder")
     return parser
 
 
@@ -94,9 +98,14 @@ def choose(
     chosen = {each: names for each, names in chosen.items() if names}
     if job.write:
         pages = [each for each in chosen if each.page]
-        if job.small or not pages or any(chosen[each] != list(each.rows) for each in pages):
+        if job.small and job.docs.resolve() == DOCS:
+            parser.error("the manual takes figures at full size; with --small, give --docs a copy")
+        if not pages:
             names = ", ".join(each.name for each in tables if each.page)
-            parser.error(f"--write takes whole tables at full size, from among {names}")
+            parser.error(f"--write takes tables from among {names}")
+        for each in pages:
+            if chosen[each] != list(each.rows) and not each.is_by_id:
+                parser.error(f"--write takes the whole of the table {each.name}")
     if job.list:
         print(*(name for names in chosen.values() for name in names), sep="\n")
         parser.exit()
@@ -120,11 +129,19 @@ def run(
                     targets.append((name, result))
         missed += misses(targets, is_whole=names == list(each.rows))
         if job.write and each.page:
-            old = rf"(?m)^({re.escape(each.header)}\n\|.*\n)(\|.*\n)*"
-            rewrite(each.page, old, lambda found, new=lines: found[1] + "\n".join([*new, ""]))
+            old = rf"(?m)^({re.escape(each.header)}\n\|.*\n)((?:\|.*\n)*)"
+            rewrite(job.docs / each.page, old, partial(with_lines, each, lines))
     for miss in missed:
         print(f"missed: {miss}", file=sys.stderr)
     return printed, not missed
+
+
+def with_lines(table: Table, lines: list[str], found: re.Match) -> str:
+    """Return a page's table with new lines. One by id keeps those of its other ids."""
+    if table.is_by_id:
+        by_id = {line.split("`")[1]: line for line in [*found[2].splitlines(), *lines]}
+        lines = [by_id[each.names[0]] for each in table.rows.values() if each.names[0] in by_id]
+    return found[1] + "".join(f"{line}\n" for line in lines)
 
 
 def misses(targets: list[tuple[str, Target]], is_whole: bool) -> Iterator[str]:
@@ -139,8 +156,8 @@ def misses(targets: list[tuple[str, Target]], is_whole: bool) -> Iterator[str]:
             yield f"{needed} {text} ({count} do)"
 
 
-def rewrite(page: str, pattern: str, replace: Callable[[re.Match], str]) -> None:
-    text, found = re.subn(pattern, replace, (DOCS / page).read_text(encoding="utf-8"))
+def rewrite(page: Path, pattern: str, replace: Callable[[re.Match], str]) -> None:
+    text, found = re.subn(pattern, replace, page.read_text(encoding="utf-8"))
     if found != 1:
-        sys.exit(f"docs/{page} has {found} places that match {pattern}, and should have one")
-    (DOCS / page).write_text(text, encoding="utf-8", newline="\n")
+        sys.exit(f"{page} has {found} places that match {pattern}, and should have one")
+    page.write_text(text, encoding="utf-8", newline="\n")

@@ -4,14 +4,16 @@ Finished runs in --runs are used again, and others go on.
 """
 
 import argparse
+import json
 import shutil
 import sys
 from pathlib import Path
 
-import botyard
 from botyard.policies.loading import PRETRAINED
+from botyard.policies.run_folder import read_run
 
 RUNS = Path("runs/learning")
+SEEDS = (1, 2, 3)  # of the runs that are reported; no recipe was tuned on them
 BOLD = {"reward": {"shaped": 1, "death": 0.5}}  # half of death's cost is given back
 GENTLY = {"learning_rate": 0.002, "entropy": 0.002}
 GROWN = {
@@ -23,7 +25,7 @@ GROWN = {
         "curriculum": [{"until": 0.9, "team_size": 4, "red_size": 7}],
     },
 }
-#: The arguments of `train` for each pretrained policy that is not simply its recipe's run.
+#: The arguments of `train` for each pretrained policy that is not its recipe's run with seed 0.
 PRETRAINING = {
     "Wumpus-v0": {
         "hp": {"steps": 160_000_000, "minibatch": 8192, "layers": [96, 64], "temperature": 0.7}
@@ -60,16 +62,34 @@ PRETRAINING = {
 }
 
 
-def finished_run(out: Path, env_id: str, **arguments: object) -> Path:
-    """Train into a folder, or go on with the run that it holds."""
-    print(f"training {out}, unless it is finished", file=sys.stderr)
-    botyard.training.train(env_id, out, **arguments | {"resume": out.exists()})
+def finished_run(out, env_id, seed=0, hp=None, options=None, init=None) -> Path:
+    """Train into a folder, or go on with the run that it holds. Draw and score nothing."""
+    from botyard.training.runs import folders, plan, training
+
+    planned = plan.plan(env_id, seed, options, hp, init=init)
+    if not out.exists():
+        folders.begin(out, [planned])
+    stored, planned = json.loads(json.dumps([read_run(out), planned]))
+    for part in ("recipe", "policy"):
+        if changed := [
+            name for name, value in stored[part].items() if planned[part][name] != value
+        ]:
+            sys.exit(f"{out} was trained with another {changed[0]} than today's; delete it")
+    if "result" not in stored:
+        print(f"training {out}", file=sys.stderr)
+        training.finish_run(out, is_shown=False)
     return out
 
 
+def recipe_run(runs: Path, env_id: str, seed: int) -> Path:
+    return runs / "recipes" / env_id / f"seed-{seed}"
+
+
 def pretrain(runs: Path, env_id: str) -> Path:
-    folder = "pretraining" if env_id in PRETRAINING else "scratch"
-    return finished_run(runs / folder / env_id, env_id, **PRETRAINING.get(env_id, {}))
+    arguments = PRETRAINING.get(env_id, {})
+    if arguments.keys() <= {"seed"}:
+        return finished_run(recipe_run(runs, env_id, arguments.get("seed", 0)), env_id, **arguments)
+    return finished_run(runs / "pretraining" / env_id, env_id, **arguments)
 
 
 def main() -> None:

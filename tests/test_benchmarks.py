@@ -25,7 +25,7 @@ def test_a_row_of_scores_is_what_evaluate_gives_in_the_wumpus_world():
     assert caves[:3] == ["`NanoBot-v0`", "`bayes`", f"{metrics['success']['mean']:.3f}"]
     assert caves[4] == f"{metrics['score']['mean']:.0f} ± {(high - low) / 2:.0f}"
     assert suite[0] == "`WumpusDeduce-v0`"
-    assert float(suite[4]) <= 0.7  # the score without a memory
+    assert float(suite[-1]) < 0.5  # the score without a memory
 
 
 def test_a_row_of_speed_gives_the_ratio_of_its_figures_in_the_wumpus_world():
@@ -53,8 +53,8 @@ def test_a_name_picks_whole_parts_of_the_rows_names():
     ("arguments", "message"),
     [
         (["thread"], "'thread' names no row"),
-        (["threads", "--small", "--write"], "whole tables at full size"),
-        (["threads/Maze-v0", "--write"], "whole tables at full size"),
+        (["threads", "--small", "--write"], "figures at full size"),
+        (["threads/Maze-v0", "--write"], "the whole of the table threads"),
     ],
 )
 def test_a_wrong_name_or_a_partial_table_for_the_manual_is_refused(arguments, message):

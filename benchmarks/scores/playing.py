@@ -5,6 +5,7 @@ import math
 import botyard
 from botyard.registry import find_task
 
+SMALL_STEPS = 4096  # of a run, under --small
 SUITE_SEED = 1_000_000
 LEARNING_SEED = 10_000_000  # neither training nor the tuning of its recipes saw these episodes
 # A score of 0 is their normalised 0. In the arena, `scripted` itself scores less than that.

@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 
 from .. import ROOT
-from ..tables import DOCS, choose, command_line, rewrite, run, tables_in
+from ..tables import choose, command_line, rewrite, run, tables_in
 from . import costs, erebus, learning, match, races
 from .timing import PAGE
 
@@ -32,13 +32,13 @@ def main() -> int:
     job.seconds = job.size(job.seconds, small=0.01)
     on_page = [each for each in tables if each.page == PAGE]
     written = [each for each in on_page if job.write and each in chosen]
-    if written and written != on_page and machine() not in (DOCS / PAGE).read_text("utf-8"):
+    if written and written != on_page and machine() not in (job.docs / PAGE).read_text("utf-8"):
         parser.error(f"the other tables of {PAGE} are from another set-up; write all of them")
     lines, is_well = run(job, chosen)
     if written:
-        rewrite(PAGE, r"(?m)^On .*, with Python .*", lambda _: machine())
+        rewrite(job.docs / PAGE, r"(?m)^On .*, with Python .*", lambda _: machine())
     if races.peers in written:
-        races.draw_chart(lines["peers"], DOCS / "images" / "speed.png")
+        races.draw_chart(lines["peers"], job.docs / "images" / "speed.png")
     return 0 if is_well else 1
 
 

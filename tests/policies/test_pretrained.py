@@ -63,7 +63,7 @@ def test_a_policy_plays_above_its_floor(env_id):
 def test_a_policy_came_from_todays_recipe_and_takes_the_default_observation(env_id, pretraining):
     run, world = read_run(PRETRAINED / env_id), make_world(env_id)
     changes = pretraining.get(env_id, {})
-    planned = json.loads(json.dumps(plan(env_id, hp=changes.get("hp"), init=changes.get("init"))))
+    planned = json.loads(json.dumps(plan(env_id, **changes)))
     run = json.loads(json.dumps(run))
     for part in ("seed", "init", "own_mask"):
         assert run.get(part) == planned.get(part)

@@ -239,7 +239,7 @@ def _score_trial(env_id: str, settings: dict[str, Any], job: tuple[Path, Any]) -
         shutil.rmtree(folder, ignore_errors=True)  # a kill may have left a part of its inputs
         begin(folder, [run])
     try:
-        finish_run(folder, has_pictures=False)
+        finish_run(folder, is_shown=False)
     except DivergedError:
         return None
     return held_out_score(env_id, folder, settings["episodes"])

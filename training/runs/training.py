@@ -41,7 +41,7 @@ def finish_run(
     folder: Path,
     report: Report | None = None,
     hardware: Hardware | None = None,
-    has_pictures: bool = True,
+    is_shown: bool = True,
 ) -> Result:
     """Train a run to its end, unless it is there already.
 
@@ -49,14 +49,14 @@ def finish_run(
         folder: The run's.
         report: Is given each point of the curve, with the run's `progress` from 0 to 1.
         hardware: By default, one thread of the CPU.
-        has_pictures: Whether to draw `curve.png` and `play.gif`.
+        is_shown: Whether to draw `curve.png` and `play.gif`.
     """
     if "result" not in run_folder.read_run(folder):
         hardware = hardware or Hardware()
         with locked(folder), hardware.in_use():
             # Another process may just have finished it.
             if "result" not in run_folder.read_run(folder):
-                Training(folder, hardware, has_pictures).finish(report)
+                Training(folder, hardware, is_shown).finish(report)
         with contextlib.suppress(OSError):
             (folder / LOCK_FILE).unlink()
     return run_folder.read_run(folder)["result"]
@@ -98,8 +98,8 @@ def make_learner(run: Run, hardware: Hardware) -> Learner[Any]:
 class Training:
     """A run's learner and curve, which keeps its folder up to date."""
 
-    def __init__(self, folder: Path, hardware: Hardware, has_pictures: bool = True) -> None:
-        self.folder, self._has_pictures = folder, has_pictures
+    def __init__(self, folder: Path, hardware: Hardware, is_shown: bool = True) -> None:
+        self.folder, self._is_shown = folder, is_shown
         self.run = run_folder.read_run(folder)
         try:
             self.learner = learner = make_learner(self.run, hardware)
@@ -125,7 +125,7 @@ class Training:
             if report:
                 report(point | {"progress": schedule.progress})
         self.save()
-        if self._has_pictures:
+        if self._is_shown:
             options = run_folder.played_options(self.run["options"])
             setup = resolve(self.run["env"], self.folder, options)
             if setup.world.has_renderer:
@@ -173,5 +173,5 @@ class Training:
             if self.learner.schedule.progress >= 1:  # until then, the next save tries again
                 raise
         self.curve.write(self.folder)
-        if self._has_pictures:
+        if self._is_shown:
             write_view(self.folder / "curve.png", self.curve.draw)

@@ -80,7 +80,7 @@ def test_it_resumes_with_all_that_it_had_learnt_and_then_serves_init(folder):
         kept = restored[name][tuple(map(slice, stored[name].shape))]  # the battery's are new
         assert np.array_equal(kept, stored[name]), name
     steps, options = [], options_of(folder)
-    finish_run(folder, lambda at: steps.append(at["steps"]), has_pictures=False)
+    finish_run(folder, lambda at: steps.append(at["steps"]), is_shown=False)
     curve, record = curve_of(folder), json.loads((folder / "run.json").read_text())
     assert [int(point["steps"]) for point in curve] == [*stored["curve"][:, 0], *steps]
     assert (record["version"], record["result"]["steps"]) == (3, steps[-1])

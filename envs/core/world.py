@@ -84,6 +84,10 @@ class Renderer(Protocol):
 class World(ABC, Generic[Options]):
     """One task with its options settled. It holds no state: a simulation does.
 
+    The docstring of each of our worlds gives its `Goal:`, `Observation:`, `Actions:`, `Reward:` and
+    `Ending:`, from which each id's page is made. A line such as `Ending if game="lap":` or
+    `Reward if wumpus_players:` holds only for ids with that option.
+
     Args:
         task_id: The id that it was made for.
         config: Its options, already checked.

@@ -29,18 +29,22 @@ OBSERVATIONS: dict[str, tuple[Callable[[MazeConfig, bool], Layout], Kernel]] = {
 
 
 class MazeWorld(World[MazeConfig]):
-    """`Maze-v0`: drive a two-wheeled robot through a rescue maze, under Erebus's referee.
+    """Drive a two-wheeled robot through a rescue maze, under Erebus's referee.
 
-    Observation: the distance sensors, the lidar, the floor, the robot's pose and clock, a patch of
-    its own map with the ways home and to unseen ground, and the tokens in view or camera pictures.
-    The raw forms have no map.
-
-    Actions: a speed for each wheel, and a command: none, a report of one of seven types, or exit.
-
-    Reward: the change in the referee's score, over 100.
-
-    Ending: the robot exits, or the game's clock or its battery runs out.
-    Its map is then scored.
+    Goal: Search the maze for tokens, which are signs of victims and hazards on its walls. Report
+        each one from close by, keep out of the holes, and return to the start in time.
+    Observation if observation="sensors": The distance sensors, the lidar, the floor's colour, the
+        robot's pose and clock, and the tokens in view. The env also keeps a map for the robot, and
+        shows a patch of it with the ways home and to unseen ground.
+    Observation if observation="raw": The robot's sensors and the tokens in view. It gets no map.
+    Observation if observation="images": The robot's sensors, and the images of three cameras, in
+        which it has to find the tokens. It gets no map.
+    Actions: A speed for each wheel, and a command: none, a report of one of seven kinds, or exit.
+    Reward: The change in the referee's score, divided by 100. Tokens and checkpoints earn points,
+        and false reports and restarts lose some. At the end, an exit on the start tile adds a
+        tenth, and a perfect map doubles the score.
+    Ending: An episode terminates when the robot exits, or when the game's clock or a battery runs
+        out. Falling into a hole costs a restart, and the game goes on.
     """
 
     config_type: type[MazeConfig] = MazeConfig
@@ -111,10 +115,10 @@ class MazeWorld(World[MazeConfig]):
 
 
 class TilesWorld(MazeWorld):
-    """`MazeTiles-v0`: the same game, with the robot kept to a grid of half tiles.
+    """The same game, with the robot kept to a grid of half tiles.
 
-    Actions: half a tile forward, a quarter turn to the left or right, or a command. The
-    observation, the reward and the ending are those of `MazeWorld`.
+    Actions: Half a tile forward, a quarter turn to the left or right, or a command: wait, a report
+        of one of seven kinds, or exit.
     """
 
     config_type = TilesConfig

@@ -55,16 +55,23 @@ def step(game: Game, rng: Rng) -> None:
 class RollerslamWorld(World[RollerslamConfig]):
     """Two teams of skaters score by goals, baskets and laps of the track.
 
-    Observation: a flat float32 vector in the team's own frame. It holds the player's own body, the
-    word that it hears, the ball, the score, the clock, and a row for each player of both teams.
-    `observation=` can turn it into features or a picture.
-
-    Actions: nothing, dash, throw, kick or say, each with an aim, a strength or word, and a target.
-    With `actions="continuous"` they are nine numbers from -1 to 1.
-
-    Reward: the change in the team's points, less the change in the opponents'.
-
-    Ending: a match ends when its clock runs out. A drill also ends with a score or a lost ball.
+    Goal if game="match": Score more points than the other team, by throwing or kicking the ball
+        through the far goal, or by taking it right round the track.
+    Goal if game="shoot": Start with the ball near the halfway line, and score past one defender.
+    Goal if game="lap": Carry the ball once round the track, ahead of the chasers.
+    Goal if control="active": The first agent of each team always controls its carrier, or else its
+        player nearest the ball.
+    Observation: The player's own body, the word that it hears, the ball, the score, the clock, and
+        a row for each player of both teams. Each team sees itself attack towards +x.
+    Actions: A kind (nothing, dash, throw, kick or say), an aim, a strength or word, and a
+        team-mate as the target. A step lasts 0.1 s.
+    Reward: The change in the team's points, less the change in the opponents'. A goal by hand
+        scores 1, a goal by foot 2, a basket 3 and a lap 10.
+    Ending if game="match": An episode terminates when the clock runs out, after `duration_s`
+        seconds.
+    Ending if game="shoot": An episode terminates with a score, or when red takes the ball.
+    Ending if game="lap": An episode terminates with a score, when red takes the ball, or when the
+        ball leaves the track for the field.
     """
 
     config_type = RollerslamConfig

@@ -33,10 +33,10 @@ GROUPS: dict[int, str] = {Role.NORMAL: "robot", Role.SCOUT: "scout", Role.LEADER
 class SwarmWorld(World[Options]):
     """The arena and its robots, which the tasks share. Each robot is a seat.
 
-    Observation: the robot's seven infrared readings, the message on each channel and its strength,
+    Observation: The robot's seven infrared readings, the message on each channel and its strength,
         its own last motion, the light on it, its role and its id. It gets no position.
-    Actions: a motion, a message, and the channels to send it on. `actions="discrete"` has ten
-        motions and 16 words; `actions="full"` has continuous drive and 16-bit messages.
+    Actions: One of ten motions, silence or one of 16 words, and the channels on which to send the
+        word. A step lasts 0.05 s.
     """
 
     render_fps = TICKS_PER_S
@@ -125,9 +125,10 @@ class SwarmWorld(World[Options]):
 class WanderWorld(SwarmWorld[SwarmConfig]):
     """Robots cover ground without touching anything.
 
-    Observation and actions: those of `SwarmWorld`.
-    Reward: 0.1 to a robot for each patch that it is first to enter, and -0.1 a tick in contact.
-    Ending: the step limit alone.
+    Goal: Cover as much of the floor as you can, without touching a wall or another robot.
+    Reward: A robot earns 0.1 for each 30 mm patch of floor that it is the first to enter. It loses
+        0.1 for each step in which it touches something.
+    Ending: An episode never terminates.
     """
 
     config_type = SwarmConfig
@@ -152,10 +153,11 @@ class WanderWorld(SwarmWorld[SwarmConfig]):
 class StreetWorld(SwarmWorld[StreetConfig]):
     """Robots form a chain that begins at a leader, and a scout travels along it.
 
-    Observation and actions: those of `SwarmWorld`. A leader cannot move.
-    Reward: shared by all. It is the change in the street's length, and 10 for success.
-    Ending: success, which is a street of `street_length` held for 5 s, unless `end_on_success` is
-        off; or the step limit.
+    Goal: Form a street: a chain of standing robots that begins at the leader, each in sight of the
+        last. The leader cannot move. A scout travels along the street.
+    Reward: All robots get the same: the change in the street's length, and 10 for success.
+    Ending: An episode terminates with success once the street has had `street_length` robots for
+        5 s.
     """
 
     config_type = StreetConfig
@@ -192,12 +194,11 @@ class StreetWorld(SwarmWorld[StreetConfig]):
 class GoalStreetWorld(SwarmWorld[GoalStreetConfig]):
     """Robots form a street from a leader to a goal, round walls that are drawn for each level.
 
-    Observation and actions: those of `SwarmWorld`. Only a scout senses the goal, as light. The
-        leader cannot move. Under `gym.make` the learner is the scout.
-    Reward: shared by all. It is 1 for each cell that the street comes nearer to the goal, -1 for
-        each that it falls back, and 10 for success.
-    Ending: success, which is a street that has reached the goal for 5 s, unless `end_on_success`
-        is off; or the step limit.
+    Goal: Form a chain of standing robots from the leader, round the walls, to a goal. Only the
+        scout senses the goal, as light. The leader cannot move.
+    Reward: All robots get the same: 1 for each cell that the street comes nearer to the goal, -1
+        for each that it falls back, and 10 for success.
+    Ending: An episode terminates with success once the street has reached the goal for 5 s.
     """
 
     config_type = GoalStreetConfig
@@ -253,12 +254,12 @@ class GoalStreetWorld(SwarmWorld[GoalStreetConfig]):
 class DecideWorld(SwarmWorld[SwarmConfig]):
     """Robots agree on the best of four sites, though each senses only one of a site's qualities.
 
-    Observation and actions: those of `SwarmWorld`. The light tells a robot which site it is in,
-        and whether that has the quality which its role senses.
-    Reward: shared by all. It is the change in the largest share of robots that stand in one site,
+    Goal: Gather in the best of four sites, which is the one with the most qualities. A robot senses
+        only one quality, as light, so none can judge a site alone.
+    Reward: All robots get the same: the change in the largest share of them that stand in one site,
         and 10 for success.
-    Ending: all robots have stood in one site for 5 s, which is a success if it is the best; or the
-        step limit.
+    Ending: An episode terminates once all robots have stood in one site for 5 s. It is a success if
+        that site is the best.
     """
 
     config_type = SwarmConfig
@@ -297,9 +298,9 @@ class DecideWorld(SwarmWorld[SwarmConfig]):
 class AggregateWorld(SwarmWorld[AggregateConfig]):
     """Robots gather under the brighter of two lamps.
 
-    Observation and actions: those of `SwarmWorld`.
-    Reward: the light on a robot, over 255, for each second.
-    Ending: the step limit alone.
+    Goal: Gather under the brighter of two lamps. A robot senses only the light that falls on it.
+    Reward: For each second, a robot earns the light on it, divided by 255.
+    Ending: An episode never terminates.
     """
 
     config_type = AggregateConfig

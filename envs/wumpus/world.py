@@ -22,15 +22,20 @@ from .wheels.referee import drive_step
 class WumpusWorld(World[WumpusConfig]):
     """A hunter searches a dark cave for gold and carries it home, past traps and wumpuses.
 
-    - **Observation:** a flat `uint8` box. `"percepts"` holds what the seat perceives, its pose
-      and the cave's size. `"memory"` adds its inventory, the way home, and a 7 × 7 window of what
-      it has sensed so far. `"features"` is that as floats from 0 to 1, and `"pixels"` a picture.
-    - **Actions:** move, turn left, turn right, shoot, pick up gold, leave. A wumpus's actions 0 to
-      3 are a step up, left, down or right.
-    - **Reward:** the change in the score, over 1000. A hunter scores +1000 for leaving with gold,
-      -1000 for dying, -1 for an action and -10 more for the arrow. A wumpus scores +1000 for a kill
-      and -1000 for dying.
-    - **Ending:** a seat terminates when it dies or leaves, and all do when no hunter is left.
+    Goal: Find the gold, carry it back to the start, and leave. Traps and wumpuses kill. A hunter
+        senses them only from a neighbouring field, as a draught or a stench, and has one arrow.
+    Goal if wumpus_players: One of the wumpuses is a player too, and hunts the hunters.
+    Observation if observation="percepts": What the hunter senses on its field, where it stands,
+        and the cave's size. Anything else it has to remember.
+    Observation if observation="memory": What the hunter senses and carries, the way home, and a
+        7 × 7 window of what it has sensed so far.
+    Actions: Move ahead, turn left, turn right, shoot, pick up the gold, or leave.
+    Actions if wumpus_players: A wumpus's actions 0 to 3 are a step up, left, down or right.
+    Reward: The change in the score, divided by 1000. A hunter scores +1000 for leaving with the
+        gold, -1000 for dying, -1 for each action and -10 more for shooting.
+    Reward if wumpus_players: A wumpus scores +1000 for a kill and -1000 for dying.
+    Ending: An episode terminates when the hunter dies or leaves the cave.
+    Ending if wumpus_players: The others play on until no hunter is left.
 
     Args:
         task_id: The id of the task, for messages.
@@ -114,13 +119,16 @@ class WumpusWorld(World[WumpusConfig]):
 class DriveWorld(World[DriveConfig]):
     """NanoBot fetches the gold on two wheels, over a floor of taped squares.
 
-    - **Observation:** a flat `float32` box of two line sensors, two encoders, and the scent byte
-      when it has asked for it. It is told where it starts, and never where it is.
-    - **Actions:** a signed duty for each motor, and a command: nothing, ask or shoot. A step lasts
-      10 ms.
-    - **Reward:** the change in the score, over 1000: +1000 for bringing the gold home, -1000 for
-      dying or leaving the board, -1 for each of the cave's actions and -10 more for the arrow.
-    - **Ending:** it terminates when it is home with the gold, dies, or leaves the board.
+    Goal: Drive onto the gold and back to the start, past the traps and the wumpus. The motors are
+        unequal, and the robot is never told where it is.
+    Observation: Two line sensors, two wheel encoders, and the scents of its square when it has
+        asked for them. It also knows where it started.
+    Actions: A power from -70 to 70 for each motor, and a command: nothing, ask for the scents, or
+        shoot. A step lasts 10 ms.
+    Reward: The change in the score, divided by 1000. The robot scores +1000 for bringing the gold
+        home, and -1000 for dying or leaving the board. Entering a square, taking the gold, shooting
+        and leaving each score -1, and shooting -10 more.
+    Ending: An episode terminates when the robot is home with the gold, dies, or leaves the board.
 
     Args:
         task_id: The id of the task, for messages.

@@ -33,9 +33,10 @@ class TextConfig(WumpusConfig):
 class TextCave(WumpusWorld, TextWorld):
     """One hunter's cave, told in sentences and played by the names of its actions.
 
-    - **Observation:** one line of percepts. An episode's first has the rules before it.
-    - **Actions:** any text. A reply that names no action loses the turn.
-    - **Reward** and **ending:** the cave's.
+    Observation: One line of text, which tells what the hunter senses and where it stands. An
+        episode's first observation has the rules before it.
+    Actions: Any text that names one action: `move`, `turn left`, `turn right`, `shoot`,
+        `pick up gold` or `leave`. A reply that names none loses the turn.
 
     Args:
         task_id: The id of the task, for messages.

@@ -80,7 +80,7 @@ class Learner(ABC, Generic[Hyperparameters]):
         schedule.seconds += time.process_time() - started
         schedule.env_seconds += env.env_seconds
         spent = {"steps": schedule.steps, "seconds": schedule.seconds}
-        return spent | env.recent_metrics() | losses
+        return spent | env.episodes.means() | losses
 
     def snapshot(self) -> dict[str, Array]:
         """Return all that it has learnt, as plain arrays."""

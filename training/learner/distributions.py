@@ -37,8 +37,8 @@ class MultiCategorical:
         return -found * (found > MASKED_LOGIT / 2)
 
     def entropy(self) -> Tensor:
-        every = torch.cat(self.parts).clamp(LOWEST_LOG)
-        return -(every.exp() * every)
+        parts = [part.clamp(LOWEST_LOG) for part in self.parts]
+        return -torch.stack([(part.exp() * part).sum(0) for part in parts])
 
 
 class Gaussian:

@@ -20,7 +20,9 @@ class Recipe(Config):
 
     steps: int | None = option(USUAL_STEPS, "Samples in all, imitation included.", 1)
     seconds: float | None = option(None, "CPU seconds of learning, over all threads.", 0.001)
-    seats: int = option(512, "Seats stepped together. An env with several fills several.", 1)
+    seats: int = option(
+        512, "How many agents are stepped at once. A 3-a-side match counts as three.", 1
+    )
     rollout_steps: int = option(32, "Steps of each seat between updates.", 2)
     minibatch: int = option(2048, "Samples behind each gradient.", 2)
     learning_rate: float = option(6e-3, "At the start. It falls linearly to nearly nothing.", 0)
@@ -69,12 +71,21 @@ class PPORecipe(OnPolicyRecipe):
     filters: tuple[int, ...] = option((), "Channels of the convolutions over pictures.", 1, 512)
     memory: int = option(0, "Units of a recurrent layer after the first.", 0, MOST_UNITS)
     critic: Literal["metrics", "state"] = option(
-        "metrics", "Beside the actor's layers it reads the running metrics, or `state()` too."
+        "metrics",
+        "What the critic sees besides the observation: the episode's metrics, or also the state.",
     )
     critic_width: int = option(32, "Units of the critic's own hidden layer.", 1, MOST_UNITS)
-    imitate: str | None = option(None, "The policy that it copies before PPO begins.")
+    imitate: str | None = option(None, "The teacher: a policy that it copies before PPO begins.")
     imitation_share: float = option(0.25, "The share of the run spent on that.", 0, 1)
     imitation_rate: float = option(6e-3, "The learning rate at the start of imitation.", 0)
+    teacher_weights: tuple[float, ...] = option(
+        (), "Of the teacher's loss as PPO begins: one, or one for each part of the action.", 0
+    )
+    last_teacher_weights: tuple[float, ...] = option((), "The floors that they fall to; else 0.", 0)
+    teacher_decay: float = option(0.4, "The share of PPO in which they fall.", 0.001, 1)
+    copied_parts: tuple[int, ...] = option(
+        (), "Parts of the action, from 0, that only the teacher's loss trains.", 0
+    )
     self_play: bool = option(False, "Also play both sides against earlier selves.")
     precision: Literal["fastest", "float32", "bfloat16"] = option(
         "fastest", "Of the matrix products."

@@ -27,12 +27,12 @@ class Muon:
         for name in (name for name in weights if name not in self.hidden):
             self.state[name] |= {
                 "square": torch.zeros_like(weights[name]),
-                "count": torch.zeros(()),
+                "count": weights[name].new_zeros(()),
             }
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
-        """Follow the gradients, and clear them."""
+    def step(self, rate: torch.Tensor) -> None:
+        """Follow the gradients, and clear them. A CUDA graph would freeze a plain `rate`."""
         for name, weight in self.weights.items():
             if weight.grad is None:
                 continue
@@ -40,13 +40,13 @@ class Muon:
             state["mean"].lerp_(weight.grad, 1 - MOMENTUM)
             if name in self.hidden:
                 matrix = weight.grad.lerp(state["mean"], MOMENTUM).flatten(1)
-                size = rate * ADAM_SIZE * math.sqrt(max(matrix.shape))
-                weight.sub_(orthogonalised(matrix).reshape(weight.shape), alpha=size)
+                size = ADAM_SIZE * math.sqrt(max(matrix.shape))
+                weight.addcmul_(orthogonalised(matrix).reshape(weight.shape), rate, value=-size)
             else:
                 state["square"].lerp_(weight.grad.square(), 1 - SQUARES_DECAY)
-                count = float(state["count"].add_(1))
-                size = rate * math.sqrt(1 - SQUARES_DECAY**count) / (1 - MOMENTUM**count)
-                weight.addcdiv_(state["mean"], state["square"].sqrt().add_(1e-7), value=-size)
+                count = state["count"].add_(1)
+                size = rate * (1 - SQUARES_DECAY**count).sqrt_() / (MOMENTUM**count - 1)
+                weight.addcdiv_(state["mean"] * size, state["square"].sqrt().add_(1e-7))
             weight.grad = None
 
 

@@ -1,6 +1,7 @@
 """PPO, from top to bottom: play a rollout, estimate its advantages, and take gradient steps."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import torch
@@ -12,17 +13,20 @@ from . import league
 from .actor_critic import ActorCritic, Observed
 from .base import Learner
 from .hyperparameters import PPORecipe
+from .kickstarting import Kickstarting
 from .muon import Muon
 from .schedule import Phase
 
-IMITATION_MINIBATCH = 1024
+#: Copying gains from many small updates: so many in a rollout, of at least so many samples.
+IMITATION_UPDATES, IMITATION_MINIBATCH = 32, 1024
 
 
 class Played(NamedTuple):
-    """What came of each step. Each is (steps, seats), and `picks` has the action's parts too."""
+    """What came of each step. Each is (steps, seats), and picks have the action's parts too."""
 
-    #: The learner's own, or while it imitates, the teacher's.
     picks: Tensor
+    #: The teacher's picks, if there is one.
+    labels: Tensor
     log_probs: Tensor
     values: Tensor
     rewards: Tensor
@@ -31,6 +35,15 @@ class Played(NamedTuple):
     #: 0 for a seat that is out of its game, and for a step that the time limit cut off from what
     #: would have followed. These teach nothing.
     counts: Tensor
+
+
+class Scheduled(NamedTuple):
+    """What changes from one rollout to the next. A CUDA graph would freeze plain numbers."""
+
+    learning_rate: Tensor
+    entropy_weight: Tensor
+    #: One for each part of the action.
+    teacher_weights: Tensor
 
 
 class PPO(Learner[PPORecipe]):
@@ -57,105 +70,122 @@ class PPO(Learner[PPORecipe]):
         if self.precision == "fastest":
             self.precision = self.hardware.fastest_precision()
 
-        # The env writes into these, so they stay on the CPU. The one more step is for its value.
-        shape = (self.rollout_steps + 1, env.num_seats)
-        self.observed = Observed(
-            inputs=torch.zeros(*shape, env.inputs),
-            mask_logits=torch.zeros(*shape, env.decoder.outputs),
-            critic_inputs=torch.zeros(*shape, env.critic_size),
-            remembers=torch.zeros(shape),
-        )
         parts = len(env.decoder.sizes) or env.decoder.outputs
-        self.played = Played(torch.zeros(*shape, parts), *torch.zeros(5, *shape))
-        self.memory = torch.zeros(env.num_seats, recipe.memory, device=self.device)
+        self.kickstarting = Kickstarting(recipe, parts)
+        zeros = partial(torch.zeros, device=self.device)
+        shape = (self.rollout_steps + 1, env.num_seats)  # the one more step is for its value
+        self.observed = Observed(
+            inputs=zeros(*shape, env.inputs, dtype=getattr(torch, self.precision)),
+            mask_logits=zeros(*shape, env.decoder.outputs),
+            critic_inputs=zeros(*shape, env.critic_size),
+            remembers=zeros(shape),
+        )
+        self.played = Played(*zeros(2, *shape, parts), *zeros(5, *shape))
+        self.memory = zeros(env.num_seats, recipe.memory)
+        self.scheduled = Scheduled(zeros(()), zeros(()), zeros(parts))
+        #: For each part of the action, 1 if PPO trains it; for each seat, 1 if it has a teacher.
+        self._is_reinforced = torch.tensor(self.kickstarting.is_reinforced, device=self.device)
+        self._is_taught = zeros(shape)
+        self._is_taught[:, : env.task_seats] = 1
 
     def begin(self, phase: Phase, seed: int) -> None:
-        teacher = self.recipe.imitate if phase.is_imitating else None
+        self._is_imitating = phase.is_imitating
+        self._has_teacher = phase.is_imitating or self.kickstarting.is_on
+        teacher = self.recipe.imitate if self._has_teacher else None
         self.env.start(seed, phase.lesson, teacher, self.members)
-        self.memory = torch.zeros_like(self.memory)
+        self.memory.zero_()
 
     def learn_rollout(self) -> dict[str, float]:
-        recipe, is_imitating = self.recipe, self.schedule.phase.is_imitating
+        schedule, scheduled = self.schedule, self.scheduled
         self._update_league()
-        first_memory = self.memory
-        self._play(is_imitating)
-        observed = Observed(*(part[:-1].to(self.device) for part in self.observed))
-        played = Played(*(part[:-1].to(self.device) for part in self.played))
-        advantages = self._advantages().to(self.device)
-        returns = advantages + played.values
+        self.env.lead(schedule.teacher_share if self._is_imitating else 0.0)
+        scheduled.learning_rate.fill_(schedule.learning_rate)
+        scheduled.entropy_weight.fill_(self._entropy_weight())
+        scheduled.teacher_weights.copy_(torch.tensor(self.kickstarting.weights(schedule)))
+        return {f"train/{name}": float(mean) for name, mean in self._play_and_update().items()}
 
-        size, epochs = (
-            (IMITATION_MINIBATCH, 1) if is_imitating else (recipe.minibatch, recipe.epochs)
-        )
-        rate, records = self.schedule.learning_rate, []
+    def _play_and_update(self) -> dict[str, Tensor]:
+        """This neither reads a tensor's value nor rebinds one, so a GPU can replay it."""
+        recipe, first_memory = self.recipe, self.memory.clone()
+        self._play()
+        advantages = self._advantages()
+        returns = advantages + self.played.values[:-1]
+
+        size, epochs, records = recipe.minibatch, recipe.epochs, []
+        if self._is_imitating:
+            size, epochs = max(self.schedule.samples // IMITATION_UPDATES, IMITATION_MINIBATCH), 1
         for _ in range(epochs):
-            for steps, seats in self._minibatches(size):
-                distribution, values, _ = self._forward(
-                    Observed(*(part[steps, seats] for part in observed)), first_memory[seats]
-                )
-                picks, old_log_probs, counts, advantage, target = (
-                    part[steps, seats].flatten(0, 1)
-                    for part in (played.picks, played.log_probs, played.counts, advantages, returns)
-                )
-                if is_imitating:
-                    loss = (distribution.imitation_loss(picks.T).sum(0) * counts).mean()
-                    record = {"imitation_loss": loss}
-                else:
-                    log_ratios = distribution.log_prob(picks.T).sum(0) - old_log_probs
-                    entropy = (distribution.entropy().sum(0) * counts).mean()
-                    loss = self._clipped_loss(log_ratios, advantage, counts)
-                    loss = loss - self._entropy_weight() * entropy
-                    divergence = log_ratios.detach().square().mean() / 2
-                    record = {"entropy_loss": -entropy, "approx_kl": divergence}
-                record["value_loss"] = ((values - target).square() * counts).mean()
-                (loss + recipe.value_weight * record["value_loss"]).backward()
-                self.optimizer.step(rate)
+            for block in self._minibatches(size):
+                loss, record = self._loss(block, first_memory, advantages, returns)
+                loss.backward()
+                self.optimizer.step(self.scheduled.learning_rate)
                 records.append(torch.stack(list(record.values())).detach())
 
-        means = dict(zip(record, torch.stack(records).mean(0).tolist()))
-        means["explained_variance"] = float(1 - advantages.var() / (returns.var() + 1e-12))
-        return {f"train/{name}": value for name, value in means.items()}
+        means = dict(zip(record, torch.stack(records).mean(0)))
+        return means | {"explained_variance": 1 - advantages.var() / (returns.var() + 1e-12)}
 
     @torch.no_grad()
-    def _play(self, is_imitating: bool) -> None:
+    def _play(self) -> None:
         """Fill the buffers with a rollout."""
-        env = self.env
-        observed: Any = Observed(*(part.numpy() for part in self.observed))  # type: ignore[arg-type]
-        played: Any = Played(*(part.numpy() for part in self.played))  # type: ignore[arg-type]
+        env, observed, played = self.env, self.observed, self.played
         for step in range(self.rollout_steps + 1):
             env.write_inputs(observed.inputs[step])
             env.write_mask_logits(observed.mask_logits[step])
             env.write_critic_inputs(observed.critic_inputs[step])
             observed.remembers[step] = ~env.starts()
-            now = Observed(*(part[step : step + 1].to(self.device) for part in self.observed))
-            distribution, values, memory = self._forward(now, self.memory)
-            played.values[step] = values.numpy(force=True)
+            now = Observed(*(part[step : step + 1] for part in observed))
+            distribution, played.values[step], memory = self._forward(now, self.memory)
             if step == self.rollout_steps:
                 break
 
-            picks, self.memory = distribution.sample(), memory
-            played.log_probs[step] = distribution.log_prob(picks).sum(0).numpy(force=True)
-            played.picks[step] = chosen = picks.numpy(force=True).T
-            if is_imitating:
-                labels = env.teachers_picks()
-                played.picks[step, : len(labels)] = labels
-            env.observe_into(observed.inputs[step + 1])
-            outcome = env.step(chosen, self.schedule.teacher_share if is_imitating else 0.0)
+            self.memory.copy_(memory)
+            picks, labels = distribution.sample(), None
+            played.picks[step] = picks.T
+            played.log_probs[step] = self._is_reinforced @ distribution.log_prob(picks)
+            if self._has_teacher:
+                played.labels[step, : env.task_seats] = labels = env.teachers_picks()
+            outcome = env.step(played.picks[step], labels if self._is_imitating else None)
             played.rewards[step], played.goes_on[step] = outcome.reward, ~outcome.terminated
             played.counts[step] = outcome.has_played & ~outcome.truncated
-            if is_imitating:  # the teacher is not asked in the games of self-play
-                played.counts[step, len(labels) :] = 0
+
+    def _loss(
+        self, block: tuple[slice, slice], memory: Tensor, advantages: Tensor, returns: Tensor
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        """Return a minibatch's loss, and the figures for the curve."""
+        played, scheduled = self.played, self.scheduled
+
+        def of(buffer: Tensor) -> Tensor:
+            return buffer[block].flatten(0, 1)
+
+        observed = Observed(*(part[block] for part in self.observed))
+        distribution, values, _ = self._forward(observed, memory[block[1]])
+        counts = of(played.counts)
+        record = {"value_loss": ((values - of(returns)).square() * counts).mean()}
+        loss = self.recipe.value_weight * record["value_loss"]
+        if self._has_teacher:
+            errors = distribution.imitation_loss(of(played.labels).T)
+            by_part = (errors * (counts * of(self._is_taught))).mean(1)
+            loss = loss + scheduled.teacher_weights @ by_part
+            record["imitation_loss"] = by_part.sum()
+        if not self._is_imitating:
+            log_probs = self._is_reinforced @ distribution.log_prob(of(played.picks).T)
+            log_ratios = log_probs - of(played.log_probs)
+            entropy = (self._is_reinforced @ distribution.entropy() * counts).mean()
+            loss = loss + self._clipped_loss(log_ratios, of(advantages), counts)
+            loss = loss - scheduled.entropy_weight * entropy
+            record |= {"entropy_loss": -entropy, "approx_kl": log_ratios.square().mean() / 2}
+        return loss, record
 
     def _forward(self, observed: Observed, memory: Tensor) -> tuple[Any, Tensor, Tensor]:
         if self.precision == "float32":
             return self.model(observed, memory)
-        with torch.autocast(self.device.type, torch.bfloat16):
+        with torch.autocast(self.device.type, torch.bfloat16, cache_enabled=False):
             return self.model(observed, memory)
 
     def _advantages(self) -> Tensor:
         """Generalised advantage estimation."""
         recipe, values = self.recipe, self.played.values
-        _, _, _, rewards, goes_on, counts = (part[:-1] for part in self.played)
+        *_, rewards, goes_on, counts = (part[:-1] for part in self.played)
         advantages = (rewards + recipe.gamma * goes_on * values[1:] - values[:-1]) * counts
         decays = recipe.gamma * recipe.gae_lambda * goes_on * counts
         for step in reversed(range(self.rollout_steps - 1)):

@@ -40,25 +40,25 @@ class TrainingVecEnv(BatchedVecEnv):
         super().__init__(env.num_seats, inputs, actions)
 
     def reset(self) -> Array:
-        inputs = np.empty((self.num_envs, self.env.inputs), np.float32)
+        inputs = torch.empty(self.num_envs, self.env.inputs)
         self.env.write_inputs(inputs)
-        return inputs
+        return inputs.numpy()
 
     def step_async(self, actions: Array) -> None:
-        self._picks = actions.reshape(self.num_envs, -1)
+        self._picks = torch.as_tensor(actions.reshape(self.num_envs, -1))
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        reward, terminated, truncated, _ = self.env.step(self._picks)
+        reward, terminated, truncated, _ = (part.numpy() for part in self.env.step(self._picks))
         infos = [NO_INFO] * self.num_envs
         if len(seats := np.flatnonzero(truncated)):
-            for seat, last in zip(seats.tolist(), self.env.final_inputs(seats)):
+            for seat, last in zip(seats.tolist(), self.env.final_inputs().numpy()[seats]):
                 infos[seat] = {"terminal_observation": last, "TimeLimit.truncated": True}
         return self.reset(), reward, terminated | truncated, infos
 
     def action_masks(self) -> Array:
-        mask_logits = np.zeros((self.num_envs, self.env.decoder.outputs), np.float32)
+        mask_logits = torch.zeros(self.num_envs, self.env.decoder.outputs)
         self.env.write_mask_logits(mask_logits)
-        return mask_logits == 0
+        return mask_logits.numpy() == 0
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
         return getattr(self, method_name)(*args, **kwargs)

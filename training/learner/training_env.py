@@ -1,20 +1,23 @@
-"""What a learner trains on: batches of its task, with a row for each of its seats."""
+"""What a learner trains on: batches of its task, with a row for each of its seats.
+
+A step uses tensors alone, and never asks for a value of one. So on a GPU it can be captured.
+"""
 
 import dataclasses
 import math
 import time
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from ...envs.core.actions import mask_size
 from ...envs.core.controls import metric_names
 from ...envs.core.engine.batch import Batch
 from ...envs.core.engine.players import Player, Policy
 from ...envs.core.options import GENERAL_FORMS
-from ...envs.core.records import Array
 from ...envs.core.world import World
 from ...errors import BotyardError, brief
 from ...make import Seating, make_world
@@ -24,10 +27,10 @@ from ...policies.decoding import MASKED_LOGIT, ActionDecoder, OwnMask
 from ...policies.network import Network
 from ...policies.run_folder import Run, played_options
 from ...policies.trained import Interface, PolicyConfig, bounds_of, scale_by
+from .episodes import RecentEpisodes
 from .hyperparameters import PPORecipe, Recipe
 from .league import League
 
-CURVE_WINDOW = 1000  # seats' episodes behind each point of the learning curve
 OTHER_CURRICULUM = "give a curriculum of your own, or none with --hp 'curriculum=[]'"
 
 
@@ -43,11 +46,11 @@ class Lesson(NamedTuple):
 class Outcome(NamedTuple):
     """What a step did to each seat."""
 
-    reward: Array
-    terminated: Array
-    truncated: Array
+    reward: Tensor
+    terminated: Tensor
+    truncated: Tensor
     #: It was in the game when the step began.
-    has_played: Array
+    has_played: Tensor
 
 
 class TrainingEnv:
@@ -56,7 +59,8 @@ class TrainingEnv:
     It steps on one thread. More would compete with torch's, which spin while they wait.
     """
 
-    def __init__(self, run: Run, recipe: Recipe) -> None:
+    def __init__(self, run: Run, recipe: Recipe, device: str = "cpu") -> None:
+        self.device = device
         self.run, self.recipe, self.config = run, recipe, PolicyConfig(**run["policy"])
         #: The task's options in training, without those that the network plays through.
         self.options = recipe.options | played_options(run["options"])
@@ -79,12 +83,16 @@ class TrainingEnv:
         if self._is_self_play:
             counts += [len(_sides(lesson.world)[1]) for lesson in self.lessons]
         batches, multiple = 3 if self._is_self_play else 1, math.lcm(*counts)
-        self._seats_each = max(1, recipe.seats // batches // multiple) * multiple
-        self.num_seats = batches * self._seats_each
-        self._lowest = self.decoder.low.astype(np.int64) * self.decoder.is_discrete
+        #: How many seats are in the games of the task itself, which come first.
+        self.task_seats = max(1, recipe.seats // batches // multiple) * multiple
+        self.num_seats = batches * self.task_seats
+        self._lowest = self._tensor(self.decoder.low * self.decoder.is_discrete)
+        self._scale = None if self.interface.scale is None else self._tensor(self.interface.scale)
         self.batches: list[Batch] = []
         self.env_seconds = 0.0
-        self._episodes: deque[Array] = deque(maxlen=CURVE_WINDOW)
+
+    def _tensor(self, values: Any) -> Tensor:
+        return torch.tensor(values, dtype=torch.float32, device=self.device)
 
     def _lesson(self, part: Mapping[str, Any]) -> Lesson:
         changes = {name: value for name, value in part.items() if name != "until"}
@@ -129,8 +137,9 @@ class TrainingEnv:
             league: For self-play, the networks to play against. Changes to the list take effect.
         """
         world, seating, _ = self.lessons[lesson]
-        self._actions = world.action_set()
-        self._own_mask = OwnMask(self.run.get("own_mask", []), self.interface.layout, self._actions)
+        actions = world.action_set()
+        self._idle = self._tensor(np.ravel(actions.idle))
+        self._own_mask = OwnMask(self.run.get("own_mask", []), self.interface.layout, actions)
         self.batches = [self._batch(world, seating, *seating.assign(world), teacher)]
         if league:
             plain = world.unrepeated().with_forms(dict.fromkeys(GENERAL_FORMS) | self.run["forms"])
@@ -144,16 +153,18 @@ class TrainingEnv:
             batch.reset(seed)
             if teacher is not None and batch is self.batches[0]:
                 batch.expert_action()  # it watches from here on
-            self._step(batch, np.tile(self._actions.idle, (self._seats_each, 1)))  # compiles
+            self._step(batch, self._idle.repeat(self.task_seats, 1))  # compiles
             if limit := batch.max_world_steps:  # or every game would be at the same stage
                 ages = np.random.default_rng(seed).integers(0, limit, batch.num_envs)
-                batch.episodes["steps"] += ages * (batch.episodes["steps"] > 0)
+                steps = _steps(batch)
+                steps += torch.as_tensor(ages, device=self.device) * (steps > 0)
             seed += batch.num_envs
         if self._shows_state:
             layout = self.batches[0].state_layout
-            self._state_scale = scale_by(layout, bounds_of(layout))
-        self._led = 0
-        self._episodes.clear()
+            self._state_scale = self._tensor(scale_by(layout, bounds_of(layout)))
+        #: 1 for each of the task's games in which the teacher's actions are played.
+        self._is_led = torch.zeros(self.batches[0].num_envs, dtype=torch.bool, device=self.device)
+        self.episodes = RecentEpisodes(self.batches[0])
 
     def _batch(
         self,
@@ -165,7 +176,7 @@ class TrainingEnv:
     ) -> Batch:
         batch = Batch(
             world,
-            self._seats_each // len(seats),
+            self.task_seats // len(seats),
             seats=seats,
             players=players,
             load_expert=lambda world, seats: _load_teacher(teacher, world, seats),
@@ -174,91 +185,81 @@ class TrainingEnv:
         batch.max_world_steps = seating.step_limit(world.task_id)
         return batch
 
-    def _by_batch(self, rows: Array) -> Iterator[tuple[Batch, Array]]:
-        return zip(self.batches, rows.reshape(len(self.batches), self._seats_each, -1))
+    def _by_batch(self, rows: Tensor) -> Iterator[tuple[Batch, Tensor]]:
+        return zip(self.batches, rows.view(len(self.batches), self.task_seats, -1))
 
-    def observe_into(self, inputs: Array) -> None:
-        """Have the next step write its observations there, if they are the inputs as they come."""
+    def _inputs(self, obs: Any) -> Tensor:
+        return _by_seat(obs) if self._scale is None else _by_seat(obs) * self._scale
+
+    def write_inputs(self, inputs: Tensor) -> None:
         for batch, rows in self._by_batch(inputs):
-            if self.interface.scale is None and batch.flat_obs.dtype == inputs.dtype:
-                batch.renew_obs(rows.reshape(batch.flat_obs.shape))
+            rows.copy_(self._inputs(batch.flat_obs))
 
-    def write_inputs(self, inputs: Array) -> None:
-        for batch, rows in self._by_batch(inputs):
-            if not np.may_share_memory(batch.flat_obs, rows):
-                self.interface.inputs(_by_seat(batch.flat_obs), rows)
-
-    def write_mask_logits(self, mask_logits: Array) -> None:
+    def write_mask_logits(self, mask_logits: Tensor) -> None:
         for batch, rows in self._by_batch(mask_logits) if self.has_mask else ():
             mask = _by_seat(batch.action_mask) > 0
             if "own_mask" in self.run:
-                self._own_mask(mask, self.interface.inputs(_by_seat(batch.flat_obs)))
-            np.multiply(~mask, np.float32(MASKED_LOGIT), rows)
+                self._own_mask(mask.numpy(), self._inputs(batch.flat_obs).numpy())
+            rows.copy_(~mask).mul_(MASKED_LOGIT)
 
-    def write_critic_inputs(self, inputs: Array) -> None:
+    def write_critic_inputs(self, inputs: Tensor) -> None:
         metrics = len(self.metric_names)
         for batch, rows in self._by_batch(inputs):
-            by_game = rows.reshape(batch.num_envs, batch.num_seats, -1)
-            by_game[..., :metrics] = 0.5 * np.arcsinh(batch.metric_table.astype(np.float32))
-            by_game[batch.episodes["steps"] == 0] = 0  # these still have the last episode's
+            by_game = rows.view(batch.num_envs, batch.num_seats, -1)
+            so_far = torch.as_tensor(batch.metric_table).float()
+            # A game that has just begun still has its last episode's metrics.
+            weights = 0.5 * (_steps(batch) > 0)[:, None, None]
+            by_game[..., :metrics] = _asinh(so_far) * weights
             if self._shows_state:
-                by_game[..., metrics:] = (batch.state() * self._state_scale)[:, None]
+                state = torch.as_tensor(batch.state()) * self._state_scale
+                by_game[..., metrics:] = state[:, None]
 
-    def starts(self) -> Array:
+    def starts(self) -> Tensor:
         """Which seats are at the start of an episode."""
-        return np.concatenate(
-            [(b.episodes["steps"] == 0).repeat(b.num_seats) for b in self.batches]
+        return torch.cat(
+            [(_steps(b) == 0)[:, None].expand(-1, b.num_seats).flatten() for b in self.batches]
         )
 
-    def final_inputs(self, seats: Array) -> Array:
-        """The inputs at the end of some seats' episodes, which the last step ended."""
+    def final_inputs(self) -> Tensor:
+        """For the task's seats whose episodes the last step ended: the inputs at that end."""
         batch = self.batches[0]
-        return self.interface.inputs(_by_seat(batch.layout.flatten(batch.final_obs))[seats])
+        return self._inputs(batch.layout.flatten(batch.final_obs)).float()
 
-    def teachers_picks(self) -> Array:
+    def teachers_picks(self) -> Tensor:
         """What the teacher would pick in the task's own games, which come first."""
-        return self.batches[0].expert_action().reshape(self._seats_each, -1) - self._lowest
+        actions = torch.as_tensor(self.batches[0].expert_action())
+        return actions.reshape(self.task_seats, -1) - self._lowest
 
-    def step(self, picks: Array, teacher_share: float = 0.0) -> Outcome:
-        """Play the picks, or in a share of the task's games the teacher's."""
-        actions, task = picks + self._lowest, self.batches[0]
-        self._led = round(teacher_share * task.num_envs)
-        if led := self._led * task.num_seats:
-            actions[:led] = self.teachers_picks()[:led] + self._lowest
+    def lead(self, share: float) -> None:
+        """Choose the share of the task's games in which `step` plays the teacher's picks."""
+        self._is_led.zero_()[: round(share * len(self._is_led))] = True
+
+    def step(self, picks: Tensor, teachers: Tensor | None = None) -> Outcome:
+        """Play the picks, or in the games that the teacher leads, the teacher's."""
+        actions, games = picks.to(self.device) + self._lowest, len(self._is_led)
+        if teachers is not None:
+            is_led = self._is_led[:, None].expand(games, len(teachers) // games).reshape(-1, 1)
+            own = actions[: len(teachers)]
+            own.copy_(torch.where(is_led, teachers + self._lowest, own))
         has_played = self._joined("alive")
         started = time.process_time()
-        for batch, rows in self._by_batch(actions):
+        for batch, rows in self._by_batch(actions.contiguous()):
             self._step(batch, rows)
         self.env_seconds += time.process_time() - started
-        self._keep_episodes(task)
+        self.episodes.add(~self._is_led)
         reward = self._joined("reward") * self.recipe.reward_scale
         if self.recipe.effort:
-            is_busy = actions != np.ravel(self._actions.idle)
-            reward -= self.recipe.effort * is_busy.any(axis=1) * has_played
+            reward -= self.recipe.effort * ((actions != self._idle).any(dim=1) & has_played)
         terminated = self._joined("terminated")
         truncated = self._joined("truncated") & ~terminated
-        return Outcome(reward.astype(np.float32), terminated, truncated, has_played)
+        return Outcome(reward.float(), terminated, truncated, has_played)
 
     @staticmethod
-    def _step(batch: Batch, actions: Array) -> None:
-        batch.step(actions.reshape(*batch.reward.shape, *(batch.action_space.shape or ())))
+    def _step(batch: Batch, actions: Tensor) -> None:
+        batch.step(actions.view(*batch.reward.shape, *(batch.action_space.shape or ())))
 
-    def _joined(self, name: str) -> Array:
-        return np.concatenate([getattr(batch, name).ravel() for batch in self.batches])
-
-    def _keep_episodes(self, batch: Batch) -> None:
-        """Keep ended episodes for the curve, but not a partial first one or the teacher's."""
-        ended = np.flatnonzero(batch.episodes["steps"] == 0)
-        if len(ended):
-            is_whole = batch.episodes["count"][ended] > (2 if batch.max_episode_steps else 0)
-            kept = ended[is_whole & (ended >= self._led)]
-            self._episodes.extend(_by_seat(batch.metric_table[kept]))
-
-    def recent_metrics(self) -> dict[str, float]:
-        """The means over the last episodes of the task's own games, if any have ended."""
-        if not self._episodes:
-            return {}
-        return dict(zip(self.metric_names, np.array(self._episodes).mean(axis=0).tolist()))
+    def _joined(self, name: str) -> Tensor:
+        return torch.cat([torch.as_tensor(getattr(b, name)).flatten() for b in self.batches])
 
 
 def _sides(world: World[Any]) -> tuple[list[int], list[int]]:
@@ -281,5 +282,14 @@ def _load_teacher(name: str | None, world: World[Any], seats: Sequence[int]) -> 
     return teacher
 
 
-def _by_seat(array: Array) -> Array:
-    return array.reshape(-1, array.shape[-1])
+def _by_seat(array: Any) -> Tensor:
+    return torch.as_tensor(array).flatten(0, 1)
+
+
+def _asinh(values: Tensor) -> Tensor:
+    """Torch's own is not vectorised on the CPU."""
+    return (values.abs() + (values.square() + 1).sqrt_()).log_().copysign_(values)
+
+
+def _steps(batch: Batch) -> Tensor:
+    return torch.as_tensor(batch.episodes["steps"])

@@ -32,6 +32,14 @@ LIBRARIES = ("numpy", "numba", "gymnasium", "torch")
 SB3_LIBRARIES = ("stable-baselines3", "sb3-contrib")
 #: What a run takes over along with another's weights, and the value where that one has none.
 NETWORK_SHAPE = {"layers": (), "filters": (), "memory": 0, "activation": "relu"}
+OF_THE_TEACHER = {
+    "imitation_share",
+    "imitation_rate",
+    "teacher_weights",
+    "last_teacher_weights",
+    "teacher_decay",
+    "copied_parts",
+}
 
 
 def plan(
@@ -127,7 +135,7 @@ def _require_same_inputs(world: World[Any], own: Table) -> None:
 
 
 def _require_applied(algo: str, config: PolicyConfig, recipe: Recipe, hp: Table) -> None:
-    for name in sorted(hp.keys() & {"imitation_share", "imitation_rate"}):
+    for name in sorted(hp.keys() & OF_THE_TEACHER):
         if not getattr(recipe, "imitate", None):
             raise BotyardError(f"{name} has no effect without a policy to imitate")
     if config.masks and algo not in ("ppo", "sb3-maskable-ppo"):

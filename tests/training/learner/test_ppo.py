@@ -30,7 +30,7 @@ def test_every_recipe_imitates_and_then_runs_ppo(env_id):
 def test_a_teachers_actions_become_picks_of_the_recipe(env_id):
     env = learner_for(env_id, imitate="random", seats=20).env
     env.start(0, teacher="random")
-    picks = env.teachers_picks()
+    picks = env.teachers_picks().numpy()
     assert not env.decoder.is_discrete or ((picks >= 0) & (picks < env.decoder.sizes)).all()
 
 
@@ -41,7 +41,7 @@ def test_advantages_are_the_discounted_sums_of_their_definition():
         buffer[:] = torch.from_numpy(rng.normal(size=buffer.shape))
     for buffer in (played.goes_on, played.counts):
         buffer[:] = torch.from_numpy(rng.random(buffer.shape) > 0.2)
-    _, _, values, rewards, goes_on, counts = (part.numpy() for part in played)
+    *_, values, rewards, goes_on, counts = (part.numpy() for part in played)
     expected = np.zeros((8, 80))
     for first, seat in np.ndindex(expected.shape):
         for step in range(first, 8):
@@ -168,6 +168,49 @@ def test_imitation_copies_a_teacher_whose_choice_earns_nothing(monkeypatch):
     assert policy_of(learner).predict(obs)[0].tolist() == [teacher(row) for row in obs]
 
 
+def test_kickstarting_teaches_one_part_of_the_action_while_ppo_learns_the_other(monkeypatch):
+    def teacher(obs):
+        return [0, 0]  # it never pulls, though each part would pay
+
+    options = {"team_size": 1, "opponents": "idle"}
+    hp = {
+        "imitation_share": 0.03,
+        "imitation_rate": 0.006,
+        "teacher_weights": [0.1, 1],
+        "last_teacher_weights": [0, 1],
+    }
+    hp |= {"copied_parts": [1], "steps": 25_600, "reward_scale": 30.0}
+    learner = learner_for("Tug-v0", options, **with_teacher(monkeypatch, teacher, **hp))
+    assert "train/imitation_loss" in trained(learner)[-1]
+    reinforced, copied = learner.played.picks[:-1].mean((0, 1))
+    assert copied < 0.05 < 0.8 < reinforced
+
+
+@pytest.mark.parametrize(
+    ("steps", "weights"), [(0, [1, 1]), (640, [0.5, 0.5]), (1280, [0.25, 0.3]), (2560, [0, 0.1])]
+)
+def test_each_parts_teacher_weight_falls_to_its_floor(steps, weights):
+    hp = {"imitate": "idle", "imitation_share": 0.2, "teacher_decay": 0.5, "steps": 3200}
+    learner = learner_for("Tug-v0", teacher_weights=[0.5], last_teacher_weights=[0, 0.1], **hp)
+    learner.schedule.steps = steps
+    assert learner.kickstarting.weights(learner.schedule) == pytest.approx(weights)
+
+
+@pytest.mark.parametrize(
+    ("hp", "cause"),
+    [
+        ({"teacher_weights": [1, 1, 1]}, "one for each of the action's 2 parts"),
+        ({"teacher_weights": [-1]}, "teacher_weights"),
+        ({"copied_parts": [2]}, "the parts are 0 to 1"),
+        ({"copied_parts": [1], "teacher_weights": [1]}, "nothing would train part 1"),
+        ({"teacher_weights": [1], "imitate": None}, "no effect without a policy to imitate"),
+    ],
+)
+def test_kickstarting_that_cannot_work_is_refused(hp, cause):
+    with pytest.raises(BotyardError, match=cause):
+        learner_for("Tug-v0", **{"imitate": "idle"} | hp)
+
+
 def test_only_a_memory_can_copy_a_teacher_that_recalls_its_last_heading(monkeypatch):
     class Teacher:
         faced_up = False
@@ -225,7 +268,7 @@ def test_a_held_action_earns_the_rewards_of_its_own_episode_alone():
     ).env
     env.start(0)
     env.batches[0].reset(0)
-    first, second = (env.step(np.ones((80, 1), int)) for _ in range(2))
+    first, second = (env.step(torch.ones(80, 1)) for _ in range(2))
     assert (first.truncated.any(), second.truncated.all(), env.starts().all()) == (
         False,
         True,
@@ -239,8 +282,8 @@ def test_games_begin_at_all_stages_and_their_partial_episodes_stay_off_the_curve
     env.start(0)
     assert len(set(env.batches[0].episodes["steps"].tolist())) > 10
     for _ in range(30):
-        env.step(np.zeros((80, 2), int))
-    assert env.recent_metrics()["length"] == 20
+        env.step(torch.zeros(80, 2))
+    assert env.episodes.means()["length"] == 20
 
 
 def test_a_curriculum_goes_through_its_options_and_opponents_and_ends_with_the_task():
@@ -289,7 +332,7 @@ def test_imitation_learns_nothing_from_the_rows_of_self_play():
     trained(learner)
     means = learner.model(learner.observed, learner.memory)[0].means.detach().numpy()
     assert np.abs(means.T - learner.env.world.action_form().idle).mean() < 0.1
-    assert not learner.played.counts[:, learner.env.num_seats // 3 :].any()
+    assert learner._is_taught.mean(0).tolist() == [1] * 26 + [0] * 52
 
 
 def test_a_seat_keeps_one_member_of_the_league_for_its_episode():

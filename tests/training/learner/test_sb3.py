@@ -37,12 +37,13 @@ def test_the_plain_weights_act_as_the_stock_model_does(algo, env_id):
     for _ in range(6):
         group.observe()
         obs = group.obs.reshape(env.num_seats, -1)
+        starts = env.starts().numpy()
         masks = {"action_masks": learner.vec_env.action_masks()} if "mask" in algo else {}
-        picks, theirs = model.predict(learner.vec_env.reset(), theirs, env.starts(), True, **masks)
-        actions, ours = policy.predict(obs, ours, env.starts())
+        picks, theirs = model.predict(learner.vec_env.reset(), theirs, starts, True, **masks)
+        actions, ours = policy.predict(obs, ours, starts)
         expected = policy.decoder.actions(picks.reshape(len(obs), -1))
         assert np.allclose(actions.reshape(expected.shape), expected, atol=1e-5)
-        env.step(rng.integers(0, 2, (len(obs), picks.size // len(obs))))
+        env.step(torch.tensor(rng.integers(0, 2, (len(obs), picks.size // len(obs)))))
 
 
 @pytest.mark.parametrize("algo", STOCK)

@@ -94,7 +94,9 @@ def print_reports(reports: list[Any]) -> None:
             (name, *(_difference(r["differences"][name]) for r in rest))
             for name in first["metrics"]
         ]
-        title = f"\nLess {_heading(first)}, episode by episode; * where the interval leaves out 0"
+        title = (
+            f"\nLead over {_heading(first)}, episode by episode; * where the interval leaves out 0"
+        )
         print_table(title, ("mean [95%]", *map(_heading, rest)), rows)
 
 

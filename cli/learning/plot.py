@@ -14,7 +14,7 @@ def run(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help=RUNS_HELP)],
     out: Annotated[Path, typer.Option(help="A .png, .svg or .pdf file.")],
     metric: Annotated[
-        str | None, typer.Option(help="A column of curve.csv; by default the main metric.")
+        str | None, typer.Option(help="A column of curve.csv; by default the held-out score.")
     ] = None,
     x: Annotated[str, typer.Option("--x", help="steps, or seconds for CPU time.")] = "steps",
     overwrite: Overwrite = False,

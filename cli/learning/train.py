@@ -121,9 +121,12 @@ def _print_results(env_id: str, out: Path) -> None:
     for folder, run in runs.items():
         result = run["result"]
         print(f"{folder} is finished: {result['steps']:,} steps in {result['seconds']:.0f} s")
-    tables = closing_reports(env_id, list(runs))
+    tables, metric = closing_reports(env_id, list(runs)), find_task(env_id).main_metric
     if UNSEEN not in tables:
         print("There is no score on unseen levels, since the run does not fit generated ones.")
     for label, reports in tables.items():
         print(f"\n{label}")
         print_reports(reports)
+        if each := reports[-1].get("runs"):
+            scores = (f"{run['metrics'][metric]['mean']:.4g}" for run in each)
+            print(f"{metric} of each run: {', '.join(scores)}")

@@ -50,7 +50,7 @@ def test_eval_prints_a_line_of_json_per_policy_or_a_table(botyard):
 
 def test_eval_marks_the_differences_that_are_clear(botyard):
     table = botyard("eval NanoBot-v0 --policy idle --policy nanobot --episodes 30")
-    success, death = table.partition("Less idle")[2].splitlines()[5:7]
+    success, death = table.partition("Lead over idle")[2].splitlines()[5:7]
     assert success.split()[::4] == ["success", "*"]
     assert death.split() == ["death", "+0.000", "[-0.114,", "+0.114]"]  # Wilson's, for 0 of 30
 

@@ -1,4 +1,4 @@
-"""Scoring runs on levels that they were not trained on, for the end of a run and for sweeps."""
+"""Scoring runs on levels that they were not trained on, during a run, at its end, and in sweeps."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,17 +16,20 @@ from .setup import quick_episodes, resolve
 UNSEEN_SEED = 5_000_000  # neither the suite nor any published score plays these levels
 LEVEL_OPTIONS = ("start_level", "num_levels", "stage")
 UNSEEN, SEEN = "Unseen levels", "Training levels"
+#: A curve's columns for the main metric on unseen levels: the run's, and that of `scripted`.
+HELD_OUT, HELD_OUT_BASELINE = "held_out/policy", "held_out/scripted"
 
 
 def closing_reports(env_id: str, folders: Sequence[Path]) -> dict[str, list[Report]]:
-    """Compare some runs of one recipe with `scripted`, briefly.
+    """Compare a run with `scripted`, briefly. Several runs of one recipe are pooled.
 
     Returns:
         The reports on `UNSEEN` levels and, if the runs trained on a set of levels or on stages, on
         those as `SEEN`. The first is left out if they can play nothing but their stages.
     """
     run = read_run(folders[0])
-    policies = [*["scripted"] * bool(find_task(env_id).scripted), *folders]
+    method = list(folders) if len(folders) > 1 else folders[0]
+    policies = [*["scripted"] * bool(find_task(env_id).scripted), method]
     (options, levels), reports = _options_of(run), {}
     if "stage" not in levels or _can_play(env_id, folders[0], options):
         episodes = quick_episodes(env_id, options)
@@ -36,6 +39,20 @@ def closing_reports(env_id: str, folders: Sequence[Path]) -> dict[str, list[Repo
         episodes = min(episodes, levels.get("num_levels", episodes))
         reports[SEEN] = compare(env_id, policies, episodes, **options | levels)
     return reports
+
+
+def quick_score(env_id: str, folder: Path, policy: str | None = None) -> float | None:
+    """Return the main metric of a run as it stands, on the `UNSEEN` levels of its closing report.
+
+    With `policy`, that one plays the same levels. A run that fits only its stages has no score.
+    """
+    run = read_run(folder)
+    options, levels = _options_of(run)
+    if "stage" in levels and not _can_play(env_id, folder, options):
+        return None
+    episodes = quick_episodes(env_id, options)
+    report = evaluate(env_id, policy or folder, episodes, _unseen_seed(run), **options)
+    return report["metrics"][find_task(env_id).main_metric]["mean"]
 
 
 def held_out_score(env_id: str, folder: Path, episodes: int) -> float:

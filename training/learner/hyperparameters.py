@@ -78,6 +78,10 @@ class PPORecipe(OnPolicyRecipe):
     imitate: str | None = option(None, "The teacher: a policy that it copies before PPO begins.")
     imitation_share: float = option(0.25, "The share of the run spent on that.", 0, 1)
     imitation_rate: float = option(6e-3, "The learning rate at the start of imitation.", 0)
+    self_play: bool = option(False, "Also play both sides against earlier selves.")
+    precision: Literal["fastest", "float32", "bfloat16"] = option(
+        "fastest", "Of the matrix products."
+    )
     teacher_weights: tuple[float, ...] = option(
         (), "Of the teacher's loss as PPO begins: one, or one for each part of the action.", 0
     )
@@ -85,10 +89,6 @@ class PPORecipe(OnPolicyRecipe):
     teacher_decay: float = option(0.4, "The share of PPO in which they fall.", 0.001, 1)
     copied_parts: tuple[int, ...] = option(
         (), "Parts of the action, from 0, that only the teacher's loss trains.", 0
-    )
-    self_play: bool = option(False, "Also play both sides against earlier selves.")
-    precision: Literal["fastest", "float32", "bfloat16"] = option(
-        "fastest", "Of the matrix products."
     )
 
 

@@ -15,9 +15,8 @@ from .curve import Curve
 CHECKPOINT_FILE = "checkpoint.npz"
 
 
-def write_checkpoint(folder: Path, learner: Learner[Any], curve: Curve | None) -> None:
-    table = curve.table() if curve else np.zeros((0, len(learner.columns)))
-    arrays = learner.snapshot() | {"curve": table, "columns": np.array(learner.columns)}
+def write_checkpoint(folder: Path, learner: Learner[Any], curve: Curve) -> None:
+    arrays = learner.snapshot() | {"curve": curve.table(), "columns": np.array(curve.columns)}
     write_arrays(folder / CHECKPOINT_FILE, arrays)
 
 

@@ -3,9 +3,7 @@
 import csv
 import time
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -16,19 +14,17 @@ from tensorboard.summary.writer.record_writer import RecordWriter  # type: ignor
 from ...envs.core.records import Array
 from ...registry import find_task, short_id
 from ...stages.files import new_file
-from ..evaluation.evaluate import compare
-from ..evaluation.setup import quick_episodes
+from ..evaluation.held_out import HELD_OUT, HELD_OUT_BASELINE
 from .views import write_view
 
-IMITATION_LOSS = "train/imitation_loss"
-LEVELS = {"scripted": "tab:green", "random": "tab:gray"}
+IMITATION_LOSS, PPO_FIGURE = "train/imitation_loss", "train/approx_kl"
 
 
 class Curve:
     """A point for each rollout. The first column is the steps, and what is not known is NaN."""
 
-    def __init__(self, env_id: str, options: dict[str, Any], columns: Sequence[str]) -> None:
-        self.task, self.options, self.columns = find_task(env_id), options, list(columns)
+    def __init__(self, env_id: str, columns: Sequence[str]) -> None:
+        self.task, self.columns = find_task(env_id), [*columns, HELD_OUT, HELD_OUT_BASELINE]
         self._points: list[list[float]] = []
         self._times: list[float] = []  # of the points that TensorBoard has yet to get
 
@@ -40,6 +36,8 @@ class Curve:
         return np.array(self._points, float).reshape(-1, len(self.columns))
 
     def restore(self, table: Array) -> None:
+        if table.ndim == 2 and table.shape[1] == self.columns.index(HELD_OUT):  # up to format 2
+            table = np.pad(table, [(0, 0), (0, 2)], constant_values=np.nan)
         if table.shape[1:] != (len(self.columns),) or not np.isfinite(table[:, 0]).all():
             raise ValueError("its curve is not this run's")
         self._points = table.astype(float).tolist()
@@ -63,25 +61,20 @@ class Curve:
         with new_file(path, overwrite=True) as scratch:
             figure.savefig(scratch, dpi=120)
 
-    @cached_property
-    def levels(self) -> dict[str, float]:
-        """The main metric of the baselines, under the options of training."""
-        task, episodes = self.task, quick_episodes(self.task.id, self.options)
-        names = [name for name in LEVELS if name != "scripted" or task.scripted]
-        reports = dict(zip(names, compare(task.id, names, episodes, **self.options)))
-        return {name: r["metrics"][task.main_metric]["mean"] for name, r in reports.items()}
-
     def _figure(self) -> Figure:
         figure, metric = Figure(figsize=(6.4, 3.6), layout="constrained"), self.task.main_metric
-        axes, table = figure.subplots(), self.table()
-        axes.plot(table[:, 0], table[:, self.columns.index(metric)], label="learner")
-        for name, level in self.levels.items():
-            axes.axhline(level, color=LEVELS[name], linestyle="--", label=name)
-        imitated = table[:, [name == IMITATION_LOSS for name in self.columns]]
-        if end := table[np.isfinite(imitated).any(axis=1), 0].max(initial=0):
-            axes.axvspan(0, end, color="tab:orange", alpha=0.12, linewidth=0, label="imitating")
-        axes.set(title=short_id(self.task.id), xlabel="steps", ylabel=f"{metric} while training")
-        axes.set_xlim(0, table[-1, 0])
+        axes, columns = figure.subplots(), dict(zip(self.columns, self.table().T))
+        steps, is_scored = columns["steps"], np.isfinite(columns[HELD_OUT])
+        axes.plot(steps, columns[metric], alpha=0.4, color="tab:blue", label="while training")
+        axes.plot(steps[is_scored], columns[HELD_OUT][is_scored], "o-", label="held-out levels")
+        if np.isfinite(level := np.fmax.reduce(columns[HELD_OUT_BASELINE])):
+            axes.axhline(level, color="tab:green", linestyle="--", label="scripted")
+        if IMITATION_LOSS in columns:
+            is_copying = np.isfinite(columns[IMITATION_LOSS]) & np.isnan(columns[PPO_FIGURE])
+            if end := steps[is_copying].max(initial=0):
+                axes.axvspan(0, end, color="tab:orange", alpha=0.12, lw=0, label="imitating")
+        axes.set(title=short_id(self.task.id), xlabel="samples", ylabel=metric)
+        axes.set_xlim(0, steps[-1])
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid(alpha=0.3)
         axes.legend()

@@ -14,6 +14,7 @@ from ...registry import find_task
 from ..evaluation.setup import resolve
 from ..learner.hardware import Hardware
 from .checkpoint import CHECKPOINT_FILE, read_checkpoint, write_checkpoint
+from .curve import Curve
 from .inputs import contents_of, copy_inputs
 from .plan import checked_hp, plain_settings, stored_recipe
 from .training import locked, make_learner
@@ -40,7 +41,7 @@ def begin(out: Path, runs: Sequence[Run]) -> list[Path]:
     folders = [out / f"seed-{run['seed']}" for run in runs] if len(runs) > 1 else [out]
     for folder, run in zip(folders, runs):
         if "init" in run:  # so that the run no longer needs the other
-            write_checkpoint(folder, first, None)
+            write_checkpoint(folder, first, Curve(run["env"], first.columns))
         if copies := copy_inputs(folder, run):
             run = {**run, "copies": copies}
         run_folder.write_run(folder, run)

@@ -1,9 +1,11 @@
 """The learning curves of several methods in one picture, with intervals over their seeds."""
 
+import contextlib
 import csv
 import io
 import os
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +17,7 @@ from ...errors import BotyardError, brief, unknown
 from ...policies.run_folder import read_run, runs_in
 from ...registry import TASKS, short_id
 from ...stages.files import new_file, read_text
+from ..evaluation.held_out import HELD_OUT, HELD_OUT_BASELINE
 from ..evaluation.suite_plot import require_plot
 from .views import spare_of
 
@@ -46,7 +49,8 @@ def plot(
         runs: A folder for each method: one run's, or one with a run for each seed. A dict gives
             each method a name, and may list its runs.
         out: A `.png`, `.svg` or `.pdf` file.
-        metric: A column of `curve.csv`. By default, the task's main metric.
+        metric: A column of `curve.csv`. By default it draws the task's main metric on held-out
+            levels, with the level of `scripted`.
         x: "steps", or "seconds" for CPU time.
         overwrite: Replace the file if it exists.
     """
@@ -58,7 +62,12 @@ def plot(
     main_metrics = {TASKS[name].main_metric if name in TASKS else "return" for name in ids}
     if metric is None and len(main_metrics) > 1:
         raise BotyardError(f"{' and '.join(ids)} are ranked by different metrics; name one to plot")
-    metric = metric or main_metrics.pop()
+    title = f"{metric} while training"
+    if metric is None and not all(map(_has_held_out, chain(*methods.values()))):
+        metric = main_metrics.pop()
+        title = f"{metric} while training, each on its own levels"
+    elif metric is None or metric == HELD_OUT:
+        metric, title = HELD_OUT, f"{' or '.join(sorted(main_metrics))} on held-out levels"
     lines = {name: pooled_line(folders, x, metric) for name, folders in methods.items()}
 
     from matplotlib.figure import Figure
@@ -73,16 +82,39 @@ def plot(
                 line.x, line.low, line.high, color=marks[-1].get_color(), alpha=0.2, lw=0
             )
     labels = [_label(name, folders) for name, folders in methods.items()]
+    levels = _baseline_levels(methods) if metric == HELD_OUT else {}
+    for level, names in levels.items():
+        color = marks[list(lines).index(names[0])].get_color() if len(levels) > 1 else "black"
+        marks.append(axes.axhline(level, color=color, linestyle="--", linewidth=1))
+        labels.append("scripted" + f", on the levels of {', '.join(names)}" * (len(levels) > 1))
     for text in axes.legend(marks, labels).get_texts():
         text.set_parse_math(False)
     axes.set_title(", ".join(map(short_id, ids)), parse_math=False)
-    axes.set_ylabel(f"{metric} while training", parse_math=False)
+    axes.set_ylabel(title, parse_math=False)
     axes.set(xlabel=X_LABELS[x], xlim=(0, None))
     if x == "steps":
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(alpha=0.3)
     with new_file(out, overwrite) as scratch:
         figure.savefig(scratch, dpi=120)
+
+
+def _has_held_out(folder: Path) -> bool:
+    """A sweep's trials have no such scores, nor have the runs of release 0.2."""
+    try:
+        return _read_curve(_curve_file(folder), "steps", HELD_OUT).size > 0
+    except BotyardError:
+        return False
+
+
+def _baseline_levels(methods: dict[str, list[Path]]) -> dict[float, list[str]]:
+    """Group the methods by the score of `scripted`, which differs where their options do."""
+    levels: dict[float, list[str]] = {}
+    for name, (folder, *_) in methods.items():
+        with contextlib.suppress(BotyardError):  # its task has no baseline
+            level = _read_curve(_curve_file(folder), "steps", HELD_OUT_BASELINE)[1, -1]
+            levels.setdefault(level, []).append(name)
+    return levels
 
 
 def _label(name: str, folders: Sequence[Path]) -> str:

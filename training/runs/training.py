@@ -4,7 +4,7 @@ import contextlib
 import math
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from ...policies import run_folder
 from ...policies.run_folder import RUN_FILE, WEIGHTS_FILE, Result, Run
 from ...registry import find_task
 from ...stages.files import FileInUseError
+from ..evaluation.held_out import HELD_OUT, HELD_OUT_BASELINE, quick_score
 from ..evaluation.setup import resolve
 from ..learner.base import Learner
 from ..learner.hardware import Hardware
@@ -29,6 +30,8 @@ from .views import write_view
 LOCK_FILE = ".lock"
 LOCK_WAIT_S = 1.0  # without `flock`, the first try only clears a dead holder's file
 CHECKPOINT_SECONDS = 20.0
+#: A run is scored on held-out levels so often, unless that would add more than this share of time.
+SCORINGS, SCORING_SHARE = 20, 0.2
 LARGEST_WEIGHT = float(np.finfo(np.float16).max)  # that `policy.npz` can hold
 Report = Callable[[dict[str, float]], None]
 
@@ -49,7 +52,7 @@ def finish_run(
         folder: The run's.
         report: Is given each point of the curve, with the run's `progress` from 0 to 1.
         hardware: By default, one thread of the CPU.
-        is_shown: Whether to draw `curve.png` and `play.gif`.
+        is_shown: Whether to score it on held-out levels as it goes, and to draw its pictures.
     """
     if "result" not in run_folder.read_run(folder):
         hardware = hardware or Hardware()
@@ -105,10 +108,12 @@ class Training:
             self.learner = learner = make_learner(self.run, hardware)
         except BotyardError as error:
             raise BotyardError(f"{folder / RUN_FILE}: {error}") from None
-        self.curve = Curve(self.run["env"], learner.env.options, learner.columns)
+        self.curve = Curve(self.run["env"], learner.columns)
         if self.run.keys() & {"init", "extended_at"} or (folder / CHECKPOINT_FILE).exists():
             restore(folder, learner, self.curve)
         self._saved_steps = learner.schedule.steps
+        #: The part of the run in which it was last scored, and the learning to wait for after that.
+        self._scored, self._next_scoring_s = 0, 0.0
         for scratch in folder.rglob(f".{'[0-9a-f]' * 12}.partial*"):  # left by a kill
             with contextlib.suppress(OSError):
                 scratch.unlink()
@@ -118,6 +123,7 @@ class Training:
         while schedule.progress < 1:
             point = self.learner.next_point()
             self._require_numbers(point)
+            point |= self._held_out_scores() if self._is_shown else {}
             self.curve.add(point)
             if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
                 self.save()
@@ -139,6 +145,31 @@ class Training:
         }
         run = run_folder.stored_run(self.folder)
         run_folder.write_run(self.folder, {**run, "result": result}, overwrite=True)
+
+    def _held_out_scores(self) -> dict[str, float]:
+        """Play the network as it stands on unseen levels, if it is time to."""
+        schedule, started = self.learner.schedule, time.process_time()
+        part = int(SCORINGS * schedule.progress)
+        if part < SCORINGS and (part <= self._scored or schedule.seconds < self._next_scoring_s):
+            return {}
+        try:
+            self._write_weights()
+        except FileInUseError:
+            return {}
+        score = quick_score(self.run["env"], self.folder)
+        spent = time.process_time() - started
+        self._scored, self._next_scoring_s = part, schedule.seconds + spent / SCORING_SHARE
+        return {} if score is None else {HELD_OUT: score} | self._baseline
+
+    @cached_property
+    def _baseline(self) -> dict[str, float]:
+        env_id = self.run["env"]
+        score = quick_score(env_id, self.folder, "scripted") if find_task(env_id).scripted else None
+        return {} if score is None else {HELD_OUT_BASELINE: score}
+
+    def _write_weights(self) -> None:
+        weights = run_folder.network_arrays(self.learner.network())
+        run_folder.write_arrays(self.folder / WEIGHTS_FILE, weights)
 
     def _require_numbers(self, point: dict[str, float]) -> None:
         faults = [
@@ -166,9 +197,8 @@ class Training:
             run_folder.write_run(self.folder, run, overwrite=True)
         write_checkpoint(self.folder, self.learner, self.curve)
         self._saved_steps = self.learner.schedule.steps
-        weights = run_folder.network_arrays(self.learner.network())
         try:
-            run_folder.write_arrays(self.folder / WEIGHTS_FILE, weights)
+            self._write_weights()
         except FileInUseError:
             if self.learner.schedule.progress >= 1:  # until then, the next save tries again
                 raise

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 from learners import command
+from matplotlib.figure import Figure
 
+import botyard
 from botyard.policies.run_folder import write_run
 from botyard.training.runs.plan import plan
 from botyard.training.runs.plots import pooled_line
@@ -37,6 +39,22 @@ def test_each_folder_is_a_line_under_its_own_name(tmp_path, capsys, monkeypatch)
     picture = (tmp_path / "a.svg").read_text()
     texts = "many (2 seeds, 2 unfinished, 95%)", "_one$\\x$ (unfinished)", "CPU seconds"
     assert all(text in picture for text in texts)
+
+
+def test_runs_are_ranked_on_held_out_levels_and_not_on_their_own(tmp_path, monkeypatch):
+    figures = []
+    monkeypatch.setattr(
+        Figure, "savefig", lambda self, path, **_: (figures.append(self), path.touch())
+    )
+    for name, own, unseen in (("few", 990, 300), ("all", 800, 790)):
+        write_run(tmp_path / name, plan("NanoBot-v0"))
+        (tmp_path / name / "curve.csv").write_text(
+            f"steps,score,held_out/policy,held_out/scripted\n1,0,,\n2,{own},{unseen},930\n"
+        )
+    botyard.training.plot([tmp_path / "few", tmp_path / "all"], tmp_path / "a.png")
+    (axes,) = figures[0].axes
+    assert [line.get_ydata()[-1] for line in axes.lines] == [300, 790, 930]
+    assert axes.get_ylabel() == "score on held-out levels"
 
 
 @pytest.mark.parametrize(

@@ -16,13 +16,12 @@ from learners import contents, curve_of
 
 import botyard
 from botyard import BotyardError
+from botyard.cli.evaluate import with_interval
 from botyard.policies.run_folder import read_network, read_run
 from botyard.training import train
-from botyard.training.evaluation import setup
 from botyard.training.learner.base import level_seed
 from botyard.training.learner.hardware import Hardware
 from botyard.training.runs import api, folders, training
-from botyard.training.runs.curve import Curve
 from botyard.training.runs.plan import plan
 from botyard.training.runs.training import Training, finish_run
 
@@ -81,12 +80,30 @@ def test_a_short_run_learns_and_fills_its_folder(run):
     assert 210_000 < record["result"]["steps"] == int(curve_of(run)[-1]["steps"]) <= 250_000
 
 
-def test_the_picture_has_the_levels_of_the_baselines(monkeypatch):
-    monkeypatch.setattr(setup, "QUICK_SEAT_STEPS", 10**5)
-    curve = Curve(ID, {}, ["steps", "score"])
-    curve.add({"steps": 1, "score": 5})
-    lines = {line.get_label(): line.get_ydata()[0] for line in curve._figure().axes[0].lines}
-    assert lines == pytest.approx({"learner": 5, "scripted": 934, "random": -722}, abs=45)
+def test_the_curve_ends_on_the_score_of_unseen_levels_beside_the_baselines(run):
+    scored = [point for point in curve_of(run) if point["held_out/policy"]]
+    scripted, ours = (
+        botyard.evaluate(ID, policy, setup.quick_episodes(ID, {}), 5_000_000)["metrics"]["score"][
+            "mean"
+        ]
+        for policy in ("scripted", run)
+    )
+    assert 2 <= len(scored) <= 20
+    assert scored[-1] == curve_of(run)[-1]
+    assert float(scored[-1]["held_out/policy"]) == pytest.approx(ours, rel=1e-5)
+    lines = Training(run, Hardware()).curve._figure().axes[0].lines
+    drawn = {line.get_label(): line.get_ydata()[-1] for line in lines}
+    assert (drawn["held-out levels"], drawn["scripted"]) == pytest.approx((ours, scripted))
+
+
+def test_several_seeds_end_with_their_pooled_figure(tmp_path, capsys):
+    words = "--steps=1024", "--seed=1", "--seed=2", "--hp=seats=32", "--hp=curriculum=[]"
+    status, output, _ = command(capsys, ID, "--out", tmp_path, *words)
+    report = botyard.evaluate(ID, tmp_path, setup.quick_episodes(ID, {}), 5_000_000)
+    first, second = (each["metrics"]["score"]["mean"] for each in report["runs"])
+    assert (status, "(2 runs)" in output) == (0, True)
+    assert with_interval(report["metrics"]["score"]) in output
+    assert f"score of each run: {first:.4g}, {second:.4g}" in output
 
 
 def test_a_run_is_never_overwritten(run, capsys):

@@ -19,6 +19,7 @@ from botyard import BotyardError
 from botyard.cli.evaluate import with_interval
 from botyard.policies.run_folder import read_network, read_run
 from botyard.training import train
+from botyard.training.evaluation import setup
 from botyard.training.learner.base import level_seed
 from botyard.training.learner.hardware import Hardware
 from botyard.training.runs import api, folders, training

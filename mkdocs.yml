@@ -4,12 +4,33 @@ site_dir: build/site
 strict: true
 use_directory_urls: false # so that the site also works from a folder
 theme:
-  name: readthedocs
-  highlightjs: false # it would load scripts from elsewhere
+  name: material
+  logo: theme/logo.svg
+  favicon: theme/logo.svg
+  font: false # it would load fonts from another host
+  features:
+    - content.code.copy
+    - navigation.footer
+    - navigation.tabs
+    - search.highlight
+    - toc.follow
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: custom
+      accent: custom
+      toggle: { icon: material/weather-night, name: Switch to dark mode }
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: custom
+      accent: custom
+      toggle: { icon: material/weather-sunny, name: Switch to light mode }
+extra_css: [theme/site.css]
 markdown_extensions:
-  - pymdownx.highlight:
-      noclasses: true
+  - md_in_html
+  - pymdownx.highlight
   - pymdownx.superfences
+  - toc: { permalink: true, toc_depth: 3 }
 plugins:
   - search
   - mkdocstrings:
@@ -40,44 +61,48 @@ validation:
   anchors: warn
 nav:
   - Home: index.md
-  - Using it:
-      - api.md
-      - controls.md
+  - Start:
+      - start/install.md
+      - start/first-episode.md
+      - start/write-an-agent.md
+      - start/train-and-compare.md
+  - Environments:
+      - envs/index.md # scripts/site_pages.py adds the ids' pages after it
+      - Rulebooks:
+          - Wumpus world: [wumpus.md, nanobot.md, wumpus-text.md]
+          - Jasmine swarm: [swarm.md, swarm-suite.md]
+          - Erebus maze: [maze.md, maze-suite.md, maze-seasons.md, maze-files.md, maze-baselines.md]
+          - rollerslam.md
+  - Guides:
+      - trainers.md
+      - levels.md
       - evaluation.md
-      - suite.md
+      - gpu.md
+      - A class:
+          - classroom.md
+          - explain.md
+          - Notebooks:
+              - notebooks/wumpus_agent.md
+              - notebooks/swarm_behaviour.md
+              - notebooks/rollerslam_agent.md
+              - notebooks/train_and_compare.md
+      - A swarm behaviour: swarm-sdk.md
+      - own-world.md
       - training.md
-      - learning.md
-      - classroom.md
-      - explain.md
-  - Reference:
-      - reference.md
-      - hyperparameters.md
-      - python.md
-      - formats.md
-      - glossary.md
-      - changelog.md
-  - Worlds:
-      - wumpus.md
-      - nanobot.md
-      - wumpus-text.md
-      - swarm.md
-      - swarm-suite.md
-      - swarm-sdk.md
-      - maze.md
-      - maze-seasons.md
-      - maze-files.md
-      - maze-baselines.md
-      - maze-suite.md
-      - rollerslam.md
+      - controls.md
   - Bridges:
-      - erebus.md
-      - erebus-debugging.md
-      - erebus-robot.md
-      - erebus-cpp.md
+      - Erebus: [erebus.md, erebus-debugging.md, erebus-robot.md, erebus-cpp.md]
       - ros.md
       - match.md
       - play.md
-  - Inside:
-      - benchmarks.md
-      - architecture.md
-      - contributing.md
+  - Results:
+      - learning.md
+      - suite.md
+      - Speed: benchmarks.md
+  - Reference:
+      - Python: [api.md, python.md, reference.md, hyperparameters.md]
+      - commands.md
+      - formats.md
+      - corner-cases.md
+      - glossary.md
+      - The project: [architecture.md, contributing.md, changelog.md]

@@ -7,7 +7,6 @@ import argparse
 import csv
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -117,8 +116,7 @@ class Windows:
 
 
 def use(windows: Windows) -> None:
-    work, readme = windows.work, (ROOT / "README.md").read_text(encoding="utf-8")
-    snippet = re.findall(r"```python\n(.*?)```", readme, re.S)[0]
+    work, snippet = windows.work, (ROOT / "examples" / "quickstart.py").read_text(encoding="utf-8")
     (work / "snippet.py").write_text(f"{snippet}\nimport sys; print(sys.platform, terminated)")
     assert windows.python("snippet.py").split()[-2:] == ["win32", "True"]
 

@@ -11,7 +11,7 @@ import botyard
 
 EXAMPLES = ROOT / "examples"
 # Each has its own tests, beside the code that it shows.
-TESTED_ELSEWHERE = ("quickstart", "new_behaviour", "language_model", "erebus_")
+TESTED_ELSEWHERE = ("new_behaviour", "language_model", "erebus_")
 
 
 def output_of(*arguments, cwd):
@@ -25,6 +25,12 @@ def test_every_example_is_run():
     assert [
         n for n in names if f"test_{n}" not in globals() and not n.startswith(TESTED_ELSEWHERE)
     ] == []
+
+
+def test_quickstart(capsys):
+    names = runpy.run_path(str(EXAMPLES / "quickstart.py"))
+    assert names["info"]["success"]
+    assert capsys.readouterr().out == names["env"].render() + "\n"
 
 
 def test_hand_written_loop(tmp_path):

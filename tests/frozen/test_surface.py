@@ -15,7 +15,7 @@ def test_nothing_has_become_public_by_accident():
 
 
 def test_the_docs_and_examples_import_only_what_is_public():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.py")]
+    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*.py")]
     text = "\n".join(page.read_text(encoding="utf-8") for page in pages)
     imports = re.findall(r"from (botyard[\w.]*) import (\([^)]*\)|[\w, ]+)", text)
     used = {f"{module}.{name}" for module, names in imports for name in re.findall(r"\w+", names)}

@@ -1,0 +1,1 @@
+"""The generators of the manual's pages, which scripts/reference.py runs."""

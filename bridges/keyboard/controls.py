@@ -78,6 +78,10 @@ class Controls(ABC):
     def action(self, keys: Keys, game: Any) -> Any:
         """The next action. In a world that waits, None means that there is none yet."""
 
+    def ending(self, game: Any) -> str:
+        """Say how an episode has ended, if that was not by the step limit."""
+        return "the episode is over"
+
     def annotate(self, canvas: Canvas, renderer: Any, game: Any, is_over: bool) -> Canvas:
         """Add to the world's picture what only the player needs."""
         return canvas

@@ -91,18 +91,19 @@ class Session:
         picture = self.controls.annotate(
             self._viewer.draw(), self._viewer.renderer(), self.batch.game(), self.is_over
         )
-        note = ""
-        if self.is_over:
-            note = "; the episode is over"
-        elif self.is_paused:
-            note = "; press a key to play"
+        note = "; press a key to play" if self.is_paused and not self.is_over else ""
         general = {"enter": "next episode", "backspace": "again", "esc": "quit"}
         general |= {"tab": "pause"} if self.controls.steps_per_s else {}
         return with_panel(picture, self._status() + note, self.controls.legend(), general)
 
     def _status(self) -> str:
         value = round(float(self.batch.metrics[self._metric][0, 0]), 3)
-        return f"seed {self.seed}: {self._metric.replace('_', ' ')} {value:g}"
+        status = f"seed {self.seed}: {self._metric.replace('_', ' ')} {value:g}"
+        if not self.is_over:
+            return status
+        if self.batch.terminated[0, 0]:
+            return f"{status}; {self.controls.ending(self.batch.game())}"
+        return f"{status}; the step limit is reached"
 
     def _begin(self) -> None:
         self.batch.reset(self.seed)

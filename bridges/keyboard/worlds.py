@@ -6,24 +6,36 @@ from typing import Any, ClassVar
 from ...envs.core.render.canvas import TEXT, Canvas
 from ...envs.core.world import World
 from ...envs.maze import actions as maze
-from ...envs.maze.state import TICK_S
+from ...envs.maze.state import TICK_MS, TICK_S
 from ...envs.maze.world import MazeWorld, TilesWorld
 from ...envs.rollerslam import state as rink
 from ...envs.rollerslam.actions.orders import DIRECTIONS, STRONGEST, Aim
+from ...envs.rollerslam.render.renderer import result
 from ...envs.rollerslam.rules.control import player_of
 from ...envs.rollerslam.world import RollerslamWorld
 from ...envs.swarm import state as swarm
 from ...envs.swarm.actions import SILENCE, WORDS, Motion
+from ...envs.swarm.tasks.holding import has_succeeded
 from ...envs.swarm.world import SwarmWorld
 from ...envs.wumpus import actions as nanobot
 from ...envs.wumpus import state as cave
 from ...envs.wumpus.render.picture import CaveRenderer
+from ...envs.wumpus.tasks import has_won
 from ...envs.wumpus.wheels import body
 from ...envs.wumpus.world import DriveWorld, WumpusWorld
 from .controls import Controls, GenericControls, Keys
 
 PASS_ARRIVAL_SPEED = 9.0  # m/s
 YOU = (214, 60, 110)
+
+
+def _cave_ending(game: Any) -> str:
+    hunter = game.players[0]
+    if not hunter.is_dead:
+        return "you won, and got the gold home" if has_won(hunter) else "you left without the gold"
+    # In the textbook's cave, a wumpus may sit in a trap.
+    is_trap = game.fields[hunter.row, hunter.col] & cave.Thing.TRAP.value
+    return "you fell into a trap" if is_trap else "a wumpus ate you"
 
 
 class CaveControls(Controls):
@@ -47,6 +59,9 @@ class CaveControls(Controls):
     def action(self, keys: Keys, game: Any) -> Any:
         return keys.take_tap(self.ACTIONS)
 
+    def ending(self, game: Any) -> str:
+        return _cave_ending(game)
+
     def annotate(self, canvas: Canvas, renderer: Any, game: Any, is_over: bool) -> Canvas:
         """The fog lifts at the end."""
         steps = int(game.players[0].actions_taken)
@@ -68,6 +83,9 @@ class DriveControls(Controls):
         turn = right * (body.MOST_DUTY - body.MEDIUM_DUTY if ahead else duty)
         command = keys.take_tap({"space": body.Command.SHOOT}) or body.Command.NONE
         return [nanobot.STOP + duty * ahead + turn, nanobot.STOP + duty * ahead - turn, command]
+
+    def ending(self, game: Any) -> str:
+        return "you drove off the board" if game.body.is_off_board else _cave_ending(game)
 
 
 class SwarmControls(Controls):
@@ -97,6 +115,10 @@ class SwarmControls(Controls):
         if ahead > 0:
             return Motion.SLOWLY_FORWARD if keys.shift else Motion.FORWARD
         return Motion.BACK if ahead else Motion.STOP
+
+    def ending(self, game: Any) -> str:
+        """Only a decision can end an episode without a success."""
+        return "the swarm succeeded" if has_succeeded(game.hold) else "the swarm chose wrongly"
 
     def annotate(self, canvas: Canvas, renderer: Any, game: Any, is_over: bool) -> Canvas:
         robot = game.robots[self.world.learner]
@@ -130,6 +152,14 @@ class MazeControls(Controls):
             drive, turn = (1 if keys.shift else 4) * ahead, (1 if keys.shift else 2) * right
         command = keys.take_tap(self._commands) or maze.Command.NONE
         return [maze.STOP + drive + turn, maze.STOP + drive - turn, command]
+
+    def ending(self, game: Any) -> str:
+        referee = game.referee
+        if referee.battery <= 0:
+            return "the battery ran out"
+        if referee.game_ticks * TICK_MS >= game.rules.duration_s * 1000:
+            return "time is up"
+        return f"you exited, {'with' if referee.has_exit_bonus else 'without'} the exit bonus"
 
 
 class TileControls(MazeControls):
@@ -176,6 +206,9 @@ class RinkControls(Controls):
         if keys.is_down("space"):
             return [rink.Action.DASH, Aim.BALL, STRONGEST, 0]
         return [rink.Action.DASH, heading, STRONGEST * bool(right or up), 0]
+
+    def ending(self, game: Any) -> str:
+        return result(game)
 
     def _pass_strength(self, game: Any) -> int:
         """Enough to arrive, and slow enough to catch."""

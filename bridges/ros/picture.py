@@ -4,9 +4,11 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ...envs.core.render.canvas import MUTED
+from ...envs.core.render.canvas import MUTED, TEXT
+from ...envs.core.render.legend import ICON_PX
 from ...envs.core.rng import MAX_SEED
-from ...envs.wumpus.render.picture import LINE_PX, MARGIN_PX, CaveRenderer, colour_of
+from ...envs.wumpus.render.captions import MARGIN_PX
+from ...envs.wumpus.render.picture import CaveRenderer, portrait
 from ...envs.wumpus.render.text import percept_names
 from ...envs.wumpus.state import Player
 from ...stages.wumpus.cave import MAX_SIDE, Cave
@@ -30,15 +32,17 @@ class OpenCaveRenderer(CaveRenderer):
 
     def _draw_captions(self, players: list[Player], steps: int) -> None:
         canvas, ids, mover = self._canvas, self._simulator.cave.ids, self._simulator.mover
-        x: float = MARGIN_PX + 2
+        x: float = MARGIN_PX
         for seat, agent_id in enumerate(ids):
-            colour = colour_of(seat) if agent_id > 0 and players[seat].is_playing else MUTED
-            x = canvas.caption(name_of(agent_id), (x, MARGIN_PX), 22, colour) + 10
+            if agent_id:
+                canvas.stamp(portrait(seat, agent_id < 0), (x, 5))
+                colour = TEXT if players[seat].is_playing else MUTED
+                x = canvas.caption(name_of(agent_id), (x + ICON_PX + 5, 8), 22, colour) + 6
         status = "waiting for a player to join"
         if mover:
             senses = ", ".join(percept_names(players[ids.index(mover)])) or "nothing"
             status = f"{name_of(mover)} to move; senses: {senses}"
-        canvas.caption(status, (MARGIN_PX + 2, canvas.height - LINE_PX), 20, MUTED)
+        canvas.caption(status, (MARGIN_PX, self.news_y), 20, MUTED)
 
 
 class CaveDisplay:

@@ -109,8 +109,11 @@ class MazeWorld(World[MazeConfig]):
         return {"size": min(max(size, 2), MAX_TILES), "tokens": signs, "rules": self.season.year}
 
     def renderer(self) -> Renderer:
+        from .render.cameras import CameraRenderer
         from .render.renderer import MazeRenderer
 
+        if self.config.observation in ("camera", "images") and not self.features_name():
+            return CameraRenderer(*self.shape, self.config)
         return MazeRenderer(*self.shape)
 
 

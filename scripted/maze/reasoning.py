@@ -1,5 +1,6 @@
 """The explorer's or the mapper's map and goal, in words and as a picture."""
 
+import functools
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
@@ -80,8 +81,9 @@ class ExplorerReasoning:
         shown = marks[np.ix_(is_marked.any(axis=1), is_marked.any(axis=0))]
         return "\n".join([self.goal, *(" ".join(row).rstrip() for row in shown)])
 
-    def draw(self, canvas: "Canvas", renderer: "MazeRenderer") -> None:
+    def draw(self, canvas: "Canvas", renderer: "MazeRenderer") -> "Canvas":
         """What it has not mapped is shaded."""
+        from ...envs.core.render.legend import with_legend
 
         def pixel(place: complex) -> tuple[float, float]:
             return renderer.pixel(renderer.start[0] + place.real, renderer.start[1] + place.imag)
@@ -102,7 +104,21 @@ class ExplorerReasoning:
                 canvas.dot(ROUTE, pixel(place), 2)
         if self.target is not None:
             canvas.dot(ROUTE, pixel(self.target), 4)
-        canvas.caption(self.goal, (canvas.width - 124, canvas.height - 22), 20)
+        canvas.caption(self.goal, (canvas.width - 124, renderer.news_y), 20)
+        return with_legend(canvas, _legend(canvas.width))
+
+
+@functools.lru_cache(maxsize=4)
+def _legend(width: int) -> "Canvas":
+    from ...envs.core.render.legend import above_legend, icon
+    from ...envs.maze.render.artwork import FLOOR
+
+    red, green, blue = (level // 2 for level in FLOOR)
+    marks = {
+        "not on its map yet": icon(ground=(red, green, blue)),
+        "its route and its target": icon(lambda pen: pen.disc(ROUTE, (0.5, 0.5), 0.22), FLOOR),
+    }
+    return above_legend(width, 0, marks)
 
 
 def _mappers_goal(memory: MapperMemory, signs: list[Sign]) -> tuple[Goal, complex | None]:

@@ -67,10 +67,10 @@ class CaveReasoning:
                     lines.append(f"{reason}: no {thing} at {' '.join(map(str, places))}")
         return "\n".join(lines)
 
-    def draw(self, canvas: Any, renderer: Any) -> None:
+    def draw(self, canvas: Any, renderer: Any) -> Any:
         from .overlay import draw_reasoning  # loads pygame
 
-        draw_reasoning(canvas, renderer, self.beliefs, self.route, self.headline())
+        return draw_reasoning(canvas, renderer, self.beliefs, self.route, self.headline())
 
 
 def _belief(belief: Any, is_gambling: bool) -> FieldBelief:

@@ -76,25 +76,26 @@ class Playback:
 
     def frame(self, moment: Moment) -> Array:
         canvas, batch = self._viewer.draw(), self.runner.batch
-        if self._draws_reasoning:
-            canvas = self._with_reasoning(canvas, moment)
+        overlay = Overlay(canvas, self._viewer.renderer(), batch.game())
+        explanations = moment.explanations if self._draws_reasoning else {}
+        told = {at: each for at, each in explanations.items() if isinstance(each, Explanation)}
+        for place, explanation in told.items():
+            overlay.draw_marks(batch.seats[place], explanation)
         if self._is_numbered:
-            overlay = Overlay(canvas, self._viewer.renderer(), batch.game())
             for place in np.flatnonzero(moment.acting)[:MOST_SEATS].tolist():
                 overlay.write_number(batch.seats[place], self._numbers[place])
+        for place, explanation in told.items():
+            overlay.write_goal(batch.seats[place], explanation.goal)
+        for place, reasoning in explanations.items():
+            if isinstance(reasoning, Reasoning) and (
+                place == 0 or getattr(reasoning, "shares_frame", False)
+            ):
+                larger = reasoning.draw(canvas, self._viewer.renderer())
+                canvas = larger if isinstance(larger, Canvas) else canvas
+        if told and not self._is_page:
+            words = {batch.agents[place]: explanation for place, explanation in told.items()}
+            canvas = with_text(canvas, words, batch.num_seats)
         return self._viewer.fitted(canvas).pixels.copy()
-
-    def _with_reasoning(self, canvas: Canvas, moment: Moment) -> Canvas:
-        batch, renderer = self.runner.batch, self._viewer.renderer()
-        overlay, words = Overlay(canvas, renderer, batch.game()), {}
-        for place, explanation in moment.explanations.items():
-            if isinstance(explanation, Explanation):
-                overlay.draw_marks(batch.seats[place], explanation)
-                overlay.write_goal(batch.seats[place], explanation.goal)
-                words[batch.agents[place]] = explanation
-            elif place == 0 or getattr(explanation, "shares_frame", False):
-                explanation.draw(canvas, renderer)
-        return with_text(canvas, words, batch.num_seats) if words and not self._is_page else canvas
 
     def _explanations(self, acting: Array) -> dict[int, Explanation | Reasoning]:
         player = self.runner.player

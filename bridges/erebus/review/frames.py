@@ -37,7 +37,7 @@ class MatchRenderer:
         self.renderer = MazeRenderer(match.maze.rows, match.maze.columns)
         self.cameras = [part for part in design.parts if part.kind == "Camera"]
         self.sizes = [SWATCH_PX if part.has_lamp else VIEW_PX for part in self.cameras]
-        board = self.renderer.canvas
+        board = self.renderer.draw(match.game, 0)
         column = VIEW_PX[0] + MARGIN_PX if self.cameras else 0
         needed = sum(height + CAPTION_PX + MARGIN_PX for _, height in self.sizes) + MARGIN_PX
         self.canvas = Canvas(board.width + column, max(board.height, needed))

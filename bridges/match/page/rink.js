@@ -29,7 +29,7 @@ export class Rink {
     this.centre = [width / 2, height / 2];
     const room = this.centre.map((half, axis) => (half - MARGIN_PX) / sizes.edge[axis]);
     this.scale = Math.max(0.1, Math.min(...room));
-    this.radius = 3.5 + this.scale / 2;
+    this.radius = Math.min(5 + this.scale, 14);
     this.pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.pen.clearRect(0, 0, width, height);
   }
@@ -59,8 +59,9 @@ export class Rink {
     }
     for (const { seat, name, position } of state.players) {
       this.circle(position, this.radius, TEAMS[teamOf(seat)], name === null ? INK : WHITE);
+      this.writeNumber(seat.split("_")[1], position);
     }
-    this.drawBall(state.ball);
+    this.drawBall(state.ball, state.players);
     if (explanation) this.drawMarks(chosen, explanation);
     if (chosen) this.drawIntent(chosen);
   }
@@ -80,12 +81,15 @@ export class Rink {
     for (let index = -STRIPES; index < STRIPES; index += 2) {
       pen.fillRect(...this.at([index * stripe, field[1]]), stripe * scale, 2 * field[1] * scale);
     }
+    const goals = [[-goal_x, TEAMS.blue], [goal_x, TEAMS.red]];
+    for (const [x, defenders] of goals) {
+      this.circle([x, 0], goal_area * scale, `${defenders}40`, defenders); // cut off at the track
+    }
     pen.restore();
     this.ellipse(field, null, CHALK);
     this.line([0, -field[1]], [0, field[1]], CHALK);
     this.circle([0, 0], 3, CHALK);
-    for (const [x, defenders] of [[-goal_x, TEAMS.blue], [goal_x, TEAMS.red]]) {
-      this.circle([x, 0], goal_area * scale, `${defenders}40`, defenders);
+    for (const [x] of goals) {
       this.line([x, -goal_width / 2], [x, goal_width / 2], WHITE, 3);
       this.line([x, -basket_width / 2], [x, basket_width / 2], BASKET, 7);
     }
@@ -95,14 +99,25 @@ export class Rink {
     this.line([x, y], [x - vx * seconds, y - vy * seconds], colour);
   }
 
-  drawBall(ball) {
+  /** A carried ball is drawn in front of its carrier, so that it hides nothing. */
+  drawBall(ball, players) {
+    let [x, y] = ball.position;
     if (ball.carrier) {
-      this.circle(ball.position, this.radius + 5, null, BALL, 2);
-      this.circle(ball.position, this.radius / 2, BALL);
+      const [vx, vy] = players.find((player) => player.seat === ball.carrier).velocity;
+      const ahead = Math.atan2(vy, vx), reach = (this.radius * 1.5) / this.scale;
+      this.circle(ball.position, this.radius + 2, null, BALL, 2.5);
+      [x, y] = [x + reach * Math.cos(ahead), y + reach * Math.sin(ahead)];
     } else {
       this.drawTrail(ball, BALL, TRAIL_S / 2);
-      this.circle(ball.position, this.radius - 1, BALL, INK);
     }
+    this.circle([x, y], this.radius * 0.6, BALL, INK);
+  }
+
+  writeNumber(number, place) {
+    const [x, y] = this.at(place), size = this.radius * 1.2;
+    const font = `600 ${size}px system-ui, sans-serif`;
+    Object.assign(this.pen, { font, textAlign: "center", fillStyle: INK });
+    this.pen.fillText(number, x, y + size * 0.36);
   }
 
   drawIntent({ position, target, goal }) {

@@ -18,8 +18,11 @@ class Reasoning(Protocol):
     A recording draws only the first seat's, unless it has `shares_frame = True`.
     """
 
-    def draw(self, canvas: Any, renderer: Any) -> None:
-        """Draw over a frame that the world's renderer has just made."""
+    def draw(self, canvas: Any, renderer: Any) -> Any:
+        """Draw over a frame that the world's renderer has just made.
+
+        To add a legend, it may return a larger canvas with that frame at its top left.
+        """
 
 
 @dataclasses.dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from .canvas import BACKDROP, MUTED, TEXT, Canvas, Colour, Point
 from .explanation import Explanation, Place, one_line
+from .tags import Tags
 
 # isort: split
 import pygame
@@ -14,7 +15,7 @@ import pygame
 MARK = (255, 110, 220)
 FARTHEST_PX = 10**6  # pygame's coordinates are 32-bit
 LONGEST_TAG = 24
-TAG_GAP_PX = 18  # from an agent's centre to its number above, and to its goal below
+TAG_GAP_PX = 11  # from an agent's centre to the edge of its number above, and of its goal below
 LINE_PX, LETTER_PX, MARGIN_PX = 18, 7, 8
 LONE_LINES, MOST_LINES = 4, 12
 
@@ -30,18 +31,28 @@ class MapRenderer(Protocol):
         """Return the pixel at which a seat's agent stands."""
 
 
+@runtime_checkable
+class NumberingRenderer(Protocol):
+    """A renderer that writes numbers on its agents."""
+
+    def shows_number(self, game: Any, seat: int) -> bool:
+        """Return whether a seat's agent already carries the seat's number."""
+
+
 class Overlay:
     """Draws on one frame. Unless its renderer is a `MapRenderer`, a place is a pixel."""
 
     def __init__(self, canvas: Canvas, renderer: Any, game: Any) -> None:
         self._canvas, self._game = canvas, game
         self._map = renderer if isinstance(renderer, MapRenderer) else None
+        self._numbering = renderer if isinstance(renderer, NumberingRenderer) else None
+        self._tags = Tags(canvas)
 
     def draw_marks(self, seat: int, explanation: Explanation) -> None:
         route = [self._pixel(seat, place) for place in explanation.route]
         target = [self._pixel(seat, explanation.target)] if explanation.target else []
         here = [_near(self._map.seat_pixel(self._game, seat))] if self._map else []
-        frame = self._canvas.surface.get_rect()
+        frame = self._canvas.surface.get_clip()
         for start, end in pairwise(here + (route or target)):
             if ends := frame.clipline(start, end):
                 self._canvas.line(MARK, ends[0], ends[1], 3 if route else 1)
@@ -51,29 +62,30 @@ class Overlay:
             pygame.draw.aacircle(self._canvas.surface, BACKDROP, point, 13, 5)
             pygame.draw.aacircle(self._canvas.surface, MARK, point, 12, 3)
         for place, label in explanation.labels.items():
-            self._tag(label, self._pixel(seat, place), 0, 20, TEXT)
+            if line := self._line_at(label, point := self._pixel(seat, place)):
+                self._tags.write_at(line, point, 20, TEXT)
 
     def write_goal(self, seat: int, goal: str) -> None:
-        if self._map:
-            self._tag(goal, self._map.seat_pixel(self._game, seat), TAG_GAP_PX, 16, MARK)
+        self._write_beside(seat, goal, 16, MARK, down=1)
 
     def write_number(self, seat: int, number: str) -> None:
+        if not (self._numbering and self._numbering.shows_number(self._game, seat)):
+            self._write_beside(seat, number, 18, TEXT, down=-1)
+
+    def _write_beside(self, seat: int, text: str, size: int, colour: Colour, down: int) -> None:
         if self._map:
-            self._tag(number, self._map.seat_pixel(self._game, seat), -TAG_GAP_PX, 18, TEXT)
+            point = _near(self._map.seat_pixel(self._game, seat))
+            if line := self._line_at(text, point):
+                self._tags.write_beside(line, point, TAG_GAP_PX, size, colour, down)
 
     def _pixel(self, seat: int, place: Place) -> Point:
         place = _near(place)
         return _near(self._map.place_pixel(self._game, seat, place) if self._map else place)
 
-    def _tag(self, text: str, point: Point, down_px: int, size: int, colour: Colour) -> None:
-        """Write on a dark ground, which any floor leaves legible."""
-        line, frame = one_line(text, LONGEST_TAG).strip(), self._canvas.surface.get_rect()
-        if line and frame.collidepoint(_near(point)):
-            strip = Canvas(size * (len(line) + 1), size * 3 // 4 + 2)
-            width = strip.write(line, (3, 1), size, colour)
-            box = pygame.Rect(0, 0, width, strip.height)
-            box.center = round(point[0]), round(point[1]) + down_px
-            self._canvas.surface.blit(strip.surface, box.clamp(frame), ((0, 0), box.size))
+    def _line_at(self, text: str, point: Point) -> str:
+        """Shorten a text for a tag. Outside the picture, nothing of it is left."""
+        is_inside = self._canvas.surface.get_clip().collidepoint(point)
+        return one_line(text, LONGEST_TAG).strip() if is_inside else ""
 
 
 def with_text(canvas: Canvas, explanations: Mapping[str, Explanation], seats: int) -> Canvas:

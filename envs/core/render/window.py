@@ -48,8 +48,10 @@ class Viewer:
 
     def draw(self, row: int = 0) -> "Canvas":
         with self._batch.lock:
-            game = self._batch.game(row)
-            return self.renderer(row).draw(game, int(self._batch.episodes["steps"][row]))
+            game, renderer = self._batch.game(row), self.renderer(row)
+            if show := getattr(renderer, "show_observation", None):  # such as a robot's cameras
+                show(self._batch.obs, row)
+            return renderer.draw(game, int(self._batch.episodes["steps"][row]))
 
     def fitted(self, canvas: "Canvas") -> "Canvas":
         """Fit a frame into the size of the first. Levels may differ, but a video has one size."""

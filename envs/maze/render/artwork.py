@@ -75,6 +75,24 @@ def robot(pen: Pen) -> None:
     pen.polygon(PATH, [(0.86, 0.5), (0.36, 0.29), (0.47, 0.5), (0.36, 0.71)])
 
 
+def path(pen: Pen) -> None:
+    pen.stroke(PATH, [(0.1, 0.75), (0.5, 0.75), (0.5, 0.25), (0.9, 0.25)], 0.1)
+
+
+def rays(pen: Pen) -> None:
+    for end in ((0.95, 0.1), (0.95, 0.6), (0.45, 0.05)):
+        pen.stroke(RAY, [(0.15, 0.85), end], 0.08)
+
+
+def obstacle(pen: Pen) -> None:
+    pen.disc(OBSTACLE, (0.5, 0.5), 0.28)
+
+
+def passage(pen: Pen) -> None:
+    pen.box((116, 116, 240), (0, 0), (0.5, 1))
+    pen.box((146, 116, 193), (0.5, 0), (0.5, 1))
+
+
 def target(pen: Pen, rings: int, colour: Colour) -> None:
     """A cognitive target's rings, thinned to leave room for its letter."""
     for ring in range(len(RINGS)):

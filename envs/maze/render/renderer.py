@@ -10,6 +10,7 @@ from ....stages.maze.maze import PLAIN_COLOUR, TILE_M, TOKEN_KINDS, Floor
 from ...core.jit import Kernel, compile_for
 from ...core.records import Array, plain
 from ...core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Sprite, sprite
+from ...core.render.legend import ICON_PX, above_legend, icon
 from ..state import (
     FIRST_HAZARD,
     LOG_ENTRIES,
@@ -20,6 +21,7 @@ from ..state import (
     Game,
     Referee,
     Robot,
+    Rules,
     ShapeKind,
     Surface,
 )
@@ -32,6 +34,7 @@ SMALLEST_TILE_PX, LARGEST_TILE_PX = 14, 128
 MARGIN_PX, LINE_PX = 12, 24
 LEGIBLE_PX = 14  # a smaller badge has no letter
 HEADING_STEP = 3  # degrees from one sprite to the next
+TARGET_RINGS = 2 * 5**4 + 1 * 5**3 + 4 * 5**2 + 3 * 5 + 2  # any five will do for the legend
 LONGEST_STRIDE_M = TILE_M  # between two frames; over a longer one, the path is unknown
 
 COLOURS: dict[int, Colour] = {Surface.WALL: artwork.WALL, Surface.OBSTACLE: artwork.OBSTACLE}
@@ -57,19 +60,27 @@ NEWS: dict[int, str] = {
 class MazeRenderer:
     """The state keeps no path, so the path joins the places at which frames were drawn."""
 
+    #: The room under the map, for a subclass to draw in.
+    panel_px = 0
+    canvas: Canvas
+
     def __init__(self, rows: int, columns: int) -> None:
         fitting = BOARD_PX // max(rows, columns) // 2 * 2  # video codecs want even sides
         self.tile_px = min(max(fitting, SMALLEST_TILE_PX), LARGEST_TILE_PX)
         self.scale = self.tile_px / TILE_M  # pixels a metre
         across, down = columns * self.tile_px, rows * self.tile_px
         frame = max(across, BOARD_PX) + 2 * MARGIN_PX, max(down, 256) + 2 * (MARGIN_PX + LINE_PX)
-        self._scenery, self._trail, self.canvas = Canvas(*frame), Canvas(*frame), Canvas(*frame)
+        self._scenery, self._trail = Canvas(*frame), Canvas(*frame)
+        #: The y of the line of news under the map.
+        self.news_y = frame[1] - LINE_PX + 2
         #: The left, top, width and height of the tiles, in pixels.
         self.board = (frame[0] - across) // 2, (frame[1] - down) // 2, across, down
         self._origin = (0.0, 0.0)
         self._source: object = None  # what the scenery was painted from
         self._reported: Array = np.zeros(0)
         self._last: tuple[Referee, Robot] | None = None
+        self._log: object = None  # what the news was read from
+        self._news: list[tuple[str, Colour]] = []
         self._beam_loop: Kernel | None = None
         #: The centre of the start tile, as (x, z).
         self.start = (0.0, 0.0)
@@ -91,14 +102,41 @@ class MazeRenderer:
             robot=plain(game.robot),
             referee=plain(game.referee),
         )
+        width, height = self._trail.width, self._trail.height
+        if self._source is None:
+            self.canvas = above_legend(width, height + self.panel_px, self.legend(game.rules))
+            self.canvas.surface.set_clip((0, 0, width, height))
         self._update_scenery(game)
         self._extend_path(game)
         self._mark_finds(game)
-        self.canvas.pixels[:] = self._trail.pixels
+        self.canvas.pixels[:height] = self._trail.pixels
         self._draw_rays(game)
         self._draw_robot(game.robot)
         self._draw_captions(game)
         return self.canvas
+
+    def legend(self, rules: Rules) -> dict[str, Sprite]:
+        rings = TARGET_RINGS if rules.has_targets else NONE
+        hazard = _badge(FIRST_HAZARD, rings, False, False, ICON_PX)
+        legend = {
+            "robot": icon(artwork.robot),
+            "its path": icon(artwork.path, artwork.FLOOR),
+            "its lidar": icon(artwork.rays, artwork.FLOOR),
+            "start": icon(artwork.start),
+            "checkpoint": icon(artwork.checkpoint),
+            "swamp": icon(artwork.swamp),
+            "hole": icon(artwork.hole),
+            "passage between areas": icon(artwork.passage),
+            "obstacle": icon(artwork.obstacle, artwork.FLOOR),
+            "victim: Harmed, Stable, Unharmed": _badge(0, NONE, False, False, ICON_PX),
+            "once identified": _badge(0, NONE, True, False, ICON_PX),
+            "hazard: Flammable, Poison, Corrosive, Organic": hazard,
+        }
+        if rules.has_targets:
+            legend["fake"] = _badge(0, NONE, False, True, ICON_PX)
+        if rules.battery_drain:
+            legend["charger"] = icon(artwork.contact)
+        return legend
 
     def _update_scenery(self, game: Game) -> None:
         tiles, shapes = np.asarray(game.tiles), np.asarray(game.shapes)[: game.level.shapes]
@@ -181,18 +219,21 @@ class MazeRenderer:
     def _draw_captions(self, game: Game) -> None:
         canvas, referee = self.canvas, game.referee
         x = canvas.caption(f"score {round(referee.score, 2):g}", (MARGIN_PX, 8), 22)
-        found = f"tokens {referee.identified} / {game.level.tokens}"
-        x = canvas.caption(found, (x + 14, 8), 22, MUTED)
+        found = f"identified {referee.identified}/{game.level.tokens}"
+        x = canvas.caption(found, (x + 8, 8), 22, MUTED)
         if game.rules.battery_drain:
-            canvas.caption(f"battery {referee.battery:.0f}%", (x + 14, 8), 22, MUTED)
+            canvas.caption(f"battery {referee.battery:.0f}%", (x + 8, 8), 22, MUTED)
         seconds = max(game.rules.duration_s - referee.game_ticks * TICK_MS // 1000, 0)
         # In two parts, since lettering that has been drawn before is far quicker.
         minutes = str(seconds // 60)
         x = canvas.caption(minutes, (canvas.width - 66 - 9 * len(minutes), 8), 22)
         canvas.caption(f":{seconds % 60:02} left", (x - 5, 8), 22)
+        log = game.referee.entries, np.asarray(game.log).view(np.uint8).tobytes()
+        if log != self._log:
+            self._log, self._news = log, latest_news(game)
         x = MARGIN_PX
-        for words, colour in latest_news(game):
-            x = canvas.caption(words, (x, canvas.height - LINE_PX + 2), 20, colour) + 10
+        for words, colour in self._news:
+            x = canvas.caption(words, (x, self.news_y), 20, colour) + 10
 
 
 def latest_news(game: Game) -> list[tuple[str, Colour]]:

@@ -5,9 +5,13 @@ import functools
 import numpy as np
 
 from ...core.records import Array
-from ...core.render.canvas import BACKDROP, Colour, Pen, Sprite, sprite
+from ...core.render.canvas import BACKDROP, TEXT, Canvas, Colour, Pen, Sprite, sprite
+from ...core.render.legend import ICON_PX, icon
 from ..geometry.rink import BASKET_WIDTH_M, GOAL_WIDTH_M
 from ..state import Rules
+
+# isort: split
+import pygame
 
 TEAM_COLOURS = ((84, 168, 255), (255, 105, 97))
 TRACK = (58, 60, 76)
@@ -19,6 +23,7 @@ WHITE = (246, 247, 250)
 INK = (16, 18, 24)
 BALL = (255, 221, 87)
 BASKET = (255, 160, 46)
+CLEAR = (255, 0, 255)  # stands for nothing, round a player
 STRIPES = 6  # in each half
 
 
@@ -51,6 +56,7 @@ def scenery(rules: Rules, x: Array, y: Array, metres_per_px: float) -> Array:
     fill(np.hypot(x, y) - 3 * metres_per_px, CHALK)
     for goal_x, defenders in zip((-rules.goal_x, rules.goal_x), TEAM_COLOURS, strict=True):
         area = np.hypot(x - goal_x, y) - rules.goal_area_m
+        area = np.maximum(area, field)  # where it would reach the track, the track wins
         fill(area, defenders, 0.25)
         trace(area, defenders, 1.2)
         for width, colour, px in ((GOAL_WIDTH_M, WHITE, 1.5), (BASKET_WIDTH_M, BASKET, 3.5)):
@@ -67,6 +73,56 @@ def token(colour: Colour, size: int, rim: Colour = INK) -> Sprite:
     return sprite(paint, size)
 
 
+def _numbered(team: int, number: int, size: int, is_learner: bool) -> Sprite:
+    def paint(pen: Pen) -> None:
+        if is_learner:
+            pen.disc(WHITE, (0.5, 0.5), 0.46)
+        pen.disc(TEAM_COLOURS[team], (0.5, 0.5), 0.37 if is_learner else 0.44)
+
+    face = Canvas(size, size)
+    face.surface = sprite(paint, size)
+    face.label(str(number), (size / 2, size / 2 + 1), size * (8 if number > 9 else 9) // 10, INK)
+    return face.surface
+
+
+@functools.lru_cache(maxsize=512)
+def player(team: int, number: int, size: int, is_learner: bool) -> Sprite:
+    """Its dark rim needs no smoothing. So it is copied and not blended, which is far quicker."""
+    face, offsets = Canvas(size, size), np.arange(size) + 0.5 - size / 2
+    face.pixels[:] = INK
+    face.stamp(_numbered(team, number, size, is_learner), (0, 0))
+    face.pixels[np.hypot(offsets, offsets[:, None]) > size / 2] = CLEAR
+    image = face.surface.copy()
+    image.set_colorkey(CLEAR, pygame.RLEACCEL)
+    return image
+
+
+def legend() -> dict[str, Sprite]:
+    def goal(pen: Pen) -> None:
+        pen.box(WHITE, (0.42, 0.08), (0.16, 0.84))
+        pen.box(BASKET, (0.32, 0.4), (0.36, 0.2))
+
+    def area(pen: Pen) -> None:
+        pen.disc((47, 105, 115), (0.5, 0.5), 0.45)
+        pen.disc(TEAM_COLOURS[0], (0.5, 0.5), 0.45, rim=0.07)
+
+    def lap(pen: Pen) -> None:
+        for x in (0.18, 0.5, 0.82):
+            pen.disc(TEAM_COLOURS[0], (x, 0.5), 0.12)
+
+    return {
+        "blue, plays to the right": _numbered(0, 1, ICON_PX, False),
+        "red": _numbered(1, 1, ICON_PX, False),
+        "the learner's player": _numbered(0, 0, ICON_PX, True),
+        "ball": icon(lambda pen: pen.disc(BALL, (0.5, 0.5), 0.28)),
+        "has the ball": ring(BALL, ICON_PX, 2.5),
+        "calls out": ring(TEXT, ICON_PX, 1),
+        "goal, with a basket in it": icon(goal, GRASS[0]),
+        "goal area: no scoring from here": icon(area, GRASS[0]),
+        "track, with a lap so far": icon(lap, TRACK),
+    }
+
+
 @functools.lru_cache(maxsize=16)
-def ring(colour: Colour, size: int) -> Sprite:
-    return sprite(lambda pen: pen.disc(colour, (0.5, 0.5), 0.49, rim=1.6 / size), size)
+def ring(colour: Colour, size: int, width_px: float = 1.6) -> Sprite:
+    return sprite(lambda pen: pen.disc(colour, (0.5, 0.5), 0.49, rim=width_px / size), size)

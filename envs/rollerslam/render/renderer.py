@@ -8,6 +8,8 @@ import pygame
 
 from ...core.records import Array, plain
 from ...core.render.canvas import MUTED, TEXT, Canvas, Colour, Point, Sprite
+from ...core.render.legend import above_legend
+from ...core.render.tags import Tags
 from ..geometry.vectors import heading, to_unit_circle
 from ..rules.control import player_of
 from ..rules.judge import read_call
@@ -18,6 +20,7 @@ from .artwork import TEAM_COLOURS
 WIDTH_PX, HEIGHT_PX = 800, 640
 MARGIN_PX, HEADER_PX = 12, 44
 CENTRE_PX = (WIDTH_PX / 2, (HEIGHT_PX + HEADER_PX - MARGIN_PX) / 2)
+BALL_PX, DOT_PITCH_PX = 14, 6
 TRAIL_S = 0.35
 CALL_SHOWN_S = 4.0
 SHORTEST_LAP_SHOWN = 0.02
@@ -25,20 +28,36 @@ DOTS_PER_LAP = 150
 NOTE = (214, 220, 232)
 
 
+def result(game: Game) -> str:
+    """Say how a game that is over has ended."""
+    blue, red = (int(team.points) for team in game.teams)
+    if game.rules.mode != GameMode.MATCH:
+        if blue:
+            return "blue has scored"
+        if game.ball.owner != 0:
+            return "blue has lost the ball"
+        return "time is up" if game.match.cycle >= game.rules.cycles else "the ball left the track"
+    if blue == red:
+        return f"a draw, {blue} to {red}"
+    return f"{TEAMS[red > blue]} wins, {max(blue, red)} to {min(blue, red)}"
+
+
 class RinkRenderer:
     def __init__(self, rules: Array) -> None:
         self._rules: Any = rules.reshape(1).view(np.recarray)[0]
         self._px_per_m = (WIDTH_PX / 2 - MARGIN_PX) / self._rules.rink.real
-        self._player_px = 2 * round(4.5 + self._px_per_m / 2)
+        self._player_px = 2 * min(round(7.5 + self._px_per_m * 0.6), 14)
         x = (np.arange(WIDTH_PX) + 0.5 - CENTRE_PX[0]) / self._px_per_m
         y = (CENTRE_PX[1] - 0.5 - np.arange(HEIGHT_PX)) / self._px_per_m
         self._scenery = artwork.scenery(self._rules, x[None], y[:, None], 1 / self._px_per_m)
-        self._canvas = Canvas(WIDTH_PX, HEIGHT_PX)
+        self._canvas = above_legend(WIDTH_PX, HEIGHT_PX, artwork.legend())
+        self._positions: list[complex] = []
+        self._tags: Tags | None = None
 
     def draw(self, game: Game, steps: int) -> Canvas:
         small = ("rules", "ball", "match", "teams")
         game = game._replace(**{name: plain(getattr(game, name)) for name in small})
-        self._canvas.pixels[:] = self._scenery
+        self._canvas.pixels[:HEIGHT_PX], self._tags = self._scenery, None
         self._draw_lap(game)
         self._draw_players(game)
         self._draw_ball(game)
@@ -47,12 +66,27 @@ class RinkRenderer:
         return self._canvas
 
     def annotate(self, canvas: Canvas, position: complex, target: complex, note: str) -> None:
-        """Join a player to its target, and write a note under it."""
-        pygame.draw.aaline(canvas.surface, NOTE, self._at(position), self._at(target))
-        self._stamp(artwork.ring(NOTE, 8), target)
-        x, y = self._at(position)
-        for shift, colour in ((1, artwork.INK), (0, TEXT)):
-            canvas.label(note, (x + shift, y + self._player_px + shift), 17, colour)
+        """Join a player to its target, and write a note beside it, where there is room."""
+        size = self._player_px
+        if self._tags is None:
+            self._tags = Tags(canvas)
+            corners = (self._at(each) for each in self._positions)
+            self._tags.obstacles = [
+                pygame.Rect(x - size / 2, y - size / 2, size, size) for x, y in corners
+            ]
+        # The line is dotted, and passes under the players and the notes.
+        dots = int(abs(target - position) * self._px_per_m / DOT_PITCH_PX)
+        for point in np.linspace(target, position, min(dots, WIDTH_PX), endpoint=False).tolist():
+            x, y = self._at(point)
+            if self._tags.is_free((x, y)):
+                canvas.fill(NOTE, (x - 1, y - 1), (2, 2))
+        if dots and self._tags.is_free(self._at(target)):
+            self._stamp(artwork.ring(NOTE, 8), target)
+        self._tags.write_beside(note, self._at(position), size / 2 + 2, 17, TEXT)
+
+    def shows_number(self, game: Game, seat: int) -> bool:
+        """A player carries its own number, which is not that of a seat that has borrowed it."""
+        return bool(player_of(game, seat) == seat)
 
     def place_pixel(self, game: Game, seat: int, place: Point) -> Point:
         """A place is in metres, in the frame of the seat's team."""
@@ -76,29 +110,36 @@ class RinkRenderer:
         # Whole columns at once: reading records one by one would cost more than drawing them.
         players: Any = game.players
         positions, speakers = players["position"].tolist(), players["speaker"].tolist()
-        colours = [TEAM_COLOURS[team] for team in players["team"].tolist()]
-        for position, velocity, colour in zip(positions, players["velocity"].tolist(), colours):
-            self._line(colour, position, position - velocity * TRAIL_S)
-        for position, speaker in zip(positions, speakers):
-            if speaker != NOBODY:
-                self._stamp(artwork.ring(TEXT, 2 * self._player_px), positions[speaker])
-                self._line(MUTED, positions[speaker], position)
-        active = game.teams[0].active
-        for seat, (position, colour) in enumerate(zip(positions, colours)):
-            rim = artwork.WHITE if seat == active else artwork.INK
-            self._stamp(artwork.token(colour, self._player_px, rim), position)
-
-    def _draw_ball(self, game: Game) -> None:
+        teams, self._positions = players["team"].tolist(), positions
+        for position, velocity, team in zip(positions, players["velocity"].tolist(), teams):
+            if abs(velocity) * TRAIL_S * self._px_per_m > self._player_px / 2:
+                self._line(TEAM_COLOURS[team], position, position - velocity * TRAIL_S)
         ball = game.ball
         if ball.carrier == NOBODY:
             self._line(artwork.BALL, ball.position, ball.position - ball.velocity * TRAIL_S / 2)
-            self._stamp(artwork.token(artwork.BALL, self._player_px - 2), ball.position)
-        else:
-            self._stamp(artwork.ring(artwork.BALL, self._player_px + 10), ball.position)
-            self._stamp(artwork.token(TEAM_COLOURS[ball.owner], self._player_px + 2), ball.position)
-            self._stamp(
-                artwork.token(artwork.BALL, self._player_px // 2, artwork.BALL), ball.position
-            )
+        for position, speaker in zip(positions, speakers):
+            if speaker != NOBODY:
+                self._line(MUTED, positions[speaker], position)
+        for speaker in sorted(set(speakers) - {NOBODY}):
+            self._stamp(artwork.ring(TEXT, self._player_px + 14, 1), positions[speaker])
+        active, carrier = game.teams[0].active, ball.carrier
+        size, blues, copies = self._player_px, game.rules.blues, []
+        for seat, (position, team) in enumerate(zip(positions, teams)):
+            x, y = self._at(position)
+            image = artwork.player(team, seat - team * blues, size, seat == active)
+            copies.append((image, (round(x - size / 2), round(y - size / 2))))
+        # In a crowd, the two that matter most are on top.
+        copies += [copies[seat] for seat in (active, carrier) if seat != NOBODY]
+        self._canvas.surface.fblits(copies)
+
+    def _draw_ball(self, game: Game) -> None:
+        """A carried ball is drawn in front of its carrier, so that it hides nothing."""
+        ball, position, size = game.ball, game.ball.position, self._player_px
+        if ball.carrier != NOBODY:
+            self._stamp(artwork.ring(artwork.BALL, size + 6, 2.5), position)
+            ahead = complex(game.players["velocity"][ball.carrier]) or facing(ball.owner)
+            position += ahead / abs(ahead) * (size / 2 + BALL_PX / 3) / self._px_per_m
+        self._stamp(artwork.token(artwork.BALL, BALL_PX), position)
 
     def _draw_lap(self, game: Game) -> None:
         """Dots along the track's inner border show how far round the ball has come."""
@@ -115,6 +156,8 @@ class RinkRenderer:
         cycles = game.rules.cycles - game.match.cycle if is_match else game.match.cycle
         seconds = math.ceil(round(cycles * game.rules.cycle_s, 6))
         canvas.label(f"{seconds // 60}:{seconds % 60:02}", (middle, 24), 30)
+        if game.match.is_over:
+            canvas.label(result(game), (middle, 84), 34, artwork.BALL)
         for side, team in enumerate(game.teams):
             outward, colour = 2 * side - 1, TEAM_COLOURS[side]
             canvas.label(str(team.points), (middle + 80 * outward, 24), 42, colour)

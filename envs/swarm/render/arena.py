@@ -8,7 +8,8 @@ import numpy as np
 
 from ....stages.swarm.arena import CELL_MM
 from ...core.records import Array
-from ...core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
+from ...core.render.canvas import BACKDROP, Canvas, Colour, Point, Sprite, sprite
+from ...core.render.legend import above_legend, icon
 from ..state import (
     BEAMER,
     BEAMER_MM,
@@ -19,6 +20,7 @@ from ..state import (
     Direction,
     Game,
     Robot,
+    Role,
 )
 from . import artwork
 
@@ -29,12 +31,17 @@ SMALLEST_SPRITE_PX = 6  # smaller robots are dots, without rays
 HEADING_STEP = 5  # degrees from one sprite to the next
 # For each sector, the turns from straight ahead to the points of its arc. Pixels count downwards.
 ARCS = np.exp(-1j * np.radians(60 * np.arange(SECTORS)[:, None] + [-26, -9, 9, 26])).tolist()
-LEGEND = {"proximity": artwork.PROXIMITY, "beamer": artwork.BEAM, "message": artwork.MESSAGE}
+TOP_PX = MARGIN_PX + LINE_PX
+ROLE_NAMES: dict[int, str] = {Role.NORMAL: "robot", Role.SCOUT: "scout", Role.LEADER: "leader"}
 
 
 @functools.lru_cache(maxsize=2048)
 def robot_sprite(role: int, size: int, degrees: int) -> Sprite:
     return sprite(lambda pen: artwork.robot(pen, role), size, degrees)
+
+
+def robot_icon(role: int) -> Sprite:
+    return icon(lambda pen: artwork.robot(pen, role), artwork.FLOOR)
 
 
 def seen_from(robot: Robot, place: Point) -> Point:
@@ -46,16 +53,15 @@ def seen_from(robot: Robot, place: Point) -> Point:
 class ArenaRenderer:
     """Draws the arena and its robots. Each task's subclass adds its floor, marks and caption."""
 
-    legend = LEGEND
+    canvas: Canvas
 
     def __init__(self, width_mm: float, height_mm: float) -> None:
         self.scale = min(FLOOR_PX[0] / width_mm, FLOOR_PX[1] / height_mm)
         across, down = (max(round(side * self.scale), 1) for side in (width_mm, height_mm))
         # Video codecs want even sides.
-        frame = max(across, NARROWEST_PX) + 2 * MARGIN_PX, down + 2 * (MARGIN_PX + LINE_PX)
-        self.canvas = Canvas(frame[0] + frame[0] % 2, frame[1] + frame[1] % 2)
-        self.background = Canvas(self.canvas.width, self.canvas.height)
-        left, top = (self.canvas.width - across) // 2, MARGIN_PX + LINE_PX
+        width, height = max(across, NARROWEST_PX) + 2 * MARGIN_PX, TOP_PX + down + MARGIN_PX
+        self.background = Canvas(width + width % 2, height + height % 2)
+        left, top = (self.background.width - across) // 2, TOP_PX
         self._origin = left, top + down
         self.floor = np.s_[top : top + down, left : left + across]
         # The millimetres at the middle of each column and each row of the floor's pixels.
@@ -92,23 +98,32 @@ class ArenaRenderer:
 
     def draw_floor(self, game: Game) -> None:
         """Start a frame, with all that lies flat on the floor."""
+        background = self.background
+        if self.corners is None:
+            self.canvas = above_legend(background.width, background.height, self.legend(game))
         if self.corners is None or not np.array_equal(self.corners, game.corners):
             self._paint_frame(game)
             self.paint_floor(np.array(artwork.FLOOR))
             self.forget_floor()
         self.update_floor(game)
-        self.canvas.pixels[:] = self.background.pixels
+        self.canvas.pixels[: background.height] = background.pixels
         self.draw_marks(game)
 
     def write_captions(self, canvas: Canvas, game: Game, steps: int) -> None:
-        canvas.caption(self.caption(game), (MARGIN_PX, MARGIN_PX - 1), 22)
-        canvas.caption(f"{steps * TICK_S:.1f} s", (canvas.width - 72, MARGIN_PX - 1), 22)
+        canvas.caption(self.caption(game), (MARGIN_PX, 8), 22)
+        canvas.caption(f"{steps * TICK_S:.1f} s", (canvas.width - 72, 8), 22)
 
-    def write_legend(self, canvas: Canvas) -> None:
-        x, y = MARGIN_PX, canvas.height - LINE_PX + 2
-        for name, colour in self.legend.items():
-            canvas.fill(colour, (x, y + 5), (16, 4))
-            x = int(canvas.write(name, (x + 21, y), 20, MUTED)) + 12
+    def legend(self, game: Game) -> dict[str, Sprite]:
+        """List what the picture shows: the task's own marks, then what every robot senses."""
+        return self.task_legend(game) | {
+            "proximity sensor": icon(artwork.proximity, artwork.FLOOR),
+            "beamer: sees far ahead": icon(artwork.beam, artwork.FLOOR),
+            "message": icon(artwork.message, artwork.FLOOR),
+        }
+
+    def task_legend(self, game: Any) -> dict[str, Sprite]:
+        roles = np.unique(game.roles).tolist()
+        return {ROLE_NAMES.get(role, f"role {role}"): robot_icon(role) for role in roles}
 
     def forget_floor(self) -> None:
         """Note that the floor is bare again."""
@@ -132,7 +147,7 @@ class ArenaRenderer:
         self.canvas.line(colour, self.pixel(*start), self.pixel(*end), width)
 
     def _paint_frame(self, game: Game) -> None:
-        """Paint the border, the walls and the legend."""
+        """Paint the border and the walls."""
         rows, columns = self.floor
         self.corners = np.array(game.corners)
         self.background.pixels[:] = BACKDROP
@@ -146,7 +161,6 @@ class ArenaRenderer:
                 corner = round(x - thickness / 2), round(y - up - thickness / 2)
                 self.background.fill(artwork.WALL, corner, (across + thickness, up + thickness))
         self.walls = (self.background.pixels[self.floor] == artwork.WALL).all(axis=-1)
-        self.write_legend(self.background)
 
     def _draw_rays(self, robots: Array) -> None:
         """Draw the beamer as a line, and each proximity reading as an arc at its range."""

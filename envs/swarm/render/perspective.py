@@ -6,10 +6,11 @@ import numpy as np
 
 from ...core.jit import compile_for
 from ...core.records import Array
-from ...core.render.canvas import Canvas, Colour, Point
+from ...core.render.canvas import BACKDROP, Canvas, Colour, Point
+from ...core.render.legend import above_legend
 from ..state import BEAMER, BEAMER_MM, DIAMETER_MM, RADIUS_MM, SECTORS, Game
 from . import artwork
-from .arena import LINE_PX, MARGIN_PX, SMALLEST_SPRITE_PX, ArenaRenderer, seen_from
+from .arena import SMALLEST_SPRITE_PX, TOP_PX, ArenaRenderer, seen_from
 from .camera import FOCAL_PX, PICTURE_PX, Camera, depth_of, project
 from .scenery import Scenery, build_scenery
 from .solids import (
@@ -21,7 +22,6 @@ from .solids import (
     draw_swarm,
 )
 
-TOP_PX = MARGIN_PX + LINE_PX
 # For each sector, the turns from straight ahead to the points of its arc.
 ARCS = np.exp(1j * np.radians(60 * np.arange(SECTORS)[:, None] + np.linspace(-26, 26, 5)))
 BEAM_SHARES = np.linspace(0, 1, 7)
@@ -33,17 +33,19 @@ ARCH_HEIGHTS = ROBOT_HEIGHT_MM + 1 + 100 * ARCH_SHARES * (1 - ARCH_SHARES)
 class PerspectiveRenderer:
     """Draws a task through a camera."""
 
+    canvas: Canvas
+
     def __init__(self, flat: ArenaRenderer, camera: Camera) -> None:
         self._flat, self._camera = flat, camera
-        width, height = PICTURE_PX
-        self.canvas = Canvas(width, height + 2 * TOP_PX)
-        flat.write_legend(self.canvas)
-        self._strips = self.canvas.pixels[:TOP_PX].copy(), self.canvas.pixels[-TOP_PX:].copy()
-        depths = np.empty((height, width), np.float32)
-        self._picture = Picture(self.canvas.pixels[TOP_PX:-TOP_PX], depths)
         self._scenery: Scenery | None = None
         self._corners: Array | None = None
-        example = camera, np.empty(0, Body.dtype), np.empty(0, Stroke.dtype), self._picture
+
+    def _prepare(self, game: Game) -> None:
+        width, height = PICTURE_PX
+        self.canvas = above_legend(width, TOP_PX + height, self._flat.legend(game))
+        depths = np.empty((height, width), np.float32)
+        self._picture = Picture(self.canvas.pixels[TOP_PX : TOP_PX + height], depths)
+        example = self._camera, np.empty(0, Body.dtype), np.empty(0, Stroke.dtype), self._picture
         self._draw_swarm = compile_for(draw_swarm, None, example)
 
     def pixel(self, x: float, y: float, height: float = 0.0) -> tuple[float, float]:
@@ -61,6 +63,8 @@ class PerspectiveRenderer:
         return self.pixel(game.robots[seat].x, game.robots[seat].y, ROBOT_HEIGHT_MM / 2)
 
     def draw(self, game: Game, steps: int) -> Canvas:
+        if self._scenery is None:
+            self._prepare(game)
         flat, picture = self._flat, self._picture
         flat.draw_floor(game)
         if self._scenery is None or self._corners is not flat.corners:
@@ -74,7 +78,7 @@ class PerspectiveRenderer:
         is_large = depths < DIAMETER_MM * FOCAL_PX / SMALLEST_SPRITE_PX
         bodies, strokes = _bodies(robots[np.argsort(-depths)]), _strokes(robots, is_large)
         self._draw_swarm((self._camera, bodies, strokes, picture))
-        self.canvas.pixels[:TOP_PX], self.canvas.pixels[-TOP_PX:] = self._strips
+        self.canvas.fill(BACKDROP, (0, 0), (self.canvas.width, TOP_PX))
         flat.write_captions(self.canvas, game, steps)
         return self.canvas
 
@@ -105,7 +109,7 @@ def _strokes(robots: Array, is_shown: Array) -> Array:
     messages = _paths(arches, ARCH_HEIGHTS, artwork.MESSAGE, 1.6, 0.95)
     messages["width"] *= 1 + ARCH_SHARES[1:] ** 3  # it swells towards the listener
     parts = (
-        _paths(beams, SENSOR_HEIGHT_MM, artwork.PROXIMITY, 1.0, 0.7 - 0.5 * BEAM_SHARES[1:]),
+        _paths(beams, SENSOR_HEIGHT_MM, artwork.BEAM, 1.0, 0.9 - 0.5 * BEAM_SHARES[1:]),
         _paths(arcs, SENSOR_HEIGHT_MM, artwork.PROXIMITY, 2.0, 0.85),
         messages,
     )

@@ -1,5 +1,6 @@
 """What each task adds to the picture: covered ground, the street, the sites, or the lamps."""
 
+import functools
 from collections.abc import Iterable
 from itertools import pairwise
 from types import SimpleNamespace
@@ -8,12 +9,16 @@ from typing import Any
 import numpy as np
 
 from ...core.records import Array
-from ...core.render.canvas import Point
+from ...core.render.canvas import Canvas, Point, Sprite, sprite
+from ...core.render.legend import ICON_PX, icon
 from ..state import RADIUS_MM, TICK_S, Game
 from ..tasks import aggregate, decide, goal, street, wander
-from ..tasks.holding import Hold
+from ..tasks.holding import HOLD_TICKS, Hold
 from . import artwork
-from .arena import LEGEND, ArenaRenderer
+from .arena import ArenaRenderer, robot_icon
+
+QUALITY_LETTERS = "ABCD"
+TAG_PX = 14
 
 
 def _metrics(task: Any, game: Game) -> Any:
@@ -23,7 +28,23 @@ def _metrics(task: Any, game: Game) -> Any:
 
 
 def _held(hold: Hold, metrics: Any) -> str:
-    return "done" if metrics.success else f"held {hold.ticks * TICK_S:.1f} s"
+    if metrics.success:
+        return "success"
+    return f"held {hold.ticks * TICK_S:.1f} of {HOLD_TICKS * TICK_S:g} s" if hold.ticks else ""
+
+
+@functools.lru_cache(maxsize=64)
+def _quality(quality: int, role: int | None, size: int) -> Sprite:
+    """A quality's letter, in the colour of the role that senses it. With None, an empty place."""
+    colour = artwork.MISSING if role is None else artwork.body_colour(role)
+    face = Canvas(size, size)
+    face.surface = sprite(lambda pen: pen.box(colour, (0, 0), (1, 1), 0.15), size)
+    if role is None:
+        face.fill(artwork.SITE, (2, 2), (size - 4, size - 4))
+    else:
+        centre = size / 2, size / 2 + 1
+        face.label(QUALITY_LETTERS[quality], centre, size + 2, artwork.arrow_colour(role))
+    return face.surface
 
 
 def _pixels_by_patch(places: Array, patches: int) -> list[slice]:
@@ -34,8 +55,11 @@ def _pixels_by_patch(places: Array, patches: int) -> list[slice]:
 
 
 class WanderRenderer(ArenaRenderer):
-    legend = LEGEND | {"covered": artwork.COVERED}
     _painted: Array | None = None
+
+    def task_legend(self, game: Game) -> dict[str, Sprite]:
+        grounds = {"covered ground": artwork.COVERED, "not yet covered": artwork.FLOOR}
+        return super().task_legend(game) | {name: icon(None, c) for name, c in grounds.items()}
 
     def forget_floor(self) -> None:
         self._painted = None
@@ -59,7 +83,9 @@ class WanderRenderer(ArenaRenderer):
 
 
 class StreetRenderer(ArenaRenderer):
-    legend = LEGEND | {"street": artwork.STREET}
+    def task_legend(self, game: Game) -> dict[str, Sprite]:
+        street_icon = icon(artwork.street, artwork.FLOOR)
+        return super().task_legend(game) | {"street: a chain of robots": street_icon}
 
     def draw_street(self, places: list[Point], links: Iterable[tuple[Point, Point]]) -> None:
         for start, end in links:
@@ -78,12 +104,13 @@ class LongStreetRenderer(StreetRenderer):
         metrics = _metrics(street, game)
         return (
             f"street {metrics.street_length} of {game.settings.street_length}    "
-            f"{_held(game.hold, metrics)}    scouted {metrics.scout_progress:.0%}"
+            f"scouted {metrics.scout_progress:.0%}    {_held(game.hold, metrics)}"
         )
 
 
 class GoalStreetRenderer(StreetRenderer):
-    legend = StreetRenderer.legend | {"goal": artwork.GOAL}
+    def task_legend(self, game: Game) -> dict[str, Sprite]:
+        return super().task_legend(game) | {"goal": icon(artwork.goal)}
 
     def draw_marks(self, game: goal.GoalGame) -> None:
         middle = self.pixel(game.goal.x, game.goal.y)
@@ -100,31 +127,69 @@ class GoalStreetRenderer(StreetRenderer):
 
 
 class DecideRenderer(ArenaRenderer):
-    legend = LEGEND | {"best site": artwork.GOAL}
+    _sites: object = None  # as they were last painted
 
-    def draw_marks(self, game: decide.DecideGame) -> None:
-        """Draw each site, with its qualities in the colours of the robots that sense them."""
+    def task_legend(self, game: Game) -> dict[str, Sprite]:
+        roles = sorted(np.unique(game.roles).tolist(), key=decide.quality_sensed_by)
+        robots = {
+            f"senses {QUALITY_LETTERS[decide.quality_sensed_by(role)]}": robot_icon(role)
+            for role in roles
+        }
+        return robots | {
+            "a quality that a site has": _quality(0, roles[0], ICON_PX),
+            "one that it lacks": _quality(0, None, ICON_PX),
+            "the best site": icon(artwork.goal),
+        }
+
+    def forget_floor(self) -> None:
+        self._sites = None
+
+    def update_floor(self, game: decide.DecideGame) -> None:
+        """Paint each site, with its qualities in the colours of the robots that sense them."""
+        sites, floor = (game.sites.tolist(), int(game.counters.best_site)), self.background
+        if sites == self._sites:
+            return
+        self._sites = sites
+        self.paint_floor(np.array(artwork.FLOOR))
         radius = decide.site_radius(game.rules) * self.scale
         roles = {decide.quality_sensed_by(role): role for role in game.roles.tolist()}
+        size = max(round(0.26 * radius), 6)
         for index, site in enumerate(game.sites):
             x, y = self.pixel(site.x, site.y)
             is_best = index == game.counters.best_site
-            self.canvas.dot(artwork.GOAL if is_best else artwork.MISSING, (x, y), radius)
-            self.canvas.dot(artwork.BEST_SITE if is_best else artwork.SITE, (x, y), 0.95 * radius)
+            floor.dot(artwork.GOAL if is_best else artwork.MISSING, (x, y), radius)
+            colour, share = (artwork.BEST_SITE, 0.9) if is_best else (artwork.SITE, 0.97)
+            floor.dot(colour, (x, y), share * radius)
             for quality, role in roles.items():
                 has_it = site.qualities >> quality & 1
-                corner = x + radius * (0.24 * quality - 0.45), y - 0.09 * radius
-                colour = artwork.body_colour(role) if has_it else artwork.MISSING
-                self.canvas.fill(colour, corner, (0.18 * radius, 0.18 * radius))
+                corner = round(x + (size + 2) * (quality - 2) + 1), round(y - size / 2)
+                floor.stamp(_quality(quality, role if has_it else None, size), corner)
+
+    def draw_marks(self, game: decide.DecideGame) -> None:
+        """Write beside each robot the quality that it senses."""
+        if 2 * RADIUS_MM * self.scale >= TAG_PX - 2:
+            for x, y, role in np.asarray(game.robots)[["x", "y", "role"]].tolist():
+                left, top = self.pixel(x + RADIUS_MM * 0.6, y + RADIUS_MM * 0.6)
+                tag = _quality(decide.quality_sensed_by(role), role, TAG_PX)
+                self.canvas.stamp(tag, (round(left), round(top - TAG_PX)))
 
     def caption(self, game: decide.DecideGame) -> str:
         metrics = _metrics(decide, game)
-        state = _held(game.hold, metrics) if metrics.success or decide.in_game(game, 0) else "wrong"
+        is_wrong = not (metrics.success or decide.in_game(game, 0))
+        state = "on the wrong site" if is_wrong else _held(game.hold, metrics)
         return f"{game.counters.largest_group} of {len(game.robots)} agree    {state}"
 
 
 class AggregateRenderer(ArenaRenderer):
     _lamps: list[int] | None = None
+
+    def task_legend(self, game: Game) -> dict[str, Sprite]:
+        dark, lit = np.array(artwork.DARK_FLOOR), np.array(artwork.LAMPLIGHT)
+        dim = aggregate.PEAK_LIGHT[aggregate.Lamp.DIM] / aggregate.PEAK_LIGHT[aggregate.Lamp.BRIGHT]
+        return super().task_legend(game) | {
+            name: icon(None, tuple((dark + (lit - dark) * share).astype(int).tolist()))
+            for name, share in {"bright lamp": 1, "dim lamp": dim, "dark": 0}.items()
+        }
 
     def forget_floor(self) -> None:
         self._lamps = None
@@ -146,4 +211,5 @@ class AggregateRenderer(ArenaRenderer):
 
     def caption(self, game: aggregate.AggregateGame) -> str:
         metrics = _metrics(aggregate, game)
-        return f"waiting, last minute:  bright {metrics.at_bright:.1f}   dim {metrics.at_dim:.1f}"
+        counts = f"bright {metrics.at_bright:.1f}, dim {metrics.at_dim:.1f}"
+        return f"waiting, a minute's mean: {counts}"

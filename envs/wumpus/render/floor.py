@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...core.records import plain
-from ...core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Point
-from ..state import Percept
+from ...core.render.canvas import BACKDROP, MUTED, TEXT, Canvas, Colour, Pen, Point, Sprite
+from ...core.render.legend import above_legend, icon
+from ..state import Percept, Player
 from ..tasks import score
 from ..wheels.body import (
     AXLE_MM,
@@ -18,14 +19,16 @@ from ..wheels.body import (
     Pose,
 )
 from . import artwork
-from .picture import BOARD_PX, LINE_PX, MARGIN_PX, SCENTS, THINGS, picture
+from .captions import LINE_PX, MARGIN_PX, NEWS, belongings, cave_legend, fate, write_numbers
+from .fields import picture, pieces_of, stamp_corners, stamp_pieces
+from .picture import BOARD_PX
 from .text import hunters_notes, seen_fields
 
 # isort: split
 import pygame
 
 BORDER_PX = 24  # round the board, for a robot that overhangs it
-BLACK, VISITED, TAPE = (10, 10, 12), (44, 46, 54), (238, 238, 232)
+BLACK, VISITED, TAPE = (10, 10, 12), (44, 46, 56), (238, 238, 232)
 ROBOT, TRACK, BELIEVED, LIT = (24, 160, 182), (90, 210, 226), (255, 150, 60), (255, 70, 90)
 # The chassis, in millimetres ahead of and to the left of the axle's middle.
 OUTLINE = [(-28, 60), (30, 60), (62, 36), (62, -36), (30, -60), (-28, -60)]
@@ -35,10 +38,11 @@ WHEEL_RADIUS_MM, TYRE_MM = 30, 14
 class FloorRenderer:
     """Draws a board of any size. With `fog`, it leaves the unvisited squares empty."""
 
+    _canvas: Canvas
+
     def __init__(self, fog: bool) -> None:
         self._fog = fog
-        frame = BOARD_PX + 2 * MARGIN_PX, BOARD_PX + 2 * (MARGIN_PX + LINE_PX)
-        self._floor, self._canvas = Canvas(*frame), Canvas(*frame)
+        self._floor = Canvas(BOARD_PX + 2 * MARGIN_PX + 16, BOARD_PX + 2 * LINE_PX + 4)
         self._source: object = None  # what the floor was last painted from
         self.field_px, self._origin = 1, (0, 0)
 
@@ -54,12 +58,16 @@ class FloorRenderer:
         return self._pixel(drive.body.pose, 0, 0)
 
     def draw(self, drive: Drive, steps: int) -> Canvas:
-        hunter, body, canvas = plain(drive.players)[0], drive.body, self._canvas
-        source = drive.fields.shape, drive.fields.tobytes(), drive.notes.tobytes()
-        if (source, hunter.home_row, hunter.home_col) != self._source:
-            self._source = source, hunter.home_row, hunter.home_col
+        hunter, body, floor = plain(drive.players)[0], drive.body, self._floor
+        if self._source is None:
+            self._canvas = above_legend(floor.width, floor.height, self._legend(drive))
+        canvas = self._canvas
+        places = hunter.row, hunter.col, hunter.home_row, hunter.home_col
+        source = drive.fields.shape, drive.fields.tobytes(), drive.notes.tobytes(), places
+        if source != self._source:
+            self._source = source
             self._paint_floor(drive)
-        canvas.pixels[:] = self._floor.pixels
+        canvas.pixels[: floor.height] = floor.pixels
         pose, believed = plain(body.pose), plain(body.believed)
         slots = np.arange(body.track_points)[-TRACK_POINTS:] % TRACK_POINTS
         track = drive.track[slots] * (self.field_px / SQUARE_MM) + self._origin
@@ -67,16 +75,45 @@ class FloorRenderer:
         self._draw_robot(drive, pose, bool(hunter.has_gold))
         outline = [self._pixel(believed, *corner) for corner in OUTLINE]
         for start, end in zip(outline, outline[1:] + outline[:1]):
-            canvas.line(BELIEVED, start, end, 2)
-        x = canvas.caption(f"score {score(hunter)}", (MARGIN_PX + 2, MARGIN_PX), 22)
-        items = ["arrow"] * bool(hunter.has_arrow) + ["gold"] * bool(hunter.has_gold)
-        items += ["off the board" if body.is_off_board else "dead"] * bool(hunter.is_dead)
-        items += ["scream"] * (hunter.outcome == Percept.SCREAM)
-        canvas.caption("  ".join(items), (x + 12, MARGIN_PX), 22, artwork.GOLD)
-        canvas.caption(f"{steps * STEP_S:.1f} s", (canvas.width - 72, MARGIN_PX), 22, MUTED)
-        x = canvas.caption("true track", (MARGIN_PX + 2, canvas.height - LINE_PX), 20, TRACK)
-        canvas.caption("where it believes it is", (x + 12, canvas.height - LINE_PX), 20, BELIEVED)
+            canvas.line(BELIEVED, start, end, 3)
+        self._draw_what_is_under(drive, hunter)
+        self._draw_captions(hunter, bool(body.is_off_board), steps)
         return canvas
+
+    def _legend(self, drive: Drive) -> dict[str, Sprite]:
+        def outline(colour: Colour, is_filled: bool) -> Sprite:
+            corners = [(0.5 - left / 140, 0.62 - ahead / 140) for ahead, left in OUTLINE]
+            if is_filled:
+                return icon(lambda pen: pen.polygon(colour, corners))
+            return icon(lambda pen: pen.stroke(colour, [*corners, corners[0]], 0.1))
+
+        def track(pen: Pen) -> None:
+            pen.stroke(TRACK, [(0.1, 0.8), (0.5, 0.8), (0.5, 0.2), (0.9, 0.2)], 0.07)
+
+        return {
+            "robot": outline(ROBOT, True),
+            "its track": icon(track),
+            "where it believes it is": outline(BELIEVED, False),
+            "sensor on tape": icon(lambda pen: pen.disc(LIT, (0.5, 0.5), 0.25)),
+        } | cave_legend(drive.rules, self._fog, VISITED, BLACK)
+
+    def _draw_what_is_under(self, drive: Drive, hunter: Player) -> None:
+        """Show the things on the robot's own square at its edge, on top of the robot."""
+        side = self.field_px * 2 // 5
+        x, y = self.corner(hunter.row + 0.96, hunter.col + 0.5)
+        for (paint,) in pieces_of(int(drive.fields[hunter.row, hunter.col])):
+            self._canvas.stamp(picture(paint, side), (x - side / 2, y - side * 0.8))
+
+    def _draw_captions(self, hunter: Player, is_off_board: bool, steps: int) -> None:
+        canvas, bottom = self._canvas, (MARGIN_PX, self._floor.height - LINE_PX + 3)
+        x = canvas.caption(f"score {score(hunter)}", (MARGIN_PX, 8), 22)
+        canvas.caption(belongings(hunter), (x + 12, 8), 22, artwork.GOLD)
+        canvas.caption(f"{steps * STEP_S:.1f} s", (canvas.width - 72, 8), 22, MUTED)
+        if not hunter.is_playing:
+            words = "drove off the board" if is_off_board else fate(hunter)
+            canvas.caption(words, bottom, 20, artwork.GOLD)
+        elif hunter.outcome in (Percept.SCREAM, Percept.SILENCE):
+            canvas.caption(NEWS[hunter.outcome], bottom, 20, TEXT)
 
     def _pixel(self, pose: Pose, ahead: float, left: float) -> Point:
         x = pose.x + ahead * pose.ahead_x + left * pose.ahead_y
@@ -99,20 +136,18 @@ class FloorRenderer:
     def _paint_floor(self, drive: Drive) -> None:
         floor, (height, width), hunter = self._floor, drive.fields.shape, drive.players[0]
         size = self.field_px = (BOARD_PX - 2 * BORDER_PX) // max(height, width)
-        self._origin = (floor.width - width * size) // 2, (floor.height - height * size) // 2
+        self._origin = (floor.width - width * size) // 2, (floor.height - height * size) // 2 + 10
         edge = max(1, round(size * TAPE_MM / SQUARE_MM / 2))
         floor.surface.fill(BACKDROP)
         x, y = self._origin
         floor.fill(TAPE, (x - edge, y - edge), (width * size + 2 * edge, height * size + 2 * edge))
+        write_numbers(floor, (height, width), self._origin, size, edge + 2)
         seen, notes, inner = seen_fields(drive), hunters_notes(drive), size - 2 * edge
         for (row, col), things in np.ndenumerate(drive.fields):
             left, top = self.corner(row, col)
             corner = left + edge, top + edge
             floor.fill(VISITED if seen[row, col] else BLACK, corner, (inner, inner))
-            shown = int(things) if seen[row, col] or not self._fog else 0
-            layers = [paint for thing, paint in THINGS.items() if shown & thing]
-            layers += [paint for note, paint in SCENTS.items() if int(notes[row, col]) & note]
-            for paint in layers:
-                floor.stamp(picture(paint, inner), corner)
-            if (row, col) == (hunter.home_row, hunter.home_col):
-                floor.stamp(picture(artwork.home, inner, 0, ROBOT), corner)
+            if (seen[row, col] or not self._fog) and (row, col) != (hunter.row, hunter.col):
+                stamp_pieces(floor, pieces_of(int(things)), corner, inner, seen[row, col])
+            is_home = (row, col) == (hunter.home_row, hunter.home_col)
+            stamp_corners(floor, int(notes[row, col]), int(is_home), corner, inner)

@@ -1,59 +1,48 @@
 """Pictures of a cave. A field is painted again only when what it shows has changed."""
 
 import functools
-from collections.abc import Callable
-from typing import Any
+from collections import defaultdict
 
 import numpy as np
 
 from ...core.records import Array, plain
-from ...core.render.canvas import BACKDROP, MUTED, Canvas, Colour, Point, Sprite, sprite
+from ...core.render.canvas import BACKDROP, MUTED, Canvas, Point, Sprite
+from ...core.render.legend import ICON_PX, above_legend, icon
 from ..geometry.grid import ahead, is_inside
-from ..state import Game, Note, Percept, Player, Thing
+from ..state import Game, Percept, Player, Rules, Thing
 from ..tasks import score
 from . import artwork
-from .text import hunters_notes, percept_names, seen_fields
+from .captions import LINE_PX, MARGIN_PX, NUMBERS_PX, belongings, cave_legend, news, write_numbers
+from .fields import SCENT_FLAGS, Piece, colour_of, field, picture
+from .text import hunters_notes, seen_fields
 
 BOARD_PX = 480
 SMALLEST_FIELD_PX = 6
-MARGIN_PX, LINE_PX = 8, 24
-
-THINGS = {
-    Thing.TRAP: artwork.trap,
-    Thing.CARCASS: artwork.carcass,
-    Thing.WUMPUS: artwork.wumpus,
-    Thing.GOLD: artwork.gold,
-}
-SCENTS = {Note.DRAFTY: artwork.draught, Note.STINKY: artwork.stench, Note.GLITTER: artwork.glitter}
-
-
-@functools.lru_cache(maxsize=512)
-def picture(paint: Callable[..., None], size: int, heading: int = 0, *details: Any) -> Sprite:
-    """One piece of artwork, `size` pixels a side and turned to a heading."""
-    return sprite(lambda pen: paint(pen, *details), size, degrees=90 * heading)
-
-
-def colour_of(seat: int) -> Colour:
-    return artwork.HUNTERS[seat % len(artwork.HUNTERS)]
+LEFT_PX, TOP_PX = MARGIN_PX + NUMBERS_PX, MARGIN_PX + LINE_PX + NUMBERS_PX - 4
+MOST_SCORES = 4
+ROAMING_WUMPUS = (artwork.wumpus, 0, artwork.PLAYED_WUMPUS)
 
 
 class CaveRenderer:
     """Draws games whose caves have at most this height and width."""
+
+    _canvas: Canvas
 
     def __init__(self, height: int, width: int, fog: bool) -> None:
         self._fog = fog
         size = max(BOARD_PX // max(height, width), SMALLEST_FIELD_PX)
         # Video codecs want even sides.
         self._board = (max(BOARD_PX, width * size + 1) // 2 * 2, (height * size + 1) // 2 * 2)
-        frame = (self._board[0] + 2 * MARGIN_PX, self._board[1] + 2 * (MARGIN_PX + LINE_PX))
-        self._scenery, self._canvas = Canvas(*frame), Canvas(*frame)
+        across, down = self._board
+        self._scenery = Canvas(LEFT_PX + across + MARGIN_PX, TOP_PX + down + LINE_PX + 4)
+        #: The y of the line of news under the board.
+        self.news_y = TOP_PX + down + 7
         self._painted: Array = np.zeros((0, 0, 4), np.int16)
-        self._seen: Array = np.zeros((0, 0), bool)
         self._source: object = None  # what the scenery was last painted from
         self.field_px = size
         self._origin = (0, 0)
 
-    def corner(self, row: int, col: int) -> Point:
+    def corner(self, row: float, col: float) -> Point:
         """The pixel at the top left of a field."""
         return self._origin[0] + col * self.field_px, self._origin[1] + row * self.field_px
 
@@ -66,26 +55,26 @@ class CaveRenderer:
         return self.place_pixel(game, seat, (game.players[seat].row, game.players[seat].col))
 
     def draw(self, game: Game, steps: int) -> Canvas:
-        players = plain(game.players)
+        players, scenery = plain(game.players), self._scenery
         game = game._replace(rules=plain(game.rules), cave=plain(game.cave), players=players)
+        if self._source is None:
+            self._canvas = above_legend(scenery.width, scenery.height, self._legend(game.rules))
         self._update_scenery(game)
-        self._canvas.pixels[:] = self._scenery.pixels
-        for player in players:
-            if not player.is_wumpus:
-                self._draw_shot(game, player)
-            elif player.is_playing and (self._seen[player.row, player.col] or not self._fog):
-                self._stamp(player.row, player.col, artwork.wumpus, 0, artwork.PLAYED_WUMPUS)
-        for seat, hunter in enumerate(players[: game.rules.hunters]):
-            if hunter.is_playing:
-                details = colour_of(seat), bool(hunter.has_gold)
-                self._stamp(hunter.row, hunter.col, artwork.hunter, hunter.heading, *details)
-            elif hunter.is_dead:
-                self._stamp(hunter.row, hunter.col, artwork.grave, 0, colour_of(seat))
+        self._canvas.pixels[: scenery.height] = scenery.pixels
+        self._draw_players(game)
+        for hunter in players[: game.rules.hunters]:
+            self._draw_shot(game, hunter)
         self._draw_captions(players, steps)
         return self._canvas
 
-    def _stamp(self, row: int, col: int, paint: Callable[..., None], *details: Any) -> None:
-        self._canvas.stamp(picture(paint, self.field_px, *details), self.corner(row, col))
+    def _legend(self, rules: Rules) -> dict[str, Sprite]:
+        legend = {"hunter": portrait(0, False)}
+        legend |= cave_legend(rules, self._fog, artwork.FLOOR, artwork.UNVISITED)
+        if rules.wumpus_players:
+            legend["roaming wumpus"] = portrait(0, True)
+        if rules.wumpus_players or rules.hunters > 1:
+            legend["dead hunter"] = icon(lambda pen: artwork.grave(pen, colour_of(0)))
+        return legend
 
     def _update_scenery(self, game: Game) -> None:
         hunters = game.players[: game.rules.hunters]
@@ -93,17 +82,17 @@ class CaveRenderer:
         source = (game.fields.tobytes(), game.notes[: game.rules.hunters].tobytes(), places)
         if source == self._source:
             return
-        self._source, self._seen = source, seen_fields(game)
-        height, width = self._seen.shape
+        self._source, seen = source, seen_fields(game)
+        height, width = seen.shape
         if self._painted.shape[:2] != (height, width):
             self._fit(height, width)
-        homes = np.zeros((height, width), np.uint8)
+        shown = np.zeros((height, width, 4), np.uint8)  # the first arguments of `field`
+        shown[..., 0] = game.fields[:height, :width] & (0xFF ^ Thing.HUNTER.value)
+        shown[..., 1], shown[..., 2] = hunters_notes(game) & SCENT_FLAGS, seen
         for number, hunter in enumerate(hunters, 1):
-            homes[hunter.home_row, hunter.home_col] = number
-        planes = [game.fields[:height, :width], hunters_notes(game), self._seen, homes]
-        shown = np.stack(planes, axis=-1)
+            shown[hunter.home_row, hunter.home_col, 3] = number
         for row, col in np.argwhere((shown != self._painted).any(axis=-1)).tolist():
-            image = _field(*shown[row, col].tolist(), self._fog, self.field_px)
+            image = field(*shown[row, col].tolist(), self._fog, self.field_px)
             self._scenery.surface.blit(image, self.corner(row, col))
         self._painted = shown
 
@@ -112,44 +101,62 @@ class CaveRenderer:
         across, down = self._board
         self.field_px = min(across // width, down // height)
         self._origin = (
-            MARGIN_PX + (across - width * self.field_px) // 2,
-            MARGIN_PX + LINE_PX + (down - height * self.field_px) // 2,
+            LEFT_PX + (across - width * self.field_px) // 2,
+            TOP_PX + (down - height * self.field_px) // 2,
         )
         self._scenery.surface.fill(BACKDROP)
+        write_numbers(self._scenery, (height, width), self._origin, self.field_px)
         self._painted = np.full((height, width, 4), -1, np.int16)
+
+    def _draw_players(self, game: Game) -> None:
+        """Once the game is over, a hunter that has left is shown where it did so."""
+        pieces: dict[tuple[int, int], list[Piece]] = defaultdict(list)
+        for seat, player in enumerate(game.players):
+            place = player.row, player.col
+            has_left_last = player.outcome == Percept.EXITED and not game.cave.hunters_left
+            if player.is_wumpus:
+                if player.is_playing:
+                    pieces[place].append(ROAMING_WUMPUS)
+            elif player.is_dead:
+                pieces[place].append((artwork.grave, 0, colour_of(seat)))
+            elif player.is_playing or has_left_last:
+                details = colour_of(seat), bool(player.has_gold)
+                pieces[place].append((artwork.hunter, player.heading, *details))
+        for place, players in pieces.items():
+            things, notes, is_seen, home = self._painted[place].tolist()
+            things &= ~Thing.WUMPUS.value if ROAMING_WUMPUS in players else things
+            image = field(things, notes, is_seen, home, self._fog, self.field_px, *players)
+            self._canvas.surface.blit(image, self.corner(*place))
 
     def _draw_shot(self, game: Game, hunter: Player) -> None:
         if hunter.outcome in (Percept.SCREAM, Percept.SILENCE):
+            image = picture(artwork.arrow, self.field_px, hunter.heading)
+            down, across = ahead(0, 0, hunter.heading)
             row, col = ahead(hunter.row, hunter.col, hunter.heading)
             while is_inside(game.cave, row, col):
-                self._stamp(row, col, artwork.arrow, hunter.heading)
+                # Each piece of the flight lies between two fields, and so hides nothing.
+                self._canvas.stamp(image, self.corner(row - down / 2, col - across / 2))
                 if game.rules.arrow_is_short:
                     break
                 row, col = ahead(row, col, hunter.heading)
 
     def _draw_captions(self, players: list[Player], steps: int) -> None:
-        canvas, first = self._canvas, players[0]
-        scores = " / ".join(str(score(player)) for player in players[:4])
-        x = canvas.caption(f"score {scores}", (MARGIN_PX + 2, MARGIN_PX), 22)
-        items = ["arrow"] * bool(first.has_arrow) + ["gold"] * bool(first.has_gold)
-        canvas.caption("  ".join(items), (x + 12, MARGIN_PX), 22, artwork.GOLD)
-        canvas.caption(f"step {steps}", (canvas.width - 92, MARGIN_PX), 22, MUTED)
-        words = ", ".join(percept_names(first)) or "nothing"
-        canvas.caption(f"senses: {words}", (MARGIN_PX + 2, canvas.height - LINE_PX), 20, MUTED)
+        canvas, (words, colour) = self._canvas, news(players[0])
+        if len(players) == 1:
+            x = canvas.caption(f"score {score(players[0])}", (MARGIN_PX, 8), 22)
+            canvas.caption(belongings(players[0]), (x + 12, 8), 22, artwork.GOLD)
+        else:
+            x, words = canvas.caption("scores", (MARGIN_PX, 8), 22), f"hunter 0: {words}"
+            for seat, player in enumerate(players[:MOST_SCORES]):
+                canvas.stamp(portrait(seat, bool(player.is_wumpus)), (x + 4, 5))
+                x = canvas.caption(str(score(player)), (x + ICON_PX + 9, 8), 22)
+        canvas.caption(f"step {steps}", (canvas.width - 84, 8), 22, MUTED)
+        canvas.caption(words, (MARGIN_PX, self.news_y), 20, colour)
 
 
-@functools.lru_cache(maxsize=512)
-def _field(things: int, notes: int, is_seen: int, home: int, fog: bool, size: int) -> Sprite:
-    """Paint one field. `home` is 1 + the seat of the hunter that starts here, or 0."""
-    layers = [artwork.fog]
-    if is_seen or not fog:
-        layers = [artwork.floor]
-        layers += [paint for thing, paint in THINGS.items() if things & thing]
-        layers += [paint for note, paint in SCENTS.items() if notes & note]
-        layers += [] if is_seen else [artwork.shade]
-    field = Canvas(size, size)
-    for paint in layers:
-        field.stamp(picture(paint, size), (0, 0))
-    if home:
-        field.stamp(picture(artwork.home, size, 0, colour_of(home - 1)), (0, 0))
-    return field.surface
+@functools.lru_cache(maxsize=16)
+def portrait(seat: int, is_wumpus: bool) -> Sprite:
+    """A player's icon."""
+    if is_wumpus:
+        return icon(lambda pen: artwork.wumpus(pen, artwork.PLAYED_WUMPUS))
+    return icon(lambda pen: artwork.hunter(pen, colour_of(seat), False), artwork.FLOOR)

@@ -58,14 +58,32 @@ def test_every_task_takes_each_key_that_it_shows(env_id):
 
 def test_a_wumpus_cave_is_won_by_keys_and_shown_only_then():
     person = Person("Wumpus-v0", stage=parse_cave(". W\nG ^"))
-    fogged = person.session.frame().pixels[60:200, 30:200].copy()
+    fogged = person.session.frame().pixels[60:200, 300:480].copy()
     person.type("X space left up G right right up")
-    assert np.array_equal(person.session.frame().pixels[60:200, 30:200], fogged)
+    assert np.array_equal(person.session.frame().pixels[60:200, 300:480], fogged)
     person.type("L up")
-    assert person.log == ["seed 0: score 982"]
-    assert not np.array_equal(person.session.frame().pixels[60:200, 30:200], fogged)
+    assert person.log == ["seed 0: score 982; you won, and got the gold home"]
+    assert not np.array_equal(person.session.frame().pixels[60:200, 300:480], fogged)
     person.type("return")
     assert (person.session.seed, person.steps, person.session.is_over) == (1, 0, False)
+
+
+@pytest.mark.parametrize(
+    ("env_id", "options", "keys", "ending"),
+    [
+        ("Wumpus-v0", {"stage": parse_cave("> P\n. G")}, "up", "you fell into a trap"),
+        ("Wumpus-v0", {"stage": parse_cave("> W\n. G")}, "up", "a wumpus ate you"),
+        ("WumpusTextbook-v0", {}, "L", "you left without the gold"),
+        ("Wumpus-v0", {"max_episode_steps": 2}, "left left", "the step limit is reached"),
+        ("MazeTiles-v0", {"commands": "raw"}, "E", "you exited, without the exit bonus"),
+        ("MazeTiles-v0", {"duration_s": 1}, "left " * 9, "time is up"),
+        ("Rollerslam3v3-v0", {"duration_s": 0.2}, "up up", "a draw, 0 to 0"),
+    ],
+)
+def test_the_result_says_how_the_episode_ended(env_id, options, keys, ending):
+    person = Person(env_id, **options)
+    person.type(keys)
+    assert [line.partition("; ")[2] for line in person.log] == [ending]
 
 
 def test_a_swarm_robot_drives_turns_and_speaks():
@@ -176,7 +194,10 @@ def test_the_wumpus_window_follows_key_events_until_escape(monkeypatch, capsys, 
     monkeypatch.setattr(sys, "path", list(sys.path))
     with pytest.raises(SystemExit) as stop:
         main(["play", "Wumpus-v0", "--seed", "4", "--set", f"stage={tmp_path / 'cave.txt'}"])
-    assert (stop.value.code, capsys.readouterr().out) == (0, "seed 4: score 994\n")
+    assert (stop.value.code, capsys.readouterr().out) == (
+        0,
+        "seed 4: score 994; you won, and got the gold home\n",
+    )
 
 
 @pytest.mark.parametrize(

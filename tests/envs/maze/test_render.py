@@ -48,7 +48,7 @@ class Recording:
         return mode(self.at(x + across, z + down) for across in offsets for down in offsets)
 
     def count(self, colour):
-        return (self.frame == colour).all(axis=-1).sum()
+        return (self.frame[: self.renderer.news_y] == colour).all(axis=-1).sum()
 
     def news(self):
         return [words for words, _ in latest_news(self.env.batch.game())]
@@ -112,7 +112,7 @@ def test_curved_edges_are_smoothed():
 def test_rays_stop_at_walls():
     recording = Recording("+---+---+---+\n| @     |   |\n+---+---+---+")
     column = int(recording.renderer.pixel(0, 0)[0])
-    red, _, blue = recording.frame.astype(int).transpose(2, 0, 1)
+    red, _, blue = recording.frame[: recording.renderer.news_y].astype(int).transpose(2, 0, 1)
     rays = ((red > 140) & (blue > red + 30)).any(axis=0)
     assert rays[column - 100 : column - 10].all()
     assert not rays[column : column + 100].any()
@@ -151,9 +151,24 @@ def test_a_new_maze_is_painted_afresh():
     assert np.array_equal(recording.draw(), fresh)
 
 
+@pytest.mark.parametrize("observation", ["images", "camera"])
+def test_a_robot_with_cameras_shows_what_they_see(observation):
+    env = gym.make("botyard/MazeCamera-v0", observation=observation, render_mode="rgb_array")
+    env.reset(seed=0)
+    env.render()
+    env.step(int(Move.LEFT))
+    images = gym.make("botyard/MazeCamera-v0")
+    images.reset(seed=0)
+    obs = images.step(int(Move.LEFT))[0]
+    for name, left in (("left", 12), ("centre", 176), ("right", 340)):
+        shown = env.render()[572 : 572 + 95, left : left + 152].astype(int)
+        middles = shown[(np.arange(40) * 19 + 12) // 8][:, (np.arange(64) * 19 + 12) // 8]
+        assert (abs(middles - obs[name]).max(axis=-1) <= 1).mean() > 0.95
+
+
 @pytest.mark.parametrize(("width", "height"), [(2, 2), (7, 3), (2, 64), (64, 2), (64, 64)])
 def test_any_size_fits_a_frame_that_a_codec_takes(width, height):
     recording = Recording(None, width=width, height=height, curves=False)
-    assert all(256 <= side <= 1000 and side % 2 == 0 for side in recording.frame.shape[:2])
+    assert all(256 <= side <= 1100 and side % 2 == 0 for side in recording.frame.shape[:2])
     east, south = 0.06 * width - 0.06, 0.06 * height - 0.06
     assert recording.at(east - 1e-3, south - 1e-3) == artwork.WALL

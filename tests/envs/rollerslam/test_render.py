@@ -22,8 +22,8 @@ def test_zones_goals_players_and_the_ball_are_where_the_rules_put_them(position,
     game = position([10 + 15j], [-10 + 15j], ball=5 - 10j, scale=scale)
     pixels = picture(game)
     expected = {
-        10 + 15j: artwork.TEAM_COLOURS[game.side],
-        -10 + 15j: artwork.TEAM_COLOURS[1 - game.side],
+        10 + 15j - 1.3 * scale: artwork.TEAM_COLOURS[game.side],
+        -10 + 15j - 1.3 * scale: artwork.TEAM_COLOURS[1 - game.side],
         5 - 10j: artwork.BALL,
         57j * scale: artwork.TRACK,
         64.35 * scale: artwork.BASKET,
@@ -31,6 +31,26 @@ def test_zones_goals_players_and_the_ball_are_where_the_rules_put_them(position,
     }
     for point, colour in expected.items():
         assert colour_at(pixels, game.turn * point, scale) == pytest.approx(colour, abs=6)
+
+
+def test_a_goal_area_ends_at_the_track(position):
+    pixels = picture(position([10 + 15j], [-10 + 15j], scale=0.4))
+    assert colour_at(pixels, 32.2, 0.4) == artwork.TRACK  # 6.5 m behind the goal
+
+
+def test_a_carrier_keeps_its_colour_and_players_carry_their_numbers(position):
+    game = position([10 + 15j, 30 + 15j], [-10 + 15j])
+    pixels = picture(game)
+
+    def player_at(point):
+        point *= game.turn * 776 / 188
+        x, y = round(400 + point.real), round(336 - point.imag)
+        return pixels[y - 6 : y + 6, x - 6 : x + 6].astype(int)
+
+    carrier, mate = player_at(10 + 15j), player_at(30 + 15j)
+    assert game.game.ball.carrier >= 0
+    assert (abs(carrier - artwork.TEAM_COLOURS[game.side]).max(axis=-1) < 30).mean() > 0.25
+    assert (mate.max(axis=-1) < 80).sum() > 5
 
 
 def test_the_header_follows_the_clock_and_the_score(position):

@@ -13,7 +13,7 @@ LOW = {"view": "3d", "camera": [500, 100, 30], "look_at": [500, 500, 30]}
 
 def frame(scene):
     """The picture between the captions."""
-    return scene.batch.world.renderer().draw(scene.batch.game(), 0).pixels[34:-34].astype(int)
+    return scene.batch.world.renderer().draw(scene.batch.game(), 0).pixels[34:514].astype(int)
 
 
 def yellow(picture):

@@ -17,7 +17,7 @@ def colours_at(scene, *places):
 
 
 def count(scene, colour):
-    pixels = scene.batch.world.renderer().draw(scene.batch.game(), 0).pixels[40:-40]
+    pixels = scene.batch.world.renderer().draw(scene.batch.game(), 0).pixels[40:570]
     return (abs(pixels.astype(int) - colour).max(axis=-1) < 40).sum()
 
 
@@ -37,6 +37,27 @@ def test_rays_and_messages_are_drawn_where_there_are_any():
     assert count(apart, artwork.PROXIMITY) == count(apart, artwork.MESSAGE) == 0
     assert min(count(close, artwork.PROXIMITY), count(close, artwork.MESSAGE)) > 5
     assert count(apart, artwork.BEAM) > 250
+
+
+def test_the_two_sensors_differ_in_lightness_and_not_only_in_hue():
+    proximity, beam = np.array([artwork.PROXIMITY, artwork.BEAM]) @ [0.21, 0.72, 0.07]
+    assert beam > 1.4 * proximity
+
+
+@pytest.mark.parametrize(
+    ("task", "options", "names"),
+    [
+        ("Street", {}, {"robot", "scout", "leader"}),
+        ("Wander", {"register_behaviors": "00000001"}, {"robot", "role 3"}),
+        ("Decide", {}, {"senses A", "senses B", "senses C", "senses D"}),
+    ],
+)
+def test_the_legend_names_the_roles_that_play(task, options, names):
+    batch = botyard.make_batch(f"Swarm{task}-v0", **options)
+    batch.reset(seed=0)
+    legend = batch.world.renderer().legend(batch.game())
+    assert set(list(legend)[: len(names)]) == names
+    assert ("scout" in legend) == ("scout" in names)
 
 
 def test_the_street_is_drawn_between_its_members():

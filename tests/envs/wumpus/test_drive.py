@@ -126,7 +126,7 @@ def test_the_picture_shows_the_tape_the_track_and_the_belief():
         env.reset(seed=0)
         for _ in range(80):
             env.step({"robot_0": [130, 130, 0]})
-        return np.argwhere(np.abs(env.render()[40:-40].astype(int) - colour).max(axis=-1) < 30)
+        return np.argwhere(np.abs(env.render()[40:500].astype(int) - colour).max(axis=-1) < 30)
 
     assert len(pixels_of((238, 238, 232))) > 20_000
     assert len(pixels_of((90, 210, 226), **PERFECT)) > 30

@@ -4,6 +4,7 @@ from rink_cheats import Silent, cheat
 from rink_style import watch
 
 import botyard
+from botyard.envs.core.render.canvas import BACKDROP
 from botyard.training.evaluation.setup import resolve
 from botyard.training.recording.frames import frames
 
@@ -114,6 +115,7 @@ def test_the_reasoning_view_labels_every_seat_of_the_side():
     is_labelled = []
     for position in batch.game().players["position"]:
         x, y = round(400 + position.real * 388 / 94), round(336 - position.imag * 388 / 94)
-        under = np.s_[y + 10 : y + 20, x - 12 : x + 12]
-        is_labelled.append((plain[under] != annotated[under]).any(axis=-1).mean() > 0.2)
+        beside = np.s_[y - 28 : y + 28, x - 28 : x + 28]
+        with_tag, without = ((f[beside] == BACKDROP).all(axis=-1).sum() for f in (annotated, plain))
+        is_labelled.append(with_tag > without + 150)
     assert is_labelled == [True] * 20 + [False] * 20

@@ -5,16 +5,17 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from workspace import VENV, prepare_venv
+from workspace import ROOT, VENV, prepare_venv
+
+COMPARE = "eval NanoBot-v0 --policy nanobot --policy random --episodes 1000"
 
 
 def main() -> int:
-    botyard = [prepare_venv(VENV, ["-e", "."]), "-m", "botyard"]
+    python = prepare_venv(VENV, ["-e", "."])
     names = (Path("nanobot.gif" if n == 1 else f"nanobot-{n}.gif") for n in count(1))
     film = next(name for name in names if not name.exists())
-    compare = "eval NanoBot-v0 --policy nanobot --policy random --episodes 1000"
-    record = f"record NanoBot-v0 --policy nanobot --reasoning --episodes 3 --out {film}"
-    return subprocess.call(botyard + compare.split()) or subprocess.call(botyard + record.split())
+    compare = [python, "-m", "botyard", *COMPARE.split()]
+    return subprocess.call(compare) or subprocess.call([python, ROOT / "scripts/filming.py", film])
 
 
 if __name__ == "__main__":

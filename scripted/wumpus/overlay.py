@@ -18,7 +18,7 @@ BADGES = {"trap": (104, 184, 250), "wumpus": (226, 160, 250), "gold": artwork.GO
 NAMES = {"trap": "a trap (a pit)", "wumpus": "a wumpus", "gold": "gold"}
 LEGIBLE_PX = 14  # in a badge smaller than this, a letter cannot be read
 ROOMY_PX = 22  # from this size on, it has room for a letter and a digit
-PANEL_PX, PANEL_HEIGHT_PX, INDENT_PX = 236, 520, 14
+PANEL_PX, PANEL_HEIGHT_PX, INDENT_PX = 236, 544, 14
 CONCLUSIONS_Y, MOST_CONCLUSIONS = 86, 4
 DEDUCTIONS = {
     "1": ("a field next to it", "had no such scent"),
@@ -103,7 +103,7 @@ def _panel(is_roomy: bool) -> Canvas:
         panel.write(words, (INDENT_PX, y), TEXT_PX, MUTED)
         return y + 20
 
-    heading("The hunter's goal (row, column)", 9)
+    heading("Its goal, at (row, column)", 9)
     heading("It has deduced", CONCLUSIONS_Y - 20)
     y = heading("What it believes of a field", CONCLUSIONS_Y + MOST_CONCLUSIONS * LINE_PX + 8)
     marks = {f"may hold {words}": _badge(thing, False, ICON_PX) for thing, words in NAMES.items()}
@@ -120,6 +120,9 @@ def _panel(is_roomy: bool) -> Canvas:
         for line, words in enumerate(lines):
             panel.write(words, (INDENT_PX + 32, y + 3 + 16 * line), TEXT_PX, WORDS)
         y += 40
+    if not is_roomy:
+        heading("From left to right on a field:", y + 2)
+        heading("trap, wumpus, gold", y + 18)
     return panel
 
 

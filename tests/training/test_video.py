@@ -58,3 +58,13 @@ def test_an_mp4_of_an_odd_size_is_padded_and_not_stretched(tmp_path):
     assert (facts["size"], facts["fps"], len(frames)) == ((62, 42), 31.25, 3)
     picture = np.frombuffer(frames[0], np.uint8).reshape(42, 62, 3)
     assert picture[:41, :61].min() > 200 > 50 > picture[41].max()
+
+
+def test_a_small_mark_keeps_its_colour_among_more_greys_than_a_gif_can_hold(tmp_path):
+    frame = np.zeros((40, 512, 3), np.uint8)
+    frame[:] = np.arange(512)[:, None] // 2
+    frame[20:, :, 2] //= 2
+    frame[0, 0] = 255, 0, 0
+    write_video([frame], tmp_path / "a.gif", 10)
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert gif.convert("RGB").getpixel((0, 0)) == (255, 0, 0)

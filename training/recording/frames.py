@@ -82,7 +82,10 @@ class Playback:
         for place, explanation in told.items():
             overlay.draw_marks(batch.seats[place], explanation)
         if self._is_numbered:
-            for place in np.flatnonzero(moment.acting)[:MOST_SEATS].tolist():
+            places = np.flatnonzero(moment.acting)[:MOST_SEATS].tolist()
+            for place in places:
+                overlay.avoid(batch.seats[place])
+            for place in places:
                 overlay.write_number(batch.seats[place], self._numbers[place])
         for place, explanation in told.items():
             overlay.write_goal(batch.seats[place], explanation.goal)

@@ -10,11 +10,12 @@ from itertools import islice
 import numpy as np
 
 from ....envs.core.records import Array
-from ....envs.core.render.canvas import MUTED, Canvas
+from ....envs.core.render.canvas import MUTED, Canvas, Pen, Sprite
+from ....envs.core.render.legend import icon
 from ....envs.maze.render.artwork import LOSS
 from ....envs.maze.render.renderer import MazeRenderer
 from ....envs.maze.rules.referee import add_map_bonus
-from ....envs.maze.state import TICK_S
+from ....envs.maze.state import TICK_S, Rules
 from ..game import open_match, robot_state, unpack_moves
 from ..match import Match
 from ..ray_caster import RayCaster
@@ -29,12 +30,25 @@ MARGIN_PX, CAPTION_PX, CROSS_PX = 12, 22, 5
 MOST_CROSSES = 30
 
 
+class ReportsRenderer(MazeRenderer):
+    """A controller's map has no lidar beams, and has crosses."""
+
+    def legend(self, rules: Rules) -> dict[str, Sprite]:
+        def cross(pen: Pen) -> None:
+            for y in (0.25, 0.75):
+                pen.stroke(LOSS, [(0.25, y), (0.75, 1 - y)], 0.15)
+
+        legend = super().legend(rules) | {"failed report": icon(cross)}
+        del legend["its lidar"]
+        return legend
+
+
 class MatchRenderer:
     """Draws a match as it stands."""
 
     def __init__(self, match: Match, design: Design) -> None:
         self.match, self.ray_caster = match, RayCaster(match.state)
-        self.renderer = MazeRenderer(match.maze.rows, match.maze.columns)
+        self.renderer = ReportsRenderer(match.maze.rows, match.maze.columns)
         self.cameras = [part for part in design.parts if part.kind == "Camera"]
         self.sizes = [SWATCH_PX if part.has_lamp else VIEW_PX for part in self.cameras]
         board = self.renderer.draw(match.game, 0)

@@ -65,6 +65,12 @@ class Overlay:
             if line := self._line_at(label, point := self._pixel(seat, place)):
                 self._tags.write_at(line, point, 20, TEXT)
 
+    def avoid(self, seat: int) -> None:
+        """Keep numbers and goals off a seat's agent, where there is room elsewhere."""
+        if self._map:
+            x, y = _near(self._map.seat_pixel(self._game, seat))
+            self._tags.obstacles.append(pygame.Rect(x - 6, y - 6, 12, 12))
+
     def write_goal(self, seat: int, goal: str) -> None:
         self._write_beside(seat, goal, 16, MARK, down=1)
 

@@ -20,6 +20,10 @@ class Tags:
         #: What a label should not cover if it can help it.
         self.obstacles: list[pygame.Rect] = []
 
+    def keep_clear(self, box: pygame.Rect) -> None:
+        """Keep labels off a place altogether."""
+        self._written.append(box)
+
     def is_free(self, point: Point) -> bool:
         """Return whether a small mark at a point would touch no label and no obstacle."""
         mark = pygame.Rect(point[0] - 1, point[1] - 1, 3, 3)

@@ -14,7 +14,8 @@ from ..records import Array
 
 LAST_FRAME_MS = 1500  # a GIF rests on the outcome before it loops
 ENCODER_FAILED = "ffmpeg stopped before the last frame; is the disk full?"
-UNCHANGED = 255  # the transparent entry of a GIF frame's palette
+UNCHANGED = 0  # the transparent entry of a GIF frame's palette
+MOST_COLOURS, FLAT_COLOURS = 255, 96  # in a palette; and of those, the ones that fill areas
 
 
 def write_video(frames: Iterable[Array], path: Path, fps: float, overwrite: bool = False) -> None:
@@ -70,18 +71,25 @@ def _changes(frame: Array, before: Array | None) -> tuple[Image.Image, tuple[int
     rows, cols = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0))
     box = slice(rows[0], rows[-1] + 1), slice(cols[0], cols[-1] + 1)
     indices = np.full(changed[box].shape, UNCHANGED, np.uint8)
-    palette, indices[changed[box]] = _quantize(frame[box][changed[box]])
+    palette, nearest = _quantize(frame[box][changed[box]])
+    indices[changed[box]] = nearest + 1
     image = Image.fromarray(indices)
-    image.putpalette(palette.tobytes().ljust(256 * 3, b"\0"))
+    image.putpalette(bytes(3) + palette.tobytes())
     return image, (int(cols[0]), int(rows[0]))
 
 
 def _quantize(pixels: Array) -> tuple[Array, Array]:
-    """Keep the commonest colours exactly. Pillow averages them, which makes flat areas flicker."""
+    """Keep the commonest colours exactly. Pillow averages them, which makes flat areas flicker.
+
+    Next comes the commonest of each hue and shade, or a small icon would lose its colour to the
+    many greys of smooth lettering.
+    """
     packed = pixels.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
     _, first, which, counts = np.unique(packed, True, True, True)
-    colours = pixels[first].astype(np.float32)
-    palette = colours[np.argsort(-counts, kind="stable")[:UNCHANGED]]
+    colours, order = pixels[first].astype(np.float32), np.argsort(-counts, kind="stable")
+    is_kept = np.arange(len(order)) < FLAT_COLOURS
+    is_kept[np.unique(packed[first][order] & 0xE0E0E0, return_index=True)[1]] = True
+    palette = colours[order[np.argsort(~is_kept, kind="stable")[:MOST_COLOURS]]]
     nearest = ((palette**2).sum(axis=1) - 2 * colours @ palette.T).argmin(axis=1)
     return palette.astype(np.uint8), nearest[which]
 

@@ -52,6 +52,7 @@ class RinkRenderer:
         self._scenery = artwork.scenery(self._rules, x[None], y[:, None], 1 / self._px_per_m)
         self._canvas = above_legend(WIDTH_PX, HEIGHT_PX, artwork.legend())
         self._positions: list[complex] = []
+        self._ball_box = pygame.Rect(0, 0, BALL_PX, BALL_PX)
         self._tags: Tags | None = None
 
     def draw(self, game: Game, steps: int) -> Canvas:
@@ -74,6 +75,7 @@ class RinkRenderer:
             self._tags.obstacles = [
                 pygame.Rect(x - size / 2, y - size / 2, size, size) for x, y in corners
             ]
+            self._tags.keep_clear(self._ball_box)
         # The line is dotted, and passes under the players and the notes.
         dots = int(abs(target - position) * self._px_per_m / DOT_PITCH_PX)
         for point in np.linspace(target, position, min(dots, WIDTH_PX), endpoint=False).tolist():
@@ -140,13 +142,15 @@ class RinkRenderer:
             ahead = complex(game.players["velocity"][ball.carrier]) or facing(ball.owner)
             position += ahead / abs(ahead) * (size / 2 + BALL_PX / 3) / self._px_per_m
         self._stamp(artwork.token(artwork.BALL, BALL_PX), position)
+        self._ball_box.center = self._at(position)
 
     def _draw_lap(self, game: Game) -> None:
         """Dots along the track's inner border show how far round the ball has come."""
         for team, colour in zip(game.teams, TEAM_COLOURS):
             if abs(team.lap) >= SHORTEST_LAP_SHOWN:
-                for turns in np.linspace(0, team.lap, 2 + int(abs(team.lap) * DOTS_PER_LAP)):
-                    bearing = game.ball.position * heading(-math.tau * turns)
+                start = game.ball.position * heading(-math.tau * team.lap)
+                for turns in np.arange(0, team.lap, math.copysign(1 / DOTS_PER_LAP, team.lap)):
+                    bearing = start * heading(math.tau * turns)
                     spot = bearing / abs(to_unit_circle(bearing, self._rules.field))
                     self._stamp(artwork.token(colour, 7, colour), spot)
 
@@ -164,7 +168,8 @@ class RinkRenderer:
             canvas.label(TEAMS[side].upper(), (middle + 146 * outward, 24), 24, colour)
             x = middle + 320 * outward
             if not team.may_score:
-                canvas.label("must clear the ball", (x, 52), 20, MUTED)
+                canvas.label("to score, must take the", (x - 10 * outward, 50), 19, MUTED)
+                canvas.label("ball back to its half", (x - 10 * outward, 66), 19, MUTED)
             if abs(team.lap) >= SHORTEST_LAP_SHOWN:
                 canvas.label(f"lap {abs(team.lap):.0%}", (x, 18), 22, colour)
                 canvas.fill(artwork.TRACK, (x - 55, 30), (110, 5))

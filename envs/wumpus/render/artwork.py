@@ -83,24 +83,24 @@ def grave(pen: Pen, colour: Colour) -> None:
         pen.stroke(ink, [(0.25, 0.75), (0.75, 0.25)], width)
 
 
-def home(pen: Pen, colour: Colour, area: Area = (0.7, 0.7, 0.24)) -> None:
+def home(pen: Pen, colour: Colour, area: Area = (0.74, 0.73, 0.21)) -> None:
     half = [(0.5, 0), (1, 0.5), (0.86, 0.5), (0.86, 1), (0.62, 1), (0.62, 0.64)]
     pen.polygon(colour, _within(area, [*half, *((1 - x, y) for x, y in half[::-1])]))
 
 
-def draught(pen: Pen, area: Area = (0.08, 0.05, 0.26)) -> None:
+def draught(pen: Pen, area: Area = (0.07, 0.04, 0.22)) -> None:
     for y in (0.3, 0.68):
         wave = [(i / 12, y + 0.09 * math.sin(i * 0.7)) for i in range(13)]
         pen.stroke(DRAUGHT, _within(area, wave), 0.16 * area[2])
 
 
-def stench(pen: Pen, area: Area = (0.67, 0.08, 0.25)) -> None:
+def stench(pen: Pen, area: Area = (0.73, 0.07, 0.21)) -> None:
     for x in (0.16, 0.5, 0.84):
         wisp = [(x + 0.08 * math.sin(i * 0.9), 0.05 + i / 10) for i in range(10)]
         pen.stroke(STENCH, _within(area, wisp), 0.16 * area[2])
 
 
-def glitter(pen: Pen, area: Area = (0.05, 0.68, 0.27)) -> None:
+def glitter(pen: Pen, area: Area = (0.04, 0.71, 0.25)) -> None:
     corners = [(i * math.pi / 4, 0.19 if i % 2 else 0.52) for i in range(8)]
     star = [(0.5 + r * math.cos(angle), 0.5 + r * math.sin(angle)) for angle, r in corners]
     pen.polygon((214, 136, 0), _within(area, star))

@@ -63,7 +63,7 @@ def write_numbers(
         canvas.label(str(col), (left + (col + 0.5) * field_px, top - gap_px - 7), 18, MUTED)
 
 
-def cave_legend(rules: Rules, fog: bool, visited: Colour, unvisited: Colour) -> dict[str, Sprite]:
+def cave_legend(rules: Rules, visited: Colour, unvisited: Colour) -> dict[str, Sprite]:
     """List what a cave under these rules can show, but for its players."""
 
     def mark(paint: Callable[..., None], *details: object) -> Sprite:
@@ -81,7 +81,7 @@ def cave_legend(rules: Rules, fog: bool, visited: Colour, unvisited: Colour) -> 
         **scents,
         "shot wumpus": icon(artwork.carcass),
         "visited": icon(ground=visited),
-        "not visited" if fog else "not visited: hidden from the hunter": icon(
+        "not visited: hidden from the hunter": icon(
             lambda pen: pen.box(unvisited, (0.05, 0.05), (0.9, 0.9), 0.12), artwork.UNVISITED
         ),
     }

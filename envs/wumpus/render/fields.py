@@ -19,11 +19,12 @@ THINGS = {
 }
 SCENTS = {Note.DRAFTY: artwork.draught, Note.STINKY: artwork.stench, Note.GLITTER: artwork.glitter}
 SCENT_FLAGS = sum(SCENTS)
+SMALL_FIELD_PX = 24  # below this, a piece needs all of its field to be seen
 
 # By the number of pieces on a field: their size and their centres, as shares of its side.
 VISITED_PLACES = (
-    (0.82, [(0.5, 0.52)]),
-    (0.56, [(0.28, 0.5), (0.72, 0.5)]),
+    (0.7, [(0.5, 0.5)]),
+    (0.5, [(0.27, 0.5), (0.72, 0.48)]),
     (0.44, [(0.28, 0.42), (0.72, 0.42), (0.5, 0.76), (0.5, 0.2)]),
 )
 # On an unvisited field they leave the bottom free, for what an agent believes of it.
@@ -53,6 +54,8 @@ def stamp_pieces(
 ) -> None:
     """Draw the pieces on a field, so that none hides another."""
     share, centres = (VISITED_PLACES if is_seen else UNVISITED_PLACES)[min(len(pieces), 3) - 1]
+    if size < SMALL_FIELD_PX and len(pieces) == 1:
+        share, centres = 1, [(0.5, 0.5)]
     side = round(share * size)
     for (paint, *details), (x, y) in zip(pieces, centres):
         place = corner[0] + round(x * size - side / 2), corner[1] + round(y * size - side / 2)

@@ -95,14 +95,14 @@ class FloorRenderer:
             "its track": icon(track),
             "where it believes it is": outline(BELIEVED, False),
             "sensor on tape": icon(lambda pen: pen.disc(LIT, (0.5, 0.5), 0.25)),
-        } | cave_legend(drive.rules, self._fog, VISITED, BLACK)
+        } | cave_legend(drive.rules, VISITED, BLACK)
 
     def _draw_what_is_under(self, drive: Drive, hunter: Player) -> None:
-        """Show the things on the robot's own square at its edge, on top of the robot."""
-        side = self.field_px * 2 // 5
-        x, y = self.corner(hunter.row + 0.96, hunter.col + 0.5)
+        """Show the things on the robot's own square in a corner, where it does not drive."""
+        side = self.field_px * 7 // 20
+        x, y = self.corner(hunter.row + 0.96, hunter.col + 0.96)
         for (paint,) in pieces_of(int(drive.fields[hunter.row, hunter.col])):
-            self._canvas.stamp(picture(paint, side), (x - side / 2, y - side * 0.8))
+            self._canvas.stamp(picture(paint, side), (x - side, y - side))
 
     def _draw_captions(self, hunter: Player, is_off_board: bool, steps: int) -> None:
         canvas, bottom = self._canvas, (MARGIN_PX, self._floor.height - LINE_PX + 3)

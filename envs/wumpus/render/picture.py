@@ -69,7 +69,7 @@ class CaveRenderer:
 
     def _legend(self, rules: Rules) -> dict[str, Sprite]:
         legend = {"hunter": portrait(0, False)}
-        legend |= cave_legend(rules, self._fog, artwork.FLOOR, artwork.UNVISITED)
+        legend |= cave_legend(rules, artwork.FLOOR, artwork.UNVISITED)
         if rules.wumpus_players:
             legend["roaming wumpus"] = portrait(0, True)
         if rules.wumpus_players or rules.hunters > 1:

@@ -62,8 +62,8 @@ def test_a_click_shows_a_players_goal_target_and_word_and_its_name_as_text(brows
         until(lambda: served.match.cycle == 2)
         page.shows("calls", "0:00 start")
         assert (page["status"], page["clock"]) == ("live", "0:00")
-        assert page.colour_at(players[0].position) == (84, 168, 255)
-        assert page.colour_at(players[3].position) == (255, 105, 97)
+        assert page.colour_at(players[0].position - 0.8) == (84, 168, 255)
+        assert page.colour_at(players[3].position - 0.8) == (255, 105, 97)
 
         page.click(players[3].position)
         page.shows("heard", "word 6 from red_1")

@@ -70,6 +70,8 @@ def table() -> dict[str, Callable[[Path], None]]:
     for env_id in map(short_id, TASKS):
         pictures[f"envs/{env_id}.gif"] = gif(film_of(env_id))
         pictures[f"envs/{env_id}.png"] = still(film_of(env_id), thumbnail)
+    for suffix in (".gif", ".png"):  # the text cave is the textbook's, and shows as that
+        pictures[f"envs/WumpusText-v0{suffix}"] = pictures[f"envs/WumpusTextbook-v0{suffix}"]
     return pictures
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -32,8 +32,8 @@ class Film(NamedTuple):
     seeds: int = 16
     #: The best length for the episode.
     steps: int = 60
-    #: Whether to show only the last `steps`: those before the end, or in a match before a goal.
-    is_clip: bool = False
+    #: What to show: all, or `steps` at the start or the end. In a match, a goal is the end.
+    part: Literal["all", "start", "end"] = "all"
     #: A longer episode is sped up.
     most_frames: int = 70
     fps: float = 8
@@ -69,9 +69,11 @@ def choose_steps(film: Film, seed: int) -> list[int]:
     last = len(rewards)
     if getattr(setup.world.config, "game", "") == "match":
         lap = setup.world.config.lap_points  # a lap takes too long for a clip
-        goals = (step for step, points in enumerate(rewards) if 0 < points < lap)
-        last = min(next((at for at in goals if at > film.steps), last) + AFTERMATH_STEPS, last)
-    first = max(last - film.steps, 0) if film.is_clip else 0
+        goals = [step for step, points in enumerate(rewards) if 0 < points < lap] or [last]
+        goal = next((step for step in goals if step > film.steps), goals[-1])
+        last = min(goal + AFTERMATH_STEPS, last)
+    last = min(film.steps, last) if film.part == "start" else last
+    first = max(last - film.steps, 0) if film.part == "end" else 0
     return [*range(first, last, -(-(last - first) // film.most_frames)), last]
 
 

@@ -16,7 +16,7 @@ from .renderer import MARGIN_PX, MazeRenderer
 # isort: split
 import pygame
 
-ROOM_PX = (152, 96)  # for each image
+ROOM_PX = (128, 80)  # for each image: twice its usual size
 NAME_PX = 20
 
 

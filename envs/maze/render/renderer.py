@@ -76,6 +76,7 @@ class MazeRenderer:
         #: The left, top, width and height of the tiles, in pixels.
         self.board = (frame[0] - across) // 2, (frame[1] - down) // 2, across, down
         self._origin = (0.0, 0.0)
+        self._rules: Any = None  # they never change
         self._source: object = None  # what the scenery was painted from
         self._reported: Array = np.zeros(0)
         self._last: tuple[Referee, Robot] | None = None
@@ -96,8 +97,9 @@ class MazeRenderer:
         return self.pixel(game.robot.x, game.robot.z)
 
     def draw(self, game: Game, steps: int) -> Canvas:
+        self._rules = self._rules or plain(game.rules)
         game = game._replace(
-            rules=plain(game.rules),
+            rules=self._rules,
             level=plain(game.level),
             robot=plain(game.robot),
             referee=plain(game.referee),
@@ -198,6 +200,8 @@ class MazeRenderer:
 
     def _mark_finds(self, game: Game) -> None:
         reported = np.asarray(game.sightings)["reported"][: game.level.tokens] != 0
+        if reported.tobytes() == self._reported.tobytes():
+            return
         for index in np.flatnonzero(reported != self._reported).tolist():
             self._stamp_token(self._trail, game, index, bool(reported[index]))
         self._reported = reported

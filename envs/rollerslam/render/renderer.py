@@ -22,6 +22,7 @@ MARGIN_PX, HEADER_PX = 12, 44
 CENTRE_PX = (WIDTH_PX / 2, (HEIGHT_PX + HEADER_PX - MARGIN_PX) / 2)
 BALL_PX, DOT_PITCH_PX = 14, 6
 TRAIL_S = 0.35
+CLOSEST_SHARE = 0.85  # of a player's width, between the centres of two as they are drawn
 CALL_SHOWN_S = 4.0
 SHORTEST_LAP_SHOWN = 0.02
 DOTS_PER_LAP = 150
@@ -42,7 +43,24 @@ def result(game: Game) -> str:
     return f"{TEAMS[red > blue]} wins, {max(blue, red)} to {min(blue, red)}"
 
 
+def spread(positions: Array, gap_m: float, fixed: int) -> Array:
+    """Push apart the players that are nearer than a gap, but for one that stays where it is."""
+    positions = positions + 1e-6 * np.arange(len(positions))  # no two are in the very same place
+    for _ in range(2):
+        offsets = positions[:, None] - positions
+        distances = abs(offsets)
+        np.fill_diagonal(distances, gap_m)
+        pushed, pushing = np.nonzero(distances < gap_m)
+        if not len(pushed):
+            break
+        shifts = offsets[pushed, pushing] * (gap_m / distances[pushed, pushing] - 1) / 2
+        np.add.at(positions, pushed, shifts * (pushed != fixed))
+    return positions
+
+
 class RinkRenderer:
+    """A player is drawn far larger than life, so close ones are drawn a little apart."""
+
     def __init__(self, rules: Array) -> None:
         self._rules: Any = rules.reshape(1).view(np.recarray)[0]
         self._px_per_m = (WIDTH_PX / 2 - MARGIN_PX) / self._rules.rink.real
@@ -51,6 +69,8 @@ class RinkRenderer:
         y = (CENTRE_PX[1] - 0.5 - np.arange(HEIGHT_PX)) / self._px_per_m
         self._scenery = artwork.scenery(self._rules, x[None], y[:, None], 1 / self._px_per_m)
         self._canvas = above_legend(WIDTH_PX, HEIGHT_PX, artwork.legend())
+        #: Where each player is, and where it is drawn.
+        self._true: Array = np.zeros(0, complex)
         self._positions: list[complex] = []
         self._ball_box = pygame.Rect(0, 0, BALL_PX, BALL_PX)
         self._tags: Tags | None = None
@@ -67,8 +87,9 @@ class RinkRenderer:
         return self._canvas
 
     def annotate(self, canvas: Canvas, position: complex, target: complex, note: str) -> None:
-        """Join a player to its target, and write a note beside it, where there is room."""
-        size = self._player_px
+        """Join the player at a position to its target, and write a note beside it."""
+        has_target = target != position
+        size, position = self._player_px, self._positions[abs(self._true - position).argmin()]
         if self._tags is None:
             self._tags = Tags(canvas)
             corners = (self._at(each) for each in self._positions)
@@ -77,7 +98,7 @@ class RinkRenderer:
             ]
             self._tags.keep_clear(self._ball_box)
         # The line is dotted, and passes under the players and the notes.
-        dots = int(abs(target - position) * self._px_per_m / DOT_PITCH_PX)
+        dots = int(abs(target - position) * self._px_per_m / DOT_PITCH_PX) * has_target
         for point in np.linspace(target, position, min(dots, WIDTH_PX), endpoint=False).tolist():
             x, y = self._at(point)
             if self._tags.is_free((x, y)):
@@ -95,7 +116,7 @@ class RinkRenderer:
         return self._at(facing(game.players[seat].team) * complex(*place))
 
     def seat_pixel(self, game: Game, seat: int) -> Point:
-        return self._at(game.players[player_of(game, seat)].position)
+        return self._at(self._positions[player_of(game, seat)])
 
     def _at(self, point: complex) -> Point:
         offset = point * self._px_per_m
@@ -111,8 +132,10 @@ class RinkRenderer:
     def _draw_players(self, game: Game) -> None:
         # Whole columns at once: reading records one by one would cost more than drawing them.
         players: Any = game.players
-        positions, speakers = players["position"].tolist(), players["speaker"].tolist()
-        teams, self._positions = players["team"].tolist(), positions
+        self._true, speakers = np.array(players["position"]), players["speaker"].tolist()
+        gap_m = CLOSEST_SHARE * self._player_px / self._px_per_m
+        positions = self._positions = spread(self._true, gap_m, game.ball.carrier).tolist()
+        teams = players["team"].tolist()
         for position, velocity, team in zip(positions, players["velocity"].tolist(), teams):
             if abs(velocity) * TRAIL_S * self._px_per_m > self._player_px / 2:
                 self._line(TEAM_COLOURS[team], position, position - velocity * TRAIL_S)

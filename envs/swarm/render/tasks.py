@@ -176,7 +176,7 @@ class DecideRenderer(ArenaRenderer):
     def caption(self, game: decide.DecideGame) -> str:
         metrics = _metrics(decide, game)
         is_wrong = not (metrics.success or decide.in_game(game, 0))
-        state = "on the wrong site" if is_wrong else _held(game.hold, metrics)
+        state = "failed: not all chose the best site" if is_wrong else _held(game.hold, metrics)
         return f"{game.counters.largest_group} of {len(game.robots)} agree    {state}"
 
 

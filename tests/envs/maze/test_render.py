@@ -160,10 +160,9 @@ def test_a_robot_with_cameras_shows_what_they_see(observation):
     images = gym.make("botyard/MazeCamera-v0")
     images.reset(seed=0)
     obs = images.step(int(Move.LEFT))[0]
-    for name, left in (("left", 12), ("centre", 176), ("right", 340)):
-        shown = env.render()[572 : 572 + 95, left : left + 152].astype(int)
-        middles = shown[(np.arange(40) * 19 + 12) // 8][:, (np.arange(64) * 19 + 12) // 8]
-        assert (abs(middles - obs[name]).max(axis=-1) <= 1).mean() > 0.95
+    for name, left in (("left", 12), ("centre", 188), ("right", 364)):
+        shown = env.render()[572:652:2, left : left + 128 : 2].astype(int)
+        assert abs(shown - obs[name]).max() <= 1
 
 
 @pytest.mark.parametrize(("width", "height"), [(2, 2), (7, 3), (2, 64), (64, 2), (64, 64)])

@@ -53,6 +53,19 @@ def test_a_carrier_keeps_its_colour_and_players_carry_their_numbers(position):
     assert (mate.max(axis=-1) < 80).sum() > 5
 
 
+def test_a_player_does_not_hide_one_that_stands_in_its_place(position):
+    pixels = picture(position([-30j, 30 + 15j], [30 + 15j]))[:640].astype(int)
+    x, y = 400 + 124 * np.array([-1, 1]), 336 + 62 * np.array([1, -1])
+    shown = [
+        sum(
+            (abs(pixels[v - 24 : v + 24, u - 24 : u + 24] - colour).max(axis=-1) < 10).sum()
+            for u, v in zip(x, y)
+        )
+        for colour in artwork.TEAM_COLOURS
+    ]
+    assert min(shown) > 0.6 * max(shown) > 60
+
+
 def test_the_header_follows_the_clock_and_the_score(position):
     still, scoring = position([50]), position([50])
     first = picture(still)

@@ -1,5 +1,6 @@
 """Builds an env from an id, and seats policies beside the learner."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import partial
@@ -14,14 +15,17 @@ from .envs.core.adapters.vector import NativeVectorEnv
 from .envs.core.building import build_world
 from .envs.core.engine.batch import NO_LIMIT, Batch, batch_in
 from .envs.core.engine.buffers import Autoreset, parse_autoreset
+from .envs.core.engine.device import Device
 from .envs.core.engine.players import Player, Policy
 from .envs.core.text import Dialogue, TextWorld
 from .envs.core.world import World
-from .errors import BotyardError, brief, whole_number
+from .errors import BotyardError, brief, import_extra, whole_number
 from .policies import loading
 from .policies.base import BatchedPolicy
 from .policies.text import TextPolicy
 from .registry import find_task, load_entry_point, require_numbers
+
+GPU_NAME = r"cuda(:[0-9]{1,2})?"
 
 
 def make_world(env_id: str, **options: Any) -> World[Any]:
@@ -30,6 +34,29 @@ def make_world(env_id: str, **options: Any) -> World[Any]:
     if not (isinstance(world_type, type) and issubclass(world_type, World)):
         raise BotyardError(f"the entry point of {task.id} is {brief(world_type)}, not a World")
     return build_world(world_type, task.id, task.options, options)
+
+
+def find_device(device: Any) -> Device:
+    """Return what "cpu", "cuda" or "cuda:1" stands for, or say what is missing for it."""
+    if str(device) == "cpu":
+        return Device()
+    if not re.fullmatch(GPU_NAME, str(device)):
+        raise BotyardError(f"device must be 'cpu', 'cuda' or like 'cuda:1', not {brief(device)}")
+    import_extra("torch", "cuda")
+    from .envs.core.engine.gpu import card
+
+    number = str(device).partition(":")[2]
+    return card.open_card(int(number) if number else None)
+
+
+def batch_on(world: World[Any], num_envs: int = 1, *, device: Any = "cpu", **options: Any) -> Batch:
+    """Make a `Batch`, whose arguments these are, on some device."""
+    if str(device) == "cpu":
+        return Batch(world, num_envs, **options)
+    card: Any = find_device(device)
+    from .envs.core.engine.gpu.batch import DeviceBatch
+
+    return DeviceBatch(card, world, num_envs, **options)
 
 
 @dataclass(frozen=True)
@@ -83,23 +110,31 @@ class Seating:
         return [seat for seat in range(len(sides)) if seat not in taken], players
 
     def batch(
-        self, world: World[Any], rows: int = 1, autoreset: Any = "same_step", threads: int = 1
+        self,
+        world: World[Any],
+        rows: int = 1,
+        autoreset: Any = "same_step",
+        threads: int = 1,
+        device: Any = "cpu",
     ) -> Batch:
         """Make a batch of a world, seated in this way."""
         require_numbers(world.task_id, "a batch")
-        return self._batch(world, rows, autoreset, threads)
+        return self._batch(world, rows, autoreset, threads, device)
 
     def dialogue(self, world: World[Any], rows: int = 1) -> Dialogue:
         """The same for a world that is played in text. Its rows do not reset by themselves."""
         assert isinstance(world, TextWorld)
-        batch = self._batch(world, rows, Autoreset.DISABLED, 1)
+        batch = self._batch(world, rows, Autoreset.DISABLED, 1, "cpu")
         return world.dialogue(batch, partial(loading.in_numbers, world=world))
 
-    def _batch(self, world: World[Any], rows: int, autoreset: Any, threads: int) -> Batch:
+    def _batch(
+        self, world: World[Any], rows: int, autoreset: Any, threads: int, device: Any
+    ) -> Batch:
         seats, players = self.assign(world)
-        return Batch(
+        return batch_on(
             world,
             rows,
+            device=device,
             seats=seats,
             players=players,
             max_episode_steps=self.step_limit(world.task_id),
@@ -118,6 +153,7 @@ def make_batch(
     max_episode_steps: int | None = None,
     autoreset: Any = "same_step",
     threads: int = 1,
+    device: Any = "cpu",
     **options: Any,
 ) -> Batch:
     """Make `num_envs` copies of a task that step together and reuse their arrays.
@@ -130,10 +166,11 @@ def make_batch(
         max_episode_steps: None is the task's own limit, and -1 is no limit.
         autoreset: When a finished copy starts again: "same_step", "next_step" or "disabled".
         threads: How many threads share the copies.
+        device: With "cuda", the copies step on a GPU, and the batch takes and gives torch tensors.
         **options: The options of the task's world.
     """
     seating = Seating(others, opponents, max_episode_steps)
-    return seating.batch(make_world(env_id, **options), num_envs, autoreset, threads)
+    return seating.batch(make_world(env_id, **options), num_envs, autoreset, threads, device)
 
 
 def single_env(env_id: str, *, render_mode: str | None = None, **options: Any) -> SingleEnv:

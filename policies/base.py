@@ -83,8 +83,8 @@ class BatchedPolicy(Policy, ABC):
         return state
 
     def _native(self, obs: Array) -> Array:
-        """Return observations as kernels take them."""
-        if obs.dtype == self.layout.dtype and obs.flags.carray:
+        """Return observations as kernels take them. Those on a GPU are a batch's own."""
+        if not isinstance(obs, np.ndarray) or (obs.dtype == self.layout.dtype and obs.flags.carray):
             return obs
         with np.errstate(invalid="ignore"):
             native = np.array(obs, self.layout.dtype, order="C")

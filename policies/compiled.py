@@ -10,7 +10,7 @@ import numpy as np
 
 from ..envs.core.actions import bounds
 from ..envs.core.engine.players import seat_seed
-from ..envs.core.engine.seats.group import SeatGroup
+from ..envs.core.engine.seats.group import SeatLoops
 from ..envs.core.jit import Job, Loop, kernel, row_of, wrapper_kernel
 from ..envs.core.records import Array, allocate, require_memory, size_in_bytes
 from ..envs.core.render.explanation import Explanation, Reasoning
@@ -40,16 +40,13 @@ def first_rng_state(seed: Any, hides_seed: int) -> Any:
 
 
 @kernel
-def restart_seats(_: None, arguments: tuple[Any, ...], job: Job) -> None:
-    """Where an episode begins, do to one array of the memory what `initial_state` would."""
-    episodes, variants, seats, hides_seed, rngs, is_new, fresh, memory = arguments
+def reseed_seats(_: None, arguments: tuple[Any, ...], job: Job) -> None:
+    """Where an episode begins, do to the generators what `initial_state` would."""
+    episodes, seats, hides_seed, rngs, is_new = arguments
     for row in range(job.first, job.stop):
         for place in range(len(seats) if episodes[row].steps == 0 else 0):
             at, seed = row * len(seats) + place, seat_seed(episodes[row].policy_seed, seats[place])
             rngs[at].state, is_new[at] = first_rng_state(seed, hides_seed), True
-            source, target = fresh[min(variants[row], len(fresh) - 1)], memory[at]
-            for index in range(len(target)):
-                target[index] = source[index]
 
 
 @wrapper_kernel
@@ -132,17 +129,14 @@ class CompiledPolicy(BatchedPolicy):
             )
         return [told.value if told.shape == own.shape else own.value for told, own in pairs]
 
-    def loops(self, state: Any, group: SeatGroup, actions: Array) -> list[Loop]:
+    def loops(self, state: Any, group: SeatLoops, actions: Array) -> list[Loop]:
         simulation, seats = group.simulation, np.array(group.seats, np.uint64)
         worlds = simulation.variants if simulation.is_mixed else []
         fresh = allocate(self._blueprint, max(len(worlds), 1))
         for index, world in enumerate(worlds):
             self.tell_options((None, None, *fresh), np.array([index]), world)
-        rows = simulation.episodes, simulation.playing_variants(), seats, self._hides_seed
-        loops = [
-            Loop(restart_seats, None, (*rows, *state[:2], _bytes(first), _bytes(array)))
-            for first, array in zip(fresh, state[2:])
-        ]
+        seeding = simulation.episodes, seats, self._hides_seed, *state[:2]
+        loops = [Loop(reseed_seats, None, seeding), *group.restarting(fresh, state[2:])]
         obs, actions = (array.reshape(len(state[0]), -1) for array in (group.obs, actions))
         return [*loops, self._loop(self._arguments(len(seats), state, obs, actions))]
 
@@ -203,10 +197,6 @@ class CompiledPolicy(BatchedPolicy):
                 f"state must be what the policy {self.name} returned for {rows} observations"
             )
         return self._blueprint._make(state[2:])
-
-
-def _bytes(array: Array) -> Array:
-    return array.reshape(len(array), -1).view(np.uint8)
 
 
 def load_baseline(name: str, kind: Any, world: World[Any], seats: Sequence[int]) -> CompiledPolicy:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..envs.core.features import FeatureForm, FeatureKernels, do_nothing
-from ..envs.core.jit import Kernel, compile_for, kernel
+from ..envs.core.jit import Job, Kernel, compile_for, kernel
 from ..envs.core.records import Array
 
 
@@ -23,6 +23,16 @@ def extract_seats(
     for index, seat in enumerate(due):
         kernels.extract(settings[seat], memories[seat], obs[seat], features[index])
         kernels.mask(settings[seat], memories[seat], obs[seat], masks[index])
+
+
+@kernel
+def extract_each(kernels: FeatureKernels, arguments: tuple[Any, ...], job: Job) -> None:
+    """For a GPU, where the job's rows are seats, and all of them count as due."""
+    (settings, memories), (obs, actions), only, (features, masks) = arguments
+    for seat in range(job.first, job.stop):
+        own = slice(seat, seat + 1)
+        kept, seen = (settings[own], memories[own]), (obs[own], actions[own])
+        extract_seats(kernels, kept, seen, only, (features[own], masks[own]))
 
 
 class FeatureExtractor:
@@ -53,8 +63,12 @@ class FeatureExtractor:
 
         The compiled loop checks nothing: all arrays must be contiguous, and of their own types.
         """
-        features = np.empty((len(due), self._sizes[0]), np.float32)
-        made = features, np.ones((len(due), self._sizes[1]), np.int8)
+        features = np.empty((len(due), self._sizes[0]), np.float32, like=obs)
+        made = features, np.ones((len(due), self._sizes[1]), np.int8, like=obs)
+        if not isinstance(obs, np.ndarray):
+            only = np.zeros(1, np.int64, like=obs)
+            obs.run_rows(extract_each, self._kernels, (tuple(state), (obs, actions), only, made))
+            return made
         arguments = tuple(state), (obs, actions), due, made
         self._loop = self._loop or compile_for(extract_seats, self._kernels, arguments)
         self._loop(arguments)

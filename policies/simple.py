@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium import spaces
 
 from ..envs.core.actions import bounds
+from ..envs.core.engine.players import PortablePolicy
 from ..envs.core.jit import kernel
 from ..envs.core.records import Array, preset
 from ..envs.core.rng import Rng, below, uniform
@@ -50,10 +51,13 @@ class Random(Baseline):
         return ActionLimits(preset(bounds(self._space)))
 
 
-class IdlePolicy(BatchedPolicy):
+class IdlePolicy(BatchedPolicy, PortablePolicy):
     def __init__(self, world: World[Any]) -> None:
         super().__init__("idle", world, world.config.forms())
         self._action = np.array(world.action_set().idle, self.action_space.dtype).reshape(1, -1)
 
     def _act(self, seen: Seen, state: Any, deterministic: bool) -> tuple[Array, Any]:
-        return self._action.repeat(len(seen.obs), axis=0), state
+        return self.choose(seen.obs), state
+
+    def choose(self, obs: Array, *unused: Any, **unused_names: Any) -> Array:
+        return np.asarray(self._action, like=obs).repeat(len(obs), axis=0)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..envs.core.actions import mask_size
+from ..envs.core.engine.players import PortablePolicy
 from ..envs.core.features import FeatureForm
 from ..envs.core.layout import ImageLayout, Layout
 from ..envs.core.options import Config, checked_choices, option
@@ -100,7 +101,7 @@ def _steps_to_hold(own: int, envs: int) -> int:
     return max(own // envs, 1)
 
 
-class NetworkPolicy(BatchedPolicy):
+class NetworkPolicy(BatchedPolicy, PortablePolicy):
     """A trained network as a policy.
 
     It takes observations and gives actions in its run's forms, and itself applies the features,
@@ -200,6 +201,9 @@ class NetworkPolicy(BatchedPolicy):
         features = self._extractor.initial_state(rows) if self._extractor else ()
         return rng_states, np.tile(idle, (rows, 1)), np.zeros(rows, np.int64), memory, *features
 
+    def reseed(self, state: Any, starts: Array, seeds: Any) -> None:
+        state[0][starts] = scramble(seeds[starts])
+
     def tell_options(self, state: Any, chosen: Array, world: World[Any]) -> None:
         if self._form:
             forms = world.with_forms(self.interface.world.config.forms()).source().feature_forms()
@@ -238,31 +242,41 @@ class NetworkPolicy(BatchedPolicy):
 
     def _act(self, seen: Seen, state: Any, deterministic: bool) -> tuple[Array, Any]:
         state = self.initial_state(fresh_seeds(len(seen.obs))) if state is None else state
-        rng_states, held, wait, memory = self._checked(state, len(seen.obs))
+        _, held, wait, memory = self._checked(state, len(seen.obs))
         if seen.starts is not None and seen.starts.any():
             held[seen.starts] = self._own_actions.idle.ravel()
             for part in (wait, memory, *state[5:6]):
                 part[seen.starts] = 0
-        is_due = wait <= 0 if seen.playing is None else (wait <= 0) & seen.playing
-        due = np.flatnonzero(is_due)
+        return self.choose(seen.obs, state, seen.masks, seen.playing, deterministic), state
+
+    def choose(
+        self,
+        obs: Array,
+        state: Any,
+        masks: Array | None,
+        playing: Array | None,
+        deterministic: bool,
+    ) -> Array:
+        rng_states, held, wait, memory = state[:4]
+        due = np.flatnonzero(wait <= 0 if playing is None else (wait <= 0) & playing)
         if len(due) or self._remembers:
-            inputs, mask = self._look(seen.obs, state, due)
-        if self.uses_masks and seen.masks is None:
+            inputs, mask = self._look(obs, state, due)
+        if self.uses_masks and masks is None:
             raise BotyardError(
                 f"the policy {self.name} cannot tell the action mask from features: "
                 "pass predict() action_masks=env.unwrapped.action_masks()"
             )
         if len(due):
-            if self.uses_masks and seen.masks is not None:
-                mask = self._own_mask(seen.masks.reshape(len(seen.obs), -1)[due], inputs)
+            if self.uses_masks and masks is not None:
+                mask = self._own_mask(masks.reshape(len(obs), -1)[due], inputs)
             outputs, memory[due] = self._forward(inputs, state, due)
             if temperature := self._temperature(deterministic):
                 outputs = outputs + temperature * self._noise(rng_states, due, outputs.shape[1])
             if mask is not None:
                 outputs = outputs + self.decoder.mask_logits(mask)
             held[due], wait[due] = self.decoder.best(outputs), self._hold
-        wait -= 1
-        return self.decoder.actions(held), state
+        wait -= 1 if playing is None else playing
+        return self.decoder.actions(held)
 
     def _look(self, obs: Array, state: Any, due: Array, last: Any = None) -> tuple[Array, Any]:
         """Return the inputs of the seats that are due, and any masks that it works out for them."""
@@ -270,13 +284,13 @@ class NetworkPolicy(BatchedPolicy):
         if self._extractor:
             if last is None:
                 last = self._own_actions.expanded(state[1]) if self._remembers else state[1]
-            obs, last = self._native(obs), np.ascontiguousarray(last, float)
+            obs, last = self._native(obs), last.astype(float, order="C", copy=False)
             inputs, flags = self._extractor(state[4:6], obs, last, due)
         if not self._extracts:
             inputs = self.interface.inputs(obs[due])
         if self.uses_masks or not self.is_masked:
             return inputs, None
-        flags = flags if flags.size else np.ones((len(due), self._flags))
+        flags = flags if flags.size else np.ones((len(due), self._flags), like=obs)
         return inputs, self._own_mask(self.decoder.given_mask(flags), inputs)
 
     def _forward(self, inputs: Array, state: Any, due: Array) -> tuple[Array, Array]:

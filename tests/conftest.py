@@ -5,6 +5,7 @@ import signal
 import psutil
 import pytest
 from browser import browser  # noqa: F401  # a fixture
+from cards import cuda, cuda_code  # noqa: F401  # fixtures
 from hypothesis import settings
 from programs import adopt_orphans, kill_children
 

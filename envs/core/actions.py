@@ -91,22 +91,23 @@ class ActionSet:
         """Turn rows of picks into actions of `whole_space`."""
         if self.values is None:
             return picks
-        actions = np.tile([part[0] for part in self.values], (len(picks), 1))
+        actions = np.empty((len(picks), len(self.values)), np.int64, like=picks)
+        actions[:] = [part[0] for part in self.values]
         for column, part in enumerate(self._given_parts):
-            actions[:, part] = np.take(self.values[part], picks[:, column].astype(int))
+            actions[:, part] = looked_up(self.values[part], picks[:, column])
         return actions
 
     def expanded(self, picks: Array) -> Array:
         """Turn rows of picks into the actions of the world's form."""
         actions = self.unreduced(picks)
-        return actions if self.table is None else self.table[actions[:, 0].astype(int)]
+        return actions if self.table is None else looked_up(self.table, actions[:, 0])
 
     def nearest_picks(self, actions: Array) -> Array:
         """Return the picks that are most like some rows of actions of `whole_space`."""
         if self.values is None:
             return actions
         if self.table is not None:
-            wanted = self.table[actions[:, 0].astype(int)]
+            wanted = looked_up(self.table, actions[:, 0])
             return nearest_rows(self.table[self.values[0]], wanted)[:, None]
         gaps = (np.abs(actions[:, [part]] - self.values[part]) for part in self._given_parts)
         return np.stack([gap.argmin(axis=1) for gap in gaps], axis=1)
@@ -172,6 +173,11 @@ def _checked_values(
     if all(len(part) == 1 for part in given):
         raise BotyardError("choices must leave some part of the action with two values or more")
     return values
+
+
+def looked_up(table: ArrayLike, indices: Array) -> Array:
+    """`table[indices]`, in a way that also works for indices on a GPU."""
+    return np.asarray(table, like=indices)[indices.astype(int)]
 
 
 def bounds(space: ActionSpace) -> Array:

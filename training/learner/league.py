@@ -26,9 +26,16 @@ class League(NetworkPolicy):
         state = super().initial_state(seeds)
         return (*state, state[0].copy())
 
+    def reseed(self, state: Any, starts: Array, seeds: Any) -> None:
+        super().reseed(state, starts, seeds)
+        state[-1][starts] = state[0][starts]
+
+    def weights(self) -> list[Network]:
+        return self.members
+
     def _forward(self, inputs: Array, state: Any, due: Any) -> tuple[Array, Array]:
         memory, lots = state[3][due], state[-1][due]
-        outputs = np.empty((len(inputs), self.decoder.outputs), np.float32)
+        outputs = np.empty((len(inputs), self.decoder.outputs), np.float32, like=inputs)
         for index, network in enumerate(self.members):
             if len(rows := np.flatnonzero(lots % np.uint64(len(self.members)) == index)):
                 outputs[rows], memory[rows] = network.forward(

@@ -1,7 +1,7 @@
 """Checking actions before they reach kernels, which check no bounds."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import starmap
 from typing import Any
@@ -59,6 +59,30 @@ def accept_rows(_: None, arguments: tuple[Any, ...], job: Job) -> None:
             raise RefusedActionError("an action is outside its space")
 
 
+def as_numbers(actions: Any, space: ActionSpace) -> Array:
+    try:
+        given = np.asarray(actions)
+    except (ValueError, TypeError):
+        given = np.asarray(None)
+    if given.dtype.kind not in "iufb":
+        raise BotyardError(f"an action must be numbers in {space}, not {brief(actions)}")
+    return given
+
+
+def wrong_shape(given: Sequence[int], wanted: Sequence[int], space: ActionSpace) -> BotyardError:
+    return BotyardError(
+        f"the action has shape {tuple(given)}, but must have shape {tuple(wanted)}; "
+        f"one seat's space is {space}"
+    )
+
+
+def accepting(space: ActionSpace, given: Array, buffer: Array) -> Loop:
+    """Return a loop that lets good actions into a buffer. Both arrays are (rows, seats, parts)."""
+    is_discrete, limits = not isinstance(space, spaces.Box), np.tile(bounds(space), STRETCH)
+    rows = given.reshape(len(given), -1), buffer.reshape(len(given), -1)
+    return Loop(accept_rows, None, (int(is_discrete), *limits, *rows))
+
+
 class ActionValidator:
     """Lets only good actions into a buffer of floats."""
 
@@ -74,7 +98,7 @@ class ActionValidator:
         self._limits = bounds(space)
         self._shaped = buffer.reshape((*leading, *(space.shape or ())))
         self._is_discrete = not isinstance(space, spaces.Box)
-        self._stretch = lows, highs = tuple(np.tile(self._limits, STRETCH))
+        lows, highs = np.tile(self._limits, STRETCH)
         self._first_fault = bind(first_fault, self._is_discrete, buffer.reshape(-1), lows, highs)
         self._threads = (
             threads if threads and threads.size > 1 and buffer.size >= WORTH_SHARING else None
@@ -92,17 +116,9 @@ class ActionValidator:
         if type(actions) in WHOLE_NUMBERS and self._low <= actions <= self._high:
             self._shaped[()] = actions
             return
-        try:
-            given = np.asarray(actions)
-        except (ValueError, TypeError):
-            given = np.asarray(None)
-        if given.dtype.kind not in "iufb":
-            raise BotyardError(f"an action must be numbers in {self._space}, not {brief(actions)}")
+        given = as_numbers(actions, self._space)
         if given.shape != self._shaped.shape:
-            raise BotyardError(
-                f"the action has shape {given.shape}, but must have shape {self._shaped.shape}; "
-                f"one seat's space is {self._space}"
-            )
+            raise wrong_shape(given.shape, self._shaped.shape, self._space)
         if self._threads and all(
             self._threads.run([partial(self._take, given, *s) for s in self._shares])
         ):
@@ -112,11 +128,6 @@ class ActionValidator:
         if fault >= 0:
             self._shaped[...] = self._limits[0].reshape(self._space.shape or ())  # keep it harmless
             raise self._refusal(given, fault)
-
-    def loop(self, given: Array) -> Loop:
-        """Return a loop that writes (rows, seats, parts) actions which a kernel has chosen."""
-        rows = given.reshape(len(given), -1), self._buffer.reshape(len(given), -1)
-        return Loop(accept_rows, None, (int(self._is_discrete), *self._stretch, *rows))
 
     def _take(self, given: Array, rows: slice, find_fault: Callable[[], int]) -> bool:
         self._shaped[rows] = given[rows]

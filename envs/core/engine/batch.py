@@ -12,6 +12,7 @@ from gymnasium.spaces import Discrete
 
 from ....errors import BotyardError, brief, whole_number
 from ..controls import metric_names
+from ..jit import Pipeline
 from ..labels import labelled_action_space, note_levels
 from ..layout import Field, Layout
 from ..records import Array, allocate, per_row, require_memory, size_in_bytes
@@ -20,7 +21,7 @@ from . import settings, snapshot
 from .actions import ActionValidator
 from .buffers import Command, buffers_blueprint, parse_autoreset
 from .expert import Expert
-from .overview import Overview
+from .overview import overview_loops
 from .pipelines import CallerSeats, Pipelines
 from .players import Player, Policy
 from .seats.group import seat_blueprint
@@ -48,6 +49,9 @@ class Batch:
         threads: How many threads share the rows.
         load_expert: Given a world and some seats, returns the policy behind `expert_action`.
     """
+
+    #: Where its arrays are, as torch names it.
+    device = "cpu"
 
     def __init__(
         self,
@@ -144,7 +148,10 @@ class Batch:
 
     @max_world_steps.setter
     def max_world_steps(self, steps: int | None) -> None:
-        self._buffers.control["step_limit"] = steps or NO_LIMIT
+        self._limit_steps(steps or NO_LIMIT)
+
+    def _limit_steps(self, steps: int) -> None:
+        self._buffers.control["step_limit"] = steps
 
     def reset(self, seed: Any = None, mask: Any = None, level: Any = None) -> Any:
         """Start a new episode in every row, or in those that `mask` picks.
@@ -221,10 +228,8 @@ class Batch:
     def _new_expert(self) -> Expert:
         if self._load_expert is None:
             raise BotyardError("this batch was made without an expert")
-        world = self._largest
-        return Expert(
-            world, self._load_expert(world.unrepeated(), self.seats), self.seats, self.episodes
-        )
+        policy = self._load_expert(self._largest.unrepeated(), self.seats)
+        return Expert(self._largest, policy, self.seats, self.simulation.episodes)
 
     @cached_property
     def state_layout(self) -> Layout:
@@ -326,17 +331,26 @@ class Batch:
             rows: For a snapshot of one row: the indices of the rows to copy it into, or a mask.
         """
         with self.lock:
-            if rows is not None and not (rows := settings.chosen_rows(rows, self.num_envs)).all():
-                self.require_reset()
-            arrays = self._saved_arrays()
-            to_come = [self.episodes[name] for name in settings.DRAWN_FROM]
-            to_come.append(self._buffers.weights[:, 1])
-            kept = [array.copy() for array in to_come]
-            self._expert = snapshot.restore(state, arrays, self._players, self._kind, rows)
-            for array, values in zip(to_come, kept):
-                array[:] = values
-            self.simulation.is_started = self.simulation.is_seeded = True
+            self._restore(state, rows)
             self.refresh_obs()
+
+    def _restore(self, state: snapshot.Snapshot, rows: Any) -> None:
+        if rows is not None and not (rows := settings.chosen_rows(rows, self.num_envs)).all():
+            self.require_reset()
+        arrays = self._saved_arrays()
+        to_come = [self.simulation.episodes[name] for name in settings.DRAWN_FROM]
+        to_come.append(self._buffers.weights[:, 1])
+        kept = [array.copy() for array in to_come]
+        self._expert = snapshot.restore(state, arrays, self._players, self._kind, rows)
+        for array, values in zip(to_come, kept):
+            array[:] = values
+        self.simulation.is_started = self.simulation.is_seeded = True
+
+    def check(self) -> None:
+        """On a GPU, wait for the steps so far, and raise the error of one that has failed.
+
+        On the CPU each step raises its own, so there is nothing to do.
+        """
 
     def close(self) -> None:
         """Stop the batch's threads."""
@@ -367,7 +381,14 @@ class Batch:
     @cached_property
     def _overview(self) -> Callable[[], Array]:
         if form := self.world.overview_form():
-            return Overview(self.simulation, form)
+            loops, values = overview_loops(self.simulation, form)
+            observe = Pipeline(loops, 0, self.num_envs)
+
+            def overview() -> Array:
+                observe()
+                return values
+
+            return overview
 
         def side_by_side() -> Array:
             given = self.flat_obs  # which the caller may have changed

@@ -1,6 +1,6 @@
 """A baseline that watches the caller's seats, and says what it would do in their place."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -35,7 +35,10 @@ class Expert:
     def decide(self, simulation: Simulation) -> Array:
         """Return (rows × seats, ...) actions in the baseline's own form."""
         if self._group is None or self._group.state is not simulation.state:
-            self._group = SeatGroup(simulation, self.player.seats.tolist(), self.player.forms)
+            player = self.player
+            player.allocate(simulation)
+            seats = player.seats.tolist()
+            self._group = SeatGroup(simulation, seats, player.forms, player.feature_memory)
         self._group.observe()
         masks = self._group.masks() if self.player.policy.uses_masks else None
         obs = self._group.layout.present(self._group.obs)
@@ -64,18 +67,33 @@ class Expert:
 
     def in_form_of(self, simulation: Simulation) -> Array:
         """Return its choice in the action form of the simulation's own world."""
-        actions, world = self.decide(simulation).copy(), simulation.world
-        source, ours = world.with_forms(self.player.forms), world.action_set()
-        theirs = source.action_set()
-        actions = actions.reshape(len(actions), -1)
-        if theirs.is_reduced:
-            actions = theirs.expanded(actions).astype(theirs.form.space.dtype)
-        if (theirs.form.space, theirs.form.submit) != (ours.form.space, ours.form.submit):
-            obs = self._group.obs.reshape(len(actions), -1)
-            actions = world.convert_actions(actions, obs, source)
-        if ours.table is not None:
-            actions = world.flat_choices(actions)[:, None]
-        return ours.nearest_picks(actions)
+        actions = self.decide(simulation).copy()
+        return converted(actions, self._group.obs, self.player.forms, simulation.world)
+
+    def lasting_arrays(self, rows: int) -> tuple[Array, Array]:
+        """For a GPU, which writes in place: its choices, and which rows it has yet to make."""
+        if self._is_due is None:
+            self._is_due = np.full(rows, self.actions is None)
+        if self.actions is None:
+            space = self.world.with_forms(self.player.forms).action_set().space
+            shape = rows * len(self.player.seats), *(space.shape or ())
+            self.actions = np.zeros(shape, space.dtype)
+            self._is_due[:] = True
+        return self.actions, self._is_due
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_group": None}
+
+
+def converted(actions: Array, obs: Array, forms: Mapping[str, Any], world: World[Any]) -> Array:
+    """Turn actions that were chosen in some forms, on seeing `obs`, into those of `world`."""
+    source, ours = world.with_forms(forms), world.action_set()
+    theirs = source.action_set()
+    actions = actions.reshape(len(actions), -1)
+    if theirs.is_reduced:
+        actions = theirs.expanded(actions).astype(theirs.form.space.dtype)
+    if (theirs.form.space, theirs.form.submit) != (ours.form.space, ours.form.submit):
+        actions = world.convert_actions(actions, obs.reshape(len(actions), -1), source)
+    if ours.table is not None:
+        actions = world.flat_choices(actions)[:, None]
+    return ours.nearest_picks(actions)

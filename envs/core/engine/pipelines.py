@@ -36,6 +36,28 @@ class CallerSeats:
         self.source = np.zeros_like(buffers.final_obs) if self.memory else None
 
 
+def step_loops(
+    simulation: Simulation, buffers: Any, caller: CallerSeats
+) -> tuple[list[Loop], Loop]:
+    """Return the loops of a tick for the caller's seats, and the one that ends on their `obs`."""
+    world, actions = simulation.world, simulation.world.action_set()
+    kernels = LoopKernels(
+        world=world.kernels,
+        reset=simulation.reset_kernels,
+        observe=world.source().observation_form().observe,
+        submit=actions.form.submit,
+        mask=actions.mask,
+        # In a world with several seats, a loop for just one gains too little to compile.
+        last_seat=only_seat if len(world.seats()) == 1 else any_seat,
+    )
+    obs = caller.obs if caller.source is None else caller.source
+    own = [Loop(advance, kernels, (simulation.state, buffers, obs))]
+    if caller.memory:
+        seen = obs, buffers.final_obs, caller.final_obs, caller.obs
+        own.append(features_loop(simulation, world, caller.memory, *seen))
+    return [*caller.choices.expanding(), *own, *caller.choices.masking()], own[-1]
+
+
 class Pipelines:
     """A batch's compiled code, bound to its arrays. It is made again when those are replaced."""
 
@@ -47,26 +69,11 @@ class Pipelines:
         players: Sequence[Player],
         threads: ThreadPool,
     ) -> None:
-        world, actions = simulation.world, simulation.world.action_set()
         self._simulation, self._players, self._threads = simulation, players, threads
-        self._command, self._repeat = buffers.control["command"], world.controls.action_repeat
-        kernels = LoopKernels(
-            world=world.kernels,
-            reset=simulation.reset_kernels,
-            observe=world.source().observation_form().observe,
-            submit=actions.form.submit,
-            mask=actions.mask,
-            # In a world with several seats, a loop for just one gains too little to compile.
-            last_seat=only_seat if len(world.seats()) == 1 else any_seat,
-        )
-        obs = caller.obs if caller.source is None else caller.source
-        own = [Loop(advance, kernels, (simulation.state, buffers, obs))]
-        if caller.memory:
-            seen = obs, buffers.final_obs, caller.final_obs, caller.obs
-            own.append(features_loop(simulation, world, caller.memory, *seen))
-        #: The loop whose last argument is the caller's `obs`.
-        self.observing = own[-1]
-        self._loops = [*caller.choices.expanding(), *own, *caller.choices.masking()]
+        self._command = buffers.control["command"]
+        self._repeat = simulation.world.controls.action_repeat
+        #: `observing` is the loop whose last argument is the caller's `obs`.
+        self._loops, self.observing = step_loops(simulation, buffers, caller)
         self._once = self._shared_out(self._loops, 1)
         #: Plays one tick of a step, once the other seats have moved.
         self.tick = self._shared_out(self._loops, self._repeat)

@@ -1,5 +1,6 @@
 """Policies in seats: the protocol that they follow, and their memory from step to step."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, Protocol
@@ -12,9 +13,9 @@ from ..layout import map_parts
 from ..records import Array
 from ..render.explanation import Explanation, Reasoning
 from ..world import World
-from .actions import ActionValidator, RefusedActionError
+from .actions import ActionValidator, RefusedActionError, accepting
 from .seats.features import FeatureMemory, feature_memory
-from .seats.group import SeatGroup
+from .seats.group import SeatGroup, SeatLoops
 from .simulation import Simulation
 
 # An odd constant that spreads an episode's seed over its seats.
@@ -64,7 +65,7 @@ class Policy(Protocol):
         """
         return
 
-    def loops(self, state: Any, group: SeatGroup, actions: Array) -> list[Loop]:
+    def loops(self, state: Any, group: SeatLoops, actions: Array) -> list[Loop]:
         """Return the loops that play some seats with no call of Python, if it `is_compiled`.
 
         Args:
@@ -104,6 +105,32 @@ class Policy(Protocol):
             action_masks: What the env's `action_masks()` gives. A maskable model needs it.
             playing: A flag for each observation: false where the seat is out of the game.
         """
+
+
+class PortablePolicy(Policy, ABC):
+    """A policy written in NumPy calls that also work on a GPU's arrays, and so can play there.
+
+    `gpu/arrays.py` says which calls those are. Each array has a row for each seat.
+    """
+
+    @abstractmethod
+    def choose(
+        self,
+        obs: Array,
+        state: Any,
+        masks: Array | None,
+        playing: Array | None,
+        deterministic: bool,
+    ) -> Array:
+        """Do the work of `predict`, with no checks. The state is changed in place."""
+
+    def reseed(self, state: Any, starts: Array, seeds: Array) -> None:
+        """Where `starts`, write those parts of `initial_state` that depend on the seeds."""
+        return
+
+    def weights(self) -> Sequence[object]:
+        """Return the objects that it plays by, if they can be replaced while it plays."""
+        return ()
 
 
 class Player:
@@ -235,12 +262,16 @@ class PolicySeats:
             self._chosen = np.zeros(group.actions.shape, group.action_set.space.dtype)
             try:
                 own = player.policy.loops(player.memory, group, self._chosen)
+                for loop in own:
+                    loop.compile()
             except BotyardError as error:
                 raise player.failure(error, simulation.episodes) from error
-            own.append(self._validator.loop(self._chosen))
+            own.append(accepting(group.action_set.space, self._chosen, group.actions))
             for loop in own:
                 loop.blame = self._blame
             self.loops = [*group.observing, *own, *group.submitting]
+            for loop in self.loops:
+                loop.ignores_repeats = True
             self._pipeline = Pipeline(self.loops, 0, simulation.rows)
 
     def move(self) -> None:

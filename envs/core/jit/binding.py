@@ -65,22 +65,28 @@ def compiled(
     """Return Numba's result for `entry`, which calls `loop`: from memory, from disk or anew."""
     key = (loop, kernels, signature)
     if key not in _compiled or _compiled[key][1].has_users_code_changed():
-        with global_compiler_lock:
-            sources = Sources(loop, kernels)
-            sources.forget_outdated_code()
+        sources = present_sources(loop, kernels)
         require_seeded(sources.users)
         PRINTING.update({key_of(each): each for each in sources.users if inspect.isfunction(each)})
         dispatcher = numba.njit(**OPTIONS | options)(entry)
         with (
             cache.on_disk(dispatcher, loop, kernels, argument_types, sources.fingerprint),
             event.install_listener("numba:compile", CompileProgress()),
-            _collector_paused(),
+            collector_paused(),
             global_compiler_lock,
             plain_errors(kernels, sources.users),
         ):
             _compile(dispatcher, signature)
         _compiled[key] = dispatcher.overloads[signature], sources
     return _compiled[key][0]
+
+
+def present_sources(loop: Kernel, kernels: Any) -> Sources:
+    """Read what a loop reaches, and have Numba forget what it compiled from anything else."""
+    with global_compiler_lock:
+        sources = Sources(loop, kernels)
+        sources.forget_outdated_code()
+    return sources
 
 
 def _compile(dispatcher: Any, signature: Any) -> None:
@@ -97,7 +103,7 @@ def _compile(dispatcher: Any, signature: Any) -> None:
 
 
 @contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Looking over the objects that Numba makes would take a sixth of the compiler's time."""
     was_on = gc.isenabled()
     gc.disable()

@@ -9,7 +9,8 @@ import contextlib
 import re
 import tempfile
 import warnings
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ LONGEST_COMPILE_S = 120
 # Windows allows a path 259 characters, and the Store's Python spends about 170 on this folder.
 HASH_DIGITS = 12
 LONGEST_NAME = 72  # of a file of Numba's, while it is being written
+GZIP = 16 + zlib.MAX_WBITS
 
 
 @contextlib.contextmanager
@@ -30,14 +32,8 @@ def on_disk(
     dispatcher: Any, loop: Any, kernels: Any, argument_types: Any, fingerprint: str
 ) -> Iterator[None]:
     """Cache what `dispatcher` compiles inside the block, if any folder can be written."""
-    settings = [getattr(numba.config, name) for name in CODE_SETTINGS]
-    # Reading a cache imports the modules of its named tuples, and a script is `__main__` only
-    # when it is run. Under the other name, it would be imported a second time.
-    homes = list(_homes(argument_types))
-    names = re.sub(r" at 0x\w+", "", repr((kernels, argument_types, homes, settings)))
-    family = f"k{digest([loop.__name__, names])[:HASH_DIGITS]}"
-    name = f"{family}_{fingerprint[:HASH_DIGITS]}"
-    dispatcher.py_func.__qualname__ = name
+    family = _family(loop, kernels, argument_types)
+    dispatcher.py_func.__qualname__ = name = f"{family}_{fingerprint[:HASH_DIGITS]}"
     if not _enable(dispatcher):
         warn_unsaved("no folder can be written")
         yield
@@ -48,10 +44,52 @@ def on_disk(
     ):
         yield
     if dispatcher.stats.cache_misses:
-        for path in folder.glob(f"*{family}_*"):
-            if name not in path.name:  # compiled from sources that have since changed
-                with contextlib.suppress(OSError):
-                    path.unlink()
+        _delete_outdated(folder, family, name)
+
+
+def stored(
+    form: str,
+    loop: Any,
+    kernels: Any,
+    argument_types: Any,
+    fingerprint: str,
+    make: Callable[[], bytes],
+) -> bytes:
+    """Return a form of a loop that Numba's cache cannot hold, such as PTX: from disk, or anew."""
+    dispatcher = numba.njit(lambda: None)  # only to be told the folder
+    if not _enable(dispatcher):
+        warn_unsaved("no folder can be written")
+        return make()
+    family = _family(loop, kernels, argument_types, form)
+    name = f"{family}_{fingerprint[:HASH_DIGITS]}"
+    path = Path(dispatcher.stats.cache_path, f"{name}.{form}.gz")
+    with contextlib.nullcontext() if path.exists() else _turn_at(path.with_name(family)):
+        with contextlib.suppress(OSError, zlib.error):  # it is missing, or fails its checksum
+            return zlib.decompress(path.read_bytes(), GZIP)
+        data = make()
+        try:
+            path.write_bytes(zlib.compress(data, 1, GZIP))
+        except OSError as error:
+            warn_unsaved(error.strerror)
+    _delete_outdated(path.parent, family, name)
+    return data
+
+
+def _family(loop: Any, kernels: Any, argument_types: Any, *form: str) -> str:
+    """Name what all versions of a loop's source have in common."""
+    settings = [getattr(numba.config, name) for name in CODE_SETTINGS]
+    # Reading a cache imports the modules of its named tuples, and a script is `__main__` only
+    # when it is run. Under the other name, it would be imported a second time.
+    homes = list(_homes(argument_types))
+    names = re.sub(r" at 0x\w+", "", repr((kernels, argument_types, homes, settings)))
+    return f"k{digest([loop.__name__, names, *form])[:HASH_DIGITS]}"
+
+
+def _delete_outdated(folder: Path, family: str, name: str) -> None:
+    for path in folder.glob(f"*{family}_*"):
+        if name not in path.name:  # compiled from sources that have since changed
+            with contextlib.suppress(OSError):
+                path.unlink()
 
 
 def warn_unsaved(cause: object) -> None:

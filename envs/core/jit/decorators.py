@@ -22,6 +22,7 @@ Kernel = Callable[..., Any]
 # No fastmath: it would let trajectories differ between CPUs.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 INNER_OPTIONS = OPTIONS | {"no_cpython_wrapper": True}
+KERNEL_SETS: list[type] = []
 
 
 def _register(function: Function, **options: Any) -> Function:
@@ -33,8 +34,10 @@ def _register(function: Function, **options: Any) -> Function:
         note_call(function, arguments, keywords)
         return function if definition is None else with_checks(function, definition)
 
-    options = INNER_OPTIONS | options | CHECKED_OPTIONS
-    overload(function, jit_options=options, strict=False)(implement)
+    options = INNER_OPTIONS | options
+    overload(function, jit_options=options | CHECKED_OPTIONS, strict=False, target="cpu")(implement)
+    # A GPU has our checks, but not Numba's.
+    overload(function, jit_options=options, strict=False, target="cuda")(implement)
     return function
 
 
@@ -81,11 +84,11 @@ def wrapper_kernel(function: Function) -> Function:
 
 def kernel_set(cls: Class) -> Class:
     """Let a named tuple of kernels be handed to a loop. It costs nothing at run time."""
-
-    @typeof_impl.register(cls)
-    def typeof_kernels(kernels: Any, _context: Any) -> Any:
-        typing = cpu_target.typing_context
-        typing.refresh()
-        return types.NamedTuple([typing.resolve_value_type(item) for item in kernels], cls)
-
+    KERNEL_SETS.append(cls)
+    typeof_impl.register(cls)(lambda kernels, _: type_of_set(kernels, cpu_target.typing_context))
     return cls
+
+
+def type_of_set(kernels: Any, typing: Any) -> Any:
+    typing.refresh()
+    return types.NamedTuple([typing.resolve_value_type(item) for item in kernels], type(kernels))

@@ -135,7 +135,7 @@ def _explained(function: Any, scope: Scope, error: Exception) -> str:
     if inner and not slips:
         return inner[-1]
     slips = slips or _slips(near, scope, hints.misused_value)
-    return placed(function, *(slips[0] if slips else (line, _cause(error))))
+    return placed(function, *(slips[0] if slips else (line, cause_of(error))))
 
 
 def _nodes(definition: ast.FunctionDef) -> list[Any]:
@@ -193,7 +193,7 @@ def _line_of(error: Exception, function: Any) -> int | None:
     return next((line for line in map(int, written) if line in lines), None)
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     """Find the innermost cause in Numba's report, and shorten its types."""
     report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     if re.search(r"\bNRT\b|Only accept returning of array", report):
@@ -212,8 +212,10 @@ def _last_resort(error: Exception, users: list[Any]) -> str:
     """The fault is in a plain or an `njit` function, or in what the kernels are handed."""
     for function in filter(inspect.isfunction, map(inspect.unwrap, users)):
         if line := _line_of(error, function):
-            return placed(function, line, _cause(error))
+            return placed(function, line, cause_of(error))
     for function in users:
         if inspect.isfunction(function) and not hasattr(function, "definition"):
             return placed(function, None, f"mark the function {function.__name__!r} with @kernel")
-    return placed(inspect.unwrap(users[0]), None, f"in this or a kernel beside it, {_cause(error)}")
+    return placed(
+        inspect.unwrap(users[0]), None, f"in this or a kernel beside it, {cause_of(error)}"
+    )

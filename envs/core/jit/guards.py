@@ -1,15 +1,25 @@
 """What the checks in a user's kernel call."""
 
+import zlib
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, typing
+from numba.core.target_extension import current_target
 from numba.extending import intrinsic, overload, register_jitable
 
 from ....errors import BotyardError
 
 OPTIONS = {"_nrt": False, "no_cpython_wrapper": True}
+#: A GPU cannot raise. There a failed check returns a code, by which its message is kept here.
+FAULTS: dict[int, str] = {}
+FIRST_FAULT = 2**20  # the codes below it are Numba's, and ours stay below twice this
+
+
+def is_for_gpu() -> bool:
+    """Whether the code that is being compiled is."""
+    return current_target() == "cuda"
 
 
 def has_index(container: Any, axis: int, index: Any) -> bool:
@@ -55,11 +65,16 @@ def requirement(message: str) -> Any:
 
     It is an intrinsic, since a kernel for each message would take long to compile.
     """
+    code = FIRST_FAULT + zlib.crc32(message.encode(errors="replace")) % FIRST_FAULT
+    FAULTS[code] = message
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         value, is_right = cgutils.unpack_tuple(builder, arguments[0])
         with cgutils.if_unlikely(builder, builder.not_(is_right)):
-            context.call_conv.return_user_exc(builder, BotyardError, (message,))
+            if is_for_gpu():
+                builder.ret(cgutils.int32_t(code))
+            else:
+                context.call_conv.return_user_exc(builder, BotyardError, (message,))
         return value
 
     def require(_context: Any, pair: Any) -> Any:
@@ -73,6 +88,8 @@ def run_signal_handlers(_context: Any) -> Any:
     """Let Python act on Ctrl-C or SIGTERM, and pass on what its handler raises."""
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if is_for_gpu():
+            return context.get_dummy_value()
         python, kind = context.get_python_api(builder), ir.FunctionType(ir.IntType(32), [])
         check = cgutils.get_or_insert_function(builder.module, kind, "PyErr_CheckSignals")
         gil = python.gil_ensure()

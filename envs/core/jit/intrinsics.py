@@ -1,7 +1,9 @@
 """Two operations on bits that compile to one instruction each."""
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import overload
+from typing import Any
+
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
 
 from .decorators import INNER_OPTIONS, kernel
 
@@ -11,8 +13,14 @@ def lowest_bit(bits: int) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1
 
 
+@intrinsic
+def _trailing_zeros(_context: Any, bits: Any) -> Any:
+    """Numba's own is hidden from the CUDA target."""
+    return bits(bits), lambda _, builder, __, values: builder.cttz(values[0], cgutils.false_bit)
+
+
 overload(lowest_bit, jit_options=INNER_OPTIONS, strict=False)(
-    lambda _: lambda bits: trailing_zeros(bits)
+    lambda _: lambda bits: _trailing_zeros(bits)
 )
 
 

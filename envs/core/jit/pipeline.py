@@ -35,7 +35,9 @@ class Job(NamedTuple):
 
 
 class Loop:
-    """`body(kernels, arguments, job)`, bound to its arguments.
+    """`body(kernels, arguments, job)`, bound to its arguments. It is compiled when first needed.
+
+    What it does to one row must not touch what another row uses: a GPU has a thread for each.
 
     Args:
         body: A kernel that works on the job's rows.
@@ -51,12 +53,20 @@ class Loop:
         self.is_compiled = is_compiled and not numba.config.DISABLE_JIT
         #: Makes the error to raise for one that the loop has raised.
         self.blame: Callable[[Exception], Exception] | None = None
+        #: True has it take each tick as a whole step, as the seats that choose at each tick do.
+        self.ignores_repeats = False
+        self._address = 0
         if self.is_compiled:
-            self.address = _address(body, kernels, numba.typeof(arguments))
-            self.words = np.array([*_words(arguments)], np.intp)
+            self.words = np.array([*words_of(arguments, lambda array: array.ctypes.data)], np.intp)
         elif not is_compiled:
             check_uncompiled(body, kernels)
         self._last = arguments[-1]
+
+    def compile(self) -> int:
+        """Return the address of its code for the CPU, or 0 if it runs as plain Python."""
+        if self.is_compiled and not self._address:
+            self._address = _address(self.body, self.kernels, numba.typeof(self.arguments))
+        return self._address
 
     def replace_last(self, array: Any) -> None:
         """Put a new array in the place of the last argument. It must be laid out as that one is."""
@@ -66,6 +76,7 @@ class Loop:
 
     def run_plainly(self, job: Job) -> None:
         arguments = (*self.arguments[:-1], self._last)
+        job = job._replace(tick=0, ticks_left=0) if self.ignores_repeats else job
         self.body(self.kernels, tuple(map(with_attributes, arguments)), job)
 
     def caller(self) -> Callable[[tuple[Any, ...], int], None]:
@@ -73,7 +84,7 @@ class Loop:
         body, kernels = self.body, self.kernels
         if not self.is_compiled:
             return lambda given, n: Loop(body, kernels, given, False).run_plainly(Job(0, n, 0, 0))
-        address = self.address
+        address = self.compile()
         call = compile_for(_call_with, None, (address, self.arguments, 0))
         return lambda given, rows: call((address, given, rows))
 
@@ -84,8 +95,10 @@ class Pipeline:
     def __init__(self, loops: Sequence[Loop], first: int, stop: int, ticks: int = 1) -> None:
         self._loops, self._rows, self._ticks = loops, (first, stop), ticks
         self.is_compiled = all(loop.is_compiled for loop in loops)
+        addresses = [loop.compile() for loop in loops]
         if self.is_compiled:
-            table = np.array([(each.address, each.words.ctypes.data) for each in loops], np.intp)
+            rest = [(loop.words.ctypes.data, not loop.ignores_repeats) for loop in loops]
+            table = np.array([(at, *each) for at, each in zip(addresses, rest)], np.intp)
             self._at = np.zeros(1, np.intp)
             self._arguments = table, self._at, (first, stop, ticks)
             self._run = compile_for(_run_loops, None, (*self._arguments, (0, ticks)))
@@ -116,8 +129,9 @@ def _run_loops(_: None, table: Array, at: Array, step: Any, ticks: tuple[int, in
         stop = min(first + BLOCK_ROWS, stop_row)
         for tick in range(ticks[0], ticks[1]):
             for index in range(len(table)):
-                at[0] = index
-                _call(table[index, 0], table[index, 1], (first, stop, tick, all_ticks - 1 - tick))
+                at[0], counts = index, table[index, 2]
+                job = first, stop, counts * tick, counts * (all_ticks - 1 - tick)
+                _call(table[index, 0], table[index, 1], job)
 
 
 @kernel
@@ -156,15 +170,13 @@ def _address(body: Kernel, kernels: Any, argument_types: Any) -> int:
     return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
 
 
-def _words(value: Any) -> Iterator[int]:
+def words_of(value: Any, address_of: Callable[[Any], int]) -> Iterator[int]:
+    """Lay out some arguments as Numba does, with each array's data at the address given for it."""
     if isinstance(value, tuple):
         for part in value:
-            yield from _words(part)
-    elif isinstance(
-        value, np.ndarray
-    ):  # it begins with two pointers to its owners, which are unused
-        yield from (0, 0, value.size, value.itemsize, value.ctypes.data)
-        yield from (*value.shape, *value.strides)
-    else:
-        assert type(value) is int
+            yield from words_of(part, address_of)
+    elif type(value) is int:
         yield value
+    else:  # an array begins with two pointers to its owners, which are unused
+        yield from (0, 0, value.size, value.itemsize, address_of(value))
+        yield from (*value.shape, *value.strides)

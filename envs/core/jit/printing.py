@@ -19,6 +19,7 @@ from numba.np.numpy_support import as_dtype
 
 from ....errors import BotyardError, described, did_you_mean
 from .failures import placed
+from .guards import is_for_gpu
 from .scope import NUMBERS, Scope
 
 #: The kernels that print, by `key_of`. Compiled code outlives the process, so it cannot hold them.
@@ -41,6 +42,8 @@ def printer(function: Any, call: ast.Call) -> Any:
     run = functools.partial(_run, key_of(function), (call.lineno, call.col_offset))
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if is_for_gpu():
+            raise BotyardError(placed(function, call.lineno, "a kernel cannot print on a GPU"))
         python = context.get_python_api(builder)
         gil = python.gil_ensure()
         boxer = Boxer(context, builder, python)

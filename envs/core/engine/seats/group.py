@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...actions import bounds, mask_size
-from ...jit import Job, Kernel, Loop, Pipeline, row_of, wrapper_kernel
+from ...jit import Job, Kernel, Loop, Pipeline, kernel, row_of, wrapper_kernel
 from ...records import Array, allocate, per_row
 from ...world import World
 from ..simulation import Simulation
@@ -25,13 +25,19 @@ def visit_seats(visit: Kernel, arguments: tuple[Any, Array, Array], job: Job) ->
             visit(game, seats[place], data[row, place])
 
 
+@kernel
+def restart_memory(_: None, arguments: tuple[Any, ...], job: Job) -> None:
+    episodes, variants, seats, fresh, memory = arguments
+    for row in range(job.first, job.stop):
+        for place in range(seats if episodes[row].steps == 0 else 0):
+            source, target = fresh[variants[row]], memory[row * seats + place]
+            for index in range(len(target)):
+                target[index] = source[index]
+
+
 def visiting(simulation: Simulation, visit: Kernel, seats: Sequence[int], data: Array) -> Loop:
     arguments = simulation.state, np.array(seats, np.int64), data
     return Loop(visit_seats, visit, arguments, simulation.is_compiled)
-
-
-def visitor(simulation: Simulation, visit: Kernel, seats: Sequence[int], data: Array) -> Pipeline:
-    return Pipeline([visiting(simulation, visit, seats, data)], 0, simulation.rows)
 
 
 class SeatBuffers(NamedTuple):
@@ -52,11 +58,11 @@ def seat_blueprint(world: World[Any], seats: int) -> Any:
     )
 
 
-class SeatGroup:
-    """`observe()` fills `obs`, and `submit()` hands `actions` to the next step.
+class SeatLoops:
+    """`observing` fills `obs`, `masking` fills `mask`, and `submitting` hands `actions` to a step.
 
-    Both arrays are (rows, seats, values). Kernels trust the actions: write them through an
-    `ActionValidator`. `observing` and `submitting` are the same two jobs as loops.
+    The arrays are (rows, seats, values). Kernels trust the actions: write them through an
+    `ActionValidator`.
 
     Args:
         simulation: Whose state it is bound to.
@@ -80,7 +86,7 @@ class SeatGroup:
         memory = memory or feature_memory(world, rows, len(seats))
         actions = memory.actions if memory else actions
         self._choices = Choices(self.action_set, actions, self._flags)
-        self.obs, self.actions = source, self._choices.picks
+        self.obs, self.actions, self.mask = source, self._choices.picks, self._choices.mask
 
         observe = world.source().observation_form().observe
         self.observing = [visiting(simulation, observe, seats, source)]
@@ -91,17 +97,42 @@ class SeatGroup:
             self.observing.append(features_loop(simulation, world, memory, *arrays))
         self.submitting = self._choices.expanding(simulation.is_compiled)
         self.submitting.append(visiting(simulation, self.action_set.form.submit, seats, actions))
-        self.observe, self.submit = (
-            Pipeline(s, 0, rows) for s in (self.observing, self.submitting)
-        )
+
+    @cached_property
+    def masking(self) -> list[Loop]:
+        own = visiting(self.simulation, self.action_set.mask, self.seats, self._flags)
+        return [own, *self._choices.masking(self.simulation.is_compiled)]
+
+    def restarting(self, fresh: Sequence[Array], memory: Sequence[Array]) -> list[Loop]:
+        """Return loops that put a policy's memory back as it was made, where an episode begins.
+
+        Each array of `memory` has a row for each seat, and each of `fresh` one for each variant.
+        """
+        rows = self.simulation.episodes, self.simulation.playing_variants(), len(self.seats)
+        return [
+            Loop(restart_memory, None, (*rows, _bytes(first), _bytes(array)))
+            for first, array in zip(fresh, memory, strict=True)
+            if array.size
+        ]
+
+
+class SeatGroup(SeatLoops):
+    """The same on the CPU, where `observe()`, `masks()` and `submit()` run the loops."""
+
+    def __init__(self, simulation: Simulation, *seats_and_forms: Any) -> None:
+        super().__init__(simulation, *seats_and_forms)
+        self.observe = Pipeline(self.observing, 0, simulation.rows)
+        self.submit = Pipeline(self.submitting, 0, simulation.rows)
 
     def masks(self) -> Array:
         """Return each seat's action mask, in an array that the next call overwrites."""
-        self._masking()
-        return self._choices.mask
+        self._mask()
+        return self.mask
 
     @cached_property
-    def _masking(self) -> Pipeline:
-        simulation = self.simulation
-        loops = [visiting(simulation, self.action_set.mask, self.seats, self._flags)]
-        return Pipeline(loops + self._choices.masking(simulation.is_compiled), 0, simulation.rows)
+    def _mask(self) -> Pipeline:
+        return Pipeline(self.masking, 0, self.simulation.rows)
+
+
+def _bytes(array: Array) -> Array:
+    return array.reshape(len(array), -1).view(np.uint8)

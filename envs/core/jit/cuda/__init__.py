@@ -1,0 +1,1 @@
+"""Compiling a loop for NVIDIA's GPUs. It needs numba-cuda, but no card."""

@@ -224,6 +224,33 @@ register(
 )
 
 
+def _register_cave_v1(name: str, kinds: Mapping[str, str], **changes: Any) -> None:
+    old = find_task(f"{name}-v0")
+    baselines = {each: f"botyard.scripted.wumpus:{kind}" for each, kind in kinds.items()}
+    changes |= {"id": f"{name}-v1", "options": {**old.options, **changes["options"]}}
+    register(**vars(replace(old, baselines=baselines, **changes)))
+
+
+_register_cave_v1(
+    "WumpusDeduce",
+    {"bayes": "BayesOnPercepts", "nanobot": "NanoBotOnPercepts", "reflex": "WaryReflex"},
+    summary="A crowded cave in which only deduction leads safely to the gold",
+    main_metric="score",
+    options={"needs_deduction": True, "arrow": False},
+)
+_register_cave_v1(
+    "NanoBotDrive",
+    {
+        "bayes": "SteeredBayes",
+        "nanobot": "SteeredNanoBot",
+        "squaring": "BayesOnWheels",
+        "reflex": "DashingReflex",
+    },
+    summary="NanoBot's board, on two wheels that slip",
+    options={"slip": 0.2, "stand_ms": 250, "far_gold": True, "counts_actions": False},
+)
+
+
 def _register_text(task: Task) -> None:
     TEXT_TASKS[task.id] = task
     gymnasium.register(

@@ -24,8 +24,8 @@ def test_a_row_of_scores_is_what_evaluate_gives_in_the_wumpus_world():
     low, high = metrics["score"]["ci95"]
     assert caves[:3] == ["`NanoBot-v0`", "`bayes`", f"{metrics['success']['mean']:.3f}"]
     assert caves[4] == f"{metrics['score']['mean']:.0f} ± {(high - low) / 2:.0f}"
-    assert suite[0] == "`WumpusDeduce-v0`"
-    assert float(suite[-1]) < 0.5  # the score without a memory
+    assert suite[0] == "`WumpusDeduce-v1`"
+    assert float(suite[-1]) < 0.5  # the score without deduction
 
 
 def test_a_row_of_speed_gives_the_ratio_of_its_figures_in_the_wumpus_world():

@@ -98,3 +98,13 @@ def drive(job, name, undone=None, **options):
     if name in ("unsquared", "dead-reckoning"):
         half = on_wheels("bayes")["success"] / 2
         yield Target("it wins under half as often as bayes", got["success"] < half)
+
+
+@table(
+    "Robot in `NanoBotDrive-v1` | `success` | `death` | `off_board` | Seconds",
+    [*map(row, ("bayes", "nanobot", "squaring"))],
+)
+def slippery(job, policy):
+    got = play(job, "NanoBotDrive-v1", policy, DRIVES, num_envs=DRIVES)
+    shares = " | ".join(f"{got[metric]:.3f}" for metric in ("success", "death", "off_board"))
+    yield f"`{policy}` | {shares} | {got['length'] / 100:.0f}"

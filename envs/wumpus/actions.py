@@ -84,4 +84,7 @@ def drive_form(is_continuous: bool) -> ActionForm:
     space = spaces.MultiDiscrete([DUTIES, DUTIES, len(Command)])
     duties = [f"{duty:+}" for duty in range(-MOST_DUTY, MOST_DUTY + 1)]
     names = duties, duties, [command.name for command in Command]
-    return ActionForm(space, submit_duties, (STOP, STOP, Command.NONE), flat=flat, names=names)
+    flat_names = [f"{left - STOP:+} {right - STOP:+}" for left, right, _ in flat[:-2]]
+    flat_names += [Command.ASK.name, Command.SHOOT.name]
+    idle = STOP, STOP, Command.NONE
+    return ActionForm(space, submit_duties, idle, flat=flat, names=names, flat_names=flat_names)

@@ -41,6 +41,7 @@ class WumpusConfig(Config):
     hunters: int = option(1, "Hunter seats.", 1, MAX_PLAYERS)
     wumpus_players: int = option(0, "Wumpus seats.", 0, MAX_PLAYERS)
     solvable: bool = option(True, "A safe path joins each generated start to the gold.")
+    needs_deduction: bool = option(False, "Deduction leads safely to the gold; caution does not.")
     randomize: bool = option(False, "Draw the size, the counts and the arrow for each episode.")
     stage: str | os.PathLike[str] | Cave | None = option(None, "A stored cave, to play each time.")
     observation: Literal["memory", "percepts", "features", "pixels"] = option(
@@ -51,7 +52,7 @@ class WumpusConfig(Config):
     fog: bool = option(False, "Pictures hide the fields that no hunter has visited.")
 
     OVERRIDES: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        "stage": ("size", "traps", "trap_probability", "wumpuses", "randomize"),
+        "stage": ("size", "traps", "trap_probability", "wumpuses", "randomize", "needs_deduction"),
         "randomize": ("size", "traps", "trap_probability", "wumpuses", "arrow"),
         "traps": ("trap_probability",),
     }
@@ -70,18 +71,29 @@ class DriveConfig(Config):
     wumpuses: int = option(1, "How many wumpuses.", 0)
     arrow: bool | None = option(None, "Whether the robot has one; `None` is yes, or as staged.")
     solvable: bool = option(True, "A safe path joins each generated start to the gold.")
+    far_gold: bool = option(False, "The gold is three moves or more from the start.")
     stage: str | os.PathLike[str] | Cave | None = option(None, "A stored cave, to play each time.")
     motor_mismatch: float = option(1.0403, "The left motor's strength over the right's.", 0.5, 2)
     pivot_drift: float = option(6.0, "The pivot's pull, in degrees a quarter turn.", 0, 45)
     grip: float = option(3.0, "The acceleration at which a wheel slips, in m/s².", 0.05, 100)
     sensor_noise: float = option(1.0, "How far a line sensor's reading strays, in mm.", 0, 50)
     start_error: float = option(6.0, "It is put down up to this many degrees askew.", 0, 45)
+    slip: float = option(
+        0.0, "The most that a wheel's way differs from its count, as a share.", 0, 1
+    )
+    stand_ms: int = option(
+        0, "It is answered only when its motors have been off so long.", 0, 60_000
+    )
+    counts_actions: bool = option(True, "Each square entered costs a point, as any action does.")
+    line_sensors: bool = option(True, "Without them, it always sees black.")
     observation: Literal["sensors", "features", "pixels"] = option("sensors", "What it observes.")
     actions: Literal["discrete", "continuous"] = option("discrete", "Whole duties, or fractions.")
     reward: Literal["score", "shaped"] = option("score", "The score, or that plus hints.")
     fog: bool = option(False, "Pictures hide what is on the squares that it has not visited.")
 
-    OVERRIDES: ClassVar[Mapping[str, tuple[str, ...]]] = {"stage": ("size", "traps", "wumpuses")}
+    OVERRIDES: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "stage": ("size", "traps", "wumpuses", "far_gold")
+    }
 
     def cave_config(self) -> WumpusConfig:
         """Return the options of the cave that is taped on the floor."""

@@ -59,6 +59,7 @@ class Thing(IntEnum):
     CARCASS = 16
     RESERVED = 32  # while generating: put nothing more here
     REACHED = 64  # while generating: a safe path leads here
+    ANSWERED = 128  # on wheels: the robot has been told the scents here
 
 
 class Note(IntEnum):
@@ -91,6 +92,7 @@ class Rules(Record):
     starts_facing_right: bool
     things_overlap: bool
     is_solvable: bool
+    needs_deduction: bool
     is_randomized: bool
     is_staged: bool
     is_shaped: bool

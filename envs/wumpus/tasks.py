@@ -18,6 +18,7 @@ KILL_POINTS = 1000
 # What reward="shaped" adds.
 EXPLORING_POINTS = 500  # for the whole cave: each field pays its share on the first visit
 PICK_UP_POINTS = 500
+ASKING_POINTS = 500  # where the robot must stop to ask: each square pays its share when answered
 
 
 class Metrics(Record):
@@ -50,10 +51,12 @@ def score(player: Player) -> int:
     return total
 
 
-def bounds(steps: float, is_shaped: bool) -> dict[str, tuple[float, float]]:
+def bounds(
+    steps: float, is_shaped: bool, must_stop: bool = False
+) -> dict[str, tuple[float, float]]:
     """The worst that a hunter can do is to shoot, and to die with its last action."""
     low, high = DEATH_POINTS + ARROW_POINTS + ACTION_POINTS * steps, GOLD_POINTS
-    most = high + (EXPLORING_POINTS + PICK_UP_POINTS) * is_shaped
+    most = high + (EXPLORING_POINTS + PICK_UP_POINTS + ASKING_POINTS * must_stop) * is_shaped
     return {"score": (low, high), "return": (low / POINTS_PER_REWARD, most / POINTS_PER_REWARD)}
 
 
@@ -66,6 +69,16 @@ def points(game: Game, seat: int) -> float:
         total += EXPLORING_POINTS * (player.fields_found / (game.cave.height * game.cave.width))
         if player.has_gold:
             total += PICK_UP_POINTS
+    return total
+
+
+@inline_kernel
+def drive_points(drive: Drive, seat: int) -> float:
+    total = points(drive, seat)
+    if drive.rules.is_shaped and drive.errors.stand_ms > 0:
+        total += (
+            ASKING_POINTS * drive.body.squares_answered / (drive.cave.height * drive.cave.width)
+        )
     return total
 
 

@@ -13,7 +13,7 @@ from .generate import placing, prepare
 from .generate.export import cave_of
 from .generate.level import new_game
 from .render.text import cave_text
-from .sensors import features, pixels, readings
+from .sensors import features, map_features, pixels, readings
 from .state import Game, Heading
 from .wheels.body import STEP_S, Drive
 from .wheels.referee import drive_step
@@ -23,7 +23,9 @@ class WumpusWorld(World[WumpusConfig]):
     """A hunter searches a dark cave for gold and carries it home, past traps and wumpuses.
 
     Goal: Find the gold, carry it back to the start, and leave. Traps and wumpuses kill. A hunter
-        senses them only from a neighbouring field, as a draught or a stench, and has one arrow.
+        senses them only from a neighbouring field, as a draught or a stench.
+    Goal if needs_deduction: The only safe way to the gold leads over fields that the hunter must
+        prove safe, by combining the scents of several others.
     Goal if wumpus_players: One of the wumpuses is a player too, and hunts the hunters.
     Observation if observation="percepts": What the hunter senses on its field, where it stands,
         and the cave's size. Anything else it has to remember.
@@ -81,7 +83,8 @@ class WumpusWorld(World[WumpusConfig]):
         return ObservationForm(observe.memory_layout(*self.shape), observe.observe_memory)
 
     def feature_forms(self) -> dict[str, FeatureForm]:
-        return features.cave_features(self.config.observation, self.rules)
+        source = self.config.observation, self.rules
+        return features.cave_features(*source) | map_features.cave_map(*source)
 
     def action_form(self) -> ActionForm:
         return actions.action_form()
@@ -105,7 +108,8 @@ class WumpusWorld(World[WumpusConfig]):
         hazards = {
             name: max(int(v.rules[name]) for v in variants) for name in ("traps", "wumpuses")
         }
-        return {"size": max(max(variant.shape) for variant in variants), **hazards}
+        plain = {"needs_deduction": False} if self.config.needs_deduction else {}
+        return {"size": max(max(variant.shape) for variant in variants), **hazards, **plain}
 
     def renderer(self) -> Renderer:
         from .render.picture import CaveRenderer
@@ -121,13 +125,16 @@ class DriveWorld(World[DriveConfig]):
 
     Goal: Drive onto the gold and back to the start, past the traps and the wumpus. The motors are
         unequal, and the robot is never told where it is.
+    Goal if slip: Its wheels slip where the encoders cannot see it.
+    Goal if far_gold: The gold is three moves or more away.
     Observation: Two line sensors, two wheel encoders, and the scents of its square when it has
         asked for them. It also knows where it started.
+    Observation if stand_ms: It is answered only after standing for `stand_ms` milliseconds.
     Actions: A power from -70 to 70 for each motor, and a command: nothing, ask for the scents, or
         shoot. A step lasts 10 ms.
     Reward: The change in the score, divided by 1000. The robot scores +1000 for bringing the gold
-        home, and -1000 for dying or leaving the board. Entering a square, taking the gold, shooting
-        and leaving each score -1, and shooting -10 more.
+        home, and -1000 for dying or leaving the board. The arrow scores -10.
+    Reward if counts_actions: Entering a square, taking the gold, shooting and leaving each cost 1.
     Ending: An episode terminates when the robot is home with the gold, dies, or leaves the board.
 
     Args:
@@ -140,7 +147,7 @@ class DriveWorld(World[DriveConfig]):
         reset=placing.new_drive,
         step=drive_step,
         in_game=tasks.in_game,
-        points=tasks.points,
+        points=tasks.drive_points,
         measure=tasks.measure_drive,
     )
     metrics = tasks.DriveMetrics
@@ -154,6 +161,8 @@ class DriveWorld(World[DriveConfig]):
             stage = CAVES.resolve(config.stage)
             placing.require_drivable(stage)
             options = options.changed(stage=stage)
+        elif config.far_gold:
+            placing.require_room_for_far_gold(config)
         self.cave = WumpusWorld(task_id, options)
         self.rules, self.shape = self.cave.rules, self.cave.shape
 
@@ -161,7 +170,7 @@ class DriveWorld(World[DriveConfig]):
         return [Seat("robot")]
 
     def metric_bounds(self, steps: float) -> dict[str, tuple[float, float]]:
-        return tasks.bounds(steps, self.config.reward == "shaped")
+        return tasks.bounds(steps, self.config.reward == "shaped", self.config.stand_ms > 0)
 
     def blueprint(self) -> Drive:
         return placing.drive_blueprint(self.cave.blueprint(), self.config)
@@ -172,7 +181,9 @@ class DriveWorld(World[DriveConfig]):
         return ObservationForm(readings.sensors_layout(*self.shape), readings.observe_sensors)
 
     def feature_forms(self) -> dict[str, FeatureForm]:
-        return features.drive_features() if self.config.observation == "sensors" else {}
+        if self.config.observation != "sensors":
+            return {}
+        return features.drive_features() | map_features.floor_map()
 
     def action_form(self) -> ActionForm:
         return actions.drive_form(self.config.actions == "continuous")
@@ -187,7 +198,8 @@ class DriveWorld(World[DriveConfig]):
         return cave_of(game)
 
     def options_enclosing(self, variants: Sequence[Self]) -> dict[str, Any]:
-        return self.cave.options_enclosing([variant.cave for variant in variants])
+        caves = [variant.cave for variant in variants]
+        return self.cave.options_enclosing(caves) | {"far_gold": False}
 
     def renderer(self) -> Renderer:
         from .render.floor import FloorRenderer

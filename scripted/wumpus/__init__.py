@@ -10,7 +10,7 @@ from ...envs.core.search import queue_of
 from ...envs.wumpus.observe import PERCEPTS_SIZE
 from ...envs.wumpus.world import DriveWorld, WumpusWorld
 from ..baseline import Baseline, Behaviour
-from . import agent, driving, reflex, robot, wumpus_hunt
+from . import agent, driving, reflex, robot, steering, wumpus_hunt
 from .memory import Belief, Memory, Status, Suspects, priors_of
 from .reasoning import CaveReasoning
 
@@ -105,15 +105,32 @@ class DeadReckoning(BayesOnWheels):
     uses_lines = False
 
 
+class SteeredNanoBot(NanoBotOnWheels):
+    """`NanoBot` on top of a drive that steers by a filtered pose."""
+
+    behaviour = Behaviour(steering.forget, steering.act)
+
+    def blueprint(self) -> Any:
+        own = per_row(robot.Log), per_row(steering.Pilot), per_row(np.uint8, PERCEPTS_SIZE)
+        return steering.PilotMemory._make((*NanoBot.blueprint(self), *own))
+
+
+class SteeredBayes(SteeredNanoBot):
+    """`Bayes` on top of a drive that steers by a filtered pose."""
+
+    gambles = True
+
+
 class Reflex(Baseline):
     """Never enters new ground from a scent. It deduces nothing, and has no memory of its own."""
 
     behaviour = Behaviour(reflex.forget, reflex.avoid_scents)
     forms: ClassVar = {"observation": "memory"}
     groups = ("hunter",)
+    daring = 0.0
 
     def blueprint(self) -> reflex.NoMemory:
-        return reflex.NoMemory(per_row(np.uint8, 1))
+        return reflex.NoMemory(preset(np.array([self.daring])))
 
 
 class ReflexOnPercepts(Reflex):
@@ -121,6 +138,13 @@ class ReflexOnPercepts(Reflex):
 
     behaviour = Behaviour(reflex.forget, reflex.stumble)
     forms: ClassVar = {"observation": "percepts"}
+    daring = 0.4
+
+
+class WaryReflex(ReflexOnPercepts):
+    """Never steps on from a scent, which is the best that it can do where deaths count."""
+
+    daring = 0.0
 
 
 class ReflexOnWheels(Reflex):
@@ -129,6 +153,12 @@ class ReflexOnWheels(Reflex):
     behaviour = Behaviour(reflex.forget, reflex.shuttle)
     forms: ClassVar = {}
     groups = ("robot",)
+
+
+class DashingReflex(ReflexOnWheels):
+    """Drives out blindly, and reverses."""
+
+    behaviour = Behaviour(reflex.forget, reflex.dash)
 
 
 class WumpusHunt(Baseline):

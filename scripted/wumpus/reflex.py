@@ -16,7 +16,7 @@ from .agent import perceives
 
 
 class NoMemory(NamedTuple):
-    unused: Array
+    daring: Array  # for `stumble`: its chance of stepping on from a scent
 
 
 @kernel
@@ -72,7 +72,8 @@ def stumble(memory: NoMemory, obs: Array, action: Array, rng: Rng) -> None:
         choice = Action.SHOOT
     else:
         is_wary = smells_danger(obs) or perceives(obs, Percept.GOLD_FOUND)
-        choice = Action.TURN_LEFT if uniform(rng) < (0.6 if is_wary else 0.4) else Action.MOVE
+        turns = 1 - memory.daring[0] if is_wary else 0.4
+        choice = Action.TURN_LEFT if uniform(rng) < turns else Action.MOVE
     action[0] = choice.value
 
 
@@ -98,3 +99,18 @@ def shuttle(memory: NoMemory, obs: Array, action: Array, rng: Rng) -> None:
         ahead, spin = (0, 40 if left_speed > right_speed else -40) if below(rng, 150) else (70, 0)
     action[0], action[1] = STOP + ahead + spin, min(STOP + round(1.04 * (ahead - spin)), 2 * STOP)
     action[2] = Command.ASK.value
+
+
+@kernel
+def dash(memory: NoMemory, obs: Array, action: Array, rng: Rng) -> None:
+    """For far gold: creep out a little to the right, and at a random moment reverse for good.
+
+    It creeps so that one step's braking reverses the wheels, whose speeds stand in for a memory.
+    """
+    bearing = (obs[READING.encoders] - obs[READING.encoders + 1] + 0.5) % 1 - 0.5
+    ahead, spin = 28, round(min(max(400 * (0.1 - bearing), -8), 8))
+    if obs[READING.speeds] + obs[READING.speeds + 1] < 0:
+        ahead = -40
+    elif uniform(rng) < 0.0007:
+        ahead, spin = -67, 0
+    action[0], action[1] = STOP + ahead + spin, STOP + round(1.04 * (ahead - spin))

@@ -12,8 +12,9 @@ from ...envs.core.jit import kernel
 from ...envs.core.records import Array, Int32, Record
 from ...envs.core.rng import Rng
 from ...envs.wumpus.actions import STOP
-from ...envs.wumpus.geometry.grid import LEFT, RIGHT, ahead, turned
+from ...envs.wumpus.geometry.grid import ahead, turned
 from ...envs.wumpus.observe import AT, PERCEPTS
+from ...envs.wumpus.rules import TURN_BY_ACTION
 from ...envs.wumpus.sensors.readings import READING
 from ...envs.wumpus.state import Action, Percept
 from ...envs.wumpus.wheels.body import MOST_DUTY, QUARTER_TURN_TICKS, Command
@@ -60,18 +61,31 @@ def act(memory: RobotMemory, obs: Array, action: Array, rng: Rng) -> None:
     if is_standing(memory.driver):
         command = Command.ASK
         if obs[READING.is_answered]:
-            write_percepts(memory, obs)
-            agent.perceive(memory, memory.percepts, rng)
-            command = carry_out(memory, agent.decide(memory, memory.percepts, rng))
+            choice = choose_action(memory, memory.log, memory.percepts, obs, rng)
+            command = carry_out(memory.driver, choice)
     for side, duty in enumerate(duties(memory.driver, obs)):
         action[side] = STOP + round(min(max(duty, -MOST_DUTY), MOST_DUTY))
     action[2] = command.value
 
 
 @kernel
-def write_percepts(memory: RobotMemory, obs: Array) -> None:
+def choose_action(memory: Memory, log: Log, percepts: Array, obs: Array, rng: Rng) -> Action:
+    """Let the agent choose one of the cave's actions, and count it as done."""
+    write_percepts(memory, log, percepts, obs)
+    agent.perceive(memory, percepts, rng)
+    action = agent.decide(memory, percepts, rng)
+    log.has_just_shot = action == Action.SHOOT
+    if memory.status.goal == Goal.WAIT and action == Action.TURN_LEFT:
+        return Action.LEAVE  # which takes no motion: with nothing to do, it stays put
+    if action == Action.MOVE:
+        log.row, log.col = ahead(log.row, log.col, log.heading)
+    log.heading = turned(log.heading, TURN_BY_ACTION[action.value])
+    return action
+
+
+@kernel
+def write_percepts(memory: Memory, log: Log, percepts: Array, obs: Array) -> None:
     """Tell the agent the scent byte and the counted pose, as the cave would."""
-    log, percepts = memory.log, memory.percepts
     if not log.has_started:
         log.has_started = True
         log.row, log.col = int(obs[READING.start]), int(obs[READING.start + 1])
@@ -91,15 +105,11 @@ def write_percepts(memory: RobotMemory, obs: Array) -> None:
 
 
 @kernel
-def carry_out(memory: RobotMemory, action: Action) -> Command:
-    """Begin one of the cave's actions, and count it as done. With nothing to do, it stays put."""
-    log = memory.log
-    log.has_just_shot = action == Action.SHOOT
+def carry_out(driver: Driver, action: Action) -> Command:
+    """Begin the motion for one of the cave's actions, if it takes any."""
     if action == Action.MOVE:
-        log.row, log.col = ahead(log.row, log.col, log.heading)
-        begin_move(memory.driver)
-    elif action in (Action.TURN_LEFT, Action.TURN_RIGHT) and memory.status.goal != Goal.WAIT:
+        begin_move(driver)
+    elif action in (Action.TURN_LEFT, Action.TURN_RIGHT):
         is_left = action == Action.TURN_LEFT
-        log.heading = turned(log.heading, LEFT if is_left else RIGHT)
-        begin(memory.driver, Phase.TURN, QUARTER_TURN_TICKS if is_left else -QUARTER_TURN_TICKS, 0)
-    return Command.SHOOT if log.has_just_shot else Command.NONE
+        begin(driver, Phase.TURN, QUARTER_TURN_TICKS if is_left else -QUARTER_TURN_TICKS, 0)
+    return Command.SHOOT if action == Action.SHOOT else Command.NONE

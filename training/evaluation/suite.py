@@ -17,8 +17,8 @@ from .evaluate import Evaluation, Report
 from .setup import MODEL_OPTIONS, REFERENCES, calls_within, observed, resolve
 
 SUITE = (
-    "WumpusDeduce-v0",
-    "NanoBotDrive-v0",
+    "WumpusDeduce-v1",
+    "NanoBotDrive-v1",
     "MazeRaw-v0",
     "MazeCamera-v0",
     "SwarmDecide-v0",

@@ -8,6 +8,7 @@ from ..geometry.grid import ahead, is_inside, things_beside
 from ..sensors.notes import clear_notes, note_field
 from ..sensors.scents import scents
 from ..state import BY_CHANCE, HAZARDS, Cave, Game, Heading, Percept, Player, Rules, Thing, remove
+from .deduction import calls_for_deduction, lay_out_corner
 
 # The sizes that the simulator's Random button draws from.
 SMALLEST_RANDOM, LARGEST_RANDOM = 4, 24
@@ -44,7 +45,7 @@ def start_sensing(game: Game, seat: int) -> None:
 
 @kernel
 def generate(game: Game, rng: Rng) -> None:
-    """Draw caves until one has room for the gold and the hunters.
+    """Draw caves until one has room for the gold and the hunters, and is as the options ask.
 
     The last attempt cannot fail: it starts the hunters in a corner, with its neighbours kept clear.
     """
@@ -63,8 +64,13 @@ def generate(game: Game, rng: Rng) -> None:
             player.is_playing = False
         if rules.starts_in_corner or is_last:
             start_in_corner(game, is_last or not rules.things_overlap)
+        is_laid_out = is_last and rules.needs_deduction
+        if is_laid_out:
+            lay_out_corner(game)
+            traps, wumpuses = max(traps - 1, BY_CHANCE), wumpuses - 1
         scatter_hazards(rules, cave, game.fields, traps, wumpuses, rng)
-        if place_gold(game, is_last, rng) and spawn_hunters(game, rng):
+        is_whole = is_laid_out or (place_gold(game, is_last, rng) and spawn_hunters(game, rng))
+        if is_whole and (not rules.needs_deduction or calls_for_deduction(game)):
             return
 
 

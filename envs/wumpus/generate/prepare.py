@@ -1,5 +1,6 @@
 """From options and a stage to the arrays that kernels read. Impossible caves are refused here."""
 
+import math
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..config import RULE_SETS, WumpusConfig
 from ..geometry.grid import ahead, is_inside, things_beside
 from ..geometry.padded import cell_count
 from ..state import BY_CHANCE, HAZARDS, Cave, Game, Percept, Player, Rules, Thing
+from .deduction import CLEAR_FIELDS
 from .level import LARGEST_RANDOM, NO_START, SMALLEST_RANDOM, corner_start, mark_reachable, suits
 
 
@@ -22,6 +24,7 @@ def read_rules(config: WumpusConfig, stage: stages.Cave | None) -> Array:
         Rules,
         **RULE_SETS[config.rules],
         is_solvable=config.solvable,
+        needs_deduction=config.needs_deduction and stage is None,
         is_randomized=config.randomize,
         is_staged=stage is not None,
         is_shaped=config.reward == "shaped",
@@ -32,6 +35,8 @@ def read_rules(config: WumpusConfig, stage: stages.Cave | None) -> Array:
     )
     if stage is None:
         _require_room(config)
+        if config.needs_deduction:
+            _require_deducible(config)
         rules["height"] = rules["width"] = LARGEST_RANDOM if config.randomize else config.size
         rules["traps"] = BY_CHANCE if config.traps is None else config.traps
         rules["wumpuses"] = config.wumpuses
@@ -93,6 +98,19 @@ def _require_room(config: WumpusConfig) -> None:
         raise BotyardError(
             f"traps={traps} and wumpuses={wumpuses} do not fit: beside hunters={config.hunters}, "
             f"a cave of size {size} has room for {room} {'of each' if overlaps else 'in all'}"
+        )
+
+
+def _require_deducible(config: WumpusConfig) -> None:
+    """Refuse options under which no cave might call for deduction."""
+    traps = math.ceil(config.trap_probability) if config.traps is None else config.traps
+    wumpuses, room = config.wumpuses, config.size**2 - CLEAR_FIELDS
+    if config.hunters > 1 or config.wumpus_players:
+        raise BotyardError("needs_deduction is for one hunter, among wumpuses that stand still")
+    if not config.randomize and (min(traps, wumpuses) == 0 or traps + wumpuses > room):
+        raise BotyardError(
+            f"needs_deduction takes a trap, a wumpus and {CLEAR_FIELDS} fields with neither; "
+            "change size, traps or wumpuses, or set needs_deduction=False"
         )
 
 

@@ -40,3 +40,10 @@ def things_beside(cave: Cave, fields: Array, row: int, col: int) -> int:
         if is_inside(cave, next_row, next_col):
             things |= int(fields[next_row, next_col])
     return things
+
+
+@kernel
+def ahead_and_left(down: float, right: float, heading: int) -> tuple[float, float]:
+    """An offset as it is seen when facing in a direction."""
+    rows, cols = ahead(0, 0, turned(heading, STRAIGHT))
+    return float(down * rows + right * cols), float(right * rows - down * cols)

@@ -17,7 +17,8 @@ def read_lines(drive: Drive, rng: Rng) -> None:
         left = SENSOR_ASIDE_MM if index == LEFT_SIDE else -SENSOR_ASIDE_MM
         x = pose.x + ahead * pose.ahead_x + left * pose.ahead_y
         y = pose.y + ahead * pose.ahead_y - left * pose.ahead_x
-        side.steps_on_white = side.steps_on_white + 1 if is_white(drive.cave, x, y) else 0
+        sees_white = drive.errors.has_line_sensors and is_white(drive.cave, x, y)
+        side.steps_on_white = side.steps_on_white + 1 if sees_white else 0
 
 
 @kernel

@@ -49,13 +49,18 @@ class Scent(IntEnum):
 
 
 class Errors(Record):
-    """How imperfect the robot is: the options, as kernels read them."""
+    """The robot's errors and the other options of its floor, as kernels read them."""
 
     motor_mismatch: float
     pivot_drift: float  # radians a quarter turn
     grip: float  # millimetres a second squared
     sensor_noise: float
     start_error: float
+    slip: float
+    stand_ms: int
+    counts_actions: bool
+    has_line_sensors: bool
+    far_gold: bool
 
 
 class Pose(Record):
@@ -76,6 +81,8 @@ class Side(Record):
     ground_speed: float  # differs from that while the wheel slips
     grip: float  # in the present slip
     rolled: float
+    patch_start: float  # what it had rolled when it came onto this patch of floor
+    patch_slip: float  # the share that it covers there beyond what it rolls
     count: int  # encoder ticks since the start
     ticks: int  # in the last step
     steps_on_white: Int32  # 0 on black
@@ -88,6 +95,8 @@ class Body(Record):
     pull: float  # how the pivot steers it at present, in radians a quarter turn
     travelled: float
     track_points: int
+    squares_answered: int
+    stood_ms: int  # since a motor last ran
     start_heading: Int32
     command: Int32
     scent: Byte

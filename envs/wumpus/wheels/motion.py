@@ -10,6 +10,7 @@ from .body import (
     QUARTER_TURN,
     RIGHT_SIDE,
     SQUARE_MM,
+    STEP_MS,
     STEP_S,
     TICK_MM,
     TRACK_POINTS,
@@ -24,6 +25,7 @@ from .body import (
 DEAD_BAND = 20.0  # a smaller duty does not turn a motor
 SPEED_PER_DUTY = 6.0  # mm/s, above the dead band
 LAG_S = 0.05
+PATCH_MM = 100.0  # a wheel rolls this far before it slips by another share
 PULL_LASTS_MM = 8 * SQUARE_MM  # over this distance, the pivot's pull changes to another
 PULL_IN_A_SQUARE = 0.25  # of its pull in a quarter turn
 
@@ -43,7 +45,9 @@ def roll(drive: Drive, rng: Rng) -> None:
     run_motor(right, right.duty / errors.motor_mismatch)
     grip_floor(left, errors.grip, rng)
     grip_floor(right, errors.grip, rng)
-    left_mm, right_mm = left.ground_speed * STEP_S, right.ground_speed * STEP_S
+    left_mm, right_mm = cover(left, errors.slip, rng), cover(right, errors.slip, rng)
+    is_running = max(abs(left.duty), abs(right.duty)) > DEAD_BAND
+    body.stood_ms = 0 if is_running else body.stood_ms + STEP_MS
     advance(body.pose, left_mm, right_mm, drag_pivot(body, errors, left_mm, right_mm, rng))
     body.travelled += abs(left_mm + right_mm) / 2
     if body.travelled >= body.track_points * TRACK_SPACING_MM:
@@ -70,6 +74,17 @@ def grip_floor(side: Side, grip: float, rng: Rng) -> None:
     change, most = side.rim_speed - side.ground_speed, side.grip * STEP_S
     side.is_slipping = abs(change) > most
     side.ground_speed += min(max(change, -most), most)
+
+
+@kernel
+def cover(side: Side, slip: float, rng: Rng) -> float:
+    """Return a wheel's way over the floor. On each patch it slips otherwise, at any speed.
+
+    The tick counts hold for the mean slip, so it may cover more than they say as well as less.
+    """
+    if slip > 0 and abs(side.rolled - side.patch_start) >= PATCH_MM:
+        side.patch_start, side.patch_slip = side.rolled, slip * (2 * uniform(rng) - 1)
+    return side.ground_speed * STEP_S * (1 + side.patch_slip)
 
 
 @kernel

@@ -7,7 +7,7 @@ from ...core.rng import Rng
 from ..rules import die, end_round, is_on_gold, may_leave, take_turn
 from ..sensors.lines import read_lines
 from ..sensors.odometry import quarters, reckon
-from ..state import Action, Heading, Note, Percept, Player
+from ..state import Action, Heading, Note, Percept, Player, Thing
 from .body import SQUARE_MM, Command, Drive, Scent
 from .motion import roll
 
@@ -29,8 +29,11 @@ def drive_step(drive: Drive, rng: Rng) -> None:
         play(drive, Action.LEAVE, rng)
     if body.command == Command.SHOOT and hunter.has_arrow and hunter.is_playing:
         play(drive, Action.SHOOT, rng)
-    body.is_answered = body.command == Command.ASK
+    body.is_answered = body.command == Command.ASK and body.stood_ms >= drive.errors.stand_ms
     body.scent = scent_byte(hunter) if body.is_answered else 0
+    if body.is_answered and not drive.fields[hunter.row, hunter.col] & Thing.ANSWERED:
+        drive.fields[hunter.row, hunter.col] |= Thing.ANSWERED
+        body.squares_answered += 1
 
 
 @inline_kernel
@@ -54,6 +57,8 @@ def play(drive: Drive, action: Action, rng: Rng) -> None:
     drive.players[0].action = action.value
     take_turn(drive, 0, rng)
     end_round(drive, rng)
+    if not drive.errors.counts_actions:
+        drive.players[0].actions_taken = 0
 
 
 @kernel

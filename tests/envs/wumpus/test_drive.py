@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 import pytest
-from caves import PERFECT, Floor
+from caves import PERFECT, Floor, places
 
 import botyard
 from botyard import BotyardError
+from botyard.envs.wumpus.state import Thing
 from botyard.envs.wumpus.wheels.body import Command
 from botyard.stages import Cave, Hunter
 
@@ -68,6 +69,55 @@ def test_the_scent_byte_comes_only_when_it_asks():
     assert not floor.seen["scent"].any()
     floor.put(625, 375)
     assert floor.ask() == 8
+
+
+def test_a_wheel_slips_however_gently_it_drives_and_its_encoder_does_not_show_it():
+    gripping, slipping = Floor(OPEN), Floor(OPEN, slip=0.2)
+    shares = []
+    for _ in range(20):  # on the spot, where each wheel rolls 96 mm in this time
+        before = gripping.pose.angle, slipping.pose.angle
+        for floor in (gripping, slipping):
+            floor.drive(-40, 40, steps=80)
+        shares.append((slipping.pose.angle - before[1]) / (gripping.pose.angle - before[0]))
+    assert slipping.ticks == gripping.ticks
+    assert 0.8 <= min(shares) < 0.95 < 1.05 < max(shares) <= 1.2
+
+
+def test_it_is_answered_only_once_it_has_stood():
+    floor = Floor(". P .\nW ^ G", stand_ms=250, reward="shaped")
+    assert [floor.ask() for _ in range(26)] == [0] * 24 + [7, 7]
+    assert floor.metric("return") == pytest.approx(0.5 / 6)  # only the first answer pays
+    floor.step(0, 21, Command.ASK)
+    assert not floor.seen["is_answered"]
+    assert floor.ask() == 0
+
+
+def test_without_line_sensors_and_counted_actions_nothing_tells_of_a_line():
+    floor = Floor(OPEN, line_sensors=False, counts_actions=False)
+    while floor.pose.y > 700:
+        floor.step(60, 60)
+        assert not floor.seen["lines"].any()
+        assert not floor.batch.reward.any()
+
+
+def test_far_gold_is_three_moves_or_more_from_the_start():
+    batch = botyard.make_batch("NanoBotDrive-v1", 300)
+    batch.reset(seed=0)
+    found = set().union(*(places(batch.game(row), Thing.GOLD) for row in range(300)))
+    assert found == {(row, col) for row, col in np.ndindex(4, 4) if 3 - row + col >= 3}
+    with pytest.raises(BotyardError, match="far_gold needs"):
+        botyard.make_batch("NanoBotDrive-v1", traps=8)
+
+
+def test_the_map_notes_an_answer_on_the_square_that_it_has_driven_to():
+    floor = Floor("P . G\n. . .\n^ . .", features="map", stand_ms=250)
+    floor.put(125, 635)  # 10 mm behind where it believes that it starts
+    floor.drive(45, 45, until=lambda: floor.pose.y < 400)
+    assert floor.seen["place"] == pytest.approx([(375 - floor.pose.y) / 100, 0], abs=0.05)
+    assert not floor.seen["fields"][6].any()
+    for _ in range(25):
+        floor.step(0, 0, Command.ASK)
+    assert floor.seen["fields"][6].tolist() == [0, 1, 0, 1, 0]  # a breeze, and no stench
 
 
 def test_it_is_in_the_square_that_holds_its_axles_middle():

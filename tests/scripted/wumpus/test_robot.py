@@ -47,6 +47,15 @@ def test_it_keeps_nine_tenths_of_its_wins_on_wheels_and_under_half_without_squar
         assert success(DRIVE, name, max_episode_steps=18_000) < on_wheels / 2
 
 
+def test_on_a_slippery_floor_it_wins_by_its_line_sensors():
+    def wins(**options):
+        report = botyard.evaluate("NanoBotDrive-v1", "bayes", 150, num_envs=150, **options)
+        return report["metrics"]["success"]["mean"]
+
+    assert wins(max_episode_steps=7000) > 0.87
+    assert wins(max_episode_steps=7000, line_sensors=False) < 0.3
+
+
 @pytest.mark.parametrize("degrees", [-20, 20])
 def test_it_backs_up_and_squares_up_on_a_line_that_it_meets_askew(degrees):
     floor = Floor(CORRIDOR, motor_mismatch=1.0403)

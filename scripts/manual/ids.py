@@ -137,7 +137,10 @@ def facts(folder: str, world: Any) -> str:
         observation, action = world.observation_layout().space(), world.action_set().space
         observation, action = code(brief_space(observation)), code(brief_space(action))
     groups = Counter(seat.group for seat in world.seats())
-    agents = ", ".join(f"{count} `{group}`" for group, count in groups.items())
+    agents = ", ".join(
+        f"`{group}_0`" + f" to `{group}_{count - 1}`" * (count > 1)
+        for group, count in groups.items()
+    )
     if groups.total() > 1:
         agents += (
             f". With `gym.make` you play `{world.agent_names()[world.learner]}`, and "

@@ -43,7 +43,7 @@ def test_an_ids_page_has_its_own_ending_and_no_other_ids():
     lap, match = (text_of(DOCS / f"envs/Rollerslam{name}-v0.md") for name in ("Lap", "3v3"))
     assert "when red takes the ball" in lap
     assert "truncated after 900 steps" in lap
-    assert "`duration_s` = 60 seconds. There is no step limit." in match
+    assert "after 60 seconds. There is no step limit." in match
     assert "when red takes the ball" not in match
 
 

@@ -61,7 +61,7 @@ def card(name: str) -> str:
 
 
 def described(world: Any, heading: str) -> str:
-    """Return what a world's docstring says under a heading, for the options of this id."""
+    """Return what a world's docstring says under a heading, with this id's options filled in."""
     entry = rf"^{heading}(?: if (\w+)(?:=([^:]+))?)?: (.*(?:\n +.*)*)"
     found = (re.findall(entry, inspect.getdoc(kind) or "", re.M) for kind in type(world).__mro__)
     options = vars(world.config)
@@ -75,7 +75,7 @@ def described(world: Any, heading: str) -> str:
 
     def with_value(name: re.Match[str]) -> str:
         value = options.get(name[1])
-        return f"{name[0]} = {value:g}" if type(value) in (int, float) else name[0]
+        return f"{value:g}" if type(value) in (int, float) else name[0]
 
     return re.sub(r"`(\w+)`", with_value, " ".join(lines))
 

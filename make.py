@@ -209,27 +209,51 @@ def vector_env(
     return NativeVectorEnv(batch, AutoresetMode[mode.name], render_mode)
 
 
-def parallel_env(env_id: str, *, render_mode: str | None = None, **options: Any) -> ParallelEnv:
+def parallel_env(
+    env_id: str,
+    *,
+    render_mode: str | None = None,
+    keep_agents: bool = False,
+    mask_in_observation: bool = False,
+    **options: Any,
+) -> ParallelEnv:
     """Make a PettingZoo env in which all agents act at once.
 
     Args:
         env_id: A task's id, with or without "botyard/".
         render_mode: "rgb_array", "human" or, where the world has it, "ansi".
+        keep_agents: Keep an agent that has left the game in `agents` until the episode ends. Its
+            actions are ignored, its rewards are 0, and its `info["alive"]` is False.
+        mask_in_observation: Give each observation as a dict of "observation" and "action_mask".
+            The actions must be `Discrete`.
         **options: The options of the task's world, and `others`, `opponents` and
             `max_episode_steps` (or `max_cycles`) as in `make_batch`.
     """
-    return ParallelEnv(_pettingzoo_batch(env_id, options), render_mode)
+    batch = _pettingzoo_batch(env_id, options)
+    return ParallelEnv(batch, render_mode, keep_agents, mask_in_observation)
 
 
-def aec_env(env_id: str, *, render_mode: str | None = None, **options: Any) -> AECEnv:
+def aec_env(
+    env_id: str,
+    *,
+    render_mode: str | None = None,
+    keep_agents: bool = False,
+    mask_in_observation: bool = False,
+    **options: Any,
+) -> AECEnv:
     """Make a PettingZoo env in which agents act in turns.
 
     Args:
         env_id: A task's id, with or without "botyard/".
         render_mode: "rgb_array", "human" or, where the world has it, "ansi".
+        keep_agents: As for `parallel_env`. An agent that has left the game still gets its turns.
+        mask_in_observation: As for `parallel_env`.
         **options: As for `parallel_env`.
     """
-    return AECEnv(_pettingzoo_batch(env_id, options), render_mode)
+    batch = _pettingzoo_batch(env_id, options)
+    return AECEnv(
+        batch, render_mode, keep_agents=keep_agents, mask_in_observation=mask_in_observation
+    )
 
 
 def level_stage(env_id: str, level: int, **options: Any) -> Any:

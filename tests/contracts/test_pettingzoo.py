@@ -155,3 +155,68 @@ def test_a_missing_unknown_or_bad_action_names_the_agent(env_id):
 def test_ids_are_in_pettingzoos_registry(env_id):
     assert isinstance(pettingzoo.make("parallel", env_id), pettingzoo.ParallelEnv)
     assert pettingzoo.make("aec", env_id, max_cycles=9).max_cycles == 9
+
+
+TRAINER_OPTIONS = {"keep_agents": True, "mask_in_observation": True}
+CRAMPED_ARENA = {"env_id": "WumpusArena-v0", "size": 4, "max_cycles": 30}
+
+
+@pytest.mark.filterwarnings("ignore:Observation (is not a NumPy|space for each agent probably)")
+@pytest.mark.parametrize(
+    "task",
+    [CRAMPED_ARENA, {"env_id": "SwarmWander-v0", "actions": "flat", "max_cycles": 5}],
+    ids=lambda task: task["env_id"],
+)
+def test_the_options_for_trainers_pass_the_api_tests(task):
+    official.api_test(botyard.aec_env(**task, **TRAINER_OPTIONS), num_cycles=50)
+    official.parallel_api_test(botyard.parallel_env(**task, **TRAINER_OPTIONS), num_cycles=50)
+
+
+def test_kept_wumpus_agents_play_the_same_game_and_leave_together():
+    steps_with_one_out = 0
+    for seed in range(12):
+        plain = botyard.parallel_env(**CRAMPED_ARENA)
+        kept, turns = (make(**CRAMPED_ARENA, **TRAINER_OPTIONS) for make in MAKERS)
+        plain.reset(seed=seed), kept.reset(seed=seed), turns.reset(seed=seed)
+        agents, plan = kept.possible_agents, draw_actions(kept.batch.action_space, 30, 3, seed=seed)
+        moves, returns = iter(plan), dict.fromkeys(agents, 0.0)
+        while plain.agents:
+            assert kept.agents == agents
+            steps_with_one_out += plain.agents != agents
+            actions = dict(zip(agents, next(moves)))
+            obs, rewards, terminations, _, infos = plain.step(actions)
+            seen, paid, terminated, truncated, told = kept.step(actions)
+            assert paid == dict.fromkeys(agents, 0.0) | rewards
+            for agent in agents:
+                is_out = terminations.get(agent, True)
+                assert told[agent]["alive"] is not is_out
+                assert terminated[agent] is (is_out and not plain.agents)
+                assert (terminated[agent] or truncated[agent]) is (not plain.agents)
+                assert seen[agent]["action_mask"].any()
+                returns[agent] += paid[agent]
+            for agent in obs:
+                masked = {"observation": obs[agent], "action_mask": infos[agent]["action_mask"]}
+                assert same(seen[agent], masked)
+        assert kept.agents == []
+
+        earned, actions = dict.fromkeys(agents, 0.0), iter(plan.ravel())
+        for turn, agent in enumerate(turns.agent_iter()):
+            seen, reward, terminated, truncated, info = turns.last()
+            assert same(seen["action_mask"], info["action_mask"])
+            earned[agent] += reward
+            if terminated or truncated:
+                assert all(turns.terminations[a] or turns.truncations[a] for a in turns.agents)
+            else:
+                assert (agent, turns.agents) == (agents[turn % 3], agents)
+            turns.step(None if terminated or truncated else next(actions))
+        assert earned == pytest.approx(returns)
+        assert np.array_equal(turns.state(), plain.state())
+    assert steps_with_one_out > 20
+
+
+@pytest.mark.parametrize("make", MAKERS)
+def test_a_swarms_mask_fits_an_observation_only_with_flat_actions(make):
+    with pytest.raises(BotyardError, match="set actions='flat' too"):
+        make("SwarmWander-v0", mask_in_observation=True)
+    with pytest.raises(BotyardError, match="keep_agents must be True or False, not 'no'"):
+        make("SwarmWander-v0", keep_agents="no")

@@ -25,21 +25,47 @@ TURN_TAKING = (
 
 def _own_copy(space: Any) -> Any:
     if isinstance(space, spaces.Dict):
-        return spaces.Dict({name: copy.copy(part) for name, part in space.items()})
+        return spaces.Dict({name: _own_copy(part) for name, part in space.items()})
     return copy.copy(space)
 
 
-class NamedSeats(Adapter):
-    """What the two APIs share."""
+def _flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise BotyardError(f"{name} must be True or False, not {brief(value)}")
+    return value
 
-    def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
+
+def _with_mask(batch: Batch) -> spaces.Dict:
+    """Return the space of PettingZoo's own convention for masked observations."""
+    if not isinstance(batch.action_space, spaces.Discrete):
+        raise BotyardError(
+            f"mask_in_observation needs Discrete actions, not {batch.action_space}; "
+            "set actions='flat' too"
+        )
+    mask = spaces.Box(0, 1, (int(batch.action_space.n),), np.int8)
+    return spaces.Dict(observation=batch.observation_space, action_mask=mask)
+
+
+class NamedSeats(Adapter):
+    """What the two APIs share. `botyard.parallel_env` describes the options."""
+
+    def __init__(
+        self,
+        batch: Batch,
+        render_mode: str | None = None,
+        keep_agents: bool = False,
+        mask_in_observation: bool = False,
+    ) -> None:
         super().__init__(batch, render_mode)
+        self._keeps_agents = _flag("keep_agents", keep_agents)
+        self._shows_mask = _flag("mask_in_observation", mask_in_observation)
+        seen = _with_mask(batch) if mask_in_observation else batch.observation_space
         self.metadata |= {"name": batch.world.task_id, "is_parallelizable": not self._has_turns}
         self.possible_agents = list(batch.agents)
         self.agents: list[str] = []
         self._places = {agent: place for place, agent in enumerate(batch.agents)}
         # A space holds a random generator, so each agent has its own. The bounds are shared.
-        self.observation_spaces = {a: _own_copy(batch.observation_space) for a in batch.agents}
+        self.observation_spaces = {agent: _own_copy(seen) for agent in batch.agents}
         self.action_spaces = {agent: copy.copy(batch.action_space) for agent in batch.agents}
 
     @property
@@ -61,7 +87,7 @@ class NamedSeats(Adapter):
         return self.action_spaces[agent]
 
     def action_masks(self) -> dict[str, Array]:
-        return {a: self.batch.action_mask[0, self._places[a]].astype(bool) for a in self.agents}
+        return self._by_agent(self.batch.action_mask[0].astype(bool))
 
     def expert_action(self) -> dict[str, Any]:
         """Return what the scripted baseline would do now. Call it first right after a reset."""
@@ -77,19 +103,40 @@ class NamedSeats(Adapter):
 
     def _observations(self) -> dict[str, Any]:
         flat, present = self.batch.flat_obs[0].copy(), self.layout.present
-        return {agent: present(flat[self._places[agent]]) for agent in self.agents}
+        seen = {agent: present(flat[self._places[agent]]) for agent in self.agents}
+        return {a: self._masked(a, obs) for a, obs in seen.items()} if self._shows_mask else seen
+
+    def _masked(self, agent: str, obs: Any) -> dict[str, Any]:
+        mask = self.batch.action_mask[0, self._places[agent]]
+        return {"observation": obs, "action_mask": mask.copy()}
+
+    def _present(self) -> Array:
+        """Flag the seats whose agents are asked for actions, until the episode is over."""
+        alive = self.batch.alive[0]
+        return np.full_like(alive, alive.any()) if self._keeps_agents else alive
 
     def _playing(self) -> list[str]:
         if self.batch.episodes["is_over"][0]:
             return []
-        return [a for a, alive in zip(self.possible_agents, self.batch.alive[0].tolist()) if alive]
+        return [a for a, is_in in zip(self.possible_agents, self._present().tolist()) if is_in]
+
+    def _terminations(self) -> dict[str, bool]:
+        """A kept agent that has left the game is told so only when the episode is over."""
+        flags = self.batch.terminated[0]
+        if self._keeps_agents:
+            flags = flags & self.batch.episodes["is_over"][0]
+        return self._by_agent(flags.tolist())
 
     def _by_agent(self, values: Any) -> dict[str, Any]:
         return {agent: values[self._places[agent]] for agent in self.agents}
 
     def _infos(self) -> dict[str, dict[str, Any]]:
         seats = self._seats
-        return {agent: seats[self._places[agent]].info() for agent in self.agents}
+        infos = {agent: seats[self._places[agent]].info() for agent in self.agents}
+        if self._keeps_agents:
+            for agent, is_alive in self._by_agent(self.batch.alive[0].tolist()).items():
+                infos[agent]["alive"] = is_alive
+        return infos
 
     def _write_action(self, agent: str, action: Any) -> None:
         try:
@@ -116,7 +163,7 @@ class ParallelEnv(NamedSeats, pettingzoo.ParallelEnv):
         result = (
             self._observations(),
             self._by_agent(batch.reward[0].tolist()),
-            self._by_agent(batch.terminated[0].tolist()),
+            self._terminations(),
             self._by_agent(batch.truncated[0].tolist()),
             self._infos(),
         )
@@ -134,16 +181,17 @@ class ParallelEnv(NamedSeats, pettingzoo.ParallelEnv):
             raise BotyardError(f"actions must map each agent to its action, not {brief(actions)}")
         for agent in actions.keys() - self._places.keys():
             raise unknown("agent", agent, self.possible_agents)
-        if missing := [agent for agent in self.agents if agent not in actions]:
+        acting = self.agents
+        if self._keeps_agents:
+            acting = [agent for agent in acting if self.batch.alive[0, self._places[agent]]]
+        if missing := [agent for agent in acting if agent not in actions]:
             raise BotyardError(f"{missing[0]} is in the game, but has no action")
-        if len(self.agents) == self.batch.num_seats:
+        if len(acting) == self.batch.num_seats:
             try:
-                return self.batch.validator(len(self.agents)).write(
-                    [actions[a] for a in self.agents]
-                )
+                return self.batch.validator(len(acting)).write([actions[a] for a in acting])
             except BotyardError:
                 pass  # one by one, the error will name the agent
-        for agent in self.agents:
+        for agent in acting:
             self._write_action(agent, actions[agent])
 
 
@@ -161,8 +209,8 @@ class AECEnv(NamedSeats, pettingzoo.AECEnv):
     _cumulative_rewards: dict[str, float]
     _given: dict[str, Array]  # this round's actions so far
 
-    def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
-        super().__init__(batch, render_mode)
+    def __init__(self, batch: Batch, render_mode: str | None = None, **options: bool) -> None:
+        super().__init__(batch, render_mode, **options)
         if self._has_turns and batch.world.controls.action_repeat > 1:
             raise BotyardError("agents that act in turns cannot repeat actions; use parallel_env")
 
@@ -173,7 +221,8 @@ class AECEnv(NamedSeats, pettingzoo.AECEnv):
 
     def observe(self, agent: str) -> Any:
         self.batch.require_reset()
-        return self.layout.present(self._seats[self._places[agent]].obs.copy())
+        obs = self.layout.present(self._seats[self._places[agent]].obs.copy())
+        return self._masked(agent, obs) if self._shows_mask else obs
 
     def step(self, action: Any) -> None:
         with self.batch.lock:
@@ -185,22 +234,26 @@ class AECEnv(NamedSeats, pettingzoo.AECEnv):
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        self._write_action(agent, action)
-        self._given[agent] = np.array(action)
-        self._cumulative_rewards[agent] = 0.0
-        self.rewards = dict.fromkeys(self.agents, 0.0)
         place = self._places[agent]
-        if self._has_turns:
+        # Where all move at once, most turns change nothing, and need no pass over all agents.
+        is_after_a_move = self._has_turns or not self._given
+        if is_alive := batch.alive[0, place]:  # a kept agent that has left only passes the turn on
+            self._write_action(agent, action)
+            self._given[agent] = np.array(action)
+        self._cumulative_rewards[agent] = 0.0
+        if is_after_a_move:
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+        if self._has_turns and is_alive:
             batch.advance_turn(place)
             self._collect()
-        if not batch.alive[0, place + 1 :].any():
+        if not self._present()[place + 1 :].any():
             batch.advance()
             self._collect()
             place, self._given = -1, {}
         self._select(place + 1)
-        self._accumulate_rewards()
-        self._deads_step_first()  # agents that have just left collect their last reward
         if self._has_turns or place == -1:
+            self._accumulate_rewards()
+            self._deads_step_first()  # agents that have just left collect their last reward
             self._show_if_watched()
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -238,14 +291,12 @@ class AECEnv(NamedSeats, pettingzoo.AECEnv):
         self._select(0)
 
     def _collect(self) -> None:
-        for agent, reward in self._by_agent(self.batch.reward[0].tolist()).items():
-            self.rewards[agent] += reward
-        self.terminations = self._by_agent(self.batch.terminated[0].tolist())
+        paid = self._by_agent(self.batch.reward[0].tolist())
+        self.rewards = {agent: self.rewards[agent] + reward for agent, reward in paid.items()}
+        self.terminations = self._terminations()
         self.truncations = self._by_agent(self.batch.truncated[0].tolist())
         self.infos = self._infos()
 
     def _select(self, first: int) -> None:
         """Hand the turn to the first agent in the game, from this place on."""
-        self.agent_selection = self.possible_agents[
-            first + int(self.batch.alive[0, first:].argmax())
-        ]
+        self.agent_selection = self.possible_agents[first + int(self._present()[first:].argmax())]

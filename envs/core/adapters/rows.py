@@ -23,7 +23,6 @@ def call_rows(env: Any, name: str, rows: Sequence[int], /, *args: Any, **kwargs:
     Where it has a row for each seat, the seats of one game share their options.
     """
     batch: Batch = env.batch
-    games = [row * batch.num_envs // env.num_envs for row in rows]
     if name in WRAPPER_METHODS:
         return WRAPPER_METHODS[name](env, rows, *args, **kwargs)
     if name in BY_ROW:
@@ -32,6 +31,7 @@ def call_rows(env: Any, name: str, rows: Sequence[int], /, *args: Any, **kwargs:
     if name == "set_options":
         batch.set_options(games_of(env, rows), *args, **kwargs)
         return [None] * len(rows)
+    games = [row * batch.num_envs // env.num_envs for row in rows]
     if name in (*settings.option_names(batch.world), "action_repeat"):
         return [batch.option(name, game) for game in games]
     if name == "np_random_seed":

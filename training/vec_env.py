@@ -1,8 +1,11 @@
 """A Stable-Baselines3 `VecEnv` over a batch."""
 
 import time
+from collections import UserList
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from operator import itemgetter
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -16,6 +19,53 @@ from ..envs.core.render.window import Viewer, render_metadata
 from ..envs.core.rng import checked_seed, consecutive_seeds, fresh_seeds
 from ..errors import BotyardError
 from ..make import Seating, make_world
+
+Infos = list[dict[str, Any]]
+
+
+class InfoColumns(NamedTuple):
+    """A copy of what the infos of one step are made from."""
+
+    metric_names: Sequence[str]
+    metrics: Array
+    levels: Array
+    alive: Array
+
+    def as_dicts(self) -> Infos:
+        columns = dict(zip(self.metric_names, self.metrics.reshape(self.alive.size, -1).T))
+        columns |= {"level": self.levels.repeat(self.alive.shape[1]), "alive": self.alive.ravel()}
+        if "success" in columns:
+            columns["is_success"] = columns["success"] >= 1
+        blank = dict.fromkeys(columns)
+        infos = [blank.copy() for _ in range(self.alive.size)]
+        for name, column in columns.items():  # nearly twice as fast as a `dict(zip())` for each row
+            for info, value in zip(infos, column.tolist()):
+                info[name] = value
+        return infos
+
+
+class LazyInfos(UserList[dict[str, Any]]):
+    """A step's infos, made when they are first read. Making them takes longer than most steps."""
+
+    def __init__(self, infos: Callable[[], Infos] | Infos) -> None:
+        """`UserList` passes a list, for a sum or a copy."""
+        self._make = infos if callable(infos) else lambda: list(infos)
+
+    @cached_property
+    def data(self) -> Infos:  # type: ignore[override]
+        return self._make()
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.data[index]
+
+    def __iter__(self) -> Any:
+        return iter(self.data)
+
+    def __copy__(self) -> Infos:
+        return self.data.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self.data,)
 
 
 class BatchedVecEnv(VecEnv):
@@ -83,7 +133,7 @@ class SeatVecEnv(BatchedVecEnv):
         batch, seed = self.batch, self._next_seed
         with batch.lock:
             self._reset_with_options(seed)
-            self._next_seed, self.reset_infos = None, self._infos()
+            self._next_seed, self.reset_infos = None, self._info_columns().as_dicts()
             return self._observations(batch.obs)
 
     def _reset_with_options(self, seed: int | None) -> None:
@@ -103,20 +153,34 @@ class SeatVecEnv(BatchedVecEnv):
         with self.batch.lock:
             self.batch.validator(self.num_envs).write(actions)
 
-    def step_wait(self) -> tuple[Any, Array, Array, list[dict[str, Any]]]:
+    def step_wait(self) -> tuple[Any, Array, Array, Any]:
         batch = self.batch
         with batch.lock:
             batch.advance()
-        dones = (batch.terminated | batch.truncated).all(axis=1).repeat(batch.num_seats)
-        infos = self._infos()
-        for row in np.flatnonzero(dones).tolist():
-            info, (game, seat) = infos[row], divmod(row, batch.num_seats)
-            final = map_parts(itemgetter((game, seat)), batch.final_obs)
-            info["terminal_observation"] = map_parts(self._copy, final)
-            info["TimeLimit.truncated"] = info["alive"]
-            seconds = round(time.time() - self._started_at, 6)
-            info["episode"] = {"r": info["return"], "l": int(info["length"]), "t": seconds}
-        return self._observations(batch.obs), batch.reward.astype(np.float32).ravel(), dones, infos
+        dones = batch.truncated[:, 0] | batch.terminated.all(axis=1)
+        games, columns = dones.nonzero()[0], self._info_columns()
+        final = map_parts(itemgetter(games), batch.final_obs)
+        seconds = time.time() - self._started_at
+
+        def infos() -> Infos:
+            made = columns.as_dicts()
+            rows = games[:, None] * batch.num_seats + np.arange(batch.num_seats)
+            last = self._observations(final)
+            for index, row in enumerate(rows.ravel().tolist()):
+                info = made[row]
+                info["terminal_observation"] = map_parts(itemgetter(index), last)
+                info["TimeLimit.truncated"] = info["alive"]
+                length = int(info["length"])
+                info["episode"] = {"r": info["return"], "l": length, "t": round(seconds, 6)}
+            return made
+
+        rewards = batch.reward.astype(np.float32).ravel()
+        return (
+            self._observations(batch.obs),
+            rewards,
+            dones.repeat(batch.num_seats),
+            LazyInfos(infos),
+        )
 
     def expert_action(self) -> Array:
         """Return what the scripted baseline would do now. Call it first right after a reset."""
@@ -165,10 +229,7 @@ class SeatVecEnv(BatchedVecEnv):
     def _by_row(self, array: Array) -> Array:
         return array.reshape(self.num_envs, -1)
 
-    def _infos(self) -> list[dict[str, Any]]:
-        levels = self.batch.levels.repeat(self.batch.num_seats)
-        columns = {**self.batch.metrics, "level": levels, "alive": ~self.batch.terminated}
-        if "success" in columns:
-            columns["is_success"] = columns["success"] >= 1
-        rows = zip(*(column.ravel().tolist() for column in columns.values()))
-        return [dict(zip(columns, row)) for row in rows]
+    def _info_columns(self) -> InfoColumns:
+        batch = self.batch
+        metrics = batch.metric_table.copy()
+        return InfoColumns(batch.metric_names, metrics, batch.levels.copy(), ~batch.terminated)

@@ -5,7 +5,6 @@ import inspect
 import random
 from collections.abc import Callable, Iterator
 from operator import itemgetter
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -15,23 +14,14 @@ from ...envs.core.layout import map_parts
 from ...envs.core.records import Array
 from ...envs.core.render.explanation import Explanation, Reasoning
 from ...envs.core.world import World
-from ...errors import BotyardError, brief, did_you_mean
+from ...errors import BotyardError, brief
 from ..base import Seen
 from ..seatwise import SeatMemory, SeatwisePolicy, Turn, hashed
 from .copies import AgentFactory
 from .explaining import ask, explainer
+from .percepts import percepts_of
 from .returns import ReturnChecker
 from .variables import Variables
-
-
-class Percepts(SimpleNamespace):
-    """What a seat observes, as named fields that hold plain Python values."""
-
-    def __getattr__(self, name: str) -> Any:
-        nearest = did_you_mean(name, vars(self))
-        raise AttributeError(
-            f"the percepts have no {name!r}{nearest or ';'} they have {', '.join(vars(self))}"
-        )
 
 
 class FunctionPolicy(SeatwisePolicy):
@@ -135,8 +125,8 @@ class PlainAgent(CallableAgent):
     def _call(self, agent: Any, turn: Turn, deterministic: bool) -> Any:
         if isinstance(turn.obs, str):
             return agent.act(turn.obs)
-        fields = {name: part.tolist() for name, part in self.layout.unpack(turn.obs).items()}
-        return agent.act(Percepts(**(turn.memory.world or self._world).plain_percepts(fields)))
+        world = turn.memory.world or self._world
+        return agent.act(percepts_of(self.layout.unpack(turn.obs), world))
 
 
 class PredictingAgent(CallableAgent):

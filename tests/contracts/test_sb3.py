@@ -1,9 +1,10 @@
+import copy
 from functools import partial
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from driving import draw_actions
+from driving import draw_actions, same
 from gymnasium import spaces
 
 from botyard.training import make_vec_env
@@ -98,3 +99,26 @@ def test_subproc_vec_env_works_under_fork(env_id):
 
 def test_subproc_vec_env_works_under_spawn(sample_id):
     check_subproc_vec_env(sample_id, "spawn")
+
+
+def test_wumpus_infos_that_are_read_late_are_those_of_their_own_step():
+    def play(keep):
+        env = make_vec_env("WumpusArena-v0", 3, seed=0, size=4, max_episode_steps=5)
+        env.reset()
+        steps = [keep(env.step(a)[3]) for a in draw_actions(env.action_space, 12, env.num_envs)]
+        return [info | {"episode": info.get("episode", {}).get("r")} for s in steps for info in s]
+
+    late, at_once = play(lambda infos: infos), play(copy.deepcopy)
+    assert sum("terminal_observation" in info for info in late) >= 12
+    assert same(late, at_once)
+
+
+def test_sb3s_wrappers_may_change_a_wumpus_steps_infos():
+    from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+
+    env = VecNormalize(VecFrameStack(make_vec_env("NanoBot-v0", 2, max_episode_steps=1), 2))
+    obs = env.reset()
+    infos = env.step(np.zeros(2, int))[3]
+    assert [info["terminal_observation"].shape for info in infos] == [obs[0].shape] * 2
+    infos[1] = {"mine": 1}
+    assert (infos[1:], len(infos + infos), infos.copy()[1]) == ([{"mine": 1}], 4, {"mine": 1})

@@ -1,5 +1,10 @@
 """Every kind of policy takes a `Dict` observation, here the one of a small world of our own."""
 
+import copy
+import gc
+import pickle
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import tug
@@ -47,6 +52,31 @@ def test_a_function_gets_arrays_and_an_agent_gets_lists():
 
     botyard.training.compare(ID, [function, Agent], 2, opponents="idle")
     assert seen["function"] == seen["agent"] == {"seat": [0], "lamps": [[0, 1, 0], [1, 0, 1]]}
+
+
+def test_a_mazes_pictures_are_lists_however_an_agent_reaches_them():
+    batch, given = botyard.make_batch("MazeCamera-v0"), []
+
+    class Agent:
+        def act(self, percepts):
+            given.append(percepts)
+            return np.zeros_like(batch.action_space.sample())
+
+    policy, obs = botyard.load_policy(Agent, batch), batch.reset(seed=0)
+    expected = {name: obs[name][0, 0].tolist() for name in batch.layout}
+    for _ in range(7):
+        policy.predict(obs, episode_start=True)
+    batch.reset(seed=1)  # overwrites obs
+    assert given[0].left == expected["left"]
+    assert given[0].left is given[0].left
+    assert gc.isenabled()
+    assert list(vars(given[0]).items()) == list(expected.items())
+    assert given[1] == SimpleNamespace(**expected)
+    assert vars(copy.deepcopy(given[2])) == vars(pickle.loads(pickle.dumps(given[3]))) == expected
+    assert repr(given[4]) == repr(SimpleNamespace(**expected)).replace("namespace", "Percepts")
+    assert "centre" in dir(given[5])
+    with pytest.raises(AttributeError, match="did you mean 'centre'"):
+        _ = given[6].center
 
 
 def test_a_multi_input_model_plays_as_in_its_own_env(tmp_path):

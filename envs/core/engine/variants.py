@@ -30,7 +30,8 @@ def mixed_state(worlds: Sequence[World[Any]], rows: int) -> MixedState:
             place[:2] = item.is_shared, constants.add(data) if item.is_shared else len(block)
             place[2 : 2 + len(item.shape)] = item.shape
             block += b"" if item.is_shared else data
-        fresh[variant] = constants.add(block), len(block)
+        shapes = tuple(item.shape for item in blueprint if not item.is_shared)
+        fresh[variant] = constants.add(block, shapes), len(block)
     width = int(fresh[:, 1].max())
     require_memory(rows * width, f"a batch of {rows:,} envs")
     template = allocate(
@@ -62,10 +63,14 @@ def keep_variant(state: Any, row: int, variant: int) -> None:
 
 @kernel
 def enter_variant(state: MixedState, row: int, variant: int) -> None:
-    """Give a row the arrays of a variant, as they are when they have just been allocated."""
-    if state.variants[row] != variant:
-        state.variants[row] = variant
-        start, size = state.fresh[variant, 0], state.fresh[variant, 1]
+    """Give a row the arrays of a variant, as they are when they have just been allocated.
+
+    If its last variant has the same fresh block, it keeps its own, as from one episode to the next.
+    """
+    start, size = state.fresh[variant, 0], state.fresh[variant, 1]
+    is_alike = state.fresh[state.variants[row], 0] == start
+    state.variants[row] = variant
+    if not is_alike:
         block, fresh = state.blocks[row], state.constants[start : start + size]
         for index in range(len(fresh)):
             block[index] = fresh[index]
@@ -80,14 +85,15 @@ def _first_bytes(item: Blueprint) -> bytes:
 
 class _Constants:
     def __init__(self) -> None:
-        self._offsets: dict[bytes, int] = {}
+        self._offsets: dict[tuple[bytes, Any], int] = {}
         self._size = 0
 
-    def add(self, data: bytes) -> int:
-        if data not in self._offsets:
-            self._offsets[data] = self._size
+    def add(self, data: bytes, shapes: Any = None) -> int:
+        """Return the data's offset. Equal data shares one, unless it is cut into other shapes."""
+        if (data, shapes) not in self._offsets:
+            self._offsets[data, shapes] = self._size
             self._size += len(data)
-        return self._offsets[data]
+        return self._offsets[data, shapes]
 
     def array(self) -> Array:
-        return np.frombuffer(b"".join(self._offsets), np.uint8).copy()
+        return np.frombuffer(b"".join(data for data, _ in self._offsets), np.uint8).copy()

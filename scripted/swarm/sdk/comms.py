@@ -11,6 +11,7 @@ from .registers import NO_CHANNEL, Channel, Registers, Width, require_channel
 
 ALL_AROUND = 2**SECTORS - 1
 MAX_REPEATS = 64
+WIDEST = Width.BITS_16.value  # plain Python compares a register with an enum's member slowly
 BAD_COUNT = "a behaviour asked to repeat a message other than 0 to 64 times"
 BAD_WORD = "a behaviour sent a word that is not from 0 to 255"
 BAD_CHANNELS = "a behaviour sent on channels that are not 7 bits, from 0 to 127"
@@ -54,7 +55,7 @@ Channels = Annotated[int, Limit(are_channels, BAD_CHANNELS)]
 @kernel
 def truncate(width: int, payload: int) -> int:
     """Drop the bits of a message that do not fit a `Width`."""
-    if not Width.BITS_8 <= width <= Width.BITS_16:
+    if not 0 <= width <= WIDEST:
         raise BotyardError("a behaviour set a width that is not 0, 1 or 2, for 8, 12 or 16 bits")
     return payload & ((1 << (8 + 4 * width)) - 1)
 

@@ -1,5 +1,6 @@
 """The main loop of a robot, and the class that makes a policy of three functions."""
 
+import functools
 import inspect
 import re
 from collections.abc import Callable
@@ -21,6 +22,7 @@ from ..reasoning import explain_robot
 from .comms import receive_messages, send_messages
 from .drive import order, stop
 from .hardware import read_identity, read_observation, write_discrete_action, write_full_action
+from .plain import with_properties
 from .registers import NO_CHANNEL, Registers, Width
 from .sensors import read_proximity
 
@@ -90,6 +92,17 @@ def main_loop(steps: Steps, write_action: Kernel) -> Kernel:
     return kernel(tick)
 
 
+@functools.cache
+def in_plain_python(behaviour: Behaviour, registers: type[Registers]) -> Behaviour:
+    """Return the same behaviour, over a view of the registers that Python is quicker with."""
+    tick, dtype = behaviour.act, with_properties(registers.dtype)
+
+    def act(memory: Memory, obs: Array, action: Array, rng: Rng) -> None:
+        tick(Memory(np.ndarray(1, dtype, memory.robot), memory.at_power_on), obs, action, rng)
+
+    return behaviour._replace(act=act)
+
+
 class Program(Baseline):
     """A behaviour as a policy for any swarm task. Subclass it, and set `steps`.
 
@@ -110,6 +123,7 @@ class Program(Baseline):
     actions: ClassVar[Literal["discrete", "full"]] = "discrete"
     plans: ClassVar[type[IntEnum] | None] = None
     roles: ClassVar[type[IntEnum]] = Role
+    _loop: ClassVar[Behaviour]
 
     def __init_subclass__(cls) -> None:
         steps = getattr(cls, "steps", None)
@@ -125,12 +139,17 @@ class Program(Baseline):
         if cls.actions not in ACTION_WRITERS:
             raise unknown("form of actions", cls.actions, ACTION_WRITERS)
         cls.forms = {"actions": cls.actions}
-        cls.behaviour = Behaviour(power_on, main_loop(steps, ACTION_WRITERS[cls.actions]))
+        cls._loop = Behaviour(power_on, main_loop(steps, ACTION_WRITERS[cls.actions]))
 
     def __init__(self, world: World[Any]) -> None:
         if not isinstance(world, SwarmWorld):
             raise BotyardError(f"{type(self).__name__} plays a swarm task, not {world.task_id}")
         super().__init__(world)
+
+    @property
+    def behaviour(self) -> Behaviour:  # type: ignore[override]
+        """The kernels that `steps` make."""
+        return self._loop if self.is_compiled else in_plain_python(self._loop, self.registers)
 
     def explain(self, memory: Memory) -> Explanation:
         """Return a robot's plan, role and registers.

@@ -7,7 +7,7 @@ import sys
 from workspace import ROOT, TORCH, VENV, prepare_venv
 
 if __name__ == "__main__":
-    extras = "cuda,datasets,dev,gui,onnx,ray,server,train,video"
+    extras = "cuda,datasets,dev,gui,onnx,ray,server,torchrl,train,video"
     python = prepare_venv(VENV, [TORCH, "-e", f".[{extras}]"])
     # Tests start Python hundreds of times, and under PYTHONDONTWRITEBYTECODE each would parse anew.
     folders = [path.parent for path in ROOT.glob("*/__init__.py")]

@@ -124,3 +124,16 @@ def test_minari_dataset(run_here, tmp_path, monkeypatch):
     pytest.importorskip("minari")
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     assert float(run_here("minari_dataset")[1].split()[-1]) > 0.2
+
+
+def test_cleanrl_ppo(run_here):
+    output = run_here("cleanrl_ppo", "SwarmWander-v0", 8)[1]
+    (_, chance), (learnt, _) = re.findall(r"from (\S+) to (\S+)", output)
+    assert float(learnt) > float(chance) + 1
+
+
+def test_benchmarl_mappo(run_here, tmp_path):
+    pytest.importorskip("benchmarl")
+    output = run_here("benchmarl_mappo", 25, tmp_path)[1]
+    (_, chance), (learnt, _) = re.findall(r"from (\S+) to (\S+)", output)
+    assert float(learnt) > 2 * float(chance)

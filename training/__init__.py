@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ..errors import import_extra
+from ..errors import BotyardError, import_extra
+from ..make import make_batch
 from .compiling import precompile
 from .evaluation.datasets import collect
 from .evaluation.evaluate import compare, evaluate
@@ -15,6 +16,8 @@ from .runs.plots import plot
 from .runs.sweeps import sweep
 
 if TYPE_CHECKING:
+    from .benchmarl_task import BenchMARLTask
+    from .torchrl_env import TorchRLEnv
     from .vec_env import SeatVecEnv
 
 __all__ = [
@@ -22,6 +25,8 @@ __all__ = [
     "compare",
     "evaluate",
     "export",
+    "make_benchmarl_task",
+    "make_torchrl_env",
     "make_vec_env",
     "plot",
     "plot_suite",
@@ -53,3 +58,45 @@ def make_vec_env(
     if seed is not None:
         env.seed(seed)
     return env
+
+
+def make_torchrl_env(
+    env_id: str,
+    num_envs: int = 1,
+    *,
+    seed: int | None = None,
+    global_state: bool = True,
+    **options: Any,
+) -> "TorchRLEnv":
+    """Make a batched TorchRL env, with a group of agents for each side.
+
+    Args:
+        env_id: The task, such as "SwarmWander-v0".
+        num_envs: How many copies of the task step together. It is the env's batch size.
+        seed: At the first reset, env i is seeded with seed + i. None picks a fresh seed.
+        global_state: Whether each step holds `"state"`, the view for central critics.
+        **options: The task's options, and those of `make_batch`, such as `device`, but not
+            `autoreset`. You play every seat that is not given to `opponents` or `others`.
+    """
+    import_extra("torchrl", "torchrl")
+    from .torchrl_env import TorchRLEnv
+
+    if "autoreset" in options:
+        raise BotyardError("TorchRL resets finished envs itself, so its env has no autoreset")
+    env = TorchRLEnv(make_batch(env_id, num_envs, autoreset="disabled", **options), global_state)
+    env.set_seed(seed, static_seed=True)
+    return env
+
+
+def make_benchmarl_task(env_id: str, **options: Any) -> "BenchMARLTask":
+    """Make a task for BenchMARL's `Experiment` or `Benchmark`.
+
+    Args:
+        env_id: The task, such as "SwarmWander-v0".
+        **options: As for `make_torchrl_env`. The experiment sets the number of envs, the seed and
+            the device.
+    """
+    import_extra("benchmarl", "benchmarl")
+    from .benchmarl_task import BenchMARLTask
+
+    return BenchMARLTask(env_id, options)

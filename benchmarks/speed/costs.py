@@ -10,7 +10,7 @@ from ..tables import row, table
 from . import workloads
 from .timing import PAGE, WORLDS, isolated, output_of, pinned, with_ratio
 
-#: For each world: a batch size, and a range so narrow that every draw is the default's work.
+#: For each world: a batch size, and a range so narrow that every draw is the same work.
 CONTROLLED = {
     "Wumpus-v0": (1024, {"trap_probability": [0.199, 0.201]}),
     "SwarmWander-v0": (128, {"width": [999, 1001]}),
@@ -23,7 +23,7 @@ CONTROLS = [
     for option, value, most in (
         ("state", None, 1),
         ("num_levels", 200, 1.1),
-        ("ranges", ranges, 1.1),
+        ("ranges", ranges, 1.2 if env_id == "Wumpus-v0" else 1.1),
         ("observation", "features", None),
         ("action_repeat", 4, None),
     )

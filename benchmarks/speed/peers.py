@@ -22,6 +22,7 @@ from typing import Any
 # botyard is not installed beside the peers, so its timer is loaded by path.
 TIMER = runpy.run_path(str(Path(__file__).resolve().parents[2] / "training/evaluation/timer.py"))
 BANK, calls_per_second = TIMER["BANK"], TIMER["calls_per_second"]
+ROLLOUT_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Bench:
     step: Callable[[int], object]
     agents: int = 1
     pixels: int = 0  # in one observation
+    steps: int = 1  # in one call of `step`
 
 
 def rng() -> Any:
@@ -99,13 +101,34 @@ def vmas(scenario: str, envs: int, **options: Any) -> Bench:
     return Bench("vmas", lambda i: env.step(actions[i]), agents)
 
 
-def vmas_swarm(agents: int, envs: int) -> Bench:
+def rollout_of(env: Any) -> Callable[[int], None]:
+    """Return a call that plays on with a TorchRL env, by its own `rollout` and random actions."""
+    seen = env.reset()
+
+    def play(_: int) -> None:
+        nonlocal seen
+        steps = env.rollout(
+            ROLLOUT_STEPS, auto_reset=False, tensordict=seen, break_when_any_done=False
+        )
+        seen = env.step_mdp(steps[..., -1]).clone()
+        if seen["done"].any():
+            seen = env.maybe_reset(seen)
+
+    return play
+
+
+def vmas_torchrl(scenario: str, envs: int, **options: Any) -> Bench:
+    env = import_module("torchrl.envs").VmasEnv(scenario, num_envs=envs, seed=0, **options)
+    return Bench("vmas", rollout_of(env), env.n_agents, steps=ROLLOUT_STEPS)
+
+
+def vmas_swarm(agents: int, envs: int, make: Callable[..., Bench] = vmas) -> Bench:
     half = round((agents / 10) ** 0.5, 2)  # the same density at every head count
-    return vmas("navigation", envs, n_agents=agents, world_spawning_x=half, world_spawning_y=half)
+    return make("navigation", envs, n_agents=agents, world_spawning_x=half, world_spawning_y=half)
 
 
-def vmas_football(side: int, envs: int) -> Bench:
-    return vmas("football", envs, n_blue_agents=side, n_red_agents=side, ai_red_agents=False)
+def vmas_football(side: int, envs: int, make: Callable[..., Bench] = vmas) -> Bench:
+    return make("football", envs, n_blue_agents=side, n_red_agents=side, ai_red_agents=False)
 
 
 def irsim(robots: int, beams: int, walls: int) -> Bench:
@@ -276,6 +299,8 @@ BATCHED: dict[str, Callable[[int], Bench]] = {
     "vmas-swarm-10": partial(vmas_swarm, 10),
     "vmas-football-5": partial(vmas_football, 5),
     "vmas-football-20": partial(vmas_football, 20),
+    "vmas-torchrl-swarm-10": partial(vmas_swarm, 10, make=vmas_torchrl),
+    "vmas-torchrl-football-3": partial(vmas_football, 3, make=vmas_torchrl),
     "jaxmarl-spread-10": partial(jaxmarl, "MPE_simple_spread_v3", num_agents=10, num_landmarks=10),
     "jaxnav-64": partial(jaxmarl, "jaxnav", num_agents=1, lidar_num_beams=64),
     "puffer-snake": puffer_snake,
@@ -286,7 +311,7 @@ BATCHED: dict[str, Callable[[int], Bench]] = {
 
 def measure(name: str, envs: int, seconds: float) -> dict[str, Any]:
     bench = SINGLE[name]() if name in SINGLE else BATCHED[name](envs)
-    rate = calls_per_second(bench.step, seconds) * envs
+    rate = calls_per_second(bench.step, seconds) * envs * bench.steps
     return {
         "version": f"{bench.package} {metadata.version(bench.package)}",
         "envs": envs,

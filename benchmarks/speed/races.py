@@ -13,7 +13,7 @@ from .timing import PAGE, WORLDS, isolated, output_of, pinned, with_ratio
 # The peers' requirements clash, so they live apart.
 VENVS = {
     "plain": ["minigrid", "envpool", "mpe2", "ir-sim"],
-    "torch": [TORCH, "vmas"],
+    "torch": [TORCH, "vmas", "torchrl"],
     "jax": ["jax", "xminigrid"],
     "jaxmarl": ["jaxmarl"],
     "puffer": ["--no-deps", "pufferlib==2.0.2", "numpy<2"],  # only its C envs
@@ -32,6 +32,8 @@ PEERS = {
     "vmas-swarm-10": ("torch", [2048, 8192, 16384]),
     "vmas-football-5": ("torch", [2048, 8192, 16384]),
     "vmas-football-20": ("torch", [256, 1024, 2048]),
+    "vmas-torchrl-swarm-10": ("torch", [1024, 4096, 8192]),
+    "vmas-torchrl-football-3": ("torch", [1024, 4096, 8192]),
     "xminigrid-empty": ("jax", [256, 1024, 4096]),
     "jaxmarl-spread-10": ("jaxmarl", [256, 1024, 4096]),
     "jaxnav-64": ("jaxmarl", [64, 256, 1024]),

@@ -57,14 +57,18 @@ def pixels_in(space):
 
 
 def beside_a_plain_step(env_id, size, options, seconds):
-    """The seconds of a step with some options (with None, of `state()`), and of a plain step."""
+    """The seconds of a step with some options (with None, of `state()`), and of a plain step.
+
+    The plain step has each range's low end as a fixed option, so that both play the same game.
+    """
     if options is None:
         batch = botyard.make_batch(env_id, size)
         batch.reset(seed=0)
         calls = [lambda _: batch.state()]
     else:
         calls = [random_play("batch", env_id, size, options).step]
-    calls.append(random_play("batch", env_id, size, {}).step)
+    fixed = {name: low for name, (low, _) in (options or {}).get("ranges", {}).items()}
+    calls.append(random_play("batch", env_id, size, fixed).step)
     turns = [[calls_per_second(call, seconds / 4) for call in calls] for _ in range(5)]
     return 1 / np.max(turns, axis=0)
 

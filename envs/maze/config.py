@@ -63,6 +63,10 @@ class MazeConfig(Config):
     )
     lidar_beams: int = option(64, "Beams all round. The own map is drawn from them.", 8, 4096)
     lidar_range: float = option(0.5, "In metres. Few beams in a maze go further.", 0.5, 1)
+    min_token_range: float = option(
+        0.0, "In metres. A token that is no further off is out of focus, and is not listed.", 0, 0.3
+    )
+    whole_seconds: bool = option(False, "The robot is told the time only in whole seconds.")
     camera_width: int = option(64, "Of each camera, in pixels.", 1, 256)
     camera_height: int = option(40, "Of each camera, in pixels.", 1, 256)
     actions: Literal["discrete", "continuous"] = option(

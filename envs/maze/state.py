@@ -147,6 +147,8 @@ class Rules(Record):
     points_per_node: float
     beams: int
     lidar_range: float  # beyond the reach of every other sensor
+    min_token_range: float
+    whole_seconds: bool
     camera_width: int
     camera_height: int
 

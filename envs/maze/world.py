@@ -15,6 +15,7 @@ from .actions import STEP_TICKS, action_form, as_continuous, command_count
 from .config import MazeConfig, TilesConfig
 from .generate import export, prepare
 from .observe import features, overview, pixels, raw, sensors
+from .observe.map_features import remembering_features
 from .observe.unaided_features import unaided_features
 from .state import TICK_S, Game
 
@@ -37,6 +38,8 @@ class MazeWorld(World[MazeConfig]):
         robot's pose and clock, and the tokens in view. The env also keeps a map for the robot, and
         shows a patch of it with the ways home and to unseen ground.
     Observation if observation="raw": The robot's sensors and the tokens in view. It gets no map.
+    Observation if min_token_range: A token that is near enough to report is out of focus and is
+        not listed, so the robot has to remember it. The clock shows whole seconds.
     Observation if observation="images": The robot's sensors, and the images of three cameras, in
         which it has to find the tokens. It gets no map.
     Actions: A speed for each wheel, and a command: none, a report of one of seven kinds, or exit.
@@ -82,8 +85,11 @@ class MazeWorld(World[MazeConfig]):
 
     def feature_forms(self) -> dict[str, FeatureForm]:
         observation, is_discrete = self.config.observation, self.config.actions == "discrete"
-        with_map = features.map_features(observation, self.rules, is_discrete)
-        return with_map or unaided_features(observation, self.rules)
+        return (
+            features.map_features(observation, self.rules, is_discrete)
+            | unaided_features(observation, self.rules)
+            | remembering_features(observation, self.rules)
+        )
 
     def overview_form(self) -> ObservationForm:
         return ObservationForm(overview.overview_layout(*self.shape), overview.observe_overview)

@@ -120,6 +120,18 @@ class RawReflex(Reflex):
     forms: ClassVar[Mapping[str, Any]] = {"observation": "raw"}
 
 
+class ClockReflex(RawReflex):
+    """Follows walls by the lidar, and tells by the clock whether it has stepped up to a token."""
+
+    behaviour = Behaviour(reflex.reset, reflex.report_by_the_clock)
+    period_s = 7
+    reports: tuple[int, ...] = (reflex.F,)
+
+    def blueprint(self) -> Any:
+        table = preset(np.array(self.period_s)), preset(np.array(self.reports))
+        return reflex.Timetable(preset(priors_of(self.world)), *table)
+
+
 class CameraReflex(Reflex):
     """Follows walls by the lidar, and reports a sign that looks large, by its colours."""
 

@@ -36,6 +36,7 @@ class Priors(Record):
     beams: int
     duration_s: int
     reach_m: float
+    min_token_range: float
     battery_drain: float  # 0 in a season without one
     camera_width: int
     camera_height: int

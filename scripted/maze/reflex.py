@@ -9,7 +9,7 @@ from ...envs.core.rng import Rng, below, uniform
 from ...envs.maze.actions import Command, Move
 from ...envs.maze.observe import raw
 from ...envs.maze.observe.sensors import AT
-from ...envs.maze.state import KINDS, NODE_M, NONE, RADIUS_M
+from ...envs.maze.state import FIRST_HAZARD, KINDS, NODE_M, NONE, RADIUS_M
 from ...stages.maze.maze import TILE_M, TOKEN_KINDS
 from .driving import Priors, kind_in_reach, report, send, steer, turn_towards
 
@@ -23,8 +23,16 @@ class NoMemory(NamedTuple):
     priors: Priors
 
 
+class Timetable(NamedTuple):
+    """In each period, the first two seconds stand for the first report, and so on."""
+
+    priors: Priors
+    period_s: int
+    reports: Array
+
+
 @kernel
-def reset(memory: NoMemory) -> None:
+def reset(memory: NoMemory | Timetable) -> None:
     """There is nothing to forget."""
 
 
@@ -74,6 +82,24 @@ def report_what_is_listed(memory: NoMemory, obs: Array, action: Array, rng: Rng)
     for kind in range(KINDS):
         if token[kind] and token[KINDS + 2] < memory.priors.reach_m:
             report(memory.priors, obs, action, kind)
+
+
+@kernel
+def report_by_the_clock(memory: Timetable, obs: Array, action: Array, rng: Rng) -> None:
+    """Step up to a token in the seconds that stand for its class, and in no others step at all."""
+    priors, at, token = memory.priors, raw.RAW_AT, obs[raw.RAW_TOKENS_AT :]
+    second = round((1 - obs[at.clock]) * priors.duration_s) % memory.period_s
+    wander(priors, obs, at, action, rng)
+    if action[0] == Move.FORWARD and (second + 1) % memory.period_s <= 2 * len(memory.reports):
+        action[0] = Move.WAIT.value
+    ahead, left = token[KINDS] * token[KINDS + 2], token[KINDS + 1] * token[KINDS + 2]
+    is_next = token[KINDS + 2] and math.hypot(ahead - NODE_M, left) < priors.reach_m
+    for kind in range(KINDS if is_next and is_way_open(priors, obs, at) else 0):
+        for index, command in enumerate(memory.reports):
+            if token[kind] and (kind >= FIRST_HAZARD) == (command >= F):
+                action[0] = Move.FORWARD.value if second == 2 * index else Move.WAIT.value
+    if obs[at.wheels] > 0 and obs[at.wheels + 1] > 0 and second < 2 * len(memory.reports):
+        send(priors, action, memory.reports[second // 2])
 
 
 @kernel

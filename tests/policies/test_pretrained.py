@@ -36,6 +36,7 @@ FLOORS = {
     "MazeTiles-v0": (32, 552),
     "Maze-v0": (32, 566),
     "MazeRaw-v0": (32, 604),
+    "MazeRaw-v1": (32, 760),
     "MazeCamera-v0": (8, 418),
     "RollerslamShoot-v0": (1000, 1.59),
     "RollerslamLap-v0": (256, 6.77),

@@ -19,7 +19,7 @@ from .setup import MODEL_OPTIONS, REFERENCES, calls_within, observed, resolve
 SUITE = (
     "WumpusDeduce-v1",
     "NanoBotDrive-v1",
-    "MazeRaw-v0",
+    "MazeRaw-v1",
     "MazeCamera-v0",
     "SwarmDecide-v0",
     "SwarmStreet-v1",

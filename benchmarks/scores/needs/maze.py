@@ -2,11 +2,14 @@
 
 import numpy as np
 
+import botyard
 from botyard import maze
+from botyard.scripted.maze import ClockReflex, reflex
 
 from .need import Forgetful, Need, Robbed, Routine
 
 GUESSES = [maze.send(maze.Command.REPORT_H), maze.send(maze.Command.REPORT_F)]
+BLIND = {"camera_width": 1, "camera_height": 1}
 
 
 def maze_routines():
@@ -20,32 +23,36 @@ def maze_routines():
     ]
 
 
-class InTheDark(Robbed):
-    """It is shown black images, and with some chance it guesses a token where it stands."""
+class Guessing(Robbed):
+    """With some chance, it guesses a token where it stands."""
 
-    def __init__(self, baseline, env_id, chance):
-        super().__init__(baseline, env_id)
+    def __init__(self, baseline, env, chance):
+        super().__init__(baseline, env)
         self._chance, self._rng = chance, np.random.default_rng(0)
 
     def predict(self, obs, state=None, episode_start=None, deterministic=True):
-        black = {name: np.zeros_like(part) for name, part in obs.items() if part.dtype == np.uint8}
-        actions, state = self.baseline.predict(obs | black, state, episode_start)
+        actions, state = self.baseline.predict(obs, state, episode_start)
         guesses = self._rng.choice(GUESSES, len(actions))
         return np.where(self._rng.random(len(actions)) < self._chance, guesses, actions), state
 
 
+def without_memory():
+    """Besides `mapper` started afresh in each step, these keep a token's class in the clock."""
+    hazards, both = (reflex.F,), (reflex.F, reflex.H)
+    timetables = [(5, hazards), (7, hazards), (10, hazards), (8, both), (11, both), (14, both)]
+    coded = [
+        type("Coded", (ClockReflex,), {"period_s": period_s, "reports": reports})
+        for period_s, reports in timetables
+    ]
+    return [Forgetful("mapper", "MazeRaw-v1"), *coded]
+
+
+def without_pictures():
+    env = botyard.make_batch("MazeCamera-v0", **BLIND)
+    return [Guessing("reader", env, chance) for chance in (0, 0.03, 0.1, 0.3)]
+
+
 NEEDS = [
-    Need(
-        "MazeRaw-v0",
-        "Memory",
-        maze_routines,
-        lambda: [Forgetful("scripted", "MazeRaw-v0")],
-        {"memory": 0},
-    ),
-    Need(
-        "MazeCamera-v0",
-        "The pictures",
-        maze_routines,
-        lambda: [InTheDark("reader", "MazeCamera-v0", chance) for chance in (0, 0.1, 0.3)],
-    ),
+    Need("MazeRaw-v1", "Memory", maze_routines, without_memory, {"features": "raw"}),
+    Need("MazeCamera-v0", "The pictures", maze_routines, without_pictures, options=BLIND),
 ]

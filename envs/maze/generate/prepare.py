@@ -74,6 +74,8 @@ def read_rules(config: MazeConfig, stage: Maze | None, is_on_grid: bool = False)
         points_per_node=SHAPED_POINTS_PER_NODE * (config.reward == "shaped"),
         beams=config.lidar_beams,
         lidar_range=config.lidar_range,
+        min_token_range=config.min_token_range,
+        whole_seconds=config.whole_seconds,
         camera_width=config.camera_width,
         camera_height=config.camera_height,
     )

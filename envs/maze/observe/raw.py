@@ -32,6 +32,7 @@ from ..state import (
     DISTANCE_SENSORS,
     KINDS,
     PACKET_RAYS,
+    TICK_MS,
     TICK_S,
     Game,
     RayPacket,
@@ -133,7 +134,10 @@ def write_direction(obs: Array, start: int, robot: Robot, x: float, z: float) ->
 
 @kernel
 def clock_left(rules: Rules, referee: Referee) -> float:
-    return max(1 - referee.game_ticks * TICK_S / rules.duration_s, 0.0)
+    used_s = referee.game_ticks * TICK_S
+    if rules.whole_seconds:  # as in the referee's answer to `G`
+        used_s = referee.game_ticks * TICK_MS // 1000
+    return max(1 - used_s / rules.duration_s, 0.0)
 
 
 @wrapper_kernel

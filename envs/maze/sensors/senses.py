@@ -101,7 +101,8 @@ def look_for_tokens(
         x, z = token.x - robot.x, token.z - robot.z
         sighting.distance = math.sqrt(x * x + z * z)
         is_ahead = x * robot.ahead_x + z * robot.ahead_z > sighting.distance * VIEW_COS
-        is_wanted = is_ahead and not sighting.reported and sighting.distance <= TOKEN_RANGE_M
+        is_in_focus = scenery.rules.min_token_range < sighting.distance <= TOKEN_RANGE_M
+        is_wanted = is_ahead and is_in_focus and not sighting.reported
         sighting.is_in_view = is_wanted and is_in_view(scenery, robot, token)
         sighting.is_seen |= sighting.is_in_view
         while slot > 0 and sightings[near[slot - 1]].distance > sighting.distance:

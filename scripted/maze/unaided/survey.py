@@ -113,7 +113,8 @@ def survey(memory: MapperMemory, obs: Array, at: Places) -> None:
         way, reach, is_in_view = state.heading * turn, obs[at.lidar + beam], turn.real > IN_VIEW_COS
         turn *= to_next
         if reach < MAPPED_M:
-            note_surface(memory, state.place + way * reach, is_in_view and reach < state.view_m)
+            is_in_focus = memory.priors.min_token_range < reach < state.view_m
+            note_surface(memory, state.place + way * reach, is_in_view and is_in_focus)
         for step in range(int(min(reach, MAPPED_M) / CELL_M) if is_in_view else 0):
             memory.is_viewed[node_near(walls, state.place + way * (step + 1) * CELL_M)] = True
     if is_open(memory, state.row, state.column, state.facing):

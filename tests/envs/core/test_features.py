@@ -83,6 +83,8 @@ def network_for(world, **config):
             {"size": 3, "rules": 27, "observation": "camera"} | SMALL_CAMERAS,
         ),
         ("MazeRaw-v0", "raw", {"rules": 27}),
+        ("MazeRaw-v1", "map", {"rules": 27}),
+        ("MazeCamera-v0", "signs", {"rules": 27, "camera_height": 12}),
         ("MazeCamera-v0", "horizon", {"rules": 27} | SMALL_CAMERAS),
         ("MazeCamera-v0", "images", {"rules": 27} | SMALL_CAMERAS),
     ],

@@ -10,7 +10,7 @@ from botyard import BotyardError
 from botyard.envs.maze.observe.raw import CAMERA_NAMES
 from botyard.stages import parse_maze
 
-IDS = ("MazeRaw-v0", "MazeCamera-v0")
+IDS = ("MazeRaw-v0", "MazeRaw-v1", "MazeCamera-v0")
 
 
 def means(env_id, policy, episodes=1, **options):

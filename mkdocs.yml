@@ -103,6 +103,7 @@ nav:
       - Python: [api.md, python.md, reference.md, hyperparameters.md]
       - commands.md
       - formats.md
+      - grading.md
       - corner-cases.md
       - glossary.md
       - The project: [architecture.md, contributing.md, changelog.md]

@@ -31,17 +31,21 @@ class OwnMask:
         needs = actions.mask_rules(False)[0] if rules else np.zeros(0)
         try:
             self._rules = [
-                (needs[flag], [(range(layout.size)[layout[f]][at], float(w)) for f, at, w in terms])
+                (
+                    np.flatnonzero(needs[flag]).tolist(),
+                    [(range(layout.size)[layout[f]][at], float(w)) for f, at, w in terms],
+                )
                 for flag, terms in rules
             ]
         except (LookupError, TypeError, ValueError):
             raise BotyardError("its own_mask is damaged") from None
 
-    def __call__(self, mask: Array, inputs: Array) -> Array:
-        """Change rows of a mask in place, and return them."""
+    def __call__(self, mask: Any, inputs: Any) -> Any:
+        """Change rows of a mask in place, and return them. They may be arrays or tensors."""
         for columns, terms in self._rules:
-            total = sum((weight * inputs[:, [at]] for at, weight in terms), np.zeros((1, 1)))
-            mask[:, columns] = total > 0
+            total = sum(weight * inputs[:, at] for at, weight in terms)
+            for column in columns:
+                mask[:, column] = total > 0
         return mask
 
 

@@ -59,7 +59,9 @@ def run(
     init: Annotated[str | None, typer.Option(metavar="RUN", help=INIT_HELP)] = None,
     resume: Annotated[bool, typer.Option("--resume", help=RESUME_HELP)] = False,
     threads: Annotated[int, typer.Option(help="Threads for each run.")] = 1,
-    device: Annotated[str, typer.Option(help="The torch device, such as cuda.")] = "cpu",
+    device: Annotated[
+        str, typer.Option(help="With cuda, the env and the learner run on a GPU.")
+    ] = "cpu",
     workers: Workers = None,
     address: Address = None,
 ) -> None:

@@ -13,12 +13,12 @@ from botyard.training.runs.plan import plan
 SMALL = {"seats": 80, "rollout_steps": 8, "steps": 1280, "minibatch": 320, "layers": (32,)}
 
 
-def learner_for(env_id, options=None, algo="ppo", **hp):
+def learner_for(env_id, options=None, algo="ppo", device="cpu", **hp):
     from botyard.training.learner.hardware import Hardware
     from botyard.training.runs.training import make_learner
 
     plain = {"imitate": None, "precision": "float32"} if algo == "ppo" else {}
-    return make_learner(plan(env_id, 0, options, SMALL | plain | hp, algo), Hardware())
+    return make_learner(plan(env_id, 0, options, SMALL | plain | hp, algo), Hardware(device=device))
 
 
 def trained(learner):

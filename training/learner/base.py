@@ -1,7 +1,6 @@
 """What every learner does beside learning: it follows its schedule, and can be stored."""
 
 import hashlib
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Generic, TypeVar
@@ -9,6 +8,7 @@ from typing import Generic, TypeVar
 import numpy as np
 import torch
 
+from ...envs.core.engine.device import Device
 from ...envs.core.records import Array, require_memory
 from ...policies.network import Network, with_more_inputs
 from ...policies.run_folder import Run
@@ -34,18 +34,24 @@ class Learner(ABC, Generic[Hyperparameters]):
 
     def __init__(self, run: Run, recipe: Hyperparameters, hardware: Hardware) -> None:
         self.recipe, self.seed, self.hardware = recipe, run["seed"], hardware
-        self.env = env = TrainingEnv(run, recipe)
+        self.env = env = TrainingEnv(run, recipe, self.env_device().name)
         extended_at = run.get("extended_at")
         spent = int(extended_at[0]) if extended_at else 0
         most = (recipe.steps - spent) // env.num_seats if recipe.steps else recipe.rollout_steps
         self.rollout_steps = max(2, min(recipe.rollout_steps, most))
         self.schedule = Schedule(recipe, self.rollout_steps * env.num_seats, extended_at)
         row_bytes = 4 * (env.inputs + env.decoder.outputs + env.critic_size)
-        require_memory(row_bytes * self.schedule.samples, "a rollout of so many seats and steps")
+        if env.device == "cpu":
+            require_memory(
+                row_bytes * self.schedule.samples, "a rollout of so many seats and steps"
+            )
         #: What a point of its curve may hold.
         self.columns = ["steps", "seconds", *env.metric_names, *self.losses]
         self._phase: Phase | None = None
         torch.manual_seed(level_seed(self.seed))
+
+    def env_device(self) -> Device:
+        return Device()
 
     @abstractmethod
     def begin(self, phase: Phase, seed: int) -> None:
@@ -74,10 +80,10 @@ class Learner(ABC, Generic[Hyperparameters]):
             self._phase = schedule.phase
             torch.manual_seed(seed := level_seed(self.seed, schedule.steps))
             self.begin(self._phase, seed)
-        started, env.env_seconds = time.process_time(), 0.0
+        started, env.env_seconds = self.hardware.clock(), 0.0
         losses = self.learn_rollout()
         schedule.steps += schedule.samples
-        schedule.seconds += time.process_time() - started
+        schedule.seconds += self.hardware.clock() - started
         schedule.env_seconds += env.env_seconds
         spent = {"steps": schedule.steps, "seconds": schedule.seconds}
         return spent | env.episodes.means() | losses

@@ -45,7 +45,11 @@ class Muon:
             else:
                 state["square"].lerp_(weight.grad.square(), 1 - SQUARES_DECAY)
                 count = state["count"].add_(1)
-                size = rate * (1 - SQUARES_DECAY**count).sqrt_() / (MOMENTUM**count - 1)
+                size = (
+                    rate
+                    * (1 - torch.pow(SQUARES_DECAY, count)).sqrt_()
+                    / (torch.pow(MOMENTUM, count) - 1)
+                )
                 weight.addcdiv_(state["mean"] * size, state["square"].sqrt().add_(1e-7))
             weight.grad = None
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from ...envs.core.engine.device import Device
 from ...envs.core.records import Array
 from ...policies.network import Network
 from . import league
@@ -61,7 +62,7 @@ class PPO(Learner[PPORecipe]):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         env, recipe = self.env, self.recipe
-        self.device = torch.device(self.hardware.device)
+        self.device = torch.device(self.hardware.torch_device)
         self.model = ActorCritic(env, recipe).to(self.device)
         self.optimizer = Muon(dict(self.model.named_parameters()), ("filters", "hidden", "core"))
         self.members = [self.network()] if recipe.self_play else []
@@ -88,12 +89,16 @@ class PPO(Learner[PPORecipe]):
         self._is_taught = zeros(shape)
         self._is_taught[:, : env.task_seats] = 1
 
+    def env_device(self) -> Device:
+        return self.hardware.env_device
+
     def begin(self, phase: Phase, seed: int) -> None:
         self._is_imitating = phase.is_imitating
         self._has_teacher = phase.is_imitating or self.kickstarting.is_on
         teacher = self.recipe.imitate if self._has_teacher else None
         self.env.start(seed, phase.lesson, teacher, self.members)
         self.memory.zero_()
+        self._learn = self.env_device().graphed(self._play_and_update)
 
     def learn_rollout(self) -> dict[str, float]:
         schedule, scheduled = self.schedule, self.scheduled
@@ -102,7 +107,7 @@ class PPO(Learner[PPORecipe]):
         scheduled.learning_rate.fill_(schedule.learning_rate)
         scheduled.entropy_weight.fill_(self._entropy_weight())
         scheduled.teacher_weights.copy_(torch.tensor(self.kickstarting.weights(schedule)))
-        return {f"train/{name}": float(mean) for name, mean in self._play_and_update().items()}
+        return {f"train/{name}": float(mean) for name, mean in self._learn().items()}
 
     def _play_and_update(self) -> dict[str, Tensor]:
         """This neither reads a tensor's value nor rebinds one, so a GPU can replay it."""
@@ -205,6 +210,8 @@ class PPO(Learner[PPORecipe]):
             for rows in _even_slices(steps, high)
             for columns in _even_slices(seats, max(size // high, 1))
         ]
+        if self.hardware.is_gpu:  # a graph would keep its first order anyway
+            return iter(blocks)
         return (blocks[index] for index in torch.randperm(len(blocks)).tolist())
 
     def _clipped_loss(self, log_ratios: Tensor, advantages: Tensor, counts: Tensor) -> Tensor:

@@ -89,7 +89,7 @@ class StockLearner(Learner[Hyperparameters], Generic[Hyperparameters]):
             self.vec_env,
             learning_rate=lambda _: self.schedule.learning_rate,
             gamma=recipe.gamma,
-            device=self.hardware.device,
+            device=self.hardware.torch_device,
             **settings,
         )
         self.model.set_logger(Logger(None, []))

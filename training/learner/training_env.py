@@ -20,7 +20,7 @@ from ...envs.core.engine.players import Player, Policy
 from ...envs.core.options import GENERAL_FORMS
 from ...envs.core.world import World
 from ...errors import BotyardError, brief
-from ...make import Seating, make_world
+from ...make import Seating, batch_on, make_world
 from ...policies import loading
 from ...policies.compiled import CompiledPolicy
 from ...policies.decoding import MASKED_LOGIT, ActionDecoder, OwnMask
@@ -162,7 +162,7 @@ class TrainingEnv:
         if self._shows_state:
             layout = self.batches[0].state_layout
             self._state_scale = self._tensor(scale_by(layout, bounds_of(layout)))
-        #: 1 for each of the task's games in which the teacher's actions are played.
+        #: The task's games in which the teacher's actions are played.
         self._is_led = torch.zeros(self.batches[0].num_envs, dtype=torch.bool, device=self.device)
         self.episodes = RecentEpisodes(self.batches[0])
 
@@ -174,9 +174,10 @@ class TrainingEnv:
         players: list[Player],
         teacher: str | None = None,
     ) -> Batch:
-        batch = Batch(
+        batch = batch_on(
             world,
             self.task_seats // len(seats),
+            device=self.device,
             seats=seats,
             players=players,
             load_expert=lambda world, seats: _load_teacher(teacher, world, seats),
@@ -199,7 +200,7 @@ class TrainingEnv:
         for batch, rows in self._by_batch(mask_logits) if self.has_mask else ():
             mask = _by_seat(batch.action_mask) > 0
             if "own_mask" in self.run:
-                self._own_mask(mask.numpy(), self._inputs(batch.flat_obs).numpy())
+                self._own_mask(mask, self._inputs(batch.flat_obs))
             rows.copy_(~mask).mul_(MASKED_LOGIT)
 
     def write_critic_inputs(self, inputs: Tensor) -> None:

@@ -49,7 +49,8 @@ def train(
             pretrained policy.
         resume: Go on with the run in `out`. A larger `steps` or `seconds` extends a finished one.
         threads: How many threads each run uses.
-        device: The torch device to learn on, such as "cuda". The env always runs on the CPU.
+        device: With "cuda", our PPO keeps the env, the rollout and the update on a GPU, and grows
+            the recipe's batch to fill it. On any other device of torch's, the env stays on the CPU.
         workers: Train this many seeds at once, each in a process of its own.
         address: Train the seeds on this Ray cluster: HOST:PORT, ray://HOST:PORT or "auto".
         report: Is called after each rollout with the run's folder and a point of its curve, whose
@@ -75,8 +76,9 @@ def train(
             again = {"seeds": seeds and sorted(seeds), "algo": algo, "init": source}
             runs = folders.find_resumable(out, env_id, options, hp, **again)
         else:
-            plans = [plan.plan(env_id, s, options, hp, algo or "ppo", source) for s in seeds or [0]]
-            runs = folders.begin(out, plans)
+            settings = options, hp, algo or "ppo", source, hardware.batch_scale
+            plans = [plan.plan(env_id, each, *settings) for each in seeds or [0]]
+            runs = folders.begin(out, plans, hardware)
         if is_here:
             for folder in runs:
                 training.finish_run(folder, report and partial(report, folder), hardware)

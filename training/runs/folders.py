@@ -32,12 +32,12 @@ def require_empty(out: Path, what: str) -> None:
         raise BotyardError(f"cannot write {out}: {error.strerror}") from None
 
 
-def begin(out: Path, runs: Sequence[Run]) -> list[Path]:
+def begin(out: Path, runs: Sequence[Run], hardware: Hardware | None = None) -> list[Path]:
     """Make a folder for each run, once all that can be refused has been. Several go in `out`."""
     if len({run["seed"] for run in runs}) < len(runs):
         raise BotyardError("a seed is given twice")
     require_empty(out, "run")
-    first = try_out(runs[0])
+    first = try_out(runs[0], hardware)
     folders = [out / f"seed-{run['seed']}" for run in runs] if len(runs) > 1 else [out]
     for folder, run in zip(folders, runs):
         if "init" in run:  # so that the run no longer needs the other
@@ -48,10 +48,11 @@ def begin(out: Path, runs: Sequence[Run]) -> list[Path]:
     return folders
 
 
-def try_out(run: Run) -> Any:
+def try_out(run: Run, hardware: Hardware | None = None) -> Any:
     """Make a run's learner and start each lesson. A faulty policy shows when it first acts."""
-    with Hardware().in_use():
-        learner = make_learner(run, Hardware())
+    hardware = hardware or Hardware()
+    with hardware.in_use():
+        learner = make_learner(run, hardware)
         world = resolve(run["env"], "idle", run_folder.played_options(run["options"])).world
         NetworkPolicy("in training", learner.network(), run, world)
         if "init" in run:

@@ -5,7 +5,7 @@ import importlib.metadata
 import json
 import os
 import platform
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ from ...registry import find_task, short_id
 from ...version import __version__
 from ..evaluation.levels import trained_levels
 from ..evaluation.setup import resolve
-from ..learner.hyperparameters import ALGORITHMS, Recipe, recipe_type
+from ..learner.hyperparameters import ALGORITHMS, USUAL_STEPS, Recipe, recipe_type
 from ..learner.recipes import Table, read_recipe, recipe_for
 from .inputs import require_no_code, training_options, with_absolute_paths
 
@@ -49,8 +49,12 @@ def plan(
     hp: Mapping[str, Any] | None = None,
     algo: str = "ppo",
     init: str | None = None,
+    batch_scale: Callable[[int, int], int] | None = None,
 ) -> Run:
-    """Settle everything about a run. `hp` replaces parts of the task's recipe."""
+    """Settle everything about a run. `hp` replaces parts of the task's recipe.
+
+    `batch_scale` is that of the `Hardware` that is to train it.
+    """
     options, hp = plain_settings(env_id, options or {}), checked_hp(env_id, algo, hp or {})
     source = None if init is None else read_run(run_or_pretrained(init))
     if source is not None:
@@ -64,6 +68,8 @@ def plan(
     recipe = recipe_type(algo)(**settings)
     _require_applied(algo, config, recipe, hp)
     interface = Interface(world, config, {})
+    if batch_scale and algo == "ppo" and not hp.keys() & {"seats", "minibatch"}:
+        recipe = _scaled(recipe, batch_scale, interface.layout.size, env_id, hp)
     is_asked = bool(hp.get("masks")) or algo == "sb3-maskable-ppo"
     if interface.masker and "features" in world.config.forms().values() and not is_asked:
         # `predict` will be given only the features, and few masks can be told from those.
@@ -90,6 +96,20 @@ def plan(
         if config.features == source["policy"]["features"]:  # its weights count on these
             run |= {name: source[name] for name in ("bounds", "own_mask") if name in source}  # type: ignore[typeddict-item]
     return run
+
+
+def _scaled(
+    recipe: Recipe, batch_scale: Callable[[int, int], int], inputs: int, env_id: str, hp: Table
+) -> Recipe:
+    """Grow a recipe's batch, and keep its number of updates: the user's steps may allow less."""
+    scale = batch_scale(recipe.seats, 4 * inputs * recipe.seats * (recipe.rollout_steps + 1))
+    steps = recipe.steps and recipe.steps * scale
+    if given := hp.get("steps"):
+        usual = read_recipe(short_id(find_task(env_id).id)).get("steps", USUAL_STEPS)
+        scale, steps = max(min(scale, given // usual), 1), given
+    return dataclasses.replace(
+        recipe, steps=steps, seats=recipe.seats * scale, minibatch=recipe.minibatch * scale
+    )
 
 
 def _taken_from(source: Run, env_id: str, algo: str) -> dict[str, Any]:

@@ -345,6 +345,29 @@ _register_swarm(
     robots=7,
     register_behaviors="0000000001020202",
 )
+_register_swarm(
+    "SwarmDecide-v1",
+    "DecideWorld",
+    "Jasmine robots agree on the best site, and each has one vote",
+    3_000,
+    "success",
+    {"voter": "Voter", "reflex": "VoteReflex"},
+    **find_task("SwarmDecide-v0").options,
+    binding_votes=True,
+    wheel_slip=2,
+)
+_register_swarm(
+    "SwarmGoal-v0",
+    "GoalStreetWorld",
+    "Jasmine robots build a street to a goal that the scout tracks by its scent",
+    6_000,
+    "success",
+    {"tracker": "Tracker", "reflex": "GoalStreetReflex"},
+    **find_task("SwarmStreet-v1").options,
+    possible_goals=3,
+    scent=True,
+    wheel_slip=2,
+)
 
 
 def _register_rollerslam(

@@ -43,6 +43,8 @@ PRETRAINING = {
             ],
         }
     },
+    "SwarmDecide-v1": {"seed": 1},
+    "SwarmGoal-v0": {"seed": 1},
     "SwarmStreet-v1": {
         "hp": {
             "imitate": "reflex",

@@ -82,20 +82,13 @@ def aggregate(job, name, policy="beeclust", **options):
         yield Target(text, holds(got["at_bright"], got["at_dim"]))
 
 
+HARDER = ("SwarmDecide-v1", "SwarmGoal-v0", "SwarmDecide-v0", "SwarmStreet-v1")
+
+
 @table(
-    "Policy | Seats | `SwarmDecide-v0` | `SwarmStreet-v1`",
-    [
-        row("all", "scripted"),
-        row("deaf", "scripted", message_loss=1),
-        *(row("all", policy) for policy in ("reflex", "random", "idle")),
-        *(row("one", policy, others="scripted") for policy in ("reflex", "idle", "random")),
-    ],
+    " | ".join(["In the learner's seat", *(f"`{env_id}`" for env_id in HARDER)]),
+    [row("reflex"), row("idle"), row("random")],
 )
-def swarm_suite(job, name, policy, **options):
-    decide, street = (
-        play(job, env_id, policy, 200, SUITE_SEED, **options)["success"]
-        for env_id in ("SwarmDecide-v0", "SwarmStreet-v1")
-    )
-    seats = "The learner's, beside `scripted`" if name == "one" else "All"
-    label = f"`{policy}`" + ", `message_loss=1`" * (name == "deaf")
-    yield f"{label} | {seats} | {decide:.3f} | {street:.3f}"
+def swarm_suite(job, policy):
+    played = (play(job, env_id, policy, 200, SUITE_SEED, others="scripted") for env_id in HARDER)
+    yield " | ".join([f"`{policy}`", *(f"{got['success']:.3f}" for got in played)])

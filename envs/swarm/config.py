@@ -48,6 +48,9 @@ class SwarmConfig(Config):
     beamer_can_communicate: bool = option(False, "The beamer carries messages too.")
     sensor_noise: float = option(0.0, "Standard deviation of a reading, out of 255.", 0, 255)
     message_loss: float = option(0.0, "Each listener's chance of missing a message.", 0, 1)
+    wheel_slip: float = option(
+        0.0, "The most degrees by which a step at full speed turns a robot, unsensed.", 0, 45
+    )
     observation: Literal["sensors", "features", "pixels"] = option(
         "sensors", "Readings and messages as they are, rescaled for a network, or as a picture."
     )
@@ -106,6 +109,13 @@ class StreetConfig(SwarmConfig):
 class GoalStreetConfig(SwarmConfig):
     goal_cells: int = option(5, "How many cells from the leader the goal is, round walls.", 1, 1000)
     end_on_success: bool = option(True, "End once the goal has been held for 5 s.")
+    possible_goals: int = option(1, "The fewest cells that the goal is drawn from.", 1, 16)
+    scent: bool = option(False, "A scout senses the goal everywhere, the more the nearer it is.")
+
+
+@dataclass(frozen=True)
+class DecideConfig(SwarmConfig):
+    binding_votes: bool = option(False, "A robot that stands in a site for 5 s must stay there.")
 
 
 @dataclass(frozen=True)

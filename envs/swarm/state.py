@@ -66,6 +66,7 @@ class Rules(Record):
     has_inner_walls: bool
     sensor_noise: float
     message_loss: float
+    wheel_slip: float
     beamer_can_communicate: bool
 
 

@@ -2,8 +2,9 @@
 
 import sys
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -14,9 +15,9 @@ from ..core.records import Array, per_row, preset, record, shared
 from ..core.search import queue_of
 from ..core.world import ActionForm, FeatureForm, Kernels, ObservationForm, Renderer, Seat, World
 from .actions import WORDS, as_full, discrete_form, full_form
-from .config import AggregateConfig, GoalStreetConfig, StreetConfig, SwarmConfig
+from .config import AggregateConfig, DecideConfig, GoalStreetConfig, StreetConfig, SwarmConfig
 from .generate import arena, walls
-from .observe import features, overview, pixels, sensors
+from .observe import facts, features, overview, pixels, scent, sensors
 from .render.camera import place_camera
 from .rules.tick import always_in_game, own_points
 from .state import TICKS_PER_S, Game, Role
@@ -42,6 +43,8 @@ class SwarmWorld(World[Options]):
     render_fps = TICKS_PER_S
     #: How many of the 16 words flat actions can send.
     flat_words = WORDS
+    #: The features that only this task has.
+    own_features: ClassVar[Mapping[str, FeatureForm]] = {}
 
     def __init__(self, task_id: str, config: Options) -> None:
         super().__init__(task_id, config)
@@ -77,8 +80,9 @@ class SwarmWorld(World[Options]):
         return ObservationForm(sensors.robot_layout(self._message_bits()), observe)
 
     def feature_forms(self) -> dict[str, FeatureForm]:
-        has_sensors = self.config.observation == "sensors"
-        return features.swarm_features(self._message_bits()) if has_sensors else {}
+        if self.config.observation != "sensors":
+            return {}
+        return {**features.swarm_features(self._message_bits()), **self.own_features}
 
     def _message_bits(self) -> int:
         return sensors.PAYLOAD_BITS if self.config.actions == "full" else sensors.WORD_BITS
@@ -196,6 +200,8 @@ class GoalStreetWorld(SwarmWorld[GoalStreetConfig]):
 
     Goal: Form a chain of standing robots from the leader, round the walls, to a goal. Only the
         scout senses the goal, as light. The leader cannot move.
+    Goal if scent: The scout senses it from anywhere, as a scent that fades along the way. Two
+        readings tell it whether it has come nearer.
     Reward: All robots get the same: 1 for each cell that the street comes nearer to the goal, -1
         for each that it falls back, and 10 for success.
     Ending: An episode terminates with success once the street has reached the goal for 5 s.
@@ -204,7 +210,8 @@ class GoalStreetWorld(SwarmWorld[GoalStreetConfig]):
     config_type = GoalStreetConfig
     kernels = Kernels(goal.reset, goal.step, until_success, goal.points, goal.measure)
     metrics = goal.Metrics
-    flat_words = 4
+    flat_words = scent.WORDS
+    own_features = MappingProxyType({"scent": scent.FORM})
 
     def __init__(self, task_id: str, config: GoalStreetConfig) -> None:
         super().__init__(task_id, config)
@@ -225,6 +232,8 @@ class GoalStreetWorld(SwarmWorld[GoalStreetConfig]):
             goal.Settings,
             draws_walls=config.stage is None,
             goal_cells=config.goal_cells,
+            possible_goals=config.possible_goals,
+            has_scent=config.scent,
             ends_on_success=config.end_on_success,
         )
         walls: Any = self._common.corners
@@ -251,7 +260,7 @@ class GoalStreetWorld(SwarmWorld[GoalStreetConfig]):
         return GoalStreetRenderer(*self.size_mm)
 
 
-class DecideWorld(SwarmWorld[SwarmConfig]):
+class DecideWorld(SwarmWorld[DecideConfig]):
     """Robots agree on the best of four sites, though each senses only one of a site's qualities.
 
     Goal: Gather in the best of four sites, which is the one with the most qualities. A robot senses
@@ -260,13 +269,16 @@ class DecideWorld(SwarmWorld[SwarmConfig]):
         and 10 for success.
     Ending: An episode terminates once all robots have stood in one site for 5 s. It is a success if
         that site is the best.
+    Ending if binding_votes: A robot that has stood in a site for 5 s has voted, and cannot move
+        again. Votes for two different sites end the episode as a failure.
     """
 
-    config_type = SwarmConfig
+    config_type = DecideConfig
     kernels = Kernels(decide.reset, decide.step, decide.in_game, decide.points, decide.measure)
     metrics = decide.Metrics
+    own_features = MappingProxyType({"facts": facts.FORM})
 
-    def __init__(self, task_id: str, config: SwarmConfig) -> None:
+    def __init__(self, task_id: str, config: DecideConfig) -> None:
         super().__init__(task_id, config)
         sensed = set(map(decide.quality_sensed_by, config.roles()))
         if missing := set(range(decide.QUALITIES)) - sensed:
@@ -281,9 +293,11 @@ class DecideWorld(SwarmWorld[SwarmConfig]):
     def blueprint(self) -> Game:
         return self.blueprint_of(
             decide.DecideGame,
+            settings=shared(record(decide.Settings, binding_votes=self.config.binding_votes)),
             counters=per_row(decide.Counters),
             hold=per_row(Hold),
             sites=per_row(decide.Site, decide.SITES),
+            ticks_stood=per_row(np.int64, self.config.robots),
         )
 
     def overview_form(self) -> ObservationForm:

@@ -3,8 +3,10 @@
 from .beeclust import Beeclust
 from .gossip import Gossip
 from .guide import Guide
-from .reflexes import AggregateReflex, DecideReflex, GoalStreetReflex, StreetReflex
+from .reflexes import AggregateReflex, DecideReflex, GoalStreetReflex, StreetReflex, VoteReflex
 from .street import Street
+from .tracker import Tracker
+from .voter import Voter
 from .wander import Wander
 
 __all__ = [
@@ -16,5 +18,8 @@ __all__ = [
     "Guide",
     "Street",
     "StreetReflex",
+    "Tracker",
+    "VoteReflex",
+    "Voter",
     "Wander",
 ]

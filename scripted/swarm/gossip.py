@@ -39,13 +39,20 @@ def start(robot: Gossiper) -> None:
 
 
 @kernel
-def plan(robot: Gossiper) -> None:
+def gather_facts(robot: Gossiper) -> int:
+    """Note the facts that the robot senses and hears. Return the site that it is in."""
     site, has_quality = read_light(robot.light)
     if has_quality:
         robot.facts |= 1 << (site * QUALITIES + quality_sensed_by(robot.role))
     for channel in range(SECTORS):
         if robot.strengths[channel] > 0:
             robot.facts |= 1 << robot.inbox[channel]
+    return site
+
+
+@kernel
+def plan(robot: Gossiper) -> None:
+    site = gather_facts(robot)
     is_at_best = site != NOBODY and is_best(robot.facts, site)
     robot.ticks_at_best = robot.ticks_at_best + 1 if is_at_best else 0
     robot.status_plan = Plan.STAY if robot.ticks_at_best > ENTERING_TICKS else Plan.ROAM

@@ -132,6 +132,12 @@ def linger_by_qualities(memory: Nothing, obs: Array, action: Array, rng: Rng) ->
         write(action, cruise(obs, rng), SILENT)
 
 
+@kernel
+def stop_in_first_site(memory: Nothing, obs: Array, action: Array, rng: Rng) -> None:
+    site, _ = read_light(obs[AT.light] * FULL_SCALE)
+    write(action, Motion.STOP if site == 0 else cruise(obs, rng), SILENT)
+
+
 class Reflex(Baseline):
     def blueprint(self) -> Nothing:
         return Nothing(per_row(bool, 0))
@@ -159,3 +165,9 @@ class DecideReflex(Reflex):
     """Stands in sites, the longer the more qualities it and its neighbours sense there."""
 
     behaviour = Behaviour(forget, linger_by_qualities)
+
+
+class VoteReflex(Reflex):
+    """Votes for the first site, whatever it senses, so that the vote never splits."""
+
+    behaviour = Behaviour(forget, stop_in_first_site)

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 
+from ...envs.swarm.state import MAX_TURN_DEGREES
 from . import sdk
 from .sdk import kernel
 
@@ -74,6 +75,33 @@ def turn_away(robot: Wanderer) -> None:
     if robot.side == 0:
         robot.side = -1 if robot.sensors[1] > robot.sensors[5] else 1
     sdk.rotate(robot, robot.side * robot.avoiding)
+
+
+@kernel
+def last_side(robot: sdk.Registers) -> int:
+    """Return the way that the robot turned in the last tick: 1 left, -1 right, 0 not at all."""
+    return int(robot.turned_degrees > 0) - int(robot.turned_degrees < 0)
+
+
+@kernel
+def side_to_swerve(robot: sdk.Registers) -> int:
+    """Return the way to turn from an obstacle, or 0 if there is none.
+
+    Unlike `roam`, it follows from the observation alone, so a network can copy it exactly. It draws
+    no random numbers, and counts on slipping wheels to vary its course.
+    """
+    if not (robot.sees_obstacle or robot.is_blocked):
+        return 0
+    return last_side(robot) or (-1 if robot.sensors[1] > robot.sensors[5] else 1)
+
+
+@kernel
+def turn_or_drive(robot: sdk.Registers, side: int) -> None:
+    """Turn to a side for one tick or, for the side 0, drive on."""
+    if side:
+        sdk.rotate(robot, side * MAX_TURN_DEGREES)
+    else:
+        sdk.move(robot, 0)
 
 
 class Wander(sdk.Program):

@@ -33,6 +33,8 @@ FLOORS = {
     "SwarmStreet-v0": (24, 5.0),
     "SwarmStreet-v1": (24, 0.33),
     "SwarmDecide-v0": (48, 0.11),
+    "SwarmDecide-v1": (32, 0.84),
+    "SwarmGoal-v0": (12, 0.8),
     "MazeTiles-v0": (32, 552),
     "Maze-v0": (32, 566),
     "MazeRaw-v0": (32, 604),

@@ -21,8 +21,8 @@ SUITE = (
     "NanoBotDrive-v1",
     "MazeRaw-v1",
     "MazeCamera-v0",
-    "SwarmDecide-v0",
-    "SwarmStreet-v1",
+    "SwarmDecide-v1",
+    "SwarmGoal-v0",
     "Rollerslam3v3-v1",
     "Rollerslam-v1",
 )

@@ -42,6 +42,7 @@ def make_rules(config: SwarmConfig, stage: Arena | None) -> Array:
         has_inner_walls=stage is not None and bool(stage.vertical or stage.horizontal),
         sensor_noise=config.sensor_noise,
         message_loss=config.message_loss,
+        wheel_slip=config.wheel_slip,
         beamer_can_communicate=config.beamer_can_communicate,
     )
 

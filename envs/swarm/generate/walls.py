@@ -1,5 +1,7 @@
 """Inner walls, on the edges of the grid's cells: drawing them at random, and going round them."""
 
+import math
+
 import numpy as np
 
 from ....stages.swarm.arena import CELL_MM, Arena
@@ -7,6 +9,7 @@ from ...core.jit import kernel
 from ...core.records import Array
 from ...core.rng import Rng, below
 from ...core.search import cell, clear, is_empty, pop, push, row_and_column
+from ..geometry.shapes import length
 from ..state import Direction
 
 UNREACHED = -1
@@ -62,6 +65,23 @@ def count_hops(corners: Array, hops: Array, queue: Array, x: float, y: float) ->
             if is_way and hops[to_row, to_column] == UNREACHED:
                 hops[to_row, to_column] = hops[row, column] + 1
                 push(queue, cell(to_row, to_column))
+
+
+@kernel
+def way_mm(corners: Array, hops: Array, x: float, y: float) -> float:
+    """Return the length of the way from a point to the middle of another cell, which has 0 `hops`.
+
+    It is the straight line to the middle of the next doorway, and a cell's width for each cell
+    after that. It is infinite if there is no way.
+    """
+    row, column, to_door = cell_along(y), cell_along(x), math.inf
+    for way in range(WAYS):
+        to_row, to_column = row + ROW_STEP[way], column + COLUMN_STEP[way]
+        is_way = is_open(corners, row, column, to_row, to_column)
+        if is_way and hops[to_row, to_column] < hops[row, column]:
+            door_x, door_y = (column + to_column + 1) / 2, (row + to_row + 1) / 2
+            to_door = min(to_door, length(door_x * CELL_MM - x, door_y * CELL_MM - y))
+    return to_door + (hops[row, column] - 0.5) * CELL_MM
 
 
 def arena_of(corners: Array, is_rotated: bool) -> Arena:

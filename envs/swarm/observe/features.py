@@ -39,7 +39,7 @@ def swarm_features(bits: int) -> dict[str, FeatureForm]:
     sites = Layout(
         "float32",
         **infrared.fields,
-        site=Field("The site that the light stands for in `SwarmDecide-v0`.", (SITES,)),
+        site=Field("The site that the light stands for in `SwarmDecide`.", (SITES,)),
         has_quality=Field("Whether that site has the quality which the robot senses."),
     )
     return {

@@ -62,6 +62,12 @@ def read_bits(source: Array, start: int, bits: int) -> int:
 
 
 @inline_kernel
+def read_word(obs: Array, channel: int) -> int:
+    """Return the low four bits of a channel's message, from an observation of either width."""
+    return read_bits(obs, AT.messages + channel * ((len(obs) - AT.messages) // CHANNELS), WORD_BITS)
+
+
+@inline_kernel
 def observe(game: Game, seat: int, obs: Array, bits: int) -> None:
     robot = game.robots[seat]
     for channel in range(CHANNELS):

@@ -3,13 +3,27 @@
 import math
 
 from ...core.jit import inline_kernel, kernel
+from ...core.rng import Rng, uniform
 from ..geometry.bins import find_neighbours, sort_into_bins
 from ..geometry.shapes import count_walls_near, length, offset_to_wall, wall_near
-from ..state import DIAMETER_MM, MAX_STEP_MM, RADIUS_MM, Game, Robot
+from ..state import DIAMETER_MM, MAX_STEP_MM, MAX_TURN_DEGREES, RADIUS_MM, Game, Robot
 
 MARGIN_MM = 1e-6  # kept free, so that rounding never makes an overlap
 ROUNDING_MM = 1e-13  # driving parallel to a surface can close in on it by this much
 CONTACT_MM = 0.5
+
+
+@kernel
+def slip(game: Game, rng: Rng) -> None:
+    """Turn each robot that is about to move by a random angle, which it does not sense.
+
+    The angle grows with the root of the wheels' speed, so driving slowly is no cure.
+    """
+    for robot in game.robots:
+        if not (robot.is_pinned or is_stopped(robot)):
+            speed = max(abs(robot.step) / MAX_STEP_MM, abs(robot.turn) / MAX_TURN_DEGREES)
+            most = game.rules.wheel_slip * math.sqrt(speed)
+            face(robot, robot.heading + most * (2 * uniform(rng) - 1))
 
 
 @inline_kernel

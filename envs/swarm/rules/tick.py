@@ -6,12 +6,14 @@ from ..geometry.bins import find_neighbours
 from ..sensors.messages import clear_messages, listen
 from ..sensors.proximity import clear_gaps, see_ahead, see_robot, see_walls, take_readings
 from ..state import MESSAGE_MM, Game, common
-from .motion import drive
+from .motion import drive, slip
 
 
 @wrapper_kernel
 def tick(game: Game, rng: Rng) -> None:
     game.clock.ticks += 1
+    if game.rules.wheel_slip > 0:
+        slip(common(game), rng)
     drive(common(game))
     sense(common(game), rng)
 

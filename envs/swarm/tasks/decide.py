@@ -5,7 +5,7 @@ senses only one quality, so no robot can tell which site is best, however long i
 """
 
 from ...core.jit import count_bits, inline_kernel, kernel
-from ...core.records import Record, Table
+from ...core.records import Array, Record, Table
 from ...core.rng import Rng, below, uniform
 from ..generate.placement import new_swarm
 from ..rules.motion import is_stopped
@@ -20,6 +20,10 @@ SITE_LIGHT = 48.0  # site k shines k + 1 times as brightly
 QUALITY_LIGHT = 24.0  # added for a robot whose quality the site has
 
 
+class Settings(Record):
+    binding_votes: bool
+
+
 class Site(Record):
     x: float
     y: float
@@ -29,13 +33,16 @@ class Site(Record):
 class Counters(Record):
     best_site: int
     largest_group: int  # of robots that stand in one site
+    voted_sites: int  # a bit for each site that has a binding vote
 
 
 @task_state
 class DecideGame(Game):
+    settings: Settings
     counters: Counters
     hold: Hold
     sites: Table[Site]
+    ticks_stood: Array  # seat -> how long it has stood in a site
 
 
 class Metrics(Record):
@@ -59,7 +66,8 @@ def site_radius(rules: Rules) -> float:
 def reset(game: DecideGame, rng: Rng) -> None:
     new_swarm(common(game), rng, pins_leaders=False)
     counters = game.counters
-    game.hold.ticks = game.hold.success_tick = counters.largest_group = 0
+    game.hold.ticks = game.hold.success_tick = counters.largest_group = counters.voted_sites = 0
+    game.ticks_stood.fill(0)
     counters.best_site = below(rng, SITES)
     most = FEWEST_AT_BEST + below(rng, QUALITIES - FEWEST_AT_BEST + 1)
     for index in range(SITES):
@@ -94,6 +102,20 @@ def step(game: DecideGame, rng: Rng) -> None:
     is_decided = is_held(game.hold, counters.largest_group == len(game.robots))
     if is_decided and favourite == counters.best_site:
         game.hold.success_tick = game.clock.ticks
+    if game.settings.binding_votes:
+        bind_votes(game)
+
+
+@inline_kernel
+def bind_votes(game: DecideGame) -> None:
+    """A robot that has stood in a site for 5 s has voted for it, and cannot move again."""
+    for seat in range(len(game.robots)):
+        robot = game.robots[seat]
+        site = site_under(game, robot) if is_stopped(robot) else NOBODY
+        game.ticks_stood[seat] = 0 if site == NOBODY else game.ticks_stood[seat] + 1
+        if game.ticks_stood[seat] >= HOLD_TICKS:
+            robot.is_pinned = True
+            game.counters.voted_sites |= 1 << site
 
 
 @inline_kernel
@@ -123,7 +145,8 @@ def read_light(light: float) -> tuple[int, bool]:
 
 @inline_kernel
 def in_game(game: DecideGame, seat: int) -> bool:
-    return game.hold.ticks < HOLD_TICKS
+    is_split = count_bits(game.counters.voted_sites) > 1
+    return game.hold.ticks < HOLD_TICKS and not is_split
 
 
 @inline_kernel

@@ -1,12 +1,14 @@
 """The task of building a street from the leader to a goal, which only a scout can sense."""
 
+import math
+
 from ....stages.swarm.arena import CELL_MM
 from ...core.jit import inline_kernel, kernel
 from ...core.records import Array, Record
 from ...core.rng import Rng, seed_stream, uniform
 from ...core.search import clear, is_empty, pop, push
 from ..generate.placement import new_swarm
-from ..generate.walls import cell_along, count_hops, draw_walls
+from ..generate.walls import cell_along, count_hops, draw_walls, way_mm
 from ..geometry.bins import find_neighbours, is_in_sight
 from ..geometry.shapes import Ray, length, ray_to_inner_walls
 from ..rules.motion import is_stopped
@@ -16,19 +18,24 @@ from .holding import SUCCESS_REWARD, Hold, has_succeeded, is_held
 
 GOAL_RADIUS_MM = 100.0  # of its pool of light, which no wall crosses
 GOAL_LIGHT = 255.0
-TRIES = 64  # at a level
+SCENT_MM = 1000.0  # over this way the scent falls by the factor e
+WEAKEST_SCENT, STRONGEST_SCENT = 16.0, 128.0  # at the goal
+TRIES = 64  # at a level, for each of `possible_goals`
 PLACEMENTS_PER_WALLS = 4
 
 
 class Settings(Record):
     draws_walls: bool  # anew for each level
     goal_cells: int
+    possible_goals: int
+    has_scent: bool
     ends_on_success: bool
 
 
 class Goal(Record):
     x: float
     y: float
+    scent: float  # how strong it is there
 
 
 class Counters(Record):
@@ -60,6 +67,8 @@ class Metrics(Record):
 def reset(game: GoalGame, rng: Rng) -> None:
     """Start an episode. No robot has been told to stop yet, so the street is the leader alone."""
     new_level(game, rng)
+    if game.settings.has_scent:  # of unknown strength, so that one reading tells no distance
+        game.goal.scent = WEAKEST_SCENT * (STRONGEST_SCENT / WEAKEST_SCENT) ** uniform(rng)
     counters, leader = game.counters, leader_of(game)
     game.hold.ticks = game.hold.success_tick = 0
     start_street(game, leader)
@@ -75,7 +84,7 @@ def new_level(game: GoalGame, rng: Rng) -> None:
     a level's walls, given as a stage, bring the same robots and goal with the same seed.
     """
     seed = rng.state
-    for attempt in range(TRIES):
+    for attempt in range(TRIES * game.settings.possible_goals):
         if game.settings.draws_walls and attempt % PLACEMENTS_PER_WALLS == 0:
             seed_stream(rng, seed, attempt)
             draw_walls(game.corners, rng)
@@ -99,20 +108,22 @@ def leader_of(game: GoalGame) -> int:
 def place_goal(game: GoalGame, rng: Rng) -> bool:
     """Put the goal in the middle of the cell that suits best. Tell whether that suits in full.
 
-    It should be `goal_cells` from the leader, by a way that the walls make longer.
+    It should be `goal_cells` from the leader, by a way that the walls make longer. And
+    `possible_goals` cells should be so, or else the walls and the leader would give it away.
     """
     leader, goal = game.robots[leader_of(game)], game.goal
     count_hops(game.corners, game.hops, game.queue, leader.x, leader.y)
-    least = -1.0
+    least, suiting = -1.0, 0
     for row in range(game.hops.shape[0]):
         for column in range(game.hops.shape[1]):
             hops = game.hops[row, column]
             direct = abs(row - cell_along(leader.y)) + abs(column - cell_along(leader.x))
             flaws = 2 * abs(hops - game.settings.goal_cells) + int(hops == direct)
+            suiting += int(flaws == 0)
             score = flaws + uniform(rng)  # the fraction breaks ties
             if hops >= 0 and (least < 0 or score < least):
                 least, goal.x, goal.y = score, (column + 0.5) * CELL_MM, (row + 0.5) * CELL_MM
-    return least < 1
+    return suiting >= game.settings.possible_goals
 
 
 @kernel
@@ -143,6 +154,18 @@ def update_light(game: GoalGame) -> None:
     for robot in game.robots:
         if robot.role == Role.SCOUT:
             robot.light = goal_light(game.goal, robot.x, robot.y)
+            if game.settings.has_scent:
+                robot.light = max(robot.light, scent_at(game, robot))
+
+
+@inline_kernel
+def scent_at(game: GoalGame, robot: Robot) -> float:
+    """Return the goal's scent at a robot. It fades along the way round the walls."""
+    if cells_to_goal(game, robot) == 0:
+        way = length(game.goal.x - robot.x, game.goal.y - robot.y)
+    else:
+        way = way_mm(game.corners, game.hops, robot.x, robot.y)
+    return game.goal.scent * math.exp(-way / SCENT_MM)
 
 
 @inline_kernel

@@ -74,6 +74,8 @@ def network_for(world, **config):
         ("NanoBotDrive-v0", "wheels", {}),
         ("NanoBotDrive-v1", "map", {}),
         ("SwarmDecide-v0", "sites", {}),
+        ("SwarmDecide-v1", "facts", {}),
+        ("SwarmGoal-v0", "scent", {}),
         ("Rollerslam3v3-v0", "rink", {}),
         ("MazeTiles-v0", "maze", {"size": 3}),
         ("MazeTiles-v0", "maze", {"size": 3, "rules": 27, "commands": "raw"}),

@@ -1,4 +1,4 @@
-"""The rules of `SwarmDecide-v0` and `SwarmStreet-v1`."""
+"""The rules and the features of choosing a site, and of a street to a goal."""
 
 import numpy as np
 import pytest
@@ -10,8 +10,10 @@ from botyard import BotyardError
 from botyard.envs.swarm.actions import Motion
 from botyard.envs.swarm.handling import carry
 from botyard.make import make_world
+from botyard.swarm import action
 
 DECIDE, STREET = "SwarmDecide-v0", "SwarmStreet-v1"
+VOTE, GOAL = "SwarmDecide-v1", "SwarmGoal-v0"
 HOOK = " _ _ _ _\n|       |\n|_ _ _  |\n|       |\n|_ _ _ _|"
 
 
@@ -72,6 +74,71 @@ class TestDecide:
         assert stand(batch, 1) == 10 * success
         assert batch.terminated.all()
         assert batch.metrics["success"][0, 0] == success
+
+
+class TestBindingVotes:
+    @pytest.mark.parametrize(
+        ("env_id", "ticks", "moves"), [(VOTE, 99, True), (VOTE, 100, False), (DECIDE, 100, True)]
+    )
+    def test_a_robot_that_has_stood_in_a_site_for_five_seconds_stays(self, env_id, ticks, moves):
+        batch = started(env_id)
+        gather(batch, 0)
+        stand(batch, ticks, turning=0)
+        stand(batch, 1, turning=1)
+        assert bool(batch.layout.unpack(batch.obs[0])["turn"][1]) == moves
+
+    def test_two_different_votes_end_the_episode_as_a_failure(self):
+        batch = started(VOTE)
+        best = batch.game().counters.best_site
+        gather(batch, best)
+        other = batch.game().sites[(best + 1) % 4]
+        carry(batch, {"robot_0": (other.x, other.y, 0)})
+        stand(batch, 150, turning=0)
+        stand(batch, 99)
+        assert not batch.terminated.any()
+        assert stand(batch, 1) == 0
+        assert batch.terminated.all()
+        assert not batch.metrics["success"].any()
+
+    def test_votes_for_the_best_site_succeed_and_bind_nobody_in_the_next_episode(self):
+        batch = started(VOTE)
+        gather(batch, batch.game().counters.best_site)
+        stand(batch, 150, turning=0)
+        assert stand(batch, 100) == pytest.approx(10 + 1 / 7)
+        batch.reset(seed=0)
+        gather(batch, 0)
+        stand(batch, 50)
+        stand(batch, 1, turning=1)
+        assert batch.layout.unpack(batch.obs[0])["turn"][1] > 0
+
+    def test_the_features_keep_what_was_sensed_and_what_was_heard(self):
+        batch = started(VOTE, features="facts")
+        qualities = batch.state_layout.unpack(batch.state())["qualities"][0].copy()
+        for site, word in ((1, 15), (2, 6)):
+            gather(batch, site)
+            batch.step([[action(Motion.STOP, word), *[action(Motion.STOP)] * 6]])
+        kept = batch.layout.unpack(batch.obs[0])
+        assert kept["visited"][1, 1:3].all()
+        assert np.array_equal(kept["sensed"][1, 1:3], qualities[1:3] * [0, 1, 0, 0])
+        assert np.flatnonzero(kept["heard"][1]).tolist() == [6, 15]
+        assert not kept["heard"][2].any()  # robot 1 stands between it and the speaker
+
+
+@pytest.mark.parametrize(
+    ("motion", "ticks", "degrees"),
+    [(Motion.FORWARD, 12, 4), (Motion.SLOWLY_FORWARD, 36, 4), (Motion.STOP, 12, 0)],
+)
+def test_slipping_wheels_turn_a_robot_by_its_distance_and_it_does_not_notice(
+    motion, ticks, degrees
+):
+    """Twelve draws from -2° to 2° have a standard deviation of 4°."""
+    batch = started(VOTE, 100)
+    before = np.array([batch.game(row).robots.heading for row in range(100)])
+    for _ in range(ticks):
+        batch.step(np.tile(action(motion), (100, 7, 1)))
+        assert not batch.layout.unpack(batch.obs)["turn"].any()
+    after = np.array([batch.game(row).robots.heading for row in range(100)])
+    assert np.std((after - before + 180) % 360) == pytest.approx(degrees, abs=0.3)
 
 
 def cell_distances(stage):
@@ -142,6 +209,59 @@ class TestStreetToAGoal:
         lights = batch.layout.unpack(batch.obs[0])["light"]
         assert lights == pytest.approx([0, 1 - 0.65**2, 0])
         assert batch.agents[batch.world.learner] == "scout_0"
+
+
+class TestScent:
+    def test_walls_and_leader_leave_three_cells_that_are_equally_likely_to_be_the_goal(self):
+        batch, places = started(GOAL, 300, rotate=False), []
+        cells = np.array(list(np.ndindex(4, 4)))
+        for row in range(300):
+            game = batch.game(row)
+            leader, goal = (
+                [3 - end.y // 250, end.x // 250] for end in (game.robots[-1], game.goal)
+            )
+            distances = cell_distances(batch.world.level_stage(game))[int(np.dot(leader, [4, 1]))]
+            possible = cells[(distances == 5) & (abs(cells - leader).sum(axis=1) < 5)].tolist()
+            assert len(possible) >= 3
+            places.append(possible.index(goal))
+        assert np.bincount(places).max() < 0.38 * 300
+
+    def in_the_hook(self, **options):
+        """The first level whose goal is in the top left cell. The way leads round the right."""
+        options |= {"stage": arena(HOOK), "rotate": False, "robots": 2, "goal_cells": 9}
+        batch = botyard.make_batch(GOAL, autoreset="disabled", possible_goals=1, **options)
+        for seed in range(100):
+            batch.reset(seed=seed)
+            if (batch.game().goal.x, batch.game().goal.y) == (125, 875):
+                return batch
+        raise AssertionError
+
+    @pytest.mark.parametrize(
+        ("place", "way"),
+        [((225, 955), np.hypot(100, 80)), ((325, 875), 75 + 125), ((125, 375), 125 + 7.5 * 250)],
+    )
+    def test_the_scent_fades_along_the_way_round_the_walls(self, place, way):
+        batch = self.in_the_hook()
+        carry(batch, {"scout_0": (*place, 0)})
+        stand(batch, 1)
+        expected = batch.game().goal.scent * np.exp(-way / 1000) / 255
+        assert batch.layout.unpack(batch.obs[0])["light"] == pytest.approx([expected, 0])
+
+    def test_its_strength_differs_from_level_to_level(self):
+        batch = started(GOAL, 100)
+        strengths = [batch.game(row).goal.scent for row in range(100)]
+        assert 16 <= min(strengths) < 20 < 100 < max(strengths) <= 128
+
+    @pytest.mark.parametrize("heading", [60, -60, 150])
+    def test_two_steps_with_a_turn_between_show_the_features_where_it_rises(self, heading):
+        batch = self.in_the_hook(features="scent", wheel_slip=0)
+        carry(batch, {"scout_0": (100, 375, heading)})
+        for motion in (Motion.STOP, Motion.FORWARD, Motion.LEFT_10, Motion.SLOWLY_FORWARD):
+            batch.step([[action(motion)] * 2])
+        scout = batch.game().robots[0]
+        angle = np.arctan2(375 - scout.y, 250 - scout.x) - np.radians(scout.heading)
+        uphill = batch.layout.unpack(batch.obs[0])["uphill"][0]
+        assert uphill[:2] == pytest.approx([np.sin(angle), 1 - np.cos(angle)], abs=0.03)
 
 
 @pytest.mark.parametrize(

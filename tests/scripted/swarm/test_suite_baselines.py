@@ -1,4 +1,4 @@
-"""Small seeded versions of the figures that docs/swarm-suite.md gives."""
+"""Small seeded versions of the figures of the swarm's harder tasks."""
 
 import pytest
 from swarms import means
@@ -11,7 +11,9 @@ def success(env_id, policy, episodes=6, **options):
     return report["metrics"]["success"]["mean"]
 
 
-@pytest.mark.parametrize("env_id", ["SwarmDecide-v0", "SwarmStreet-v1"])
+@pytest.mark.parametrize(
+    "env_id", ["SwarmDecide-v0", "SwarmDecide-v1", "SwarmStreet-v1", "SwarmGoal-v0"]
+)
 def test_the_baseline_needs_its_messages_its_memory_and_the_learners_seat(env_id):
     assert success(env_id, "scripted") >= 0.8
     assert success(env_id, "scripted", 2, message_loss=1) == 0

@@ -18,9 +18,9 @@ def test_every_bundled_id_has_a_recipe():
 
 
 @pytest.mark.parametrize("name", IDS)
-def test_a_recipe_has_no_teacher_and_its_whole_curriculum_can_be_made(name):
+def test_only_the_swarm_and_the_full_match_have_teachers_and_each_curriculum_can_be_made(name):
     run = plan(name)
-    assert run["recipe"]["imitate"] is None
+    assert run["recipe"]["imitate"] is None or name.startswith(("Swarm", "Rollerslam-"))
     assert len(learner_for(name).env.lessons) == len(run["recipe"]["curriculum"]) + 1
 
 

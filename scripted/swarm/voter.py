@@ -1,0 +1,52 @@
+"""`voter`: `gossip` for votes that bind. It lets the facts spread before it stops in a site.
+
+Each fact has its own tick out of 16. So nothing is left to chance, and a network can copy it.
+"""
+
+from ...envs.swarm.actions import WORDS
+from ...envs.swarm.state import NOBODY, TICKS_PER_S
+from . import gossip, sdk
+from .gossip import ENTERING_TICKS, Gossiper, Plan, gather_facts, is_best
+from .sdk import kernel
+from .wander import last_side, side_to_swerve, turn_or_drive
+
+WAITING_TICKS = 30 * TICKS_PER_S  # with few facts, a wrong site can look like the best
+
+
+class Elector(Gossiper):
+    ticks: int
+    ticks_in_site: int
+
+
+@kernel
+def plan(robot: Elector) -> None:
+    site = gather_facts(robot)
+    robot.ticks += 1
+    robot.ticks_in_site = 0 if site == NOBODY else robot.ticks_in_site + 1
+    may_vote = robot.ticks > WAITING_TICKS and robot.ticks_in_site > ENTERING_TICKS
+    robot.status_plan = Plan.STAY if may_vote and is_best(robot.facts, site) else Plan.ROAM
+
+
+@kernel
+def execute(robot: Elector) -> None:
+    if robot.status_plan == Plan.STAY:
+        sdk.stop(robot)
+    else:
+        turn_or_drive(robot, side_to_swerve(robot) or side_to_rebound(robot))
+    if robot.facts >> robot.ticks % WORDS & 1:
+        robot.told = robot.ticks % WORDS
+        sdk.queue_message(robot, robot.told, 1, sdk.ALL_AROUND)
+
+
+@kernel
+def side_to_rebound(robot: sdk.Registers) -> int:
+    """Turn on until the obstacle is behind, since the sites lie away from the walls."""
+    side = last_side(robot)
+    return side if side * (robot.sensors[5] - robot.sensors[1]) > 0 else 0
+
+
+class Voter(sdk.Program):
+    """Wanders and tells each fact in its turn. After 30 s it stops in the site that proves best."""
+
+    registers = Elector
+    steps = sdk.Steps(gossip.start, plan, execute)

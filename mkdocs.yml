@@ -2,7 +2,6 @@ site_name: botyard
 site_description: Fast, faithful robot worlds for Gymnasium and PettingZoo
 site_dir: build/site
 strict: true
-use_directory_urls: false # so that the site also works from a folder
 theme:
   name: material
   logo: theme/logo.svg
@@ -26,6 +25,8 @@ theme:
       accent: custom
       toggle: { icon: material/weather-sunny, name: Switch to light mode }
 extra_css: [theme/site.css]
+extra:
+  polyfills: [theme/iframe-worker.js]
 markdown_extensions:
   - md_in_html
   - pymdownx.highlight
@@ -33,6 +34,7 @@ markdown_extensions:
   - toc: { permalink: true, toc_depth: 3 }
 plugins:
   - search
+  - offline # so that the site also works from a folder
   - mkdocstrings:
       handlers:
         python:

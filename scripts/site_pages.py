@@ -12,6 +12,7 @@ from mkdocs.structure.files import File, InclusionLevel
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = ROOT / "build" / "sources"
 HOME = "---\nhide: [navigation, toc]\n---\n"
+UNSEARCHED = "---\nsearch: {exclude: true}\n---\n"
 LOG = logging.getLogger("mkdocs.hooks")  # a warning fails the strict build
 
 
@@ -55,7 +56,7 @@ def on_files(files, config):
     for path in sorted(ROOT.glob("docs/notebooks/*.ipynb")):
         add(f"notebooks/{path.stem}.md", notebook_page(path))
     for path in sorted(ROOT.glob("examples/*.py")):
-        page = f"# {path.name}\n\n{fenced(path.read_text(encoding='utf-8'))}"
+        page = f"{UNSEARCHED}# {path.name}\n\n{fenced(path.read_text(encoding='utf-8'))}"
         add(f"examples/{path.stem}.md", page, inclusion=InclusionLevel.NOT_IN_NAV)
     return files
 
@@ -70,7 +71,8 @@ def notebook_page(path):
     for cell in json.loads(path.read_text(encoding="utf-8"))["cells"]:
         source = "".join(cell["source"])
         cells.append(source if cell["cell_type"] == "markdown" else fenced(source))
-    button = f'<a class="md-button" href="{path.name}" download>Download the notebook to run it</a>'
+    link = f'class="md-button md-button--primary" href="{path.name}" download'
+    button = f"<a {link}>Download the notebook to run it</a>"
     return "\n\n".join([cells[0], button, *cells[1:]])
 
 

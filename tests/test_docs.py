@@ -18,7 +18,7 @@ WORLDS = sorted(path.parent.name for path in ROOT.glob("envs/*/__init__.py"))
 WORLDS.remove("core")
 HEADINGS = ["The job", "Actions", "Observations", "Reward", "Ending", "Options", "Baselines"]
 #: These pages train, or start other programs.
-SLOW = ("README", "train-and-compare", "own-world", "evaluation", "training", "suite", "erebus")
+SLOW = ("README", "train", "own-world", "evaluation", "suite", "erebus")
 CONTROLLER = "from controller import Robot\n\nRobot().step(32)\n"
 AGENT = "class Agent:\n    def act(self, percepts):\n        return 1\n"
 

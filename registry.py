@@ -460,14 +460,14 @@ _register_maze(
 )
 _register_maze(
     "MazeRaw-v1",
-    "The same maze, where a token is out of focus once it is in reach",
+    "A looped maze, where a token is out of focus once it is in reach",
     "TilesWorld",
     {"mapper": "Mapper", "explorer": "Explorer", "reflex": "ClockReflex"},
     **_LOOPED_MAZE | {"observation": "raw", "min_token_range": 0.09, "whole_seconds": True},
 )
 _register_maze(
     "MazeCamera-v0",
-    "The same maze, with tokens to be read from images",
+    "A looped maze, with tokens to be read from images",
     "TilesWorld",
     {"reader": "Reader", "explorer": "Explorer", "reflex": "CameraReflex"},
     observation="images",

@@ -284,6 +284,11 @@ def load_policy(
     """
     singles = getattr(getattr(env, "unwrapped", env), "envs", [env])  # as in a SyncVectorEnv
     batches = [] if isinstance(env, str) else [*map(batch_in, singles)]
+    if any(batch.device != "cpu" for batch in batches):
+        raise BotyardError(
+            "predict() runs on the CPU, so give load_policy the id; on a GPU, a policy plays as "
+            "others= or opponents=, and a baseline also through expert_action()"
+        )
     world = batches[0].world if batches else make_world(env)
     loaded = loading.load(policy, world, vecnormalize=vecnormalize, frame_stack=frame_stack)
     if isinstance(loaded, BatchedPolicy | TextPolicy):

@@ -40,6 +40,12 @@ def test_a_row_of_speed_gives_the_ratio_of_its_figures_in_the_wumpus_world():
         assert ratio == pytest.approx(first / second, rel=0.1, abs=0.01)
 
 
+def test_a_row_for_a_gpu_says_what_is_missing():
+    hidden = {"CUDA_VISIBLE_DEVICES": ""}
+    (row,) = rows_of(python("-m", "benchmarks.speed", "gpu/Wumpus-v0", cwd=ROOT, **hidden))
+    assert row[1].startswith("not run: device 'cuda' needs an NVIDIA GPU")
+
+
 def test_a_name_picks_whole_parts_of_the_rows_names():
     assert benchmarks("speed", "--list", "threads/Roller*", "memory/Maze-v0").stdout.split() == [
         "threads/Rollerslam-v0",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .. import ROOT
 from ..tables import choose, command_line, rewrite, run, tables_in
-from . import costs, erebus, interfaces, learning, match, races
+from . import costs, erebus, gpu, interfaces, learning, match, races
 from .timing import PAGE
 
 
@@ -25,7 +25,8 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=0.4, help="CPU time for each timed run")
     parser.add_argument("--peers", type=Path, default=venvs, help="where the peers' venvs are kept")
     parser.add_argument("--bare-python", default=sys.executable, help="for erebus run --python")
-    tables = tables_in(races, interfaces, costs, learning, erebus, match)
+    parser.add_argument("--gpu-peers", metavar="PYTHON", help="one that has the GPU's peers")
+    tables = tables_in(races, interfaces, costs, learning, erebus, match, gpu)
     job, chosen = choose(parser, tables)
     if not 0 < job.seconds < float("inf"):
         parser.error("--seconds must be positive and finite")

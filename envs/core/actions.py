@@ -1,7 +1,7 @@
 """A world's actions, and the smaller sets that `actions="flat"` and `choices=` make of them."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,11 +11,12 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from ...errors import BotyardError, brief, unknown
-from .jit import Kernel, kernel
+from .jit import Kernel, Loop, kernel
 from .records import Array
 
 ActionSpace = spaces.Discrete | spaces.MultiDiscrete | spaces.Box
 MOST_FLAT_ACTIONS = 256
+_callers: dict[tuple[Any, ...], Callable[[tuple[Any, ...], int], None]] = {}
 
 
 @kernel
@@ -178,6 +179,19 @@ def _checked_values(
 def looked_up(table: ArrayLike, indices: Array) -> Array:
     """`table[indices]`, in a way that also works for indices on a GPU."""
     return np.asarray(table, like=indices)[indices.astype(int)]
+
+
+def run_on_rows(body: Kernel, *arguments: Any) -> None:
+    """Run a loop of ours over the rows of its last argument, on the device where that is.
+
+    It is for a conversion of actions that NumPy's calls cannot say. Arrays must be contiguous.
+    """
+    if not isinstance(last := arguments[-1], np.ndarray):
+        return last.run_rows(body, None, arguments)
+    key = body, *((each.dtype, each.ndim) for each in arguments if type(each) is not int)
+    if key not in _callers:
+        _callers[key] = Loop(body, None, arguments).caller()
+    _callers[key](arguments, len(last))
 
 
 def bounds(space: ActionSpace) -> Array:

@@ -191,6 +191,9 @@ class World(ABC, Generic[Options]):
     def convert_actions(self, actions: Array, obs: Array, source: Self) -> Array:
         """Return a baseline's actions in this world's `action_form`, for `expert_action`.
 
+        On a GPU it is given arrays that take NumPy's common calls, as long as each row is treated
+        by itself. Make new arrays with `like=actions`.
+
         Args:
             actions: One for each row of `obs`, in the action form of `source`.
             obs: What the baseline observed, in the observation form of `source`.

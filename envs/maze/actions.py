@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from gymnasium import spaces
 
-from ..core.actions import ActionForm, no_mask
+from ..core.actions import ActionForm, looked_up, no_mask
 from ..core.jit import kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array, Table
@@ -220,5 +220,5 @@ def action_form(config: MazeConfig, is_on_grid: bool) -> ActionForm:
 def as_continuous(actions: Array, commands: int) -> Array:
     """Turn rows of discrete actions into the continuous ones that do the same."""
     is_sent = actions[:, [AT.command]] == np.arange(1, commands)
-    wheels = WHEEL_SPEEDS[actions[:, : AT.command]]
+    wheels = looked_up(WHEEL_SPEEDS, actions[:, : AT.command])
     return np.hstack([wheels, np.where(is_sent, 1, -1)]).astype(np.float32)

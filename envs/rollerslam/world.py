@@ -135,12 +135,11 @@ class RollerslamWorld(World[RollerslamConfig]):
         )
 
     def convert_actions(self, actions: Array, obs: Array, source: Self) -> Array:
-        rules: Any = plain(self.rules)
         if self.config.actions == "continuous":
-            return conversion.as_vectors(actions, obs, rules)
+            return conversion.as_vectors(actions, obs, self.rules)
         if self.config.is_flat or self.config.nearest is None:
             return actions
-        return conversion.with_near_targets(actions, obs, rules, self.config.nearest)
+        return conversion.with_near_targets(actions, obs, self.rules, self.config.nearest)
 
     def plain_percepts(self, fields: dict[str, Any]) -> dict[str, Any]:
         if self.config.observation != "full" or self.features_name():

@@ -6,6 +6,7 @@ from enum import IntEnum
 import numpy as np
 from gymnasium import spaces
 
+from ..core.actions import looked_up
 from ..core.jit import inline_kernel
 from ..core.layout import Field, Layout
 from ..core.records import Array
@@ -80,10 +81,10 @@ def as_full(actions: Array) -> Array:
     """Return the full actions that do what some discrete ones do."""
     given = DISCRETE.unpack(actions)
     motion, word = given["motion"], given["word"][..., None]
-    full = np.zeros((*actions.shape[:-1], FULL.size), np.float32)
+    full = np.zeros((*actions.shape[:-1], FULL.size), np.float32, like=actions)
     parts = FULL.unpack(full)
-    parts["speed"][:] = STEP_MM[motion] / MAX_STEP_MM
-    parts["turn"][:] = TURN_DEGREES[motion] / MAX_TURN_DEGREES
+    parts["speed"][:] = looked_up(STEP_MM, motion) / MAX_STEP_MM
+    parts["turn"][:] = looked_up(TURN_DEGREES, motion) / MAX_TURN_DEGREES
     parts["payload"][:] = np.maximum(word - 1, 0) >> np.arange(PAYLOAD_BITS) & 1
     parts["channels"][:] = given["channels"] * (word != SILENCE)
     return full

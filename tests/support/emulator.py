@@ -23,6 +23,7 @@ from botyard.envs.core.jit.cuda.launch import ENTRY, Launch
 
 RENAMED = {"isnand": "isnan", "isinfd": "isinf", "isfinited": "finite", "powi": "llvm.powi.f64.i32"}
 RENAMED |= {"powif": "llvm.powi.f32.i32"}
+H100 = 90
 REGISTERS = ("ctaid", "ntid", "tid")
 ACCESS = re.compile(r"^  (?:\S+ = load|store) .*, ptr (%[\w.$-]+|%\"[^\"]*\"), align (\d+)", re.M)
 VERSION = zlib.crc32(Path(__file__).read_bytes())
@@ -63,6 +64,11 @@ def regions(value, words):
         _, _, size, itemsize, address, *_ = itertools.islice(words, 5 + 2 * value.ndim)
         if size:
             yield address, size * itemsize
+
+
+def builds_of(batch):
+    """Of the loops that a batch has launched since its options last changed."""
+    return [build_of(loop) for loop in batch._program._kernels]
 
 
 def library_calls(build):

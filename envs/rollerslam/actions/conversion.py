@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from ...core.actions import run_on_rows
+from ...core.jit import Job, kernel
 from ...core.records import Array
-from ..config import MAX_TEAM_SIZE
 from ..geometry.rink import meeting_point
+from ..geometry.vectors import resized, scaled, squared_length
 from ..observe.full import AT, motion, read_count, read_vector, row_at
 from ..state import OVER_HERE, WORDS, Action, Rules
 from .orders import (
-    ACTIONS,
     AIM,
     COMPASS,
     DIRECTIONS,
@@ -57,54 +58,85 @@ def as_flat(actions: Array) -> Array:
     return (rows[:, None] == FLAT).all(axis=2).argmax(axis=1)
 
 
-def as_vectors(actions: Array, obs: Array, rules: Rules) -> Array:
+def as_vectors(actions: Array, obs: Array, rules: Array) -> Array:
     """The continuous actions that give the same orders."""
-    vectors = np.zeros((len(actions), LISTENER + 1), np.float32)
-    vectors[:, :ACTIONS] = np.eye(ACTIONS)[actions[:, KIND]]
-    pushes = COMPASS[actions[:, AIM] % DIRECTIONS]
-    for row in np.flatnonzero(actions[:, AIM] >= DIRECTIONS):
-        pushes[row] = _direction(actions[row], obs[row], rules)
-    pushes *= actions[:, LEVEL] / STRONGEST
-    vectors[:, PUSH_X], vectors[:, PUSH_Y] = pushes.real, pushes.imag
-    sizes = np.rint(obs[:, AT.sizes] * MAX_TEAM_SIZE)
-    listeners = np.where(actions[:, TARGET] < sizes, actions[:, TARGET], 0)
-    vectors[:, WORD] = (2 * actions[:, LEVEL] + 1) / WORDS - 1
-    vectors[:, LISTENER] = (2 * listeners + 1) / sizes - 1
+    vectors = np.zeros((len(actions), LISTENER + 1), np.float32, like=actions)
+    run_on_rows(write_vectors, *_for_a_kernel(rules, obs, actions), vectors)
     return vectors
 
 
-def with_near_targets(actions: Array, obs: Array, rules: Rules, targets: int) -> Array:
+def with_near_targets(actions: Array, obs: Array, rules: Array, targets: int) -> Array:
     """Aim by the compass at a team-mate who is too far to name, and speak to the whole team."""
-    actions = actions.copy()
-    for row in np.flatnonzero(actions[:, TARGET] > targets):
-        if actions[row, AIM] == Aim.TARGET:
-            turns = np.angle(_direction(actions[row], obs[row], rules)) / math.tau
-            actions[row, AIM] = round(turns * DIRECTIONS) % DIRECTIONS
-        actions[row, TARGET] = 0
-    return actions
+    arguments = _for_a_kernel(rules, obs, actions)
+    run_on_rows(drop_far_targets, int(targets), *arguments)
+    return arguments[-1]
 
 
 def is_release(kind: Array) -> Array:
     return (kind == Action.THROW) | (kind == Action.KICK)
 
 
-def _direction(action: Any, obs: Array, rules: Rules) -> complex:
-    """The unit vector towards the ball, the goal or the target, in the team's frame."""
+def _for_a_kernel(rules: Array, obs: Array, actions: Array) -> tuple[Array, Array, Array]:
+    seen = obs.astype(np.float32, order="C", copy=False)
+    return np.asarray(rules).reshape(1), seen, actions.astype(np.int64, order="C")
+
+
+@kernel
+def write_vectors(_: None, arguments: tuple[Any, ...], job: Job) -> None:
+    rules, obs, actions, vectors = arguments
+    for row in range(job.first, job.stop):
+        action, vector, size = actions[row], vectors[row], read_count(obs[row], AT.sizes)
+        vector[action[KIND]] = 1
+        push = scaled(direction_of(rules[0], obs[row], action), action[LEVEL] / STRONGEST)
+        vector[PUSH_X], vector[PUSH_Y] = push.real, push.imag
+        listener = action[TARGET] if action[TARGET] < size else 0
+        vector[WORD] = (2 * action[LEVEL] + 1) / WORDS - 1
+        vector[LISTENER] = (2 * listener + 1) / size - 1
+
+
+@kernel
+def drop_far_targets(_: None, arguments: tuple[Any, ...], job: Job) -> None:
+    targets, rules, obs, actions = arguments
+    for row in range(job.first, job.stop):
+        action = actions[row]
+        if action[TARGET] > targets:
+            if action[AIM] == Aim.TARGET:
+                way = direction_of(rules[0], obs[row], action)
+                turns = math.atan2(way.imag, way.real) / math.tau
+                action[AIM] = round(turns * DIRECTIONS) % DIRECTIONS
+            action[TARGET] = 0
+
+
+@kernel
+def direction_of(rules: Rules, obs: Array, action: Array) -> complex:
+    """The unit vector along which an action aims, in the team's frame."""
+    if action[AIM] < DIRECTIONS:
+        return COMPASS[action[AIM]]
     if action[AIM] == Aim.TARGET:
-        way = _way_to_target(action, obs, rules)
-    else:
-        way = read_vector(obs, AT.to_ball if action[AIM] == Aim.BALL else AT.to_goal)
-    return way / abs(way) if way else 0j
+        return resized(way_to_target(rules, obs, action), 1.0)
+    return resized(read_vector(obs, AT.to_ball if action[AIM] == Aim.BALL else AT.to_goal), 1.0)
 
 
-def _way_to_target(action: Any, obs: Array, rules: Rules) -> complex:
-    here, number = motion(rules, obs, AT.body)[0], read_count(obs, AT.number)
-    others = [other for other in range(read_count(obs, AT.sizes)) if other != number]
-    mates = [motion(rules, obs, row_at(rules, False, other)) for other in others]
-    if not 0 < action[TARGET] <= len(mates):
-        return 0j
-    place, velocity = sorted(mates, key=lambda mate: abs(mate[0] - here))[action[TARGET] - 1]
-    if action[KIND] == Action.DASH:
-        return place - here
-    speed = rules.throw_speed if action[KIND] == Action.THROW else rules.kick_speed
-    return meeting_point(rules, place - here, velocity, speed * action[LEVEL] / STRONGEST)
+@kernel
+def way_to_target(rules: Rules, obs: Array, action: Array) -> complex:
+    here = motion(rules, obs, AT.body)[0]
+    for mate in range(read_count(obs, AT.sizes)):
+        if mate != read_count(obs, AT.number) and rank_of(rules, obs, mate) == action[TARGET]:
+            place, velocity = motion(rules, obs, row_at(rules, False, mate))
+            if action[KIND] == Action.DASH:
+                return place - here
+            speed = rules.throw_speed if action[KIND] == Action.THROW else rules.kick_speed
+            return meeting_point(rules, place - here, velocity, speed * action[LEVEL] / STRONGEST)
+    return 0j
+
+
+@kernel
+def rank_of(rules: Rules, obs: Array, mate: int) -> int:
+    """1 for the nearest team-mate, 2 for the next, and so on. In a tie the lower number leads."""
+    here, rank = motion(rules, obs, AT.body)[0], 1
+    own = squared_length(motion(rules, obs, row_at(rules, False, mate))[0] - here)
+    for other in range(read_count(obs, AT.sizes)):
+        gap = squared_length(motion(rules, obs, row_at(rules, False, other))[0] - here)
+        if other != read_count(obs, AT.number) and (gap < own or (gap == own and other < mate)):
+            rank += 1
+    return rank

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 from driving import python
-from emulator import library_calls
+from emulator import H100, Emulator, builds_of, library_calls
 from twins import Twins
 
 from botyard import BotyardError
@@ -16,7 +16,6 @@ from botyard.envs.core.engine.gpu.program import Program
 from botyard.envs.core.jit import Loop, Pipeline, count_bits, kernel, lowest_bit
 from botyard.envs.core.jit.cuda import build
 
-H100 = 90
 EXACT_CALLS = {"fmin", "fmax", "fminf", "fmaxf", "fabs", "fabsf", "floor", "ceil", "sqrt", "llrint"}
 
 
@@ -27,10 +26,6 @@ def run(card, body, *arguments):
     card.synchronize()
     program.memory.download()
     program.raise_fault()
-
-
-def builds_of(batch):
-    return [build.build_of(loop) for loop in batch._program._kernels]
 
 
 def assert_builds_for_a_card(batch):
@@ -77,7 +72,8 @@ def test_what_numba_cuda_lacks_is_as_on_the_cpu(cuda_code):
     ptx = build.build_of(loop).ptx(H100)
     assert b"mul.rn.f64" in ptx
     assert b"fma." not in ptx
-    assert build.build_of(loop).cubin(H100)
+    for capability in (75, H100, 120):  # the oldest card, and one with NVIDIA's newer compiler
+        assert build.build_of(loop).cubin(capability).startswith(b"\x7fELF")
 
 
 @kernel
@@ -138,8 +134,6 @@ def unsafe(_, arguments, job):
 
 @pytest.mark.parametrize(("shift", "fault"), [(0, "two threads"), (1, "not aligned")])
 def test_the_emulator_sees_what_would_go_wrong_only_on_a_card(shift, fault):
-    from emulator import Emulator
-
     with pytest.raises(AssertionError, match=fault):
         run(Emulator(), unsafe, shift, np.zeros((2, 16), np.uint8))
 

@@ -1,11 +1,13 @@
 """A batch on the device plays as the ordinary one does, and keeps off the host."""
 
 import copy
+import re
 from functools import partial
 
 import numpy as np
 import pytest
 import torch
+from driving import ROOT
 from twins import Twins, assert_same, on_host
 
 import botyard
@@ -250,6 +252,7 @@ def test_what_a_gpu_cannot_do_is_refused_by_name(cuda):
     for call, cause in (
         (partial(tug_batch, opponents=gentle), "the policy gentle runs as plain Python"),
         (partial(tug_batch, threads=2), "threads is for the CPU"),
+        (partial(botyard.load_policy, "heave", batch), r"predict\(\) runs on the CPU"),
         (partial(copy.deepcopy, batch), "cannot be copied or pickled"),
         (partial(batch.step, pulls(batch)[:2]), r"shape \(2, 4, 2\), but must have shape \(3, 4"),
         (partial(batch.step, pulls(batch) * 1j), "must be numbers"),
@@ -258,6 +261,22 @@ def test_what_a_gpu_cannot_do_is_refused_by_name(cuda):
     ):
         with pytest.raises(BotyardError, match=cause):
             call()
+
+
+def test_the_manuals_examples_run(cuda):
+    text, names = (ROOT / "docs/gpu.md").read_text(encoding="utf-8"), {}
+    for code in re.findall(r"```python\n(.*?)```", text, re.S):
+        if cuda.name.startswith("cuda") or "torch.cuda" not in code:
+            exec(code.replace("65_536", "4"), names)
+    assert names["batch"].episodes["steps"].any()
+
+
+def test_the_benchmark_steps_a_batch(cuda, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    from benchmarks.speed import gpu
+
+    monkeypatch.setattr(gpu, "calls_per_second", lambda call, _: len([call() for _ in range(3)]))
+    assert gpu.our_rate(TUG, 2, 0) == 3 * gpu.STEPS_IN_A_GRAPH * 2 * 40
 
 
 def test_the_cpu_is_a_device_too():

@@ -24,8 +24,10 @@ FIRST_SUITE = """WumpusDeduce-v0 NanoBotDrive-v0 MazeRaw-v0 MazeCamera-v0 SwarmD
 #: The worlds whose rules have a page beside their folder's.
 OWN_RULES = {"DriveWorld": "nanobot.md", "TextCave": "wumpus-text.md"}
 SCORE_PAGES = {
-    "learning.md": "From [the learning results](../learning.md), which explain each figure:",
-    "suite.md": "From [the suite](../suite.md), which shows what the task needs:",
+    "learning.md": "These are from [the learning results](../learning.md), which give the method. "
+    "The seeds' scores, and those in brackets, are normalised so that `scripted` has 1.",
+    "suite.md": "These are from [the suite](../suite.md), and show how far a policy gets without "
+    "what the task needs. On that scale, `scripted` has 1.",
 }
 GALLERY_COLUMNS = 3
 GALLERY = """# Gallery

@@ -16,7 +16,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 ID_PAGES = sorted(DOCS.glob("envs/*-v*.md"))
 WORLDS = sorted(path.parent.name for path in ROOT.glob("envs/*/__init__.py"))
 WORLDS.remove("core")
-HEADINGS = ["The job", "Actions", "Observations", "Reward", "Ending", "Options", "Baselines"]
+HEADINGS = ["Actions", "Observation", "Reward", "Ending", "Options", "Baselines"]
 #: These pages train, or start other programs.
 SLOW = ("README", "train", "own-world", "evaluation", "suite", "erebus")
 CONTROLLER = "from controller import Robot\n\nRobot().step(32)\n"
@@ -59,10 +59,16 @@ def test_an_ids_page_makes_its_env_and_names_its_spaces(page):
 
 
 @pytest.mark.parametrize("world", WORLDS)
-def test_a_worlds_page_opens_with_a_picture_and_the_common_headings(world):
+def test_a_worlds_page_opens_with_a_picture_and_leads_to_its_ids_pages(world):
     text = text_of(DOCS / f"{world}.md")
     assert re.search(r"!\[|<img ", text.partition("\n## ")[0])
-    assert re.findall(r"^## (.*)", text, re.M)[: len(HEADINGS)] == HEADINGS
+    assert "](envs/" in text
+
+
+@pytest.mark.parametrize("page", ID_PAGES, ids=lambda page: page.stem)
+def test_an_ids_page_opens_with_a_picture_and_has_the_common_headings(page):
+    assert f"{page.stem}.gif" in text_of(page).partition("\n## ")[0]
+    assert re.findall(r"^## (.*)", text_of(page), re.M)[: len(HEADINGS)] == HEADINGS
 
 
 def test_what_is_public_lists_every_public_module():

@@ -38,6 +38,8 @@ class SwarmWorld(World[Options]):
         its own last motion, the light on it, its role and its id. It gets no position.
     Actions: One of ten motions, silence or one of 16 words, and the channels on which to send the
         word. A step lasts 0.05 s.
+    Actions if wheel_slip: The wheels slip, so a step at full speed can turn the robot by up to
+        `wheel_slip` degrees without its sensing that.
     """
 
     render_fps = TICKS_PER_S
@@ -198,10 +200,10 @@ class StreetWorld(SwarmWorld[StreetConfig]):
 class GoalStreetWorld(SwarmWorld[GoalStreetConfig]):
     """Robots form a street from a leader to a goal, round walls that are drawn for each level.
 
-    Goal: Form a chain of standing robots from the leader, round the walls, to a goal. Only the
-        scout senses the goal, as light. The leader cannot move.
-    Goal if scent: The scout senses it from anywhere, as a scent that fades along the way. Two
-        readings tell it whether it has come nearer.
+    Goal: Form a chain of standing robots from the leader, round the walls, to a goal. The leader
+        cannot move, and only the scout senses the goal, through its light sensor.
+    Goal if scent: It does so from anywhere, as a scent that fades along the way. Two readings tell
+        it whether it has come nearer.
     Reward: All robots get the same: 1 for each cell that the street comes nearer to the goal, -1
         for each that it falls back, and 10 for success.
     Ending: An episode terminates with success once the street has reached the goal for 5 s.

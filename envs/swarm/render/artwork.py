@@ -58,6 +58,10 @@ def street(pen: Pen) -> None:
     pen.box(STREET, (0, 0.3), (1, 0.4))
 
 
+def vote(pen: Pen) -> None:
+    pen.disc(OUTLINE, (0.5, 0.5), 0.48, rim=0.08)
+
+
 def goal(pen: Pen) -> None:
     pen.disc(GOAL, (0.5, 0.5), 0.48)
     pen.disc(BEST_SITE, (0.5, 0.5), 0.34)

@@ -47,6 +47,11 @@ def _quality(quality: int, role: int | None, size: int) -> Sprite:
     return face.surface
 
 
+@functools.lru_cache(maxsize=8)
+def _vote(size: int) -> Sprite:
+    return sprite(artwork.vote, size)
+
+
 def _pixels_by_patch(places: Array, patches: int) -> list[slice]:
     """Return each patch's pixels along one side of the floor. In a huge arena it may have none."""
     owners = np.minimum(places // wander.PATCH_MM, patches - 1)
@@ -129,12 +134,14 @@ class GoalStreetRenderer(StreetRenderer):
 class DecideRenderer(ArenaRenderer):
     _sites: object = None  # as they were last painted
 
-    def task_legend(self, game: Game) -> dict[str, Sprite]:
+    def task_legend(self, game: decide.DecideGame) -> dict[str, Sprite]:
         roles = sorted(np.unique(game.roles).tolist(), key=decide.quality_sensed_by)
         robots = {
             f"senses {QUALITY_LETTERS[decide.quality_sensed_by(role)]}": robot_icon(role)
             for role in roles
         }
+        if game.settings.binding_votes:
+            robots["voted"] = icon(artwork.vote, artwork.FLOOR)
         return robots | {
             "a quality that a site has": _quality(0, roles[0], ICON_PX),
             "one that it lacks": _quality(0, None, ICON_PX),
@@ -166,9 +173,13 @@ class DecideRenderer(ArenaRenderer):
                 floor.stamp(_quality(quality, role if has_it else None, size), corner)
 
     def draw_marks(self, game: decide.DecideGame) -> None:
-        """Write beside each robot the quality that it senses."""
+        """Write beside each robot the quality that it senses, and ring those that have voted."""
+        robots, size = np.asarray(game.robots), round(2 * RADIUS_MM * self.scale) + 10
+        for x, y in robots[["x", "y"]][robots["is_pinned"]].tolist():
+            left, top = self.pixel(x, y)
+            self.canvas.stamp(_vote(size), (round(left - size / 2), round(top - size / 2)))
         if 2 * RADIUS_MM * self.scale >= TAG_PX - 2:
-            for x, y, role in np.asarray(game.robots)[["x", "y", "role"]].tolist():
+            for x, y, role in robots[["x", "y", "role"]].tolist():
                 left, top = self.pixel(x + RADIUS_MM * 0.6, y + RADIUS_MM * 0.6)
                 tag = _quality(decide.quality_sensed_by(role), role, TAG_PX)
                 self.canvas.stamp(tag, (round(left), round(top - TAG_PX)))

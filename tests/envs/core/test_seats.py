@@ -8,7 +8,10 @@ import tug
 import botyard
 from botyard import BotyardError
 from botyard.authoring import Behaviour, kernel
+from botyard.make import batch_on, make_world
 from botyard.policies.compiled import SALT
+from botyard.policies.network import Layer, Network
+from botyard.policies.trained import NetworkPolicy
 
 
 def test_others_and_opponents_take_their_own_sides():
@@ -101,3 +104,34 @@ def test_only_a_tasks_own_baselines_can_tell_the_level_from_their_generators():
     assert seed_behind("heave") == seed_behind(tug.Heave) == 1_000_003
     assert seed_behind(Slipping) != 1_000_003
     assert seed_behind(Slipping) < 2**32
+
+
+def test_a_compiled_player_picks_anew_at_each_tick_whether_or_not_an_expert_watches():
+    def lead(is_watched):
+        options = {"opponents": "random", "action_repeat": 3, "choices": [[0, 1], [0, 2]]}
+        batch = botyard.make_batch("Tug-v0", 4, **options)
+        batch.reset(seed=0)
+        if is_watched:
+            batch.expert_action()
+        return batch.step(np.zeros((4, 20, 2), int))[1].tolist()
+
+    assert lead(False) == lead(True)
+
+
+def test_the_features_of_an_expert_keep_their_memory_in_a_snapshot():
+    world = make_world("NanoBot-v0", features="map")
+    weights = np.random.default_rng(0).normal(size=(6, world.observation_layout().size))
+    network = Network([Layer("linear", weights.astype("f"), np.zeros(6, "f"))], np.zeros(0))
+    teacher = NetworkPolicy("teacher", network, {"forms": {}, "policy": {"features": "map"}}, world)
+
+    def labels(is_restored):
+        batch = batch_on(world, 64, load_expert=lambda *_: teacher)
+        batch.reset(seed=0)
+        for _ in range(6):
+            batch.step(batch.expert_action())
+        if is_restored:
+            batch.set_state(batch.get_state())
+        return batch.expert_action().tolist()
+
+    assert world.with_forms(teacher.forms).feature_form().remembers
+    assert labels(True) == labels(False)

@@ -41,6 +41,13 @@ def test_a_users_world_and_its_baseline(cuda_code):
     assert_builds_for_a_card(twins.gpu)
 
 
+def test_rows_that_play_other_options(cuda_code):
+    twins = Twins("example/Tug-v0", team_size=2).play(3)
+    twins.call("set_options", [1], reward={"lead": 2.0})
+    assert twins.play(35).cpu.simulation.is_mixed
+    assert_builds_for_a_card(twins.gpu)
+
+
 def test_a_cave_is_the_cpus_in_every_bit(cuda_code):
     twins = Twins("NanoBot-v0", 4, features="cave", max_episode_steps=15)
     assert twins.play(60, state=True).ends >= 16

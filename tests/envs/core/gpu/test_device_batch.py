@@ -64,6 +64,16 @@ def test_a_cave_plays_as_on_the_cpu_with_features_masks_and_ranges(cuda):
     assert not twins.cpu.action_mask.all()
 
 
+def test_a_smaller_caves_state_lies_in_the_corner_of_the_largest(cuda):
+    twins = Twins(CAVE, 6, features="cave", ranges={"size": (4, 6)}).play(3, state=True)
+    fields = twins.cpu.state_layout.unpack(on_host(twins.gpu.state()))["fields"]
+    sizes = [len(twins.cpu.game(row).fields) for row in range(6)]
+    assert min(sizes) < 6
+    for cave, size in zip(fields, sizes):
+        assert cave[:size, :size].any()
+        assert cave.sum() == cave[:size, :size].sum()
+
+
 def test_resets_take_seeds_levels_and_masks(cuda):
     twins, mask = tug(opponents="heave").play(4, expert=True), np.array([True, False, True])
     for given in ({"mask": mask}, {}, {"seed": 3, "mask": mask}, {"level": np.array([5, 6, 5])}):

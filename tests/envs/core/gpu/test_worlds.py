@@ -37,8 +37,8 @@ def tolerance_of(card):
 @pytest.mark.parametrize("env_id", WORLDS)
 def test_a_worlds_step_features_and_baseline_build_and_play_as_on_the_cpu(cuda_code, env_id):
     options = with_features(env_id, **WORLDS[env_id])
-    twins = Twins(env_id, 3, tolerance_of(cuda_code), **options)
-    assert twins.play(60, expert=True, state=True).ends >= 6
+    twins = Twins(env_id, 4, tolerance_of(cuda_code), **options)
+    assert twins.play(100, expert=True, state=True).ends >= 16
     for each in builds_of(twins.gpu):
         assert b".entry entry(" in each.ptx(H100)
 

@@ -415,6 +415,20 @@ _register_rollerslam(
     duration_s=180,
 )
 _register_rollerslam(
+    "RollerslamTrio-v0",
+    "Three a side, with a carrier so slow that it must pass",
+    None,
+    "win",
+    team_size=3,
+    scale=0.5,
+    carrier_speed=0.4,
+    reach_m=1.5,
+    kick_speed=22,
+    release_s=2,
+    loft_s=0.3,
+    must_clear=True,
+)
+_register_rollerslam(
     "RollerslamShoot-v0", "One attacker, one defender", 200, game="shoot", team_size=1, scale=0.6
 )
 _register_rollerslam(

@@ -60,6 +60,7 @@ PRETRAINING = {
     },
     "Rollerslam3v3-v1": {"init": "Rollerslam3v3-v0", "hp": GENTLY | {"steps": 6_000_000}},
     "MazeRaw-v1": {"seed": 1},
+    "RollerslamTrio-v0": {"seed": 1},
     "Rollerslam-v0": GROWN,
     "Rollerslam-v1": GROWN,
 }

@@ -1,4 +1,4 @@
-"""The tables of docs/rollerslam.md."""
+"""The figures of docs/rollerslam.md."""
 
 from rink_cheats import CHEATS, Silent, cheat
 from rink_style import FREE_PASSES, watch

@@ -30,6 +30,9 @@ class RollerslamConfig(Config):
     discrete: bool = option(False, "Every seat sees positions as the centres of 1 m cells.")
     actions: Literal["discrete", "continuous"] = option("discrete", "Choices, or exact vectors.")
     reward: Literal["score", "shaped"] = option("score", "The lead, or that plus hints.")
+    pass_reward: float = option(
+        0.0, "Added to a team's reward for each metre that a throw to a team-mate gains.", 0, 10
+    )
 
     acceleration: float = option(5.0, "The strongest dash, in m/s².", 0.1, 100)
     drag: float = option(0.4, "The share of its speed that a player loses, per second.", 0, 2)
@@ -44,10 +47,14 @@ class RollerslamConfig(Config):
     reach_m: float = option(1.0, "How near a player must come to take the ball.", 0.1, 5)
     uncatchable_speed: float = option(40.0, "The speed, in m/s, that nobody catches.", 1, 10_000)
     release_s: float = option(0.5, "How long a player cannot take back its own ball.", 0, 10)
+    loft_s: float = option(0.0, "How long a released ball flies over everyone's head.", 0, 10)
     tackle_chance: float = option(0.15, "A team's chance to rob the carrier, per cycle.", 0, 1)
     safe_s: float = option(1.0, "How long a player that wins the ball cannot be robbed.", 0, 10)
 
     goal_area_m: float = option(8.0, "The radius of a goal area.", 0, 50)
+    must_clear: bool = option(
+        False, "A team that wins the ball in the far half must take it back before it can score."
+    )
     hand_goal_points: int = option(1, "For a goal by hand.", 0, 1000)
     foot_goal_points: int = option(2, "For a goal by foot.", 0, 1000)
     basket_points: int = option(3, "For a basket.", 0, 1000)

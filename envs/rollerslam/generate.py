@@ -88,4 +88,4 @@ def clear(game: Game) -> None:
     for team in game.teams:
         team.points = team.hand_goals = team.foot_goals = team.baskets = team.laps = 0
         team.may_score = True
-        team.lap = 0.0
+        team.lap = team.passed_m = 0.0

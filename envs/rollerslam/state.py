@@ -60,6 +60,7 @@ class Rules(Record):
     is_discrete: bool
     is_shaped: bool
     follows_ball: bool  # a team's first seat controls its player on or nearest the ball
+    must_clear: bool
     blues: int
     reds: int
     cycles: int
@@ -82,11 +83,13 @@ class Rules(Record):
     uncatchable_speed: float
     tackle_chance: float
     release_cycles: int
+    loft_cycles: int
     safe_cycles: int
     hand_goal_points: int
     foot_goal_points: int
     basket_points: int
     lap_points: int
+    pass_reward: float
     # What 1 stands for in an observation. For players it is `top_speed` and `acceleration`.
     unit_m: float
     ball_unit_speed: float
@@ -144,6 +147,7 @@ class Team(Record):
     may_score: bool
     active: Int32  # the player that the team's first seat controls
     lap: float  # in turns, anticlockwise
+    passed_m: float  # the ground gained by its throws that reached a team-mate
 
 
 class Match(Record):

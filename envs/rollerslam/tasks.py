@@ -2,7 +2,7 @@
 
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Record
-from .geometry.vectors import length
+from .geometry.rink import metres_to_go
 from .state import Game, GameMode, facing
 
 # What reward="shaped" adds, in points: for owning the ball, for each half of the field that the
@@ -24,9 +24,10 @@ class Metrics(Record):
 
 @inline_kernel
 def points(game: Game, seat: int) -> float:
-    """The lead of a seat's team. The reward is the change in it."""
+    """The lead of a seat's team, with any hints. The reward is the change in it."""
     team = game.players[seat].team
     lead = float(game.teams[team].points - game.teams[1 - team].points)
+    lead += game.rules.pass_reward * game.teams[team].passed_m
     if game.rules.is_shaped:
         return lead + potential(game, team) - potential(game, 1 - team)
     return lead
@@ -41,11 +42,8 @@ def potential(game: Game, team: int) -> float:
     rules, ball = game.rules, facing(team) * game.ball.position
     total = POSSESSION_POINTS if game.ball.owner == team else 0.0
     if rules.mode != GameMode.LAP:
-        if game.teams[team].may_score:
-            metres_to_go = length(ball - rules.goal_x)
-        else:  # back to the halfway line first
-            metres_to_go = ball.real + rules.goal_x
-        total -= PROGRESS_POINTS * metres_to_go / rules.goal_x
+        metres = metres_to_go(rules, ball, game.teams[team].may_score)
+        total -= PROGRESS_POINTS * metres / rules.goal_x
     return total + LAP_SHARE * rules.lap_points * abs(game.teams[team].lap)
 
 

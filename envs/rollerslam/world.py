@@ -14,7 +14,7 @@ from .actions import conversion, orders
 from .config import RollerslamConfig
 from .generate import line_up
 from .geometry import rink
-from .observe import features, full, pixels
+from .observe import features, full, passing, pixels
 from .observe.percepts import named_percepts
 from .rules.control import pass_control
 from .rules.cycle import play_cycle
@@ -61,6 +61,8 @@ class RollerslamWorld(World[RollerslamConfig]):
     Goal if game="lap": Carry the ball once round the track, ahead of the chasers.
     Goal if control="active": The first agent of each team always controls its carrier, or else its
         player nearest the ball.
+    Goal if must_clear: A team that wins the ball in the far half must take it back to its own
+        half before it can score.
     Observation: The player's own body, the word that it hears, the ball, the score, the clock, and
         a row for each player of both teams. Each team sees itself attack towards +x.
     Actions: A kind (nothing, dash, throw, kick or say), an aim, a strength or word, and a
@@ -116,8 +118,10 @@ class RollerslamWorld(World[RollerslamConfig]):
         return ObservationForm(full.nearest_layout(self.config.nearest), full.observe_nearest)
 
     def feature_forms(self) -> dict[str, FeatureForm]:
+        if self.config.observation != "full":
+            return {}
         rink = features.rink_features(self.rules, self.config.actions == "discrete")
-        return {"rink": rink} if self.config.observation == "full" else {}
+        return {"rink": rink, **passing.passing_features(rink)}
 
     def action_form(self) -> ActionForm:
         if self.config.actions == "continuous":
@@ -179,6 +183,7 @@ def read_rules(config: RollerslamConfig) -> Array:
         throw_error=math.radians(config.throw_error_deg),
         kick_error=math.radians(config.kick_error_deg),
         release_cycles=round(config.release_s / config.cycle_s),
+        loft_cycles=round(config.loft_s / config.cycle_s),
         safe_cycles=round(config.safe_s / config.cycle_s),
         unit_m=math.ceil(rink.RINK_M.real * config.scale),
         ball_unit_speed=max(config.throw_speed, config.kick_speed, top_speed),

@@ -33,6 +33,8 @@ def carry(memory: Memory, obs: Array, action: Array, rng: Rng) -> None:
     """Choose the carrier's action: shoot, pass, run the track, attack or clear the ball."""
     if not memory.plan.had_ball:
         choose_style(memory, rng)
+        memory.plan.held_s = 0.0
+    memory.plan.held_s += memory.rules.cycle_s
     is_pressed, is_on_lap = is_under_pressure(memory, obs), is_running_lap(memory)
     if not is_on_lap and try_shot(memory, obs, action, is_pressed):
         return

@@ -1,5 +1,6 @@
 """A scripted player's memory: its fixed tactics, its latest percept and its current plan."""
 
+import math
 from enum import IntEnum
 from typing import Annotated, NamedTuple
 
@@ -80,6 +81,7 @@ class Tactics(Record):
     throw_chance: float  # the chance that a new carrier would rather throw than kick
     good_shot: float  # the expected points for which it shoots, as a share of a goal by foot
     hurried_shot: float  # the same when it is pressed
+    patience_s: float  # after holding the ball this long, it takes any hurried shot
     danger_weight: float  # how much a carrier prefers keeping clear to running straight
     anticipation: float  # how much of a carrier's acceleration is expected to last
     intercept_gain: float  # how much harder than needed an interceptor dashes
@@ -99,12 +101,13 @@ def tactics_for(rules: Array) -> Array:
     """The tactics that suit a match with these rules."""
     size, fading = max(rules["blues"], rules["reds"]), rules["drag"] * MOMENTS_S
     is_large = size >= LARGE_TEAM
+    is_careful = rules["must_clear"]  # a lost ball then costs a whole attack
     return record(
         Tactics,
         open_play=record(
             PassingStyle,
             pressure_m=1.9 if is_large else 2.5,
-            pass_margin_m=1.3,
+            pass_margin_m=2.2 if is_careful else 1.3,
             arrival_speed=8.5 if is_large else 9.5,
             interceptor_effort=0.7 if is_large else 0.6,
             worst_loss_m=15,
@@ -125,16 +128,17 @@ def tactics_for(rules: Array) -> Array:
         calls_for_passes=True,
         rethink_cycles=4,
         pressers=2 if is_large else 1.8,
-        trailing_pressers=1,
+        trailing_pressers=0 if is_careful else 1,
         lap_pressers=2,
         escorts=2 + size // 5,
         escort_gap_m=9,
-        lap_chance=0.4,
+        lap_chance=0 if is_careful else 0.4,
         near_track=0.8,
         throw_chance=0.75,
         good_shot=0.85,
-        hurried_shot=0.28,
-        danger_weight=1.6,
+        hurried_shot=0.45 if is_careful else 0.28,
+        patience_s=8 if is_careful else math.inf,
+        danger_weight=0.3 if is_careful else 1.6,
         anticipation=0.75,
         intercept_gain=2.8,
         lean=0.12,
@@ -182,6 +186,7 @@ class Plan(Record):
     possession: int  # a Possession, as it was when the goal was chosen
     cycles_left: int  # until it chooses a goal again
     had_ball: bool
+    held_s: float  # how long it has had the ball
     wants_lap: bool
     prefers_hand: bool
     forecast: Annotated[Array, (complex, MOMENTS)]  # of the ball

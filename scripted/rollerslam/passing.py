@@ -5,7 +5,7 @@ import math
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array
 from ...envs.rollerslam.actions.orders import STRONGEST, Aim
-from ...envs.rollerslam.geometry.rink import flight_time, lane, meeting_point
+from ...envs.rollerslam.geometry.rink import flight_time, lane, loft_m, meeting_point
 from ...envs.rollerslam.geometry.vectors import (
     closest_approach,
     cross,
@@ -137,9 +137,10 @@ def margin_of(memory: Memory, obs: Array, point: complex, speed: float) -> float
     """By how much the best placed opponent would miss a pass."""
     rules, ball, margin = memory.rules, memory.percept.ball, AMPLE_MARGIN_M
     distance, course = length(point - ball), resized(point - ball, 1.0)
+    soonest = 2.0 + loft_m(rules, speed)
     for number in range(memory.percept.opponents):
         position, velocity = opponent(rules, obs, number)
-        along = min(max(dot(course, position + 0.5 * velocity - ball), 2.0), distance)
+        along = min(max(dot(course, position + 0.5 * velocity - ball), soonest), distance)
         seconds = flight_time(rules, along, speed)
         gap = length(position + velocity * seconds - (ball + course * along))
         margin = min(

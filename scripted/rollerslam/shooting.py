@@ -5,7 +5,7 @@ import math
 from ...envs.core.jit import kernel
 from ...envs.core.records import Array
 from ...envs.rollerslam.actions.orders import STRONGEST, Aim
-from ...envs.rollerslam.geometry.rink import BASKET_WIDTH_M, GOAL_WIDTH_M, flight_time
+from ...envs.rollerslam.geometry.rink import BASKET_WIDTH_M, GOAL_WIDTH_M, flight_time, loft_m
 from ...envs.rollerslam.geometry.vectors import cross, dot, length, resized
 from ...envs.rollerslam.state import Action
 from .memory import Goal, Memory, opponent, set_goal
@@ -25,7 +25,8 @@ def try_shot(memory: Memory, obs: Array, action: Array, is_pressed: bool) -> boo
     is_hurried = is_pressed or is_at_area
     kick, throw = value_of_kick(memory, obs), value_of_throw(memory, obs)
     wanted = rules.foot_goal_points * (tactics.hurried_shot if is_hurried else tactics.good_shot)
-    if percept.seconds_left < LAST_SECONDS:
+    is_fed_up = is_hurried and memory.plan.held_s > tactics.patience_s  # as before a wall
+    if percept.seconds_left < LAST_SECONDS or is_fed_up:
         wanted = 0.0
     if memory.plan.prefers_hand and not is_hurried and wanted > 0:
         kick = 0.0  # it closes in for a try at the basket
@@ -79,7 +80,7 @@ def chance_to_arrive(memory: Memory, obs: Array, speed: float, error: float) -> 
     for number in range(memory.percept.opponents):
         position, velocity = opponent(rules, obs, number)
         along = dot(course, position - here)
-        if 0 < along < distance + rules.reach_m:
+        if loft_m(rules, speed) < along < distance + rules.reach_m:
             seconds = flight_time(rules, along, speed)
             aside = abs(cross(course, position + velocity * seconds - here))
             reach, spread = rules.reach_m + rules.acceleration * seconds**2 / 3, error * along

@@ -44,6 +44,7 @@ FLOORS = {
     "RollerslamLap-v0": (256, 6.77),
     "Rollerslam3v3-v0": (32, 0.5),
     "Rollerslam3v3-v1": (16, 0.58),
+    "RollerslamTrio-v0": (16, 0.5),
     "Rollerslam-v0": (4, -14.5),
     "Rollerslam-v1": (4, -25),
 }

@@ -23,7 +23,7 @@ SUITE = (
     "MazeCamera-v0",
     "SwarmDecide-v1",
     "SwarmGoal-v0",
-    "Rollerslam3v3-v1",
+    "RollerslamTrio-v0",
     "Rollerslam-v1",
 )
 HELD_OUT_SEED = 1_000_000

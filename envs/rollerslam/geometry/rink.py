@@ -27,6 +27,14 @@ def is_in_goal_area(rules: Rules, point: complex) -> bool:
 
 
 @kernel
+def metres_to_go(rules: Rules, ball: complex, may_score: bool) -> float:
+    """How far a ball, in a team's own frame, is from that team's next goal."""
+    if may_score:
+        return length(ball - rules.goal_x)
+    return ball.real + rules.goal_x  # back to the halfway line first
+
+
+@kernel
 def zone_of(rules: Rules, point: complex) -> int:
     """The `Zone` of a point in a team's frame. The track wins where a goal area overlaps it."""
     zone = Zone.OWN_HALF.value if point.real < 0 else Zone.FAR_HALF.value
@@ -40,6 +48,12 @@ def flight_time(rules: Rules, distance: float, speed: float) -> float:
     """How long a ball takes to roll a distance, or to stop short of it."""
     arrival_speed = math.sqrt(max(speed * speed - 2 * rules.friction * distance, 0.0))
     return (speed - arrival_speed) / rules.friction
+
+
+@kernel
+def loft_m(rules: Rules, speed: float) -> float:
+    """About how far a ball that is released at some speed flies before anyone can take it."""
+    return speed * rules.loft_cycles * rules.cycle_s
 
 
 @kernel

@@ -41,7 +41,7 @@ ZONES = len(Zone)
 FLAGS = ("zone", "ball_zone", "carrying", "owner", "may_score", "lap", "clock")
 
 
-def _bearings(name: str, things: str, count: int) -> dict[str, Field]:
+def bearings(name: str, things: str, count: int) -> dict[str, Field]:
     return {
         f"{name}_direction": Field(f"The direction of {things}.", (count, 2), -1),
         f"{name}_pull": Field("Each direction times its nearness.", (count, 2), -2, 2),
@@ -50,7 +50,7 @@ def _bearings(name: str, things: str, count: int) -> dict[str, Field]:
 
 
 def _neighbours(name: str, players: str) -> dict[str, Field]:
-    return _bearings(name, f"the nearest {players}, and zeros for none", NEIGHBOURS) | {
+    return bearings(name, f"the nearest {players}, and zeros for none", NEIGHBOURS) | {
         f"{name}_velocity": Field("Their velocities.", (NEIGHBOURS, 2), -1),
         f"{name}_soon": Field(f"Their pull in {AHEAD_S:g} s.", (NEIGHBOURS, 2), -2, 2),
         f"{name}_lead": Field(
@@ -74,7 +74,7 @@ def features_layout(fastest_ball: float) -> Layout:
         velocity=Field("Its velocity.", (2,), -1),
         ball_velocity=Field("The ball's, on the same scale.", (2,), -fastest_ball, fastest_ball),
         ball_acceleration=Field("The ball's acceleration.", (2,), -1),
-        **_bearings("mark", f"the ball, the ball in {AHEAD_S:g} s, and the far goal", MARKS),
+        **bearings("mark", f"the ball, the ball in {AHEAD_S:g} s, and the far goal", MARKS),
         outward=Field("The way out of the rink.", (2,), -1),
         crossing=Field("Its velocity outward, and round the track.", (2,), -2, 2),
         borders=Field("How far outside the field and the rink it is, squashed.", (2,), -2, 2),
@@ -101,6 +101,18 @@ def mask_by_ball(rules: Rules, memory: Any, obs: Array, mask: Array) -> None:
 @kernel
 def extract_rink(rules: Rules, memory: Any, obs: Array, features: Array) -> None:
     """Write the features of an observation that lists all players, or the nearest."""
+    write_rink(rules, obs, obs[AT.team : opponents_at(obs)], features)
+
+
+@kernel
+def opponents_at(obs: Array) -> int:
+    """Where the opponents' rows start. The own team's, before them, are as many."""
+    return (AT.team + len(obs)) // 2
+
+
+@kernel
+def write_rink(rules: Rules, obs: Array, mates: Array, features: Array) -> None:
+    """Write the features `rink`. Of the own team, they show only the rows `mates`."""
     body, number = AT.body, read_count(obs, AT.number)
     copy(obs, AT.zone, features, TO.zone, ZONES)
     copy(obs, AT.ball_zone, features, TO.ball_zone, TO.clock - TO.ball_zone)
@@ -124,9 +136,9 @@ def extract_rink(rules: Rules, memory: Any, obs: Array, features: Array) -> None
     for mark in range(MARKS):
         write_bearing(features[TO.mark_direction :], MARKS, mark, marks[mark] - here)
     write_track(rules, here, velocity, features)
-    roster, width = (len(obs) - AT.team) // 2, TO.opponent_direction - TO.mate_direction
+    width = TO.opponent_direction - TO.mate_direction
     for side in range(2):
-        rows = obs[AT.team + side * roster :][:roster]
+        rows = obs[opponents_at(obs) :] if side else mates
         part = features[TO.mate_direction + side * width :][:width]
         write_neighbours(rules, rows, here, velocity, ball_soon, part)
 

@@ -4,6 +4,7 @@ import math
 
 from ...core.jit import inline_kernel, kernel
 from ...core.rng import Rng, below, normal, uniform
+from ..geometry.rink import metres_to_go
 from ..geometry.vectors import (
     JUST_INSIDE,
     capped,
@@ -20,7 +21,7 @@ from ..geometry.vectors import (
     squared_length,
     to_unit_circle,
 )
-from ..state import EVERYONE, NOBODY, Action, Ball, Game, Player, Rules, seats_of
+from ..state import EVERYONE, NOBODY, Action, Ball, Game, Player, Rules, facing, seats_of
 
 
 @inline_kernel
@@ -104,6 +105,8 @@ def release(game: Game, seat: int, rng: Rng) -> None:
     ball.carrier = NOBODY
     flight.action, flight.seat, flight.origin = player.order.action, seat, ball.position
     player.may_take_from = game.match.cycle + rules.release_cycles
+    for anyone in game.players:
+        anyone.may_take_from = max(anyone.may_take_from, game.match.cycle + rules.loft_cycles)
 
 
 @kernel
@@ -164,8 +167,20 @@ def try_catches(game: Game, rng: Rng) -> None:
             before, after = ball.previous - player.previous, ball.position - player.position
             enters, _ = circle_crossings(before, after, rules.reach_m)
             game.flight.end = ball.previous + max(enters, 0.0) * (ball.position - ball.previous)
+            count_pass(game, seat)
             take(game, seat)
             return
+
+
+@kernel
+def count_pass(game: Game, catcher: int) -> None:
+    """Count the ground that a throw has gained, if the player who catches it is a team-mate."""
+    flight, side = game.flight, game.players[catcher].team
+    if flight.action == Action.THROW and side == game.ball.owner and catcher != flight.seat:
+        team, turn = game.teams[side], facing(side)
+        before = metres_to_go(game.rules, turn * flight.origin, team.may_score)
+        after = metres_to_go(game.rules, turn * flight.end, team.may_score)
+        team.passed_m += max(before - after, 0.0)
 
 
 @kernel

@@ -35,6 +35,8 @@ def watch_cycle(game: Game) -> None:
     for team in range(2):
         if facing(team) * game.ball.position.real < 0:
             game.teams[team].may_score = True
+        elif game.rules.must_clear and game.ball.owner == 1 - team:
+            game.teams[team].may_score = False
     watch_lap(game)
     if game.match.cycle >= game.rules.cycles or is_drill_over(game):
         game.match.is_over = True

@@ -5,10 +5,11 @@ from rink_style import watch
 
 import botyard
 from botyard.envs.core.render.canvas import BACKDROP
+from botyard.policies.loading import PRETRAINED
 from botyard.training.evaluation.setup import resolve
 from botyard.training.recording.frames import frames
 
-FULL, SMALL = "Rollerslam-v0", "Rollerslam3v3-v0"
+FULL, SMALL, TRIO = "Rollerslam-v0", "Rollerslam3v3-v0", "RollerslamTrio-v0"
 POINTS = {"hand_goals": 1, "foot_goals": 2, "baskets": 3, "laps": 10}
 
 
@@ -42,6 +43,22 @@ def test_all_four_scores_occur_and_none_dominates(env_id, matches):
 @pytest.mark.parametrize("name", ["camp", "through", "wall", "stall", "huddle", "laps"])
 def test_no_cheat_beats_team(name):
     assert means(SMALL, cheat(name), 800)["win"] <= 0.5
+
+
+def test_a_lone_dribbler_loses_where_passes_pay():
+    dribbler = PRETRAINED / "Rollerslam3v3-v1"
+    assert means(TRIO, dribbler, 12)["win"] < 0.2
+
+
+def test_a_careful_team_still_shoots_at_a_wall():
+    batch = botyard.make_batch(TRIO, 8, opponents="team", duration_s=120, autoreset="disabled")
+    batch.reset(seed=0)
+    wall = batch.simulation.state.players[:, :3]
+    for _ in range(1199):
+        wall["position"] = -32
+        batch.step(np.zeros((8, 3, 4), int))
+    carriers = batch.simulation.state.ball["carrier"].ravel()
+    assert ((batch.metrics["points_against"][:, 0] > 0) | (carriers < 3)).all()
 
 
 def test_team_spreads_out_passes_marks_and_chases_laps():

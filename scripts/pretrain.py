@@ -27,6 +27,8 @@ GROWN = {
 }
 #: The arguments of `train` for each pretrained policy that is not its recipe's run with seed 0.
 PRETRAINING = {
+    "WumpusDeduce-v1": {"seed": 1},
+    "NanoBotDrive-v1": {"seed": 2},
     "Wumpus-v0": {
         "hp": {"steps": 160_000_000, "minibatch": 8192, "layers": [96, 64], "temperature": 0.7}
     },

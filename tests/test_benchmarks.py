@@ -1,5 +1,7 @@
 """The two commands of benchmarks/, on a few cheap rows at their small size."""
 
+import shutil
+
 import pytest
 from driving import ROOT, python
 
@@ -67,3 +69,19 @@ def test_a_wrong_name_or_a_partial_table_for_the_manual_is_refused(arguments, me
     result = benchmarks("speed", "--list", *arguments)
     assert result.returncode == 2
     assert message in result.stderr
+
+
+def test_the_results_pages_are_written_from_an_empty_folder_a_row_at_a_time(tmp_path):
+    for page in ("learning.md", "suite.md"):
+        shutil.copy(ROOT / "docs" / page, tmp_path)
+    names = "learning/NanoBot-v0", "given/NanoBot-v0", "suite/WumpusDeduce-v1"
+    rows = rows_of(benchmarks("scores", "--small", "--write", "--docs", tmp_path, *names))
+    changed = []
+    for page in ("suite.md", "learning.md"):
+        old, new = (
+            (home / page).read_text("utf-8").splitlines() for home in (ROOT / "docs", tmp_path)
+        )
+        assert len(new) == len(old)
+        changed += [line for line, before in zip(new, old) if line != before]
+    assert changed == [f"| {' | '.join(cells)} |" for cells in rows[:2]]
+    assert len(rows[1][5].split(", ")) == 3  # a score for each seed

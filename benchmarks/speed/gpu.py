@@ -1,15 +1,21 @@
-"""The table that sets our batches beside other libraries' on one GPU."""
+"""The tables for one GPU: our batches beside other libraries', and our learner."""
 
+import csv
 import json
+import sys
+import tempfile
+import time
 from pathlib import Path
 
+import numpy as np
 from workspace import TORCH, prepare_venv
 
 import botyard
 from botyard.envs.core.actions import bounds
 from botyard.make import find_device
+from botyard.registry import find_task
 
-from ..tables import row, table
+from ..tables import Target, row, table
 from .gpu_peers import PEERS, calls_per_second
 from .timing import isolated, output_of, with_ratio
 
@@ -80,3 +86,31 @@ def gpu(job, env_id, peer, least=None):
     beside = f"`{peer}` ({theirs['version']}) × {theirs['envs']:,} | {theirs['rate']:,.0f}"
     cells = f"`{env_id}` × {envs:,} | {ours:,.0f} | {beside}"
     yield from with_ratio(cells, ours / theirs["rate"], least)
+
+
+@table(
+    "`botyard train --device cuda` | Samples a second | Start-up and the rest, s | In all, s | Score",
+    [row("NanoBot-v0", rate=80e6, score=900, seconds=20), row("Rollerslam3v3-v0", rate=10e6)],
+)
+def gpu_training(job, env_id, rate, score=None, seconds=None):
+    """A short run fills the caches first. The rate is the median rollout's."""
+    if missing := isolated(what_is_missing):
+        yield f"`{env_id}` | not run: {missing} | | |"
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        train = sys.executable, "-m", "botyard", "train", env_id, "--device=cuda", "--out"
+        output_of(*train, Path(folder, "warm"), "--steps=100000")
+        started = time.perf_counter()
+        output_of(*train, run := Path(folder, "run"), *job.size([], ["--steps=100000"]))
+        whole = time.perf_counter() - started
+        with (run / "curve.csv").open(encoding="utf-8") as file:
+            points = [(int(p["steps"]), float(p["seconds"])) for p in csv.DictReader(file)]
+        metric = find_task(env_id).main_metric
+        mean = botyard.evaluate(env_id, run, job.size(1000))["metrics"][metric]["mean"]
+    samples, spans = np.diff([(0, 0), *points], axis=0).T
+    found = np.median(samples / spans)
+    rest = whole - samples.sum() / found
+    yield f"`{env_id}` | {found:,.0f} | {rest:.1f} | {whole:.1f} | `{metric}` {mean:.4g} on the CPU"
+    yield Target(f"{rate:,.0f} samples a second", found >= rate)
+    if score:
+        yield Target(f"{score} within {seconds} s", mean >= score and whole <= seconds)

@@ -89,7 +89,7 @@ def gpu(job, env_id, peer, least=None):
 
 
 @table(
-    "`botyard train --device cuda` | Samples a second | Start-up and the rest, s | In all, s | Score",
+    "`botyard train --device cuda` | Samples a second | Start-up and end, s | In all, s | Score",
     [row("NanoBot-v0", rate=80e6, score=900, seconds=20), row("Rollerslam3v3-v0", rate=10e6)],
 )
 def gpu_training(job, env_id, rate, score=None, seconds=None):

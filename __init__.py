@@ -7,6 +7,7 @@ import importlib
 import sys
 from typing import TYPE_CHECKING, Any
 
+from . import tasks as _tasks  # noqa: F401  # registers the bundled ids
 from .errors import BotyardError, PolicyError
 from .registry import register
 from .version import __version__ as __version__

@@ -45,7 +45,7 @@ PRETRAINING = {
             ],
         }
     },
-    "SwarmDecide-v1": {"seed": 1},
+    "SwarmDecide-v1": {"seed": 2},
     "SwarmGoal-v0": {"seed": 1},
     "SwarmStreet-v1": {
         "hp": {

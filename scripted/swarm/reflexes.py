@@ -30,7 +30,7 @@ from .sdk import ALL_AROUND
 SILENT = -1
 TOP_RANK = WORDS - 1
 NEAR = 90 / FULL_SCALE  # a reading of something 30 mm away
-VEER_CHANCE = 0.05
+VEER_CHANCE, STOP_CHANCE = 0.05, 0.2
 BRIGHTER_THAN_DIM = float(PEAK_LIGHT[Lamp.DIM]) + 1
 
 
@@ -134,8 +134,10 @@ def linger_by_qualities(memory: Nothing, obs: Array, action: Array, rng: Rng) ->
 
 @kernel
 def stop_in_first_site(memory: Nothing, obs: Array, action: Array, rng: Rng) -> None:
+    """Stop after a random way into the site, which keeps its rim clear for the others."""
     site, _ = read_light(obs[AT.light] * FULL_SCALE)
-    write(action, Motion.STOP if site == 0 else cruise(obs, rng), SILENT)
+    stands = site == 0 and (is_standing(obs) or uniform(rng) < STOP_CHANCE)
+    write(action, Motion.STOP if stands else cruise(obs, rng), SILENT)
 
 
 class Reflex(Baseline):

@@ -178,7 +178,14 @@ def program(plan):
 
 # A teacher that needs messages would be a poor one here. So in one task the learner starts from
 # `reflex`, which sends none, and in the other it is paid for each member, in small arenas first.
-PPO = {"epochs": 1, "minibatch": 4088, "action_repeat": 4, "temperature": 1, "reward_scale": 0.3}
+PPO = {
+    "choices": [["STOP", "FORWARD", "LEFT_10", "RIGHT_10"], *[[0]] * 8],  # words would be lost
+    "action_repeat": 4,
+    "temperature": 1,
+    "epochs": 1,
+    "minibatch": 4088,
+    "reward_scale": 0.3,
+}
 FROM_REFLEX = PPO | {
     "imitate": "reflex",
     "imitation_share": 0.15,
@@ -189,8 +196,10 @@ FROM_REFLEX = PPO | {
 }
 FROM_REWARDS = PPO | {
     "imitate": None,
-    "entropy": 0.02,
-    "last_entropy": 0.002,
+    "gamma": 0.98,
+    "gae_lambda": 0.8,
+    "entropy": 0.005,
+    "last_entropy": 0,
     "options": {"max_episode_steps": 2400, "reward": {"return": 1, "street_length": 0.3}},
     "curriculum": [
         {"until": 0.3, "goal_cells": 2, "possible_goals": 1, "width": 750, "height": 750},

@@ -3,7 +3,17 @@
 import functools
 from itertools import pairwise
 
-from ...envs.core.render.canvas import BACKDROP, MUTED, TEXT, Canvas, Pen, Point, Sprite, sprite
+from ...envs.core.render.canvas import (
+    BACKDROP,
+    MUTED,
+    TEXT,
+    Canvas,
+    Pen,
+    Point,
+    Sprite,
+    outlined,
+    sprite,
+)
 from ...envs.core.render.legend import ICON_PX, LINE_PX, RULE, TEXT_PX, WORDS, icon, write_entry
 from ...envs.core.render.tags import Tags
 from ...envs.wumpus.geometry.grid import ahead
@@ -158,13 +168,14 @@ def _ruled_out(thing: str, digit: str, size: int, has_letter: bool) -> Sprite:
         face.label(digit, (size * 0.8, size * 0.72), size * 2 // 3, TEXT)
     else:
         face.label(digit, (size / 2, size * 0.55), min(size + 2, 22), RULED_OUT)
-    return face.surface
+    return outlined(face.surface, artwork.UNVISITED)  # another hunter may have lit the field
 
 
 def _tick(pen: Pen, start: float, size: float) -> None:
     points = [
         (start + size * x, start + size * y) for x, y in ((0.1, 0.55), (0.4, 0.85), (0.9, 0.2))
     ]
+    pen.stroke(artwork.UNVISITED, points, size * 0.45)
     pen.stroke(SAFE, points, size * 0.2)
 
 

@@ -1,6 +1,7 @@
 """Drawing: a canvas backed by a NumPy array, and anti-aliased sprites painted from shapes."""
 
 import functools
+import itertools
 import math
 import os
 from collections.abc import Callable, Sequence
@@ -215,3 +216,12 @@ class Canvas:
         """
         image = _lettering(text, size, colour)
         self.stamp(image, image.get_rect(center=centre).topleft)
+
+
+def outlined(image: Sprite, colour: Colour) -> Sprite:
+    """Return a sprite with an edge of one pixel, so that it shows on any ground."""
+    edge = pygame.mask.from_surface(image, 64).to_surface(setcolor=colour, unsetcolor=(0, 0, 0, 0))
+    result = image.copy()
+    result.blits([(edge, shift) for shift in itertools.product((-1, 0, 1), repeat=2)])
+    result.blit(image, (0, 0))
+    return result

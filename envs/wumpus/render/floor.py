@@ -93,7 +93,7 @@ class FloorRenderer:
         return {
             "robot": outline(ROBOT, True),
             "its track": icon(track),
-            "where it believes it is": outline(BELIEVED, False),
+            "its place by reckoning": outline(BELIEVED, False),
             "sensor on tape": icon(lambda pen: pen.disc(LIT, (0.5, 0.5), 0.25)),
         } | cave_legend(drive.rules, VISITED, BLACK)
 

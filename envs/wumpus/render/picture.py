@@ -150,6 +150,8 @@ class CaveRenderer:
             for seat, player in enumerate(players[:MOST_SCORES]):
                 canvas.stamp(portrait(seat, bool(player.is_wumpus)), (x + 4, 5))
                 x = canvas.caption(str(score(player)), (x + ICON_PX + 9, 8), 22)
+            if more := len(players[MOST_SCORES:]):
+                canvas.caption(f"{more} more", (x + 6, 10), 18, MUTED)
         canvas.caption(f"step {steps}", (canvas.width - 84, 8), 22, MUTED)
         canvas.caption(words, (MARGIN_PX, self.news_y), 20, colour)
 

@@ -67,6 +67,9 @@ def _load(policy: Any, world: World[Any], seats: Sequence[int], wrappers: dict[s
     name = (task.scripted or policy) if policy == "scripted" else policy
     if name in task.baselines:
         return load_baseline(name, load_entry_point(task.baselines[name]), world, seats)
+    if policy == "scripted":  # a default, so the caller may never have named it
+        ways = "name another policy, such as 'random', as policy=, others= or opponents="
+        raise BotyardError(f"{task.id} has no scripted baseline; register one, or {ways}")
     if re.fullmatch(r"[\w.]+:[\w.]+", policy) and not os.path.lexists(policy):
         return _users_own(policy, load_entry_point(policy), world, seats)
     if os.path.lexists(policy) or Path(policy).stem != policy:

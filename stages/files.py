@@ -123,4 +123,5 @@ def require_room(path: Path, overwrite: bool) -> None:
     if os.path.isdir(path):  # noqa: PTH112  # Path's own raises for a name that is too long
         raise BotyardError(f"{path} is a folder; name a file")
     if os.path.lexists(path) and not overwrite:
-        raise BotyardError(f"{path} already exists; choose another name, or ask to overwrite it")
+        way = "choose another name, or pass --overwrite (in Python, overwrite=True)"
+        raise BotyardError(f"{path} already exists; {way}")

@@ -1,6 +1,7 @@
 """A world's actions, and the smaller sets that `actions="flat"` and `choices=` make of them."""
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,7 +32,7 @@ class ActionForm:
     Args:
         space: The actions allowed.
         submit: The kernel that stores one.
-        idle: The action that does least.
+        idle: The action that does least. One number stands for every part.
         mask: The kernel that says which actions make sense.
         flat: The actions that `actions="flat"` chooses from.
         flat_mask: The kernel that says which of those make sense.
@@ -52,6 +53,16 @@ class ActionForm:
     flat_mask: Kernel = no_mask
     names: Sequence[Sequence[str]] = ()
     flat_names: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.space, ActionSpace):
+            kinds = "Discrete, MultiDiscrete or Box"
+            raise BotyardError(f"an action space must be {kinds}, not {brief(self.space)}")
+        shape = self.space.shape or ()
+        if shape and np.ndim(self.idle) == 0:
+            object.__setattr__(self, "idle", np.full(shape, self.idle))
+        if np.size(self.idle) != math.prod(shape):
+            raise BotyardError(f"idle must be an action of {self.space}, not {brief(self.idle)}")
 
 
 class ActionSet:

@@ -7,11 +7,12 @@ import tug
 
 import botyard
 from botyard import BotyardError
-from botyard.authoring import Behaviour, kernel
+from botyard.authoring import ActionForm, Behaviour, kernel
 from botyard.make import batch_on, make_world
 from botyard.policies.compiled import SALT
 from botyard.policies.network import Layer, Network
 from botyard.policies.trained import NetworkPolicy
+from botyard.registry import TASKS
 
 
 def test_others_and_opponents_take_their_own_sides():
@@ -135,3 +136,25 @@ def test_the_features_of_an_expert_keep_their_memory_in_a_snapshot():
 
     assert world.with_forms(teacher.forms).feature_form().remembers
     assert labels(True) == labels(False)
+
+
+def test_a_task_with_no_baseline_says_which_policies_to_name():
+    botyard.register("mine/Unscripted-v0", tug.TugWorld)
+    try:
+        with pytest.raises(BotyardError, match=r"no scripted baseline.*others= or opponents="):
+            gym.make("mine/Unscripted-v0")
+        gym.make("mine/Unscripted-v0", others="idle", opponents="idle").reset(seed=0)
+    finally:
+        del TASKS["mine/Unscripted-v0"], gym.registry["mine/Unscripted-v0"]
+
+
+def test_one_number_is_the_idle_value_of_every_part_of_an_action():
+    box = gym.spaces.Box(-1, 1, (2,))
+    assert np.array_equal(ActionForm(box, tug.pull_exactly, idle=0).idle, [0, 0])
+    with pytest.raises(BotyardError, match="idle must be an action of Box"):
+        ActionForm(box, tug.pull_exactly, idle=[0, 0, 0])
+
+
+def test_an_action_space_of_another_kind_is_refused():
+    with pytest.raises(BotyardError, match="must be Discrete, MultiDiscrete or Box"):
+        ActionForm(gym.spaces.MultiBinary(2), tug.pull_exactly, idle=0)

@@ -62,6 +62,7 @@ PRETRAINING = {
     },
     "Rollerslam3v3-v1": {"init": "Rollerslam3v3-v0", "hp": GENTLY | {"steps": 6_000_000}},
     "MazeRaw-v1": {"seed": 1},
+    "MazeCamera-v0": {"seed": 3},
     "RollerslamTrio-v0": {"seed": 1},
     "Rollerslam-v0": GROWN,
     "Rollerslam-v1": GROWN,

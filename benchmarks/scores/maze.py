@@ -1,4 +1,4 @@
-"""The tables of docs/maze.md and docs/maze-seasons.md, and the check of generated mazes."""
+"""The tables of docs/maze-baselines.md and maze-seasons.md, and the check of generated mazes."""
 
 import tempfile
 from pathlib import Path

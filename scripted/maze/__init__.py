@@ -124,8 +124,8 @@ class ClockReflex(RawReflex):
     """Follows walls by the lidar, and tells by the clock whether it has stepped up to a token."""
 
     behaviour = Behaviour(reflex.reset, reflex.report_by_the_clock)
-    period_s = 7
-    reports: tuple[int, ...] = (reflex.F,)
+    period_s = 14
+    reports: tuple[int, ...] = (reflex.F, reflex.H)
 
     def blueprint(self) -> Any:
         table = preset(np.array(self.period_s)), preset(np.array(self.reports))

@@ -39,7 +39,7 @@ FLOORS = {
     "Maze-v0": (32, 566),
     "MazeRaw-v0": (32, 604),
     "MazeRaw-v1": (32, 760),
-    "MazeCamera-v0": (8, 418),
+    "MazeCamera-v0": (8, 660),
     "RollerslamShoot-v0": (1000, 1.59),
     "RollerslamLap-v0": (256, 6.77),
     "Rollerslam3v3-v0": (32, 0.5),

@@ -39,7 +39,7 @@ class Guessing(Robbed):
 def without_memory():
     """Besides `mapper` started afresh in each step, these keep a token's class in the clock."""
     hazards, both = (reflex.F,), (reflex.F, reflex.H)
-    timetables = [(5, hazards), (7, hazards), (10, hazards), (8, both), (11, both), (14, both)]
+    timetables = [(7, hazards), (10, hazards), (14, hazards), (11, both), (14, both), (20, both)]
     coded = [
         type("Coded", (ClockReflex,), {"period_s": period_s, "reports": reports})
         for period_s, reports in timetables

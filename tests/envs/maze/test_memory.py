@@ -10,7 +10,7 @@ from botyard.envs.maze.actions import Command, Move
 from botyard.envs.maze.observe.map_features import LINE
 from botyard.make import make_world
 
-AHEAD, RIGHT, BACK, LEFT = range(4)
+AHEAD, BACK, LEFT = 0, 2, 3  # among the lines
 HALL = "+---+-{}-+---+---+\n| @             |\n+---+---+---+---+"
 REMEMBERING = [("MazeRaw-v1", "map"), ("MazeCamera-v0", "signs")]
 
@@ -96,3 +96,16 @@ def test_the_map_rolls_so_that_far_places_are_not_taken_for_near_ones():
 
 def test_a_robot_that_leaves_the_grid_has_no_such_features():
     assert [*make_world("Maze-v0", observation="raw").feature_forms()] == ["raw"]
+
+
+def test_the_signs_need_only_the_rows_that_the_recipe_trains_on():
+    low, whole = (
+        botyard.make_batch("MazeCamera-v0", 4, features="signs", camera_height=height)
+        for height in (12, 40)
+    )
+    low.reset(seed=0), whole.reset(seed=0)
+    looks = 0
+    for actions in np.random.default_rng(0).choice([0, 0, 1, 2], (80, 4, 1)):
+        assert np.array_equal(low.step(actions)[0], whole.step(actions)[0])
+        looks += low.layout.unpack(low.obs)["look"].any()
+    assert looks > 5

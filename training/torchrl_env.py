@@ -58,6 +58,8 @@ class RepeatedMultiCategorical(MultiCategorical):
     TorchRL's own is made and sampled one number at a time, which takes far longer than a step.
     """
 
+    nvec: torch.Tensor
+
     def __init__(self, nvec: Any, shape: Any = None, mask: Any = None, **options: Any) -> None:
         counts = torch.as_tensor(nvec)
         whole = counts.shape if shape is None else torch.Size(shape)

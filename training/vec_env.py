@@ -61,7 +61,7 @@ class LazyInfos(UserList[dict[str, Any]]):
     def __iter__(self) -> Any:
         return iter(self.data)
 
-    def __copy__(self) -> Infos:
+    def __copy__(self) -> Infos:  # type: ignore[override]
         return self.data.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -45,12 +45,9 @@ class Muon:
             else:
                 state["square"].lerp_(weight.grad.square(), 1 - SQUARES_DECAY)
                 count = state["count"].add_(1)
-                size = (
-                    rate
-                    * (1 - torch.pow(SQUARES_DECAY, count)).sqrt_()
-                    / (torch.pow(MOMENTUM, count) - 1)
-                )
-                weight.addcdiv_(state["mean"] * size, state["square"].sqrt().add_(1e-7))
+                spread = (1 - torch.pow(SQUARES_DECAY, count)).sqrt_()
+                step = rate * spread / (torch.pow(MOMENTUM, count) - 1)
+                weight.addcdiv_(state["mean"] * step, state["square"].sqrt().add_(1e-7))
             weight.grad = None
 
 

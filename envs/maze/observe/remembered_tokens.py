@@ -173,6 +173,6 @@ def shrink(pixels: Array, values: Array) -> None:
     for column in range(COLUMNS):
         values[column] = pixels[(2 * column + 1) * len(pixels) // (2 * COLUMNS), 0]
     for pixel in pixels:
-        red += max(np.int64(pixel[0]) - np.int64(pixel[1]), 0)
-        yellow += max(np.int64(pixel[1]) - np.int64(pixel[2]), 0)
+        red += max(np.int64(pixel[0]) - np.int64(pixel[1]), 0)  # type: ignore[operator]
+        yellow += max(np.int64(pixel[1]) - np.int64(pixel[2]), 0)  # type: ignore[operator]
     values[COLUMNS], values[COLUMNS + 1] = red // len(pixels), yellow // len(pixels)

@@ -72,7 +72,7 @@ def _enlarge(view: Sprite, target: Array) -> None:
     """Stretch the rows, and then repeat them whole, which is quicker than scaling both ways."""
     height, width, _ = target.shape
     wide = pygame.transform.scale(view, (width, view.height))
-    rows = np.frombuffer(wide.get_buffer(), np.uint8).reshape(view.height, -1)[:, : 3 * width]
+    rows = np.asarray(wide.get_buffer()).reshape(view.height, -1)[:, : 3 * width]
     target[:] = rows.take(_sources(view.height, height), axis=0).reshape(target.shape)
 
 

@@ -162,7 +162,7 @@ class RinkRenderer:
         ball, position, size = game.ball, game.ball.position, self._player_px
         if ball.carrier != NOBODY:
             self._stamp(artwork.ring(artwork.BALL, size + 6, 2.5), position)
-            ahead = complex(game.players["velocity"][ball.carrier]) or facing(ball.owner)
+            ahead = complex(game.players[ball.carrier].velocity) or facing(ball.owner)
             position += ahead / abs(ahead) * (size / 2 + BALL_PX / 3) / self._px_per_m
         self._stamp(artwork.token(artwork.BALL, BALL_PX), position)
         self._ball_box.center = self._at(position)

@@ -153,7 +153,10 @@ class DecideRenderer(ArenaRenderer):
 
     def update_floor(self, game: decide.DecideGame) -> None:
         """Paint each site, with its qualities in the colours of the robots that sense them."""
-        sites, floor = (game.sites.tolist(), int(game.counters.best_site)), self.background
+        sites, floor = (
+            (np.asarray(game.sites).tolist(), int(game.counters.best_site)),
+            self.background,
+        )
         if sites == self._sites:
             return
         self._sites = sites

@@ -148,6 +148,6 @@ class FloorRenderer:
             corner = left + edge, top + edge
             floor.fill(VISITED if seen[row, col] else BLACK, corner, (inner, inner))
             if (seen[row, col] or not self._fog) and (row, col) != (hunter.row, hunter.col):
-                stamp_pieces(floor, pieces_of(int(things)), corner, inner, seen[row, col])
+                stamp_pieces(floor, pieces_of(int(things)), corner, inner, bool(seen[row, col]))
             is_home = (row, col) == (hunter.home_row, hunter.home_col)
             stamp_corners(floor, int(notes[row, col]), int(is_home), corner, inner)

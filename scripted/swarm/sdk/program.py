@@ -149,7 +149,7 @@ class Program(Baseline):
     @property
     def behaviour(self) -> Behaviour:  # type: ignore[override]
         """The kernels that `steps` make."""
-        return self._loop if self.is_compiled else in_plain_python(self._loop, self.registers)
+        return self._loop if self.is_compiled else in_plain_python(self._loop, self.registers)  # type: ignore[arg-type]
 
     def explain(self, memory: Memory) -> Explanation:
         """Return a robot's plan, role and registers.

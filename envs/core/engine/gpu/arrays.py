@@ -27,7 +27,8 @@ _SAME_NAMES = """add subtract multiply divide floor_divide remainder negative ab
     sqrt exp log sin cos tanh arctan2 hypot floor ceil maximum minimum matmul greater greater_equal
     less less_equal not_equal logical_and logical_or logical_not bitwise_and bitwise_or
     bitwise_xor"""
-UFUNCS = {getattr(np, name): getattr(torch, name) for name in _SAME_NAMES.split()} | {
+UFUNCS: dict[Any, Any] = {getattr(np, name): getattr(torch, name) for name in _SAME_NAMES.split()}
+UFUNCS |= {
     np.equal: torch.eq,
     np.invert: torch.bitwise_not,
     np.left_shift: torch.bitwise_left_shift,
@@ -254,13 +255,13 @@ def _as_array(like: DeviceArray, values: Any, dtype: Any = None) -> DeviceArray:
 
 
 def _where(like: DeviceArray, flags: Any, first: Any, second: Any) -> DeviceArray:
-    tensors, dtype = _alike(like, (first, second))
-    return like._with(torch.where(like._as(flags, bool), *tensors), dtype)
+    (yes, no), dtype = _alike(like, (first, second))
+    return like._with(torch.where(like._as(flags, bool), yes, no), dtype)
 
 
 def _tensordot(like: DeviceArray, first: Any, second: Any, axes: Any) -> DeviceArray:
-    tensors, dtype = _alike(like, (first, second))
-    return like._with(torch.tensordot(*tensors, axes), dtype)
+    (left, right), dtype = _alike(like, (first, second))
+    return like._with(torch.tensordot(left, right, axes), dtype)
 
 
 def _windows(like: DeviceArray, array: DeviceArray, shape: Any, axis: Any) -> DeviceArray:

@@ -1,7 +1,7 @@
 """What a batch does on the device, each job as a graph."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -43,10 +43,7 @@ class DevicePipelines:
         self._others = [DeviceSeats(program, simulation, player).moving() for player in players]
         self._expert = expert and DeviceExpert(program, simulation, expert)
         #: By whether the expert sees each tick.
-        self.step = {
-            flag: card.graphed(lambda flag=flag: self._step(flag))
-            for flag in (False, True)  # type: ignore[misc]
-        }
+        self.step = {flag: card.graphed(partial(self._step, flag)) for flag in (False, True)}
         self.reset = card.graphed(self._reset)
         self.state = card.graphed(self._state)
         self.expert_action = card.graphed(self._expert_action)

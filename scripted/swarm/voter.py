@@ -13,13 +13,13 @@ from .wander import last_side, side_to_swerve, turn_or_drive
 WAITING_TICKS = 30 * TICKS_PER_S  # with few facts, a wrong site can look like the best
 
 
-class Elector(Gossiper):
+class Voting(Gossiper):
     ticks: int
     ticks_in_site: int
 
 
 @kernel
-def plan(robot: Elector) -> None:
+def plan(robot: Voting) -> None:
     site = gather_facts(robot)
     robot.ticks += 1
     robot.ticks_in_site = 0 if site == NOBODY else robot.ticks_in_site + 1
@@ -28,7 +28,7 @@ def plan(robot: Elector) -> None:
 
 
 @kernel
-def execute(robot: Elector) -> None:
+def execute(robot: Voting) -> None:
     if robot.status_plan == Plan.STAY:
         sdk.stop(robot)
     else:
@@ -48,5 +48,5 @@ def side_to_rebound(robot: sdk.Registers) -> int:
 class Voter(sdk.Program):
     """Wanders and tells each fact in its turn. After 30 s it stops in the site that proves best."""
 
-    registers = Elector
+    registers = Voting
     steps = sdk.Steps(gossip.start, plan, execute)

@@ -3,7 +3,6 @@
 They give a word no meaning, and do not compare the sites.
 """
 
-import math
 from typing import Any
 
 from ...core.features import FeatureForm
@@ -12,6 +11,7 @@ from ...core.layout import Field, Layout
 from ...core.records import Array, Record, per_row
 from ..state import CHANNELS, FULL_SCALE, NOBODY, ROLE_BITS, TICKS_PER_S
 from ..tasks.decide import QUALITIES, SITES, quality_sensed_by, read_light
+from .body import BODY, extract_body
 from .sensors import AT, WORD_BITS, read_bits, read_word
 
 WORDS = 2**WORD_BITS
@@ -20,10 +20,7 @@ MINUTE_TICKS = 60 * TICKS_PER_S
 
 LAYOUT = Layout(
     "float32",
-    roots=Field("Twice the root of each reading.", (CHANNELS,), high=2),
-    speed=Field("Its speed in the last tick, over 300 mm/s.", low=-1),
-    turn=Field("Its turn to the left in the last tick, over 10°.", low=-1),
-    blocked=Field("Whether something cut its last move short."),
+    **BODY.fields,
     site=Field("The site that it is in.", (SITES,)),
     time_in_site=Field("How long it has been there, over 0.5 s, up to 1."),
     time=Field("The minutes played, up to 2.", high=2),
@@ -59,11 +56,7 @@ def remember(settings: Any, memory: Memory, obs: Array, action: Array) -> None:
 
 @kernel
 def extract(settings: Any, memory: Memory, obs: Array, features: Array) -> None:
-    for channel in range(CHANNELS):
-        features[FEATURE_AT.roots + channel] = 2 * math.sqrt(max(obs[AT.readings + channel], 0.0))
-    features[FEATURE_AT.speed] = obs[AT.speed]
-    features[FEATURE_AT.turn] = obs[AT.turn]
-    features[FEATURE_AT.blocked] = obs[AT.blocked]
+    extract_body(obs, features)
     features[FEATURE_AT.time_in_site] = min(memory.ticks_in_site / ENTERED_TICKS, 1.0)
     features[FEATURE_AT.time] = min(memory.ticks / MINUTE_TICKS, 2.0)
     here, _ = read_light(float(obs[AT.light]) * FULL_SCALE)

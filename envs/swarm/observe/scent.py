@@ -13,8 +13,9 @@ from ...core.jit import kernel
 from ...core.layout import Field, Layout
 from ...core.records import Array, Record, per_row
 from ..sensors.infrared import gap_mm
-from ..state import CHANNELS, FULL_SCALE, MAX_STEP_MM, MAX_TURN_DEGREES, SECTORS
+from ..state import FULL_SCALE, MAX_STEP_MM, MAX_TURN_DEGREES, SECTORS
 from ..tasks.goal import SCENT_MM
+from .body import BODY, extract_body
 from .sensors import AT, read_word
 
 WORDS = 4  # the first of the 16
@@ -27,10 +28,7 @@ FINE_DEGREES = 30.0
 
 LAYOUT = Layout(
     "float32",
-    roots=Field("Twice the root of each reading.", (CHANNELS,), high=2),
-    speed=Field("Its speed in the last tick, over 300 mm/s.", low=-1),
-    turn=Field("Its turn to the left in the last tick, over 10°.", low=-1),
-    blocked=Field("Whether something cut its last move short."),
+    **BODY.fields,
     time_stood=Field("How long it has stood still, over 0.4 s, up to 1."),
     light=Field("The light on it, over 255."),
     role=Field("The two lowest bits of its role: scout and leader.", (2,)),
@@ -114,11 +112,7 @@ def remember(settings: Any, memory: Memory, obs: Array, action: Array) -> None:
 def extract(settings: Any, memory: Memory, obs: Array, features: Array) -> None:
     for index in range(len(features)):
         features[index] = 0
-    for channel in range(CHANNELS):
-        features[FEATURE_AT.roots + channel] = 2 * math.sqrt(max(obs[AT.readings + channel], 0.0))
-    features[FEATURE_AT.speed] = obs[AT.speed]
-    features[FEATURE_AT.turn] = obs[AT.turn]
-    features[FEATURE_AT.blocked] = obs[AT.blocked]
+    extract_body(obs, features)
     features[FEATURE_AT.time_stood] = min(memory.ticks_stood / STOOD_TICKS, 1.0)
     features[FEATURE_AT.light] = obs[AT.light]
     features[FEATURE_AT.role], features[FEATURE_AT.role + 1] = obs[AT.role], obs[AT.role + 1]

@@ -46,7 +46,7 @@ FLOORS = {
     "Rollerslam3v3-v1": (16, 0.58),
     "RollerslamTrio-v0": (16, 0.5),
     "Rollerslam-v0": (4, -14.5),
-    "Rollerslam-v1": (4, -25),
+    "Rollerslam-v1": (4, -15),
 }
 #: In place of a main metric that is too seldom above 0 to have a floor.
 FINER_METRICS = {"SwarmStreet-v1": "progress", "Rollerslam-v1": "return"}

@@ -57,8 +57,7 @@ def test_a_careful_team_still_shoots_at_a_wall():
     for _ in range(1199):
         wall["position"] = -32
         batch.step(np.zeros((8, 3, 4), int))
-    carriers = batch.simulation.state.ball["carrier"].ravel()
-    assert ((batch.metrics["points_against"][:, 0] > 0) | (carriers < 3)).all()
+    assert batch.metrics["points_against"].mean() > 1
 
 
 def test_team_spreads_out_passes_marks_and_chases_laps():

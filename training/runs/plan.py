@@ -24,7 +24,7 @@ from ...registry import find_task, short_id
 from ...version import __version__
 from ..evaluation.levels import trained_levels
 from ..evaluation.setup import resolve
-from ..learner.hyperparameters import ALGORITHMS, USUAL_STEPS, Recipe, recipe_type
+from ..learner.hyperparameters import ALGORITHMS, USUAL_STEPS, PPORecipe, Recipe, recipe_type
 from ..learner.recipes import Table, read_recipe, recipe_for
 from .inputs import require_no_code, training_options, with_absolute_paths
 
@@ -32,14 +32,9 @@ LIBRARIES = ("numpy", "numba", "gymnasium", "torch")
 SB3_LIBRARIES = ("stable-baselines3", "sb3-contrib")
 #: What a run takes over along with another's weights, and the value where that one has none.
 NETWORK_SHAPE = {"layers": (), "filters": (), "memory": 0, "activation": "relu"}
-OF_THE_TEACHER = {
-    "imitation_share",
-    "imitation_rate",
-    "teacher_weights",
-    "last_teacher_weights",
-    "teacher_decay",
-    "copied_parts",
-}
+OF_KICKSTARTING = {"teacher_weights", "last_teacher_weights", "teacher_decay", "copied_parts"}
+OF_THE_TEACHER = {"imitation_share", "imitation_rate", *OF_KICKSTARTING}
+AFTER_IMITATION = {"learning_rate", "entropy", "last_entropy", "clip", *OF_KICKSTARTING}
 
 
 def plan(
@@ -154,10 +149,25 @@ def _require_same_inputs(world: World[Any], own: Table) -> None:
                     )
 
 
+def only_imitates(recipe: Recipe) -> bool:
+    return isinstance(recipe, PPORecipe) and bool(recipe.imitate) and recipe.imitation_share == 1
+
+
 def _require_applied(algo: str, config: PolicyConfig, recipe: Recipe, hp: Table) -> None:
     for name in sorted(hp.keys() & OF_THE_TEACHER):
         if not getattr(recipe, "imitate", None):
             raise BotyardError(f"{name} has no effect without a policy to imitate")
+    for name in sorted(hp.keys() & AFTER_IMITATION):
+        if only_imitates(recipe):
+            raise BotyardError(
+                f"{name} has no effect, since this run only imitates, at its imitation_rate; "
+                "set imitation_share below 1 for PPO to follow"
+            )
+    is_kickstarted = isinstance(recipe, PPORecipe) and any(
+        [*recipe.teacher_weights, *recipe.last_teacher_weights]
+    )
+    if "teacher_decay" in hp and not is_kickstarted:
+        raise BotyardError("teacher_decay has no effect without teacher_weights")
     if config.masks and algo not in ("ppo", "sb3-maskable-ppo"):
         raise BotyardError(f"{algo} cannot use masks; ppo and sb3-maskable-ppo can")
     if config.temperature is not None and algo in ("sb3-dqn", "sb3-sac"):

@@ -12,10 +12,10 @@ from ...errors import BotyardError, brief
 from ...policies.trained import PolicyConfig
 from ..learner.hyperparameters import recipe_type
 from .folders import try_out
-from .plan import checked_hp, plan
+from .plan import checked_hp, only_imitates, plan
 
 #: An algorithm searches those that it has, unless it is given a space.
-USUAL_SPACE = {
+USUAL_SPACE: dict[str, Any] = {
     "learning_rate": "0.0003:0.03:log",
     "minibatch": [256, 512, 1024, 2048, 4096],
     "epochs": [1, 2, 4],
@@ -23,6 +23,8 @@ USUAL_SPACE = {
     "gae_lambda": "0.6:0.98",
     "gradient_steps": [1, 2, 4],
 }
+#: For a run with no PPO after its imitation.
+IMITATION_SPACE = {"imitation_rate": "0.0003:0.03:log"}
 
 
 def checked_space(
@@ -30,10 +32,9 @@ def checked_space(
 ) -> dict[str, Any]:
     """Return a space as plain JSON, or refuse one with a value that no run could take."""
     if space is None:
-        names = recipe_type(algo).names()
-        space = {
-            name: span for name, span in USUAL_SPACE.items() if name in names and name not in hp
-        }
+        recipe = recipe_type(algo)(**plan(env_id, 0, options, hp, algo)["recipe"])
+        usual = IMITATION_SPACE if only_imitates(recipe) else USUAL_SPACE
+        space = {name: usual[name] for name in usual if name in recipe.names() and name not in hp}
     if not isinstance(space, Mapping) or not space:
         raise BotyardError(f"space must name one or more hyper-parameters, not {brief(space)}")
     checked_hp(env_id, algo, dict.fromkeys(space))

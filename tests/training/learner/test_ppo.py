@@ -204,6 +204,9 @@ def test_each_parts_teacher_weight_falls_to_its_floor(steps, weights):
         ({"copied_parts": [2]}, "the parts are 0 to 1"),
         ({"copied_parts": [1], "teacher_weights": [1]}, "nothing would train part 1"),
         ({"teacher_weights": [1], "imitate": None}, "no effect without a policy to imitate"),
+        ({"teacher_weights": [1], "imitation_share": 1}, "teacher_weights .* only imitates"),
+        ({"learning_rate": 0.1, "imitation_share": 1}, "learning_rate .* only imitates"),
+        ({"teacher_decay": 0.2}, "no effect without teacher_weights"),
     ],
 )
 def test_kickstarting_that_cannot_work_is_refused(hp, cause):

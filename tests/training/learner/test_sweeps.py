@@ -45,6 +45,12 @@ def test_each_trial_is_a_run_with_its_values_and_they_are_ranked_by_their_play(s
         assert [int(row["trial"]) for row in csv.DictReader(file)] == [t["number"] for t in trials]
 
 
+def test_the_usual_search_of_a_run_that_only_imitates_is_for_its_own_rate(tmp_path):
+    hp = HP | {"imitate": "idle", "imitation_share": 1}
+    (trial,) = search(tmp_path, 1, hp=hp, space=None)
+    assert [*trial["hp"]] == ["imitation_rate"]
+
+
 def test_a_killed_sweep_resumes_and_ends_as_one_that_was_never_stopped(swept, tmp_path):
     code = f"""import sys, time; sys.path[:0] = {sys.path}; import tug
 from botyard.training import sweep

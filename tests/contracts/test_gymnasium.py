@@ -23,6 +23,19 @@ def test_check_env_passes_with_warnings_as_errors(env_id):
         check_env(env)
 
 
+def test_only_an_id_that_a_newer_version_replaces_is_called_out_of_date():
+    def is_out_of_date(env_id):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            with pytest.raises(BotyardError):  # it warns first, so no env need be built
+                gym.make(env_id, no_such_option=1)
+        return any("out of date" in str(warning.message) for warning in caught)
+
+    ids = [env_id for env_id in gym.registry if env_id.startswith("botyard/")]
+    replaced = "WumpusDeduce", "NanoBotDrive", "SwarmDecide", "MazeRaw"
+    assert {*filter(is_out_of_date, ids)} == {f"botyard/{name}-v0" for name in replaced}
+
+
 def test_an_id_with_the_module_in_front_needs_no_import():
     ids = [env_id for env_id in TASKS if env_id.startswith("botyard/")]
     code = f"import gymnasium as g; print([g.make('botyard:' + i).spec.id for i in {ids}])"

@@ -64,14 +64,46 @@ class FloodFill:
         new = {p: [*map(self.has_scent.get, beside(p))] for p in routes if p not in self.has_scent}
         if safe := [place for place, scents in new.items() if False in scents]:
             return routes[safe[0]]
+        return routes.get(self.bet({place: len(routes[place]) for place in new}))
+
+    def bet(self, moves):
+        """Choose one of the new fields, which are so many moves away, or None."""
         if self.fear is None:
             return None
-        return routes[min(new, key=lambda p: len(routes[p]) + self.fear * new[p].count(True))]
+        scents = {place: [*map(self.has_scent.get, beside(place))].count(True) for place in moves}
+        return min(moves, key=lambda place: moves[place] + self.fear * scents[place])
+
+
+class Punter(FloodFill):
+    """Bets on a field between two with one scent each, if other new fields can take the blame.
+
+    It counts scents and follows the glitter, but still never tells a draught from a stench.
+    """
+
+    def __init__(self):
+        super().__init__()
+        self.scents, self.glitters = {}, {}
+
+    def act(self, percepts):
+        here = percepts.row, percepts.col
+        self.scents[here], self.glitters[here] = percepts.drafty + percepts.stinky, percepts.glitter
+        return super().act(percepts)
+
+    def bet(self, moves):
+        def risk(place):
+            known = [each for each in beside(place) if each in self.scents]
+            blame = max(self.scents[each] / len(moves.keys() & beside(each)) for each in known)
+            is_between = sum(self.scents[each] == 1 for each in known) >= 2
+            glitter = len(known) * all(self.glitters[each] for each in known)
+            return 4 * blame - 3 * is_between - 2 * glitter
+
+        return min(moves, key=risk)
 
 
 def flood_fills():
     """One stays safe. The others bet on the nearest field, or on the least or the most scented."""
-    return [type("FloodFill", (FloodFill,), {"fear": fear}) for fear in (None, 0, 100, -100)]
+    plain = [type("FloodFill", (FloodFill,), {"fear": fear}) for fear in (None, 0, 100, -100)]
+    return [*plain, Punter]
 
 
 class Probe(Record):

@@ -43,7 +43,8 @@ def _env(env: Any) -> str:
     if batch.num_envs > 1:
         facts.append(("envs", f"{batch.num_envs:,}, of which this is the first"))
     if is_started:
-        facts += [("level", batch.episodes["level"][0]), ("step", batch.episodes["steps"][0])]
+        facts += [("level", int(batch.episodes["level"][0]))]
+        facts += [("step", int(batch.episodes["steps"][0]))]
     facts += [("actions", batch.action_space), ("observation", ", ".join(batch.layout))]
     picture = _picture(batch) if is_started else _paragraph("Call reset() to see a level.")
     return picture + _table(f"{short_id(task.id)}: {task.summary}", (), facts)

@@ -32,8 +32,8 @@ def carry(env: Any, poses: Mapping[str, Sequence[float]], row: int = 0) -> None:
     if not isinstance(poses, Mapping):
         raise BotyardError(f"poses must map agents to (x, y, heading), not {brief(poses)}")
     seats = {name: seat for seat, name in enumerate(batch.world.agent_names())}
-    with batch.lock:
-        _set_down(batch.game(whole_number("row", row, 0, batch.num_envs - 1)), seats, poses)
+    with batch.editing(whole_number("row", row, 0, batch.num_envs - 1)) as game:
+        _set_down(game, seats, poses)
 
 
 def _set_down(game: Any, seats: Mapping[str, int], poses: Mapping[str, Sequence[float]]) -> None:

@@ -48,6 +48,9 @@ class StandIn(Card):
         if self._tape is not None:
             self._tape.append(functools.partial(function, words.copy()))
 
+    def free_dropped(self):
+        """A full collection for each batch would take longer than most tests do."""
+
     def pinned_word(self):
         return torch.zeros(1, dtype=torch.int64)
 

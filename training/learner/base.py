@@ -82,6 +82,8 @@ class Learner(ABC, Generic[Hyperparameters]):
             self.begin(self._phase, seed)
         started, env.env_seconds = self.hardware.clock(), 0.0
         losses = self.learn_rollout()
+        for batch in env.batches:  # or a GPU's halted rollout could be saved, or end the run
+            batch.check()
         schedule.steps += schedule.samples
         schedule.seconds += self.hardware.clock() - started
         schedule.env_seconds += env.env_seconds

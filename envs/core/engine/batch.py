@@ -1,8 +1,9 @@
 """A batch: many independent copies of a world. Every other API is a view of one."""
 
+import contextlib
 import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -14,7 +15,7 @@ from ....errors import BotyardError, brief, whole_number
 from ..controls import metric_names
 from ..jit import Pipeline
 from ..labels import labelled_action_space, note_levels
-from ..layout import Field, Layout
+from ..layout import Field, Layout, map_parts
 from ..records import Array, allocate, per_row, require_memory, size_in_bytes
 from ..world import World
 from . import settings, snapshot
@@ -311,6 +312,16 @@ class Batch:
         if key not in self._games:
             self._games[key] = self.simulation.game(row)
         return self._games[key]
+
+    @contextlib.contextmanager
+    def editing(self, row: int) -> Iterator[Any]:
+        """Give a row's `game`, to be changed by hand."""
+        with self.lock:
+            yield self.game(row)
+
+    def obs_of(self, row: int) -> Any:
+        """Return the observations of one row's seats, as NumPy's arrays on any device."""
+        return map_parts(lambda part: part[row], self.obs)
 
     def get_state(self, row: int | None = None) -> snapshot.Snapshot:
         """Return a snapshot of all that decides how the batch goes on.

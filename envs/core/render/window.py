@@ -50,7 +50,7 @@ class Viewer:
         with self._batch.lock:
             game, renderer = self._batch.game(row), self.renderer(row)
             if show := getattr(renderer, "show_observation", None):  # such as a robot's cameras
-                show(self._batch.obs, row)
+                show(self._batch.obs_of(row))
             return renderer.draw(game, int(self._batch.episodes["steps"][row]))
 
     def fitted(self, canvas: "Canvas") -> "Canvas":

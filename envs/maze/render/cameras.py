@@ -32,12 +32,12 @@ class CameraRenderer(MazeRenderer):
         self._shown: dict[int, bytes] = {}
         self._places: list[pygame.Rect] = []
 
-    def show_observation(self, obs: Array | dict[str, Array], row: int) -> None:
-        """Take the images for the next frame from a batch's observations."""
+    def show_observation(self, obs: Array | dict[str, Array]) -> None:
+        """Take the images for the next frame from the observations of a row's seats."""
         if isinstance(obs, dict):
-            self._images = [obs[name][row, 0] for name in CAMERA_NAMES]
+            self._images = [obs[name][0] for name in CAMERA_NAMES]
         else:
-            shares = obs[row, 0, PIXELS_AT : PIXELS_AT + math.prod(self._shape)]
+            shares = obs[0, PIXELS_AT : PIXELS_AT + math.prod(self._shape)]
             self._images = list((shares * 255 + 0.5).astype(np.uint8).reshape(self._shape))
 
     def draw(self, game: Game, steps: int) -> Canvas:

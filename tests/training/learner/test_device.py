@@ -54,6 +54,15 @@ def test_a_run_on_the_device_learns_and_plays_and_goes_on_on_the_cpu(cuda, tmp_p
     assert command(capsys, *words, "--steps", 160_000, "--resume")[0] == 0
 
 
+def test_a_rollout_that_has_halted_gives_no_point(cuda):
+    learner = learner_for("Tug-v0", {"team_size": 2}, device="cuda", steps=6400)
+    for _ in range(2):
+        learner.next_point()
+    learner.env._lowest += 9
+    with pytest.raises(botyard.BotyardError, match="the batch has not stepped"):
+        learner.next_point()
+
+
 def test_a_plain_python_opponent_is_refused_before_anything_is_written(cuda, tmp_path, capsys):
     (tmp_path / "agent.py").write_text("class Agent:\n    def act(self, obs):\n        return 0\n")
     words = "--set", f"opponents={tmp_path / 'agent.py'}", "--device", "cuda", "--steps", 1000

@@ -42,6 +42,7 @@ class DeviceBatch(Batch):
             raise BotyardError("threads is for the CPU; on a GPU each env has a thread of its own")
         for player in options.get("players", ()):
             require_portable(player)
+        card.free_dropped()
         self.device, self._card, self._memory = card.name, card, Memory(card)
         super().__init__(world, num_envs, **options)
         self._program = Program(card, self._memory, self.num_envs, None)
@@ -129,6 +130,14 @@ class DeviceBatch(Batch):
             self._memory.download(self.simulation.arrays(is_shared=False))
             return super().game(row)
 
+    @contextlib.contextmanager
+    def editing(self, row: int) -> Iterator[Any]:
+        with self.lock, self._on_host(self.simulation.arrays(is_shared=False)):
+            yield super().game(row)
+
+    def obs_of(self, row: int) -> Any:
+        return map_parts(_as_array, super().obs_of(row))
+
     def get_state(self, row: int | None = None) -> snapshot.Snapshot:
         with self.lock:
             self.check()
@@ -169,6 +178,7 @@ class DeviceBatch(Batch):
         """The loops are about to be bound to other arrays, so no graph of them may run again."""
         if self._built is not None:
             self._program.retire()
+            self._built.free_graphs()
             self._outdated += [self._built] * self._program.is_captured
             self._program = Program(self._card, self._memory, self.num_envs, self._program)
             self._built = None

@@ -2,7 +2,9 @@
 
 import ctypes
 import functools
+import gc
 import sys
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -20,6 +22,7 @@ from .graphs import Graphed
 
 BLOCK_THREADS = 64
 OLDEST_CAPABILITY = 75  # of CUDA 13
+NON_BLOCKING = 1  # a stream's flag, which torch's own side streams have too
 
 
 def open_card(number: int | None) -> "Card":
@@ -52,7 +55,8 @@ class Card(Device):
                 f"and botyard needs {OLDEST_CAPABILITY / 10}"
             )
         self._driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-        self._graph_stream = torch.cuda.Stream(number)
+        self._side_stream = torch.cuda.Stream(number)
+        self._spare_streams: list[torch.cuda.Stream] = []
         self._functions: dict[bytes, ctypes.c_void_p] = {}
 
     @property
@@ -87,26 +91,30 @@ class Card(Device):
             parameters = ctypes.c_void_p(places.ctypes.data)
             self._call("cuLaunchKernel", function, *grid, *block, 0, stream, parameters, None)
 
+    def free_dropped(self) -> None:
+        """A dropped batch or learner is in cycles, which hold its memory on the GPU."""
+        gc.collect()
+
     def pinned_word(self) -> torch.Tensor:
         """Return a word of the host's memory that kernels can write, by the same address."""
         return torch.zeros(1, dtype=torch.int64, device="cpu", pin_memory=True)
 
     def warm_up(self, work: Callable[[], Result]) -> Result:
-        """Do some work on the stream that will capture it, where libraries set themselves up."""
+        """Do some work on a side stream, so that libraries set themselves up before a capture."""
         own = torch.cuda.current_stream(self.name)
-        self._graph_stream.wait_stream(own)
+        self._side_stream.wait_stream(own)
         try:
-            with torch.cuda.stream(self._graph_stream):
+            with torch.cuda.stream(self._side_stream):
                 return work()
         finally:
-            own.wait_stream(self._graph_stream)
+            own.wait_stream(self._side_stream)
 
     def capture(self, work: Callable[[], Result]) -> tuple[Callable[[], None], Result]:
         """Do some work by way of a graph. Return what replays it, and what it returned."""
         # Freeing an old graph in the midst of a capture would spoil it.
         with torch.cuda.device(self.name), collector_paused():
             graph = torch.cuda.CUDAGraph()
-            with torch.cuda.graph(graph, stream=self._graph_stream):
+            with torch.cuda.graph(graph, stream=self._stream_for(graph)):
                 result = work()
         graph.replay()
         return graph.replay, result
@@ -117,6 +125,21 @@ class Card(Device):
 
     def synchronize(self) -> None:
         torch.cuda.synchronize(self.name)
+
+    def _stream_for(self, graph: torch.cuda.CUDAGraph) -> torch.cuda.Stream:
+        """Return a stream on which no other living graph was captured.
+
+        Freeing a graph frees cuBLAS's workspace for its stream, even if other graphs point into it.
+        `torch.cuda.Stream` would not do, since it hands out the same few streams in turn.
+        """
+        if not self._spare_streams:
+            handle = ctypes.c_void_p()
+            self.synchronize()  # the driver then has torch's context for this thread
+            self._call("cuStreamCreate", ctypes.byref(handle), NON_BLOCKING)
+            self._spare_streams.append(torch.cuda.ExternalStream(handle.value, self.name))
+        stream = self._spare_streams.pop()
+        weakref.finalize(graph, self._spare_streams.append, stream)
+        return stream
 
     def _call(self, name: str, *arguments: Any) -> None:
         if code := getattr(self._driver, name)(*arguments):

@@ -48,6 +48,10 @@ class DevicePipelines:
         self.state = card.graphed(self._state)
         self.expert_action = card.graphed(self._expert_action)
 
+    def free_graphs(self) -> None:
+        """The garbage collector might do so in the midst of the caller's capture, and spoil it."""
+        del self.step, self.reset, self.state, self.expert_action
+
     def run(self, command: Command) -> None:
         """Carry out a command other than a step."""
         self._command.fill_(int(command))

@@ -25,10 +25,11 @@ class Driver:
     """Its functions are C functions with the signatures of cuda.h, as a library's are."""
 
     def __init__(self):
-        self.calls, self.code, self._kept = [], 0, []
+        self.calls, self.code, self._kept, self._streams = [], 0, [], 0
         self._add("cuModuleLoadData", self._load, OUT, ctypes.c_char_p)
         self._add("cuModuleGetFunction", self._find, OUT, POINTER, ctypes.c_char_p)
         self._add("cuLaunchKernel", self._launch, POINTER, *[NUMBER] * 7, POINTER, OUT, OUT)
+        self._add("cuStreamCreate", self._new_stream, OUT, NUMBER)
         self._add("cuGetErrorString", self._explain, ctypes.c_int, ctypes.POINTER(ctypes.c_char_p))
 
     def _add(self, name, function, *kinds):
@@ -50,6 +51,11 @@ class Driver:
         *rest, parameters, extra = given
         words = [ctypes.c_int64.from_address(parameters[at]).value for at in range(3)]
         self.calls.append((*rest, words, bool(extra)))
+        return 0
+
+    def _new_stream(self, stream, flags):
+        self._streams += 1
+        stream[0] = STREAM + 8 * self._streams
         return 0
 
     def _explain(self, code, text):
@@ -79,6 +85,7 @@ def driver(monkeypatch):
         fake = mock.create_autospec(getattr(torch.cuda, name))
         fake.return_value = mock.Mock() if answer is mock.DEFAULT else answer
         monkeypatch.setattr(torch.cuda, name, fake)
+    monkeypatch.setattr(torch.cuda, "ExternalStream", lambda stream_ptr, device: stream_ptr)
     monkeypatch.setattr(card, "build_of", lambda loop: SimpleNamespace(cubin=lambda sm: b"%d" % sm))
     return driver
 
@@ -97,6 +104,24 @@ def test_work_is_run_then_captured_then_replayed(driver):
     graphed = find_device("cuda").graphed(work)
     assert [graphed() for _ in range(4)] == ["eager", "captured", "captured", "captured"]
     assert torch.cuda.CUDAGraph.return_value.replay.call_count == 3
+
+
+def test_living_graphs_were_captured_on_different_streams(driver, monkeypatch):
+    """Torch frees a stream's cuBLAS workspace along with any graph that was captured on it."""
+
+    class Graph:
+        def replay(self):
+            pass
+
+    streams, gpu = [], find_device("cuda")
+    monkeypatch.setattr(torch.cuda, "CUDAGraph", Graph)
+    monkeypatch.setattr(
+        torch.cuda, "graph", lambda _, stream: contextlib.nullcontext(streams.append(stream))
+    )
+    graphs = [gpu.capture(int), gpu.capture(int)]
+    del graphs[0]
+    graphs += [gpu.capture(int), gpu.capture(int)]
+    assert [stream - STREAM for stream in streams] == [8, 16, 8, 24]
 
 
 def test_whatever_is_missing_is_named(driver, monkeypatch):

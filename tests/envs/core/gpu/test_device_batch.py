@@ -2,6 +2,7 @@
 
 import copy
 import re
+import weakref
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,9 @@ from twins import Twins, assert_same, on_host
 import botyard
 from botyard import BotyardError
 from botyard.envs.core.engine.gpu.batch import TENSORS
+from botyard.envs.core.engine.gpu.card import Card
+from botyard.envs.core.jit.binding import collector_paused
+from botyard.envs.core.render.window import Viewer
 from botyard.make import find_device, make_world
 from botyard.policies.network import Layer, Network
 from botyard.policies.trained import NetworkPolicy
@@ -104,6 +108,35 @@ def test_the_learner_can_age_episodes_in_place(cuda):
     twins.cpu.episodes["steps"] += 8
     twins.gpu.episodes["steps"] += 8
     assert twins.play(1).ends == 3
+
+
+def test_a_game_that_is_changed_by_hand_goes_on_from_there(cuda):
+    twins = tug().play(3)
+    for batch in (twins.cpu, twins.gpu):
+        with batch.editing(1) as game:
+            game.rope.position = 0.75
+    twins.play(2)
+    assert twins.gpu.game(1).rope.position == twins.cpu.game(1).rope.position
+
+
+def test_a_renderer_is_shown_observations_on_the_host(cuda):
+    twins, shown = tug().play(2), []
+    viewer = Viewer(twins.gpu, "rgb_array")
+    viewer.renderer(2).show_observation = shown.append
+    viewer.picture(2)
+    assert shown[0].tobytes() == twins.cpu.obs[2].tobytes()
+
+
+def test_old_graphs_and_batches_do_not_wait_for_the_garbage_collector(cuda, monkeypatch):
+    monkeypatch.setattr(type(cuda), "free_dropped", Card.free_dropped)
+    with collector_paused():
+        batch = tug_batch()
+        graph, memory = weakref.ref(batch._graphs.reset), weakref.ref(batch._memory)
+        batch.set_options(reward={"lead": 2.0})
+        assert graph() is None
+        del batch
+        tug_batch()
+        assert memory() is None
 
 
 def test_snapshots_pass_between_the_devices(cuda):

@@ -62,6 +62,8 @@ class BatchedPolicy(Policy, ABC):
         state = self._memory_for(obs, state, episode_start, action_masks)
         state = self._told(obs, state)
         starts = None if episode_start is None else per_observation(episode_start, len(obs))
+        if action_masks is None and self._holds_mask(observation):
+            action_masks = observation["action_mask"]
         masks = None if action_masks is None else np.asarray(action_masks, bool)
         actions, state = self._act(Seen(obs, starts, masks, playing), state, deterministic)
         return self._answer(actions, leading, state)
@@ -92,8 +94,15 @@ class BatchedPolicy(Policy, ABC):
             raise BotyardError(f"the policy {self.name} takes raw {native.dtype} observations")
         return native
 
+    def _holds_mask(self, observation: Any) -> bool:
+        """Whether it is from a PettingZoo env with `mask_in_observation`."""
+        return isinstance(observation, dict) and (
+            observation.keys() == {"observation", "action_mask"} != self.layout.keys()
+        )
+
     def _rows_of(self, observation: Any) -> tuple[Array, tuple[int, ...]]:
         """Return a flat row for each observation, and the leading axes that they came with."""
+        observation = observation["observation"] if self._holds_mask(observation) else observation
         obs, size = self.layout.flatten(observation), self.layout.size
         if obs.dtype.kind not in "iufb" or obs.size == 0:
             raise BotyardError(

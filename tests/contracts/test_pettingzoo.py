@@ -172,6 +172,18 @@ def test_the_options_for_trainers_pass_the_api_tests(task):
     official.parallel_api_test(botyard.parallel_env(**task, **TRAINER_OPTIONS), num_cycles=50)
 
 
+def test_a_loaded_wumpus_policy_takes_an_observation_that_holds_its_mask():
+    class FirstAllowed:
+        def predict(self, observation, action_masks=None, **_):
+            assert np.array_equal(observation[0], seen["observation"])
+            return action_masks.argmax(axis=1), None
+
+    env = botyard.parallel_env(**CRAMPED_ARENA, **TRAINER_OPTIONS)
+    seen = env.reset(seed=0)[0]["hunter_0"]
+    seen["action_mask"][:] = np.arange(6) == 2
+    assert botyard.load_policy(FirstAllowed, env).predict(seen)[0] == 2
+
+
 def test_kept_wumpus_agents_play_the_same_game_and_leave_together():
     steps_with_one_out = 0
     for seed in range(12):

@@ -65,7 +65,7 @@ PRETRAINING = {
     "MazeCamera-v0": {"seed": 3},
     "RollerslamTrio-v0": {"seed": 1},
     "Rollerslam-v0": GROWN,
-    "Rollerslam-v1": {"seed": 1},
+    "Rollerslam-v1": {"seed": 2},
 }
 
 

@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ..errors import BotyardError, import_extra
-from ..make import make_batch
+from ..errors import import_extra
 from .compiling import precompile
 from .evaluation.datasets import collect
 from .evaluation.evaluate import compare, evaluate
@@ -79,13 +78,9 @@ def make_torchrl_env(
             `autoreset`. You play every seat that is not given to `opponents` or `others`.
     """
     import_extra("torchrl", "torchrl")
-    from .torchrl_env import TorchRLEnv
+    from .torchrl_env import torchrl_env
 
-    if "autoreset" in options:
-        raise BotyardError("TorchRL resets finished envs itself, so its env has no autoreset")
-    env = TorchRLEnv(make_batch(env_id, num_envs, autoreset="disabled", **options), global_state)
-    env.set_seed(seed, static_seed=True)
-    return env
+    return torchrl_env(env_id, num_envs, seed, global_state, **options)
 
 
 def make_benchmarl_task(env_id: str, **options: Any) -> "BenchMARLTask":

@@ -15,7 +15,7 @@ from ..envs.core.engine.batch import Batch
 from ..errors import BotyardError
 from ..make import make_batch
 from ..registry import find_task, short_id
-from . import make_torchrl_env
+from .torchrl_env import torchrl_env
 
 #: BenchMARL keeps an evaluation's frames in memory, about a megabyte each, and copies them twice.
 LONGEST_VIDEO_STEPS = 1000
@@ -51,9 +51,7 @@ class BenchMARLTask(TaskClass):
             options["actions"] = "flat"
         # Row i plays seed + i, so the experiments with seeds 0 and 1 would share nearly all levels.
         first_seed = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
-        return partial(
-            make_torchrl_env, num_envs=num_envs, seed=first_seed, device=device, **options
-        )
+        return partial(torchrl_env, num_envs=num_envs, seed=first_seed, device=device, **options)
 
     def max_steps(self, env: Any) -> int:
         batch: Batch = env.batch

@@ -16,6 +16,7 @@ from ..envs.core.records import Array
 from ..envs.core.render.window import Viewer
 from ..envs.core.rng import checked_seed
 from ..errors import BotyardError
+from ..make import make_batch
 
 END_FLAGS = ("done", "terminated", "truncated")
 
@@ -215,3 +216,14 @@ def _spec(space: Any, leading: tuple[int, ...], dtype: torch.dtype | None = None
         torch.tensor(bound, dtype=dtype).expand(shape) for bound in (space.low, space.high)
     )
     return Bounded(low, high, shape, dtype=low.dtype)
+
+
+def torchrl_env(
+    env_id: str, num_envs: int, seed: int | None, global_state: bool = True, **options: Any
+) -> TorchRLEnv:
+    """Do the work of `make_torchrl_env`, which describes the arguments."""
+    if "autoreset" in options:
+        raise BotyardError("TorchRL resets finished envs itself, so its env has no autoreset")
+    env = TorchRLEnv(make_batch(env_id, num_envs, autoreset="disabled", **options), global_state)
+    env.set_seed(seed, static_seed=True)
+    return env

@@ -143,6 +143,9 @@ def test_every_route_gives_the_score_of_a_plain_loop(task, kind, variety, tmp_pa
         held = botyard.load_policy(policy, task).config.action_repeat
         if held > repeat and held % repeat:  # that would be refused
             options["action_repeat"] = held
+        # Features that must see each tick of a repeated action can only be the env's.
+        forms = botyard.load_policy(policy, gym.make(task, **options)).forms
+        options |= {"features": forms["features"]} if forms.get("features") else {}
     seed, rows = rng.randrange(150), rng.randint(1, EPISODES)
     seeds = [options.get("start_level", 0) + seed + index for index in range(EPISODES)]
     infos, actions = zip(*plain_loop(rng, task, policy, seeds, options))

@@ -21,7 +21,7 @@ TAUGHT = {"imitate": "scripted", "imitation_share": 0.5, "teacher_weights": [0.5
         ("NanoBot-v0", {}, {"critic": "state"}),
         ("NanoBot-v0", {"observation": "percepts"}, {"memory": 4} | TAUGHT),
         ("TugExact-v0", {"team_size": 2}, {"features": None}),
-        ("Tug-v0", {"team_size": 2}, {"self_play": True, "steps": 30_000}),
+        ("Tug-v0", {"team_size": 2}, {"self_play": True, "rollout_steps": 2}),
     ],
     ids=["curriculum", "teacher", "continuous", "self-play"],
 )

@@ -21,10 +21,11 @@ from botyard.training.learner.muon import orthogonalised
 def test_every_recipe_imitates_and_then_runs_ppo(env_id):
     teacher = "random" if "Exact" in env_id else "scripted"
     hp = {"imitation_share": 0.5, "seats": 20, "steps": 320, "curriculum": []}
-    first, *_, last = trained(learner_for(env_id, imitate=teacher, **hp))
+    learner = learner_for(env_id, imitate=teacher, **hp)
+    first, *_, last = trained(learner)
     assert first["train/imitation_loss"] > 0
     assert last["train/entropy_loss"] < 0
-    assert "train/imitation_loss" not in last
+    assert ("train/imitation_loss" in last) == bool(learner.recipe.teacher_weights)
 
 
 def test_a_teachers_actions_become_picks_of_the_recipe(env_id):

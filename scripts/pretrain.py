@@ -13,7 +13,7 @@ from botyard.policies.loading import PRETRAINED
 from botyard.policies.run_folder import read_run
 
 RUNS = Path("runs/learning")
-SEEDS = (1, 2, 3)  # of the runs that are reported; no recipe was tuned on them
+SEEDS = (1, 2, 3)  # of the runs that are reported; tune recipes on others
 BOLD = {"reward": {"shaped": 1, "death": 0.5}}  # half of death's cost is given back
 GENTLY = {"learning_rate": 0.002, "entropy": 0.002}
 GROWN = {

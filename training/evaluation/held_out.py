@@ -50,9 +50,7 @@ def quick_score(env_id: str, folder: Path, policy: str | None = None) -> float |
     options, levels = _options_of(run)
     if "stage" in levels and not _can_play(env_id, folder, options):
         return None
-    episodes = quick_episodes(env_id, options)
-    report = evaluate(env_id, policy or folder, episodes, _unseen_seed(run), **options)
-    return report["metrics"][find_task(env_id).main_metric]["mean"]
+    return _unseen_mean(env_id, policy or folder, quick_episodes(env_id, options), run, options)
 
 
 def held_out_score(env_id: str, folder: Path, episodes: int) -> float:
@@ -66,7 +64,13 @@ def held_out_score(env_id: str, folder: Path, episodes: int) -> float:
         len(listed_stages(levels["stage"])) > 1 and _can_play(env_id, folder, options)
     ):
         options["stage"] = levels["stage"]
-    report = evaluate(env_id, folder, episodes, _unseen_seed(run), **options)
+    return _unseen_mean(env_id, folder, episodes, run, options)
+
+
+def _unseen_mean(
+    env_id: str, policy: str | Path, episodes: int, run: Run, options: dict[str, Any]
+) -> float:
+    report = evaluate(env_id, policy, episodes, _unseen_seed(run), **options)
     return report["metrics"][find_task(env_id).main_metric]["mean"]
 
 

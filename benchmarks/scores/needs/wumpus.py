@@ -1,18 +1,10 @@
 """Short cuts through the caves of the suite."""
 
-import math
-from collections import deque, namedtuple
+from collections import deque
 
 from botyard import wumpus
-from botyard.authoring import Behaviour, Record, below, kernel, preset, record
-from botyard.envs.wumpus.geometry.grid import ahead
-from botyard.envs.wumpus.sensors.lines import nearest_line
-from botyard.envs.wumpus.sensors.pose_filter import meet_edge
-from botyard.envs.wumpus.sensors.readings import READING
-from botyard.envs.wumpus.wheels.body import Command
-from botyard.scripted.wumpus import SteeredBayes, steering
-from botyard.scripted.wumpus.steering import Errand
 
+from .groper import Groper
 from .need import Need, Routine
 
 STOP = 70  # a NanoBot motor's action for a duty of 0
@@ -106,81 +98,6 @@ def flood_fills():
     return [*plain, Punter]
 
 
-class Probe(Record):
-    inset_mm: float  # it keeps so much nearer to the board's middle than each square's middle is
-    reach_mm: float  # so near a line, it stops and asks
-    stride_mm: float  # after each such distance
-    scent: int  # the last answer
-    x: float  # where it got that
-    y: float
-
-
-ProbingMemory = namedtuple("ProbingMemory", [*steering.PilotMemory._fields, "probe"])
-
-
-@kernel
-def probe_for_lines(memory, obs, action, rng):
-    pilot, log, probe, pose = memory.pilot, memory.log, memory.probe, memory.pilot.estimate.pose
-    is_lost = memory.status.has_gold and memory.status.here == memory.status.home
-    if log.has_started and is_lost and pilot.errand == Errand.ASK:
-        # At home the episode would be over, so it tries further on towards the corner.
-        log.heading, pilot.errand = 1 + below(rng, 2), Errand.MOVE.value
-        down, right = ahead(0, 0, log.heading)
-        pose.x, pose.y, probe.scent = pose.x - 120 * right, pose.y - 120 * down, -1
-    if not log.has_started or log.has_just_shot:
-        probe.scent = -1
-    has_moved = pilot.estimate.is_started and log.has_started
-    out_x = math.copysign(probe.inset_mm, log.col - obs[READING.board + 1] / 2) * has_moved
-    out_y = math.copysign(probe.inset_mm, log.row - obs[READING.board] / 2) * has_moved
-    pose.x, pose.y = pose.x + out_x, pose.y + out_y
-    steering.act(memory, obs, action, rng)
-    pose.x, pose.y = pose.x - out_x, pose.y - out_y
-    if obs[READING.is_answered]:
-        take_scent_as_line(probe, pilot.estimate, obs)
-    along = pose.x if log.heading % 2 else pose.y
-    if pilot.errand == Errand.MOVE:
-        action[2] = Command.ASK.value
-        is_due = math.hypot(pose.x - probe.x, pose.y - probe.y) > probe.stride_mm
-        if is_due and abs(along - nearest_line(along)) < probe.reach_mm:
-            action[0] = action[1] = STOP
-            pilot.speeds[:] = 0.0
-
-
-@kernel
-def take_scent_as_line(probe, estimate, obs):
-    """Between two answers that differ, the axle has crossed a line."""
-    scent, motion = 0, (estimate.pose.x - probe.x, estimate.pose.y - probe.y)
-    for bit in range(4):
-        scent += int(obs[READING.scent + bit]) << bit
-    if scent != probe.scent >= 0:
-        meet_edge(estimate, (0.0, 0.0), motion, 0.0, 2 + math.hypot(*motion) ** 2 / 12, obs)
-    probe.scent, probe.x, probe.y = scent, estimate.pose.x, estimate.pose.y
-
-
-class Prober(SteeredBayes):
-    """Drives gently by its encoders, shuns the edge, and takes a change of scent as a line."""
-
-    behaviour = Behaviour(steering.forget, probe_for_lines)
-    settings = ()
-
-    def blueprint(self):
-        probe = preset(record(Probe, **dict(self.settings)))
-        return ProbingMemory(*super().blueprint(), probe)
-
-
-def probers():
-    """With no reach it asks only in the middle of each square, which is dead reckoning."""
-    return [
-        type(
-            "Prober",
-            (Prober,),
-            {"settings": {"inset_mm": inset, "reach_mm": reach, "stride_mm": 10}},
-        )
-        for inset in (0, 30)
-        for reach in (0, 100)
-    ]
-
-
 def walking_routines():
     """Walk out and back in each direction, further each time, and try for the gold on the way."""
     act, actions = wumpus.Action, []
@@ -218,7 +135,7 @@ NEEDS = [
         "NanoBotDrive-v1",
         "The line sensors",
         driving_routines,
-        probers,
+        lambda: [Groper],
         options={"line_sensors": False},
         episodes=500,
         trials=200,

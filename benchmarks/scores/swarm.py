@@ -3,6 +3,8 @@
 from swarm_trials import Forward, mend
 
 from ..tables import Target, row, table
+from .needs.swarm_map import mapper
+from .needs.swarm_queue import queuer
 from .playing import SUITE_SEED, play
 
 
@@ -80,6 +82,17 @@ def aggregate(job, name, policy="beeclust", **options):
     if name in PUBLISHED:
         text, holds = PUBLISHED[name]
         yield Target(text, holds(got["at_bright"], got["at_dim"]))
+
+
+@table(
+    "`sensor_noise` | `wheel_slip` | The queue, 200 episodes | The map, 50 episodes",
+    [row("precise", sensor_noise=0, wheel_slip=2), row("faulty", sensor_noise=30, wheel_slip=10)],
+)
+def swarm_faults(job, _, **faults):
+    queue = play(job, "SwarmDecide-v1", queuer(), 200, SUITE_SEED, message_loss=1, **faults)
+    street = play(job, "SwarmGoal-v0", mapper(), 50, SUITE_SEED, message_loss=1, **faults)
+    cells = [*faults.values(), *(f"{got['success']:.2f}" for got in (queue, street))]
+    yield " | ".join(map(str, cells))
 
 
 HARDER = ("SwarmDecide-v1", "SwarmGoal-v0", "SwarmDecide-v0", "SwarmStreet-v1")

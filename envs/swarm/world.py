@@ -36,6 +36,8 @@ class SwarmWorld(World[Options]):
 
     Observation: The robot's seven infrared readings, the message on each channel and its strength,
         its own last motion, the light on it, its role and its id. It gets no position.
+    Observation if sensor_noise: Each reading has Gaussian noise, whose standard deviation is
+        `sensor_noise` out of 255.
     Actions: One of ten motions, silence or one of 16 words, and the channels on which to send the
         word. A step lasts 0.05 s.
     Actions if wheel_slip: The wheels slip, so a step at full speed can turn the robot by up to

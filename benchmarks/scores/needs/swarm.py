@@ -17,9 +17,11 @@ from botyard.scripted.swarm.wander import side_to_swerve, turn_or_drive
 from botyard.swarm import Motion
 
 from .need import Need
+from .swarm_map import mapper
+from .swarm_queue import queuer
 
 STAND_TICKS = 101  # as long as a swarm's success needs
-SURVEY_TICKS, WINDOW_TICKS, LAST_CALL_TICKS = (seconds * TICKS_PER_S for seconds in (40, 35, 110))
+SURVEY_TICKS, WINDOW_TICKS, LAST_CALL_TICKS = (seconds * TICKS_PER_S for seconds in (30, 25, 70))
 ENTERING_TICKS, SPIN_TICKS = 5, 36
 #: The turns of a look to both sides of something, and how long it must then keep still.
 GLANCE, WATCH_TICKS = (10, 10, -10, -10, -10, -10, 10, 10), 30
@@ -212,7 +214,12 @@ NEEDS = [
         "SwarmDecide-v1",
         "Messages",
         swarm_routines,
-        lambda: ["scripted", "reflex", *map(program, (tour, judge_alone, follow_first_vote))],
+        lambda: [
+            "scripted",
+            "reflex",
+            *map(program, (tour, judge_alone, follow_first_vote)),
+            queuer(),
+        ],
         hp=FROM_REFLEX,
         options={"message_loss": 1},
         trials=200,
@@ -221,7 +228,7 @@ NEEDS = [
         "SwarmGoal-v0",
         "Messages",
         swarm_routines,
-        lambda: ["scripted", program(chain_bodies)],
+        lambda: ["scripted", program(chain_bodies), mapper()],
         hp=FROM_REWARDS,
         options={"message_loss": 1},
     ),

@@ -132,7 +132,7 @@ def test_slipping_wheels_turn_a_robot_by_its_distance_and_it_does_not_notice(
     motion, ticks, degrees
 ):
     """Twelve draws from -2° to 2° have a standard deviation of 4°."""
-    batch = started(VOTE, 100)
+    batch = started(VOTE, 100, wheel_slip=2)
     before = np.array([batch.game(row).robots.heading for row in range(100)])
     for _ in range(ticks):
         batch.step(np.tile(action(motion), (100, 7, 1)))

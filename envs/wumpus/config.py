@@ -81,8 +81,8 @@ class DriveConfig(Config):
     slip: float = option(
         0.0, "The most that a wheel's way differs from its count, as a share.", 0, 1
     )
-    stand_ms: int = option(
-        0, "It is answered only when its motors have been off so long.", 0, 60_000
+    questions: int | None = option(
+        None, "It must stop to ask, and is answered at only so many stops.", 1, 1_000_000
     )
     counts_actions: bool = option(True, "Each square entered costs a point, as any action does.")
     line_sensors: bool = option(True, "Without them, it always sees black.")

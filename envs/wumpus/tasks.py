@@ -3,7 +3,7 @@
 from ..core.jit import inline_kernel, kernel
 from ..core.records import Record
 from .state import Game, Player
-from .wheels.body import Drive
+from .wheels.body import ANY_NUMBER, Drive
 
 POINTS_PER_REWARD = 1000
 
@@ -75,7 +75,7 @@ def points(game: Game, seat: int) -> float:
 @inline_kernel
 def drive_points(drive: Drive, seat: int) -> float:
     total = points(drive, seat)
-    if drive.rules.is_shaped and drive.errors.stand_ms > 0:
+    if drive.rules.is_shaped and drive.errors.questions != ANY_NUMBER:
         total += (
             ASKING_POINTS * drive.body.squares_answered / (drive.cave.height * drive.cave.width)
         )

@@ -129,7 +129,7 @@ class DriveWorld(World[DriveConfig]):
     Goal if far_gold: The gold is three moves or more away.
     Observation: Two line sensors, two wheel encoders, and the scents of its square when it has
         asked for them. It also knows where it started.
-    Observation if stand_ms: It is answered only after standing for `stand_ms` milliseconds.
+    Observation if questions: It must stop to ask, and is answered at only `questions` stops.
     Actions: A power from -70 to 70 for each motor, and a command: nothing, ask for the scents, or
         shoot. A step lasts 10 ms.
     Reward: The change in the score, divided by 1000. The robot scores +1000 for bringing the gold
@@ -170,7 +170,7 @@ class DriveWorld(World[DriveConfig]):
         return [Seat("robot")]
 
     def metric_bounds(self, steps: float) -> dict[str, tuple[float, float]]:
-        return tasks.bounds(steps, self.config.reward == "shaped", self.config.stand_ms > 0)
+        return tasks.bounds(steps, self.config.reward == "shaped", bool(self.config.questions))
 
     def blueprint(self) -> Drive:
         return placing.drive_blueprint(self.cave.blueprint(), self.config)

@@ -4,7 +4,7 @@ It knows its place only by counting its moves.
 """
 
 from collections import namedtuple
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
@@ -12,28 +12,31 @@ from ...envs.core.jit import kernel
 from ...envs.core.records import Array, Int32, Record
 from ...envs.core.rng import Rng
 from ...envs.wumpus.actions import STOP
+from ...envs.wumpus.config import MAX_FLOOR_SIDE
 from ...envs.wumpus.geometry.grid import ahead, turned
 from ...envs.wumpus.observe import AT, PERCEPTS
 from ...envs.wumpus.rules import TURN_BY_ACTION
 from ...envs.wumpus.sensors.readings import READING
 from ...envs.wumpus.state import Action, Percept
-from ...envs.wumpus.wheels.body import MOST_DUTY, QUARTER_TURN_TICKS, Command
+from ...envs.wumpus.wheels.body import MOST_DUTY, QUARTER_TURN_TICKS, Command, Scent
 from . import agent
 from .driving import Driver, Phase, begin, begin_move, duties, is_standing
 from .memory import Goal, Memory
 
 # What each bit of the scent byte is called in the cave.
 SCENTS = np.array([Percept.DRAFTY, Percept.STINKY, Percept.GLITTER, Percept.SHINY])
+UNASKED = -1
 
 
 class Log(Record):
-    """The pose that its moves add up to."""
+    """The pose that its moves add up to, and each square's scent byte, or `UNASKED`."""
 
     has_started: bool
     has_just_shot: bool
     row: Int32
     col: Int32
     heading: Int32
+    scents: Annotated[Array, (np.int8, (MAX_FLOOR_SIDE, MAX_FLOOR_SIDE))]
 
 
 if TYPE_CHECKING:
@@ -56,11 +59,11 @@ def forget(memory: RobotMemory) -> None:
 
 @kernel
 def act(memory: RobotMemory, obs: Array, action: Array, rng: Rng) -> None:
-    """Whenever it stands, it asks for the scent, and then lets the agent choose an action."""
+    """Whenever it stands, it asks for the scent or recalls it, and lets the agent choose an action."""
     command = Command.NONE
     if is_standing(memory.driver):
         command = Command.ASK
-        if obs[READING.is_answered]:
+        if obs[READING.is_answered] or (memory.driver.saves_questions and recalls(memory.log)):
             choice = choose_action(memory, memory.log, memory.percepts, obs, rng)
             command = carry_out(memory.driver, choice)
     for side, duty in enumerate(duties(memory.driver, obs)):
@@ -69,8 +72,15 @@ def act(memory: RobotMemory, obs: Array, action: Array, rng: Rng) -> None:
 
 
 @kernel
+def recalls(log: Log) -> bool:
+    """Whether it knows the scents here without asking. A shot may have changed them."""
+    return log.has_started and not log.has_just_shot and log.scents[log.row, log.col] != UNASKED
+
+
+@kernel
 def choose_action(memory: Memory, log: Log, percepts: Array, obs: Array, rng: Rng) -> Action:
     """Let the agent choose one of the cave's actions, and count it as done."""
+    update_log(memory, log, obs)
     write_percepts(memory, log, percepts, obs)
     agent.perceive(memory, percepts, rng)
     action = agent.decide(memory, percepts, rng)
@@ -84,16 +94,32 @@ def choose_action(memory: Memory, log: Log, percepts: Array, obs: Array, rng: Rn
 
 
 @kernel
-def write_percepts(memory: Memory, log: Log, percepts: Array, obs: Array) -> None:
-    """Tell the agent the scent byte and the counted pose, as the cave would."""
+def update_log(memory: Memory, log: Log, obs: Array) -> None:
+    """Note an answer. If it shows that the only wumpus is dead, no square stinks any more."""
     if not log.has_started:
         log.has_started = True
         log.row, log.col = int(obs[READING.start]), int(obs[READING.start + 1])
         log.heading = int(obs[READING.start_heading : READING.start_heading + 4].argmax())
+        log.scents[:] = UNASKED
+    if obs[READING.is_answered]:
+        log.scents[log.row, log.col] = 0
+        for bit in range(len(SCENTS)):
+            log.scents[log.row, log.col] |= int(obs[READING.scent + bit]) << bit
+    is_clear = not log.scents[log.row, log.col] & Scent.STENCH
+    if log.has_just_shot and is_clear and memory.priors.wumpuses == 1:
+        for row in range(MAX_FLOOR_SIDE):
+            for col in range(MAX_FLOOR_SIDE):
+                if log.scents[row, col] != UNASKED:
+                    log.scents[row, col] &= ~Scent.STENCH.value
+
+
+@kernel
+def write_percepts(memory: Memory, log: Log, percepts: Array, obs: Array) -> None:
+    """Tell the agent the scent byte and the counted pose, as the cave would."""
     percepts[:] = 0
     flags = percepts[AT.percepts : AT.percepts + PERCEPTS]
     for bit, percept in enumerate(SCENTS):
-        flags[percept] = obs[READING.scent + bit] > 0
+        flags[percept] = log.scents[log.row, log.col] >> bit & 1
     flags[Percept.GOLD_FOUND.value] = flags[Percept.SHINY.value]
     if log.has_just_shot:
         # It hears no scream. A stench that lingers shows a miss only if there is just one wumpus.

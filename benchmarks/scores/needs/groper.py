@@ -27,6 +27,7 @@ FAR = sum(1 << at for at in range(SQUARES) if SIDE - 1 - at // SIDE + at % SIDE 
 PARTICLES, SAMPLES = 3000, 250  # the planner looks only at the samples
 CELLS, CELL_MM = 5 * SIDE, SQUARE_MM / 5  # of the planner's grid
 TOP_SPEED, RAY_STEP_MM, RAY_STEPS = 270.0, 25.0, 8
+UNASKED = -1
 TURNS = np.radians([0, 10, -10, 22, -22, 40, -40, 62, -62, 85, -85])
 Pair = Annotated[np.ndarray, (np.float64, 2)]  # left and right
 
@@ -41,6 +42,8 @@ class Particle(Record):
     wumpus: int
     gold: int
     visited: int
+    asked: int
+    shot: int
     is_refuted: bool
 
 
@@ -50,18 +53,32 @@ class Settings(Record):
     pivot_drift: float
     slip: float
     start_error: float
+    questions: int
     death: float
     edge: float  # for each mm along which a sure death is near
     greed: float  # for a square that is less promising by the factor e
     doubt: float  # for each mm² of the pose's variance
     lever_mm: float  # turns the angle's variance into that
-    stride_mm: float  # it asks at least this often
+    stride_mm: float  # it plans anew at least this often
     share: float  # and where so many of the samples expect another scent
+    bits: float  # it asks if the answer would tell it so much
+    thrift: float  # more bits, over the questions that are left
+    homeward: float  # more bits, with the gold
+    gap_mm: float  # for each such way since the last answer, a bit less
+    turning: float
+    reversing: float
+    blur_mm: float
+    glitter: float
+    aim: float
 
 
 class Pilot(Record):
     is_started: bool
     was_turning: bool
+    is_asking: bool
+    is_aiming: bool
+    questions: int  # that are left
+    unasked_mm: float
     direction: float  # 1 ahead, -1 back
     turn_mm: float  # what the right wheel has still to roll on the spot
     drive_mm: float
@@ -70,7 +87,7 @@ class Pilot(Record):
     on_patch_mm: Pair
 
 
-Memory = namedtuple("Memory", "settings blur pilot particles survivors odds tolls costs ray groups")
+Memory = namedtuple("Memory", "settings blur pilot particles survivors odds tolls costs ray groups answers")
 
 
 @kernel
@@ -89,13 +106,13 @@ def square_at(x, y):
 @kernel
 def scent_on(particle, square):
     near = beside(square)
-    scent = (near & particle.pits > 0) + 2 * (near & particle.wumpus > 0)
+    scent = (near & particle.pits > 0) + 2 * (near & particle.wumpus & ~particle.shot > 0)
     return scent + 4 * (near & particle.gold > 0) + 8 * (square == particle.gold)
 
 
 @kernel
 def is_deadly(particle, square):
-    return square == 0 or square & (particle.pits | particle.wumpus) > 0
+    return square == 0 or square & (particle.pits | particle.wumpus & ~particle.shot) > 0
 
 
 @kernel
@@ -123,7 +140,7 @@ def is_legal(pits, wumpus, gold):
 
 @kernel
 def vary_cave(each, rng):
-    """Metropolis steps: move things anywhere that leaves the visited squares as they were."""
+    """Metropolis steps: move things anywhere that leaves its way and its answers as they were."""
     moved = 1 + below(rng, min(PITS, 2))
     kept = each.pits
     while count_bits(kept) > PITS - moved:
@@ -132,17 +149,17 @@ def vary_cave(each, rng):
             rest &= rest - 1
         kept ^= 1 << lowest_bit(rest)
     pits, wumpus, gold = kept | any_squares(moved, rng), any_squares(1, rng), any_squares(1, rng)
-    if is_alike(pits, each.pits, each.visited) and is_legal(pits, each.wumpus, each.gold):
+    if is_alike(pits, each.pits, each) and is_legal(pits, each.wumpus, each.gold):
         each.pits = pits
-    if is_alike(wumpus, each.wumpus, each.visited) and is_legal(each.pits, wumpus, each.gold):
+    if not (wumpus | each.wumpus) & each.shot and is_alike(wumpus, each.wumpus, each) and is_legal(each.pits, wumpus, each.gold):
         each.wumpus = wumpus
-    if is_alike(gold, each.gold, each.visited) and is_legal(each.pits, each.wumpus, gold):
+    if is_alike(gold, each.gold, each) and is_legal(each.pits, each.wumpus, gold):
         each.gold = gold
 
 
 @kernel
-def is_alike(new, old, visited):
-    return (new ^ old | beside(new) ^ beside(old)) & visited == 0
+def is_alike(new, old, particle):
+    return (new ^ old) & particle.visited | (beside(new) ^ beside(old)) & particle.asked == 0
 
 
 @kernel
@@ -151,7 +168,7 @@ def scatter(memory, rng):
         each.x, each.y = SQUARE_MM / 2, (SIDE - 0.5) * SQUARE_MM
         each.angle = memory.settings.start_error * (2 * uniform(rng) - 1)
         each.pull = memory.settings.pivot_drift * spread(rng)
-        each.visited, each.is_refuted, each.gold = HOME, False, 0
+        each.visited, each.asked, each.shot, each.is_refuted, each.gold = HOME, 0, 0, False, 0
         while not is_legal(each.pits, each.wumpus, each.gold):
             each.pits = any_squares(PITS, rng)
             each.wumpus, each.gold = any_squares(1, rng), any_squares(1, rng)
@@ -178,18 +195,22 @@ def resample(memory, scent, rng):
     """The fewer particles agree with an answer, the more their copies are shaken."""
     count = 0
     for each in memory.particles:
-        if not each.is_refuted and scent_on(each, square_at(each.x, each.y)) == scent:
+        square = square_at(each.x, each.y)
+        each.asked |= 0 if scent == UNASKED else square
+        if not each.is_refuted and (scent == UNASKED or scent_on(each, square) == scent):
             memory.survivors[count] = each
             count += 1
+    if count == PARTICLES:
+        return
     offset, jitter_mm = uniform(rng), 1.0 if count > 50 else 4.0 if count else 15.0
     for index, each in enumerate(memory.particles):
         if count:
             memory.particles[index] = memory.survivors[int((index + offset) * count / PARTICLES)]
         else:  # it is lost, and trusts its map no more
-            each.visited &= HOME | each.gold
+            each.visited, each.asked = each.visited & (HOME | each.gold), 0
         each.x, each.y = each.x + jitter_mm * spread(rng), each.y + jitter_mm * spread(rng)
         each.angle, each.is_refuted = each.angle + jitter_mm / 200 * spread(rng), False
-        for _ in range(2 if count > PARTICLES // 3 else 20):
+        for _ in range(0 if scent == UNASKED else 2 if count > PARTICLES // 3 else 12):
             vary_cave(each, rng)
 
 
@@ -211,7 +232,7 @@ def weigh_squares(memory):
                 promise[index] += (square == HOME) / SAMPLES
             elif not (each.visited & square or is_deadly(each, square)):
                 glitters = beside(square) & each.gold > 0
-                promise[index] += (0.01 + (square == each.gold) + 0.4 * glitters) / SAMPLES
+                promise[index] += (0.01 + (square == each.gold) + memory.settings.glitter * glitters) / SAMPLES
 
 
 @kernel
@@ -291,7 +312,27 @@ def judge_ray(settings, ray, groups):
 
 
 @kernel
-def plan(memory):
+def square_ahead(particle, turn):
+    angle = round((particle.angle + turn) / (math.pi / 2)) * math.pi / 2
+    return square_at(particle.x - SQUARE_MM * math.sin(angle), particle.y - SQUARE_MM * math.cos(angle))
+
+
+@kernel
+def takes_aim(memory):
+    pilot, most = memory.pilot, memory.settings.aim
+    for turn in TURNS:
+        chance = -0.1 * abs(turn)
+        for each in memory.particles[:: PARTICLES // SAMPLES]:
+            chance += (square_ahead(each, turn) == each.wumpus and not each.visited & each.gold) / SAMPLES
+        if chance > most:
+            most, pilot.is_aiming, pilot.turn_mm, pilot.drive_mm = chance, True, turn * AXLE_MM / 2, 0.0
+    return pilot.is_aiming
+
+
+@kernel
+def plan(memory, has_arrow):
+    if has_arrow and takes_aim(memory):
+        return
     weigh_squares(memory)
     map_costs(memory)
     pilot, least, last = memory.pilot, math.inf, memory.pilot.direction
@@ -299,15 +340,31 @@ def plan(memory):
         for direction in (1.0, -1.0):
             trace_ray(memory, turn, direction)
             cost, stride = judge_ray(memory.settings, memory.ray, memory.groups)
-            cost += 50 * abs(turn) + 30 * (direction != last)  # turns slip, and it must not dither
+            cost += memory.settings.turning * abs(turn) + memory.settings.reversing * (direction != last)
             if cost < least:
                 least, pilot.direction = cost, direction
                 pilot.turn_mm, pilot.drive_mm = turn * AXLE_MM / 2, direction * stride
 
 
 @kernel
+def is_worth_asking(memory):
+    """Weigh the answer's entropy against the questions that are left."""
+    settings, pilot, has_gold, bits = memory.settings, memory.pilot, 0.0, 0.0
+    memory.answers.fill(0.0)
+    for each in memory.particles:
+        memory.answers[scent_on(each, square_at(each.x, each.y))] += 1 / PARTICLES
+        has_gold += (each.visited & each.gold > 0) / PARTICLES
+    for chance in memory.answers:
+        bits -= chance * math.log2(chance) if chance else 0.0
+    price = settings.bits + settings.thrift / max(pilot.questions, 1) + settings.homeward * has_gold
+    return pilot.questions > 0 and bits > max(price - pilot.unasked_mm / settings.gap_mm, 0.1)
+
+
+@kernel
 def forget(memory):
     pilot = memory.pilot
+    pilot.is_aiming = False
+    pilot.is_asking, pilot.questions, pilot.unasked_mm = False, memory.settings.questions, 0.0
     pilot.is_started, pilot.direction, pilot.turn_mm, pilot.drive_mm = False, 1.0, 0.0, 0.0
     pilot.speeds[:], pilot.unfiltered_mm[:], pilot.on_patch_mm[:] = 0.0, 0.0, PATCH_MM
 
@@ -321,11 +378,12 @@ def speed_for(way_mm):
 
 @kernel
 def act(memory, obs, action, rng):
-    """Turn, drive, and stand until it is answered."""
+    """Turn and drive. Then plan anew, but first stand for an answer if it is worth one."""
     pilot = memory.pilot
     if not pilot.is_started:
         pilot.is_started = True
         scatter(memory, rng)
+        plan(memory, obs[READING.has_arrow])
     for side in range(2):
         rolled = obs[READING.speeds + side] * FASTEST_TICKS * TICK_MM
         pilot.on_patch_mm[side] += rolled
@@ -335,13 +393,28 @@ def act(memory, obs, action, rng):
             for each in memory.particles:
                 each.slips[side] = memory.settings.slip * (2 * uniform(rng) - 1)
         pilot.unfiltered_mm[side] += rolled
+        pilot.unasked_mm += abs(rolled) / 2
     if obs[READING.is_answered]:
         scent = 0
         for bit in range(4):
             scent += int(obs[READING.scent + bit]) << bit
         move_particles(memory, rng)
         resample(memory, scent, rng)
-        plan(memory)
+        plan(memory, obs[READING.has_arrow])
+        pilot.is_asking, pilot.questions, pilot.unasked_mm = False, pilot.questions - 1, 0.0
+    elif pilot.is_aiming and not speed_for(pilot.turn_mm):
+        move_particles(memory, rng)
+        for each in memory.particles:
+            each.shot = square_ahead(each, 0.0)
+        pilot.is_aiming = False
+        action[0], action[1], action[2] = STOP, STOP, Command.SHOOT.value
+        return
+    elif not (pilot.is_asking or speed_for(pilot.turn_mm) or speed_for(pilot.drive_mm)):
+        move_particles(memory, rng)
+        resample(memory, UNASKED, rng)
+        pilot.is_asking = is_worth_asking(memory)
+        if not pilot.is_asking:
+            plan(memory, obs[READING.has_arrow])
     turn = speed_for(pilot.turn_mm)
     speed = 0.0 if turn else speed_for(pilot.drive_mm)
     if pilot.was_turning and speed:
@@ -349,7 +422,7 @@ def act(memory, obs, action, rng):
     pilot.was_turning = turn != 0
     action[0] = STOP + round(duty_for(pilot, 0, speed - turn))
     action[1] = STOP + round(duty_for(pilot, 1, speed + turn) * MOTOR_CONSTANT)
-    action[2] = Command.NONE.value if turn or speed else Command.ASK.value
+    action[2] = Command.ASK.value if pilot.is_asking else Command.NONE.value
     pilot.turn_mm -= (pilot.speeds[1] - pilot.speeds[0]) / 2 * STEP_S * (turn != 0)
     pilot.drive_mm -= (pilot.speeds[1] + pilot.speeds[0]) / 2 * STEP_S * (speed != 0)
 
@@ -362,6 +435,7 @@ WEIGHTS = {
     "lever_mm": 500,
     "stride_mm": 75,
     "share": 0.2,
+    "bits": 1.2, "thrift": 1.0, "homeward": 0.0, "gap_mm": 500, "turning": 50, "reversing": 30, "blur_mm": 30, "glitter": 0.4, "aim": 0.5,
 }
 
 
@@ -377,14 +451,15 @@ class Groper(Baseline):
         angles = {key: math.radians(getattr(config, key)) for key in ("pivot_drift", "start_error")}
         gaps = np.arange(SIDE + 1) * SQUARE_MM - (np.arange(CELLS)[:, None] + 0.5) * CELL_MM
         return Memory(
-            settings=preset(record(Settings, slip=config.slip, **angles, **self.weights)),
-            blur=preset(np.diff(1 / (1 + np.exp(-gaps / 30)))),  # cell -> chance of each square
+            settings=preset(record(Settings, slip=config.slip, questions=config.questions, **angles, **self.weights)),
+            blur=preset(np.diff(1 / (1 + np.exp(-gaps / self.weights['blur_mm'])))),  # cell -> chance of each square
             pilot=per_row(Pilot),
             particles=per_row(Particle, PARTICLES),
             survivors=per_row(Particle, PARTICLES),
             odds=per_row(float, 2, SQUARES),
             tolls=per_row(float, CELLS, CELLS),
             costs=per_row(float, CELLS, CELLS),
+            answers=per_row(float, 16),
             ray=per_row(float, RAY_STEPS),
             groups=per_row(float, RAY_STEPS + 1, 4),
         )

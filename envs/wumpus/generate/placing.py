@@ -11,7 +11,7 @@ from ...core.records import per_row, record, shared
 from ...core.rng import Rng, uniform
 from ..config import MAX_FLOOR_SIDE, DriveConfig
 from ..state import Game, Thing
-from ..wheels.body import QUARTER_TURN, SQUARE_MM, TRACK_POINTS, Body, Command, Drive, Errors, Side
+from ..wheels.body import ANY_NUMBER, QUARTER_TURN, SQUARE_MM, STOP_MS, TRACK_POINTS, Body, Command, Drive, Errors, Side
 from ..wheels.motion import PATCH_MM, extend_track, point, spread
 from .level import new_game
 
@@ -51,7 +51,7 @@ def drive_blueprint(cave: Game, config: DriveConfig) -> Drive:
         sensor_noise=config.sensor_noise,
         start_error=math.radians(config.start_error),
         slip=config.slip,
-        stand_ms=config.stand_ms,
+        questions=config.questions or ANY_NUMBER,
         counts_actions=config.counts_actions,
         has_line_sensors=config.line_sensors,
         far_gold=config.far_gold and config.stage is None,
@@ -89,7 +89,9 @@ def put_down(drive: Drive, rng: Rng) -> None:
     point(body.pose, body.believed.angle + drive.errors.start_error * (2 * uniform(rng) - 1))
     body.pull = drive.errors.pivot_drift * spread(rng)
     body.start_heading, body.command = hunter.heading, Command.NONE.value
-    body.travelled = body.track_points = body.scent = body.stood_ms = body.squares_answered = 0
+    body.travelled = body.track_points = body.scent = 0
+    body.stops_answered = body.squares_answered = 0
+    body.stood_ms, body.is_stop_answered = STOP_MS, True  # it may ask here for nothing
     body.is_answered = body.is_off_board = False
     extend_track(drive)
     for side in drive.sides:

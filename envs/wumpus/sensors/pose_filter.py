@@ -31,7 +31,7 @@ X, Y, ANGLE = range(3)
 Pair = tuple[float, float]
 
 # What the filter assumes of the robot. Variances of lengths are in mm².
-START_VARIANCES = 4.0, 4.0, 0.01
+START_VARIANCES = 4.0, 4.0, 0.1
 ROLLING_VARIANCE = 2.2  # for each mm that a wheel rolls
 SKIDDING_VARIANCE = 5.0  # for each mm that it skids
 TURNING_VARIANCE = 0.01  # of the angle, for each radian that the pivot is dragged round

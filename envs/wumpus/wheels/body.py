@@ -26,6 +26,8 @@ TICK_MM = (SENSOR_AHEAD_MM + TAPE_MM / 2 + SQUARE_MM / 2) / LINE_TO_MIDDLE_TICKS
 QUARTER_TURN = math.pi / 2
 AXLE_MM = 2 * QUARTER_TURN_TICKS * TICK_MM / QUARTER_TURN
 ENCODER_TICKS = 4096  # an encoder's counter wraps round here
+STOP_MS = 250  # with its motors off for so long, the robot has stopped
+ANY_NUMBER = 0  # of questions, and it need not stop for them
 
 TRACK_POINTS, TRACK_SPACING_MM = 512, 25.0
 LEFT_SIDE, RIGHT_SIDE = range(2)
@@ -57,7 +59,7 @@ class Errors(Record):
     sensor_noise: float
     start_error: float
     slip: float
-    stand_ms: int
+    questions: int  # or ANY_NUMBER
     counts_actions: bool
     has_line_sensors: bool
     far_gold: bool
@@ -95,12 +97,14 @@ class Body(Record):
     pull: float  # how the pivot steers it at present, in radians a quarter turn
     travelled: float
     track_points: int
+    stops_answered: int
     squares_answered: int
     stood_ms: int  # since a motor last ran
     start_heading: Int32
     command: Int32
     scent: Byte
     is_answered: bool
+    is_stop_answered: bool
     is_off_board: bool
 
 

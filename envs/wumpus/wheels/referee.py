@@ -8,7 +8,7 @@ from ..rules import die, end_round, is_on_gold, may_leave, take_turn
 from ..sensors.lines import read_lines
 from ..sensors.odometry import quarters, reckon
 from ..state import Action, Heading, Note, Percept, Player, Thing
-from .body import SQUARE_MM, Command, Drive, Scent
+from .body import ANY_NUMBER, SQUARE_MM, STOP_MS, Body, Command, Drive, Scent
 from .motion import roll
 
 
@@ -29,11 +29,25 @@ def drive_step(drive: Drive, rng: Rng) -> None:
         play(drive, Action.LEAVE, rng)
     if body.command == Command.SHOOT and hunter.has_arrow and hunter.is_playing:
         play(drive, Action.SHOOT, rng)
-    body.is_answered = body.command == Command.ASK and body.stood_ms >= drive.errors.stand_ms
+    body.is_answered = grants_answer(body, drive.errors.questions)
     body.scent = scent_byte(hunter) if body.is_answered else 0
     if body.is_answered and not drive.fields[hunter.row, hunter.col] & Thing.ANSWERED:
         drive.fields[hunter.row, hunter.col] |= Thing.ANSWERED
         body.squares_answered += 1
+
+
+@kernel
+def grants_answer(body: Body, questions: int) -> bool:
+    """Where questions are counted, the robot must stop to ask. All at one stop count as one."""
+    is_asking = body.command == Command.ASK
+    if questions == ANY_NUMBER:
+        return is_asking
+    if body.stood_ms < STOP_MS:
+        body.is_stop_answered = False
+    elif is_asking and not body.is_stop_answered and body.stops_answered < questions:
+        body.is_stop_answered = True
+        body.stops_answered += 1
+    return is_asking and body.is_stop_answered
 
 
 @inline_kernel

@@ -96,7 +96,13 @@ _register_cave_v1(
         "reflex": "DashingReflex",
     },
     summary="NanoBot's board, on two wheels that slip",
-    options={"slip": 0.2, "questions": 12, "start_error": 35.0, "far_gold": True, "counts_actions": False},
+    options={
+        "slip": 0.2,
+        "questions": 12,
+        "start_error": 35.0,
+        "far_gold": True,
+        "counts_actions": False,
+    },
 )
 
 

@@ -82,7 +82,7 @@ class DriveConfig(Config):
         0.0, "The most that a wheel's way differs from its count, as a share.", 0, 1
     )
     questions: int | None = option(
-        None, "It must stop to ask, and is answered at only so many stops.", 1, 1_000_000
+        None, "It must stop to ask, and only so many stops are answered; `None` is any.", 1, 10_000
     )
     counts_actions: bool = option(True, "Each square entered costs a point, as any action does.")
     line_sensors: bool = option(True, "Without them, it always sees black.")

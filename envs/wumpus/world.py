@@ -129,7 +129,8 @@ class DriveWorld(World[DriveConfig]):
     Goal if far_gold: The gold is three moves or more away.
     Observation: Two line sensors, two wheel encoders, and the scents of its square when it has
         asked for them. It also knows where it started.
-    Observation if questions: It must stop to ask, and is answered at only `questions` stops.
+    Observation if questions: It must stop to ask, and only `questions` stops are answered. It is
+        told how many are left.
     Actions: A power from -70 to 70 for each motor, and a command: nothing, ask for the scents, or
         shoot. A step lasts 10 ms.
     Reward: The change in the score, divided by 1000. The robot scores +1000 for bringing the gold
@@ -178,12 +179,13 @@ class DriveWorld(World[DriveConfig]):
     def observation_form(self) -> ObservationForm:
         if self.config.observation == "pixels":
             return ObservationForm(readings.PANEL, readings.observe_panel)
-        return ObservationForm(readings.sensors_layout(*self.shape), readings.observe_sensors)
+        layout = readings.sensors_layout(*self.shape, self.config.questions)
+        return ObservationForm(layout, readings.observe_sensors)
 
     def feature_forms(self) -> dict[str, FeatureForm]:
         if self.config.observation != "sensors":
             return {}
-        return features.drive_features() | map_features.floor_map()
+        return features.drive_features(bool(self.config.questions)) | map_features.floor_map()
 
     def action_form(self) -> ActionForm:
         return actions.drive_form(self.config.actions == "continuous")

@@ -65,7 +65,6 @@ class NanoBotOnWheels(NanoBot):
     """The whole original: `NanoBot` on top, and the line-squaring drive below."""
 
     behaviour = Behaviour(robot.forget, robot.act)
-    world: DriveWorld
     #: Whether it finds each square by the line before it, and whether it squares up on that line.
     uses_lines = squares_up = True
     #: Multiplies the weaker motor's duty.
@@ -82,7 +81,6 @@ class NanoBotOnWheels(NanoBot):
             driving.Driver,
             uses_lines=self.uses_lines,
             squares_up=self.squares_up,
-            saves_questions=self.world.config.questions is not None,
             motor_constant=self.motor_constant,
         )
         own = per_row(robot.Log), preset(driver), per_row(np.uint8, PERCEPTS_SIZE)

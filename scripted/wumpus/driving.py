@@ -52,7 +52,6 @@ class Driver(Record):
 
     uses_lines: bool
     squares_up: bool
-    saves_questions: bool
     motor_constant: float
     phase: Int32
     time_ms: Int32  # in this phase; below 0 while it rests before it

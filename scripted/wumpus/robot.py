@@ -3,6 +3,7 @@
 It knows its place only by counting its moves.
 """
 
+import math
 from collections import namedtuple
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,7 +17,7 @@ from ...envs.wumpus.config import MAX_FLOOR_SIDE
 from ...envs.wumpus.geometry.grid import ahead, turned
 from ...envs.wumpus.observe import AT, PERCEPTS
 from ...envs.wumpus.rules import TURN_BY_ACTION
-from ...envs.wumpus.sensors.readings import READING
+from ...envs.wumpus.sensors.readings import READING, questions_left
 from ...envs.wumpus.state import Action, Percept
 from ...envs.wumpus.wheels.body import MOST_DUTY, QUARTER_TURN_TICKS, Command, Scent
 from . import agent
@@ -59,11 +60,11 @@ def forget(memory: RobotMemory) -> None:
 
 @kernel
 def act(memory: RobotMemory, obs: Array, action: Array, rng: Rng) -> None:
-    """Whenever it stands, it asks for the scent or recalls it, and lets the agent choose an action."""
+    """Whenever it stands, it learns the scents, and then lets the agent choose an action."""
     command = Command.NONE
     if is_standing(memory.driver):
         command = Command.ASK
-        if obs[READING.is_answered] or (memory.driver.saves_questions and recalls(memory.log)):
+        if is_done_asking(memory.log, obs):
             choice = choose_action(memory, memory.log, memory.percepts, obs, rng)
             command = carry_out(memory.driver, choice)
     for side, duty in enumerate(duties(memory.driver, obs)):
@@ -72,9 +73,12 @@ def act(memory: RobotMemory, obs: Array, action: Array, rng: Rng) -> None:
 
 
 @kernel
-def recalls(log: Log) -> bool:
-    """Whether it knows the scents here without asking. A shot may have changed them."""
-    return log.has_started and not log.has_just_shot and log.scents[log.row, log.col] != UNASKED
+def is_done_asking(log: Log, obs: Array) -> bool:
+    """Where questions are counted, it spends one only on a new square, or after a shot."""
+    if obs[READING.is_answered] or questions_left(obs) == 0:
+        return True
+    recalls = log.has_started and log.scents[log.row, log.col] != UNASKED
+    return recalls and not log.has_just_shot and questions_left(obs) < math.inf
 
 
 @kernel
@@ -105,6 +109,8 @@ def update_log(memory: Memory, log: Log, obs: Array) -> None:
         log.scents[log.row, log.col] = 0
         for bit in range(len(SCENTS)):
             log.scents[log.row, log.col] |= int(obs[READING.scent + bit]) << bit
+    elif log.scents[log.row, log.col] == UNASKED:  # out of questions, it hopes, and turns home
+        log.scents[log.row, log.col] = Scent.GOLD.value | Scent.BREEZE.value
     is_clear = not log.scents[log.row, log.col] & Scent.STENCH
     if log.has_just_shot and is_clear and memory.priors.wumpuses == 1:
         for row in range(MAX_FLOOR_SIDE):

@@ -17,21 +17,19 @@ from ...envs.core.rng import Rng
 from ...envs.wumpus.actions import STOP
 from ...envs.wumpus.geometry.grid import ahead_and_left
 from ...envs.wumpus.sensors.pose_filter import Estimate, locate
-from ...envs.wumpus.sensors.readings import READING
 from ...envs.wumpus.state import Action
-from ...envs.wumpus.wheels.body import QUARTER_TURN, SQUARE_MM, STEP_MS, STOP_MS, Command, Scent
+from ...envs.wumpus.wheels.body import QUARTER_TURN, SQUARE_MM, Command
 from ...envs.wumpus.wheels.motion import DEAD_BAND, SPEED_PER_DUTY
 from . import agent
 from .driving import MOTOR_CONSTANT
 from .memory import Memory
-from .robot import Log, choose_action, recalls
+from .robot import Log, choose_action, is_done_asking
 
 # Speeds are in mm/s.
 CRUISING_SPEED, TURNING_SPEED, TURNING_SPEED_PER_RADIAN = 170.0, 110.0, 350.0
 MOST_CHANGE = 12.0  # of a wheel's speed in a step, so that it does not skid
 LOOK_AHEAD_MM, BRAKING_MM = 100.0, 15.0
 WELL_AIMED, TURNS_ON_THE_SPOT, REVERSES_BEYOND = 0.2, 0.5, 2.3  # radians off course
-PATIENCE_MS = 2 * STOP_MS
 
 
 class Errand(IntEnum):
@@ -42,7 +40,6 @@ class Errand(IntEnum):
 
 class Pilot(Record):
     errand: Int32
-    waited_ms: Int32  # for an answer
     speeds: Annotated[Array, (np.float64, 2)]  # left and right, as last told to the motors
     estimate: Estimate
 
@@ -62,20 +59,16 @@ else:
 def forget(memory: PilotMemory) -> None:
     agent.forget(memory)
     memory.log.has_started = memory.log.has_just_shot = memory.pilot.estimate.is_started = False
-    memory.pilot.errand, memory.pilot.waited_ms = Errand.ASK.value, 0
+    memory.pilot.errand = Errand.ASK.value
     memory.pilot.speeds[:] = 0.0
 
 
 @kernel
 def act(memory: PilotMemory, obs: Array, action: Array, rng: Rng) -> None:
-    """It asks only on a new square, and then lets the agent choose. A turn waits for its move."""
+    """It stands to learn the scents, and lets the agent choose. A turn waits for its move."""
     pilot, log = memory.pilot, memory.log
     locate(pilot.estimate, obs)
-    pilot.waited_ms += STEP_MS * (pilot.errand == Errand.ASK)
-    if pilot.waited_ms > PATIENCE_MS:  # no question is left, so it hopes for gold and fears a pit
-        log.scents[log.row, log.col] = Scent.GOLD.value | Scent.BREEZE.value
-    if pilot.errand == Errand.ASK and (obs[READING.is_answered] or recalls(log)):
-        pilot.waited_ms = 0
+    if pilot.errand == Errand.ASK and is_done_asking(log, obs):
         choice = choose_action(memory, log, memory.percepts, obs, rng)
         if choice == Action.MOVE:
             pilot.errand = Errand.MOVE.value

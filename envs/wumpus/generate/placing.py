@@ -11,7 +11,18 @@ from ...core.records import per_row, record, shared
 from ...core.rng import Rng, uniform
 from ..config import MAX_FLOOR_SIDE, DriveConfig
 from ..state import Game, Thing
-from ..wheels.body import ANY_NUMBER, QUARTER_TURN, SQUARE_MM, STOP_MS, TRACK_POINTS, Body, Command, Drive, Errors, Side
+from ..wheels.body import (
+    ANY_NUMBER,
+    QUARTER_TURN,
+    SQUARE_MM,
+    STOP_MS,
+    TRACK_POINTS,
+    Body,
+    Command,
+    Drive,
+    Errors,
+    Side,
+)
 from ..wheels.motion import PATCH_MM, extend_track, point, spread
 from .level import new_game
 
@@ -89,9 +100,9 @@ def put_down(drive: Drive, rng: Rng) -> None:
     point(body.pose, body.believed.angle + drive.errors.start_error * (2 * uniform(rng) - 1))
     body.pull = drive.errors.pivot_drift * spread(rng)
     body.start_heading, body.command = hunter.heading, Command.NONE.value
-    body.travelled = body.track_points = body.scent = 0
-    body.stops_answered = body.squares_answered = 0
-    body.stood_ms, body.is_stop_answered = STOP_MS, True  # it may ask here for nothing
+    body.travelled = body.track_points = body.scent = body.squares_answered = 0
+    body.questions_left = drive.errors.questions
+    body.stood_ms, body.is_stop_answered = STOP_MS, True  # until it moves, asking is free
     body.is_answered = body.is_off_board = False
     extend_track(drive)
     for side in drive.sides:

@@ -8,6 +8,7 @@ from ...core.render.legend import above_legend, icon
 from ..state import Percept, Player
 from ..tasks import score
 from ..wheels.body import (
+    ANY_NUMBER,
     AXLE_MM,
     SENSOR_AHEAD_MM,
     SENSOR_ASIDE_MM,
@@ -78,6 +79,9 @@ class FloorRenderer:
             canvas.line(BELIEVED, start, end, 3)
         self._draw_what_is_under(drive, hunter)
         self._draw_captions(hunter, bool(body.is_off_board), steps)
+        if drive.errors.questions != ANY_NUMBER:
+            corner = canvas.width - 150, floor.height - LINE_PX + 3
+            canvas.caption(f"questions left: {body.questions_left}", corner, 20, MUTED)
         return canvas
 
     def _legend(self, drive: Drive) -> dict[str, Sprite]:

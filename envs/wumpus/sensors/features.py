@@ -3,6 +3,7 @@
 Stored policies take these values, so what they are and their order never change.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..actions import write_mask
 from ..observe import AT, MEMORY_SIZE, memory_layout, percepts_layout
 from ..rules import may_leave_with
 from ..state import Action, Percept, Rules
-from .readings import READING, sensors_layout
+from .readings import READING, questions_left, sensors_layout
 
 PERIODS = np.array([4.0, 10.0, 24.0])  # in fields
 #: The encoders wrap round, so only whole fractions of their span can be periods.
@@ -45,7 +46,8 @@ WHEELS = Layout(
     **BOARD.fields,
     turns=Field("Sines and cosines of the encoders' sum and difference.", (2, 2, 2), low=-1),
 )
-TO, BOARD_SIZE = PERCEPTS.starts(), BOARD.size
+TO, BOARD_SIZE, WHEELS_SIZE = PERCEPTS.starts(), BOARD.size, WHEELS.size
+QUESTIONS = Field("With n questions left, n / (n + 4). It is 1 if they are not counted.")
 
 
 class Inventory(Record):
@@ -73,10 +75,12 @@ def cave_features(observation: str, rules: Array) -> dict[str, FeatureForm]:
     return forms.get(observation, {})
 
 
-def drive_features() -> dict[str, FeatureForm]:
+def drive_features(counts_questions: bool) -> dict[str, FeatureForm]:
+    last = {"questions": QUESTIONS} if counts_questions else {}
+    board, wheels = (Layout(np.float32, **each.fields, **last) for each in (BOARD, WHEELS))
     return {
-        "board": FeatureForm(BOARD, scale_sensors),
-        "wheels": FeatureForm(WHEELS, extract_wheels),
+        "board": FeatureForm(board, extract_board, optional=len(last)),
+        "wheels": FeatureForm(wheels, extract_wheels, optional=len(last)),
     }
 
 
@@ -143,7 +147,7 @@ def is_playing(obs: Array) -> bool:
 
 
 @kernel
-def scale_sensors(settings: Any, memory: Any, obs: Array, features: Array) -> None:
+def scale_sensors(obs: Array, features: Array) -> None:
     for index in range(BOARD_SIZE):
         features[index] = obs[index]
     for axis in range(2):
@@ -152,8 +156,22 @@ def scale_sensors(settings: Any, memory: Any, obs: Array, features: Array) -> No
 
 
 @kernel
+def scaled_questions(obs: Array) -> float:
+    return 1 - 4 / (questions_left(obs) + 4)
+
+
+@kernel
+def extract_board(settings: Any, memory: Any, obs: Array, features: Array) -> None:
+    scale_sensors(obs, features)
+    if questions_left(obs) < math.inf:
+        features[BOARD_SIZE] = scaled_questions(obs)
+
+
+@kernel
 def extract_wheels(settings: Any, memory: Any, obs: Array, features: Array) -> None:
     """The encoders' sum tells the way driven, and their difference the heading."""
-    scale_sensors(settings, memory, obs, features)
+    scale_sensors(obs, features)
     left, right = obs[READING.encoders], obs[READING.encoders + 1]
     write_waves(features, BOARD_SIZE, (left + right, left - right), ENCODER_PERIODS)
+    if questions_left(obs) < math.inf:
+        features[WHEELS_SIZE] = scaled_questions(obs)

@@ -16,7 +16,14 @@ from ..geometry.grid import ahead_and_left
 from ..observe import AT
 from ..state import Percept, Rules
 from ..wheels.body import QUARTER_TURN, SQUARE_MM
-from .features import Inventory, keep_inventory, mask_by_inventory, perceives
+from .features import (
+    QUESTIONS,
+    Inventory,
+    keep_inventory,
+    mask_by_inventory,
+    perceives,
+    scaled_questions,
+)
 from .odometry import quarters
 from .pose_filter import Estimate, X, Y, locate
 from .readings import READING
@@ -40,6 +47,7 @@ FLOOR_MAP = Layout(
     askew=Field("Its angle to the left of the nearest heading, in half radians.", (), -2, 2),
     speeds=Field("Left, right: the last step's way, in 3 mm.", (2,), low=-1),
     doubt=Field("The standard deviation of its place, in 100 mm."),
+    questions=QUESTIONS,
 )
 IN_CAVE, ON_FLOOR = CAVE_MAP.starts(), FLOOR_MAP.starts()
 MARGIN_MM = 15.0  # an answer this near a line may belong to either square, and is not noted
@@ -142,6 +150,7 @@ def extract_floor(settings: Any, memory: FloorMemory, obs: Array, features: Arra
     features[ON_FLOOR.askew] = 2 * (estimate.pose.angle - turns * QUARTER_TURN)
     variance = estimate.covariance[X, X] + estimate.covariance[Y, Y]
     features[ON_FLOOR.doubt] = min(math.sqrt(variance) / 100, 1.0)
+    features[ON_FLOOR.questions] = scaled_questions(obs)
 
 
 @kernel

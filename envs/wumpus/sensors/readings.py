@@ -9,14 +9,15 @@ from ...core.layout import Field, ImageLayout, Layout
 from ...core.records import Array
 from ..config import MAX_FLOOR_SIDE
 from ..state import Thing
-from ..wheels.body import ENCODER_TICKS, SQUARE_MM, Drive, Scent
+from ..wheels.body import ANY_NUMBER, ENCODER_TICKS, SQUARE_MM, Drive, Scent
 from .pixels import BLUE, GREEN, RED, TEAL, WHITE, YELLOW
 
 FASTEST_TICKS = 64  # in one step; no motor is as fast
 SCENT_BITS = len(Scent)
 
 
-def sensors_layout(height: int, width: int) -> Layout:
+def sensors_layout(height: int, width: int, questions: int | None = None) -> Layout:
+    last = {"questions": Field("How many it has left.", high=questions)} if questions else {}
     return Layout(
         np.float32,
         lines=Field("Left, right: the sensor sees white.", (2,)),
@@ -28,6 +29,7 @@ def sensors_layout(height: int, width: int) -> Layout:
         start_heading=Field("Up, left, down, right: how it was put down.", (4,)),
         start=Field("The row and column where it was put down.", (2,), 0, [height - 1, width - 1]),
         board=Field("The board's last row and last column.", (2,), 0, [height - 1, width - 1]),
+        **last,
     )
 
 
@@ -42,7 +44,13 @@ def overview_layout(height: int, width: int) -> Layout:
     )
 
 
-READING = sensors_layout(2, 2).starts()
+READING = sensors_layout(2, 2, questions=1).starts()
+
+
+@kernel
+def questions_left(obs: Array) -> float:
+    """Infinity, if they are not counted."""
+    return float(obs[READING.questions]) if len(obs) > READING.questions else math.inf
 
 
 @inline_kernel
@@ -59,6 +67,8 @@ def observe_sensors(drive: Drive, seat: int, obs: Array) -> None:
         obs[READING.start_heading + heading] = body.start_heading == heading
     obs[READING.start], obs[READING.start + 1] = hunter.home_row, hunter.home_col
     obs[READING.board], obs[READING.board + 1] = drive.cave.height - 1, drive.cave.width - 1
+    if drive.errors.questions != ANY_NUMBER:
+        obs[READING.questions] = body.questions_left
 
 
 @inline_kernel
@@ -82,7 +92,7 @@ def observe_everything(drive: Drive, seat: int, obs: Array) -> None:
 PANEL_PX, ROW_PX = 40, 8
 PANEL = ImageLayout(
     "Rows of lamps and bars: the line sensors, the speeds, the encoders, the scent's four bits, "
-    "and whether it was answered and has its arrow.",
+    "and whether it was answered and has its arrow. A line below shows any questions left.",
     (PANEL_PX, PANEL_PX, 3),
 )
 SCENT_COLOURS = np.array([BLUE, GREEN, (255, 130, 0), YELLOW], np.uint8)
@@ -103,6 +113,9 @@ def observe_panel(drive: Drive, seat: int, obs: Array) -> None:
         light(obs, 3, bit * quarter, quarter * (drive.body.scent >> bit & 1), SCENT_COLOURS[bit])
     light(obs, 4, 0, half if drive.body.is_answered else 0, LINE_COLOUR)
     light(obs, 4, half, half if drive.players[0].has_arrow else 0, ARROW_COLOUR)
+    for question in range(min(drive.body.questions_left, PANEL_PX)):
+        for channel in range(3):
+            obs[3 * ((PANEL_PX - 1) * PANEL_PX + question) + channel] = LINE_COLOUR[channel]
 
 
 @kernel

@@ -27,7 +27,7 @@ QUARTER_TURN = math.pi / 2
 AXLE_MM = 2 * QUARTER_TURN_TICKS * TICK_MM / QUARTER_TURN
 ENCODER_TICKS = 4096  # an encoder's counter wraps round here
 STOP_MS = 250  # with its motors off for so long, the robot has stopped
-ANY_NUMBER = 0  # of questions, and it need not stop for them
+ANY_NUMBER = 0  # of questions: they are not counted, and it need not stop to ask
 
 TRACK_POINTS, TRACK_SPACING_MM = 512, 25.0
 LEFT_SIDE, RIGHT_SIDE = range(2)
@@ -97,7 +97,7 @@ class Body(Record):
     pull: float  # how the pivot steers it at present, in radians a quarter turn
     travelled: float
     track_points: int
-    stops_answered: int
+    questions_left: int
     squares_answered: int
     stood_ms: int  # since a motor last ran
     start_heading: Int32

@@ -44,9 +44,9 @@ def grants_answer(body: Body, questions: int) -> bool:
         return is_asking
     if body.stood_ms < STOP_MS:
         body.is_stop_answered = False
-    elif is_asking and not body.is_stop_answered and body.stops_answered < questions:
+    elif is_asking and not body.is_stop_answered and body.questions_left > 0:
         body.is_stop_answered = True
-        body.stops_answered += 1
+        body.questions_left -= 1
     return is_asking and body.is_stop_answered
 
 

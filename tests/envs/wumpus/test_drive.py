@@ -83,13 +83,47 @@ def test_a_wheel_slips_however_gently_it_drives_and_its_encoder_does_not_show_it
     assert 0.8 <= min(shares) < 0.95 < 1.05 < max(shares) <= 1.2
 
 
-def test_it_is_answered_only_once_it_has_stood():
-    floor = Floor(". P .\nW ^ G", stand_ms=250, reward="shaped")
-    assert [floor.ask() for _ in range(26)] == [0] * 24 + [7, 7]
-    assert floor.metric("return") == pytest.approx(0.5 / 6)  # only the first answer pays
+def stop_and_ask(floor):
+    """Run a motor for a moment, and then ask until it has stopped. Return the last answer."""
+    floor.step(0, 21)
+    return [floor.ask() for _ in range(25)][-1]
+
+
+def test_it_is_answered_only_once_it_has_stopped():
+    floor = Floor(". P .\nW ^ G", questions=3, reward="shaped")
     floor.step(0, 21, Command.ASK)
     assert not floor.seen["is_answered"]
-    assert floor.ask() == 0
+    assert [floor.ask() for _ in range(26)] == [0] * 24 + [7, 7]
+    assert floor.metric("return") == pytest.approx(0.5 / 6)  # only the first answer pays
+
+
+def test_each_stop_at_which_it_asks_costs_one_question():
+    floor = Floor(". P .\nW ^ G", questions=2)
+    assert (floor.ask(), floor.seen["questions"]) == (7, 2)  # it has not yet moved
+    floor.step(0, 21)
+    floor.drive(0, 0, steps=50)
+    assert floor.seen["questions"] == 2
+    for left in (1, 0):
+        assert (stop_and_ask(floor), floor.ask(), floor.seen["questions"]) == (7, 7, left)
+    assert (stop_and_ask(floor), floor.seen["is_answered"], floor.seen["questions"]) == (0, 0, 0)
+    floor.batch.reset(seed=0)
+    assert floor.seen["questions"] == 2
+
+
+@pytest.mark.parametrize("features", ["board", "wheels", "map"])
+def test_the_features_tell_how_many_questions_are_left(features):
+    floor = Floor(OPEN, questions=2, features=features)
+    for left in (1, 0):
+        stop_and_ask(floor)
+        assert floor.seen["questions"] == pytest.approx(left / (left + 4))
+
+
+def test_the_panel_has_a_pixel_for_each_question_left():
+    floor = Floor(OPEN, questions=5, observation="pixels")
+    floor.step(0, 21)
+    for _ in range(25):
+        floor.step(0, 0, Command.ASK)
+    assert floor.batch.obs[0, 0].reshape(40, 40, 3)[-1].any(axis=1).sum() == 4
 
 
 def test_without_line_sensors_and_counted_actions_nothing_tells_of_a_line():
@@ -110,7 +144,7 @@ def test_far_gold_is_three_moves_or_more_from_the_start():
 
 
 def test_the_map_notes_an_answer_on_the_square_that_it_has_driven_to():
-    floor = Floor("P . G\n. . .\n^ . .", features="map", stand_ms=250)
+    floor = Floor("P . G\n. . .\n^ . .", features="map", questions=1)
     floor.put(125, 635)  # 10 mm behind where it believes that it starts
     floor.drive(45, 45, until=lambda: floor.pose.y < 400)
     assert floor.seen["place"] == pytest.approx([(375 - floor.pose.y) / 100, 0], abs=0.05)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from caves import Floor
+from caves import PERFECT, Floor
 
 import botyard
 
@@ -54,6 +54,27 @@ def test_on_a_slippery_floor_it_wins_by_its_line_sensors():
 
     assert wins(max_episode_steps=7000) > 0.87
     assert wins(max_episode_steps=7000, line_sensors=False) < 0.3
+
+
+@pytest.mark.parametrize("name", ["bayes", "squaring"])
+@pytest.mark.parametrize("questions", [12, 2])
+def test_it_asks_once_on_each_square_and_goes_home_when_no_question_is_left(name, questions):
+    stage = botyard.stages.parse_cave("G P\n. P\n. .\n. .\n^ .")
+    options = PERFECT | {"slip": 0, "questions": questions, "motor_mismatch": 1.0403}
+    batch = botyard.make_batch("NanoBotDrive-v1", 1, stage=stage, autoreset=False, **options)
+    policy, obs, memory = botyard.load_policy(name, batch), batch.reset(seed=0), None
+    for _ in range(8000):
+        actions, memory = policy.predict(obs, memory)
+        batch.step(actions)
+    body, hunter = batch.game().body, batch.game().players[0]
+    assert (hunter.row, hunter.col, hunter.is_dead) == (4, 0, False)
+    if questions == 2:
+        assert (body.questions_left, hunter.has_gold) == (0, False)
+    else:
+        assert (questions - body.questions_left, hunter.has_gold) == (
+            body.squares_answered - 1,
+            True,
+        )
 
 
 @pytest.mark.parametrize("degrees", [-20, 20])

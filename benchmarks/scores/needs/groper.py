@@ -36,7 +36,7 @@ from .particles import (
 
 SAMPLES = 250  # the planner looks only at so many of the particles
 CELLS, CELL_MM = 5 * SIDE, SQUARE_MM / 5  # of the planner's grid
-TOP_SPEED, RAY_STEP_MM, RAY_STEPS = 270.0, 25.0, 8
+TOP_SPEED, RAY_STEP_MM, RAY_STEPS = 270.0, 25.0, 13
 TURNS = np.radians([0, 10, -10, 22, -22, 40, -40, 62, -62, 85, -85])
 
 

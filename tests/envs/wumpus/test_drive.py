@@ -84,9 +84,10 @@ def test_a_wheel_slips_however_gently_it_drives_and_its_encoder_does_not_show_it
 
 
 def stop_and_ask(floor):
-    """Run a motor for a moment, and then ask until it has stopped. Return the last answer."""
+    """Run a motor for a moment, and then ask until it has stopped."""
     floor.step(0, 21)
-    return [floor.ask() for _ in range(25)][-1]
+    for _ in range(25):
+        floor.step(0, 0, Command.ASK)
 
 
 def test_it_is_answered_only_once_it_has_stopped():
@@ -104,8 +105,10 @@ def test_each_stop_at_which_it_asks_costs_one_question():
     floor.drive(0, 0, steps=50)
     assert floor.seen["questions"] == 2
     for left in (1, 0):
-        assert (stop_and_ask(floor), floor.ask(), floor.seen["questions"]) == (7, 7, left)
-    assert (stop_and_ask(floor), floor.seen["is_answered"], floor.seen["questions"]) == (0, 0, 0)
+        stop_and_ask(floor)
+        assert (floor.ask(), floor.ask(), floor.seen["questions"]) == (7, 7, left)
+    stop_and_ask(floor)
+    assert (floor.ask(), floor.seen["is_answered"], floor.seen["questions"]) == (0, 0, 0)
     floor.batch.reset(seed=0)
     assert floor.seen["questions"] == 2
 
@@ -120,9 +123,7 @@ def test_the_features_tell_how_many_questions_are_left(features):
 
 def test_the_panel_has_a_pixel_for_each_question_left():
     floor = Floor(OPEN, questions=5, observation="pixels")
-    floor.step(0, 21)
-    for _ in range(25):
-        floor.step(0, 0, Command.ASK)
+    stop_and_ask(floor)
     assert floor.batch.obs[0, 0].reshape(40, 40, 3)[-1].any(axis=1).sum() == 4
 
 

@@ -270,6 +270,9 @@ _register_rollerslam(
     release_s=2,
     loft_s=0.3,
     must_clear=True,
+    landing_speed=7,
+    fall_chance=0.005,
+    down_s=5,
 )
 _register_rollerslam(
     "RollerslamShoot-v0", "One attacker, one defender", 200, game="shoot", team_size=1, scale=0.6

@@ -37,6 +37,10 @@ class RollerslamConfig(Config):
     acceleration: float = option(5.0, "The strongest dash, in m/s².", 0.1, 100)
     drag: float = option(0.4, "The share of its speed that a player loses, per second.", 0, 2)
     carrier_speed: float = option(0.9, "The carrier's share of the top speed.", 0.1, 1)
+    fall_chance: float = option(
+        0.0, "The chance that a player without the ball falls, per cycle.", 0, 1
+    )
+    down_s: float = option(3.0, "How long a fallen player lies still, and takes no ball.", 0, 60)
     throw_speed: float = option(20.0, "The strongest throw, in m/s.", 1, 100)
     throw_error_deg: float = option(6.0, "The standard deviation of a throw's direction.", 0, 90)
     kick_speed: float = option(35.0, "The strongest kick, in m/s.", 1, 100)
@@ -54,6 +58,9 @@ class RollerslamConfig(Config):
     goal_area_m: float = option(8.0, "The radius of a goal area.", 0, 50)
     must_clear: bool = option(
         False, "A team that wins the ball in the far half must take it back before it can score."
+    )
+    landing_speed: float = option(
+        0.0, "A team whose free ball slows to this, in m/s, must take it back too.", 0, 100
     )
     hand_goal_points: int = option(1, "For a goal by hand.", 0, 1000)
     foot_goal_points: int = option(2, "For a goal by foot.", 0, 1000)

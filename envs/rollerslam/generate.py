@@ -72,7 +72,7 @@ def place(player: Player, team: int, spot: complex) -> None:
     player.team = team
     player.position = player.previous = spot
     player.velocity = player.acceleration = 0j
-    player.may_take_from = 0
+    player.may_take_from = player.may_skate_from = 0
     player.speaker = NOBODY
 
 

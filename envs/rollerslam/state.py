@@ -73,6 +73,7 @@ class Rules(Record):
     acceleration: float
     drag: float
     carrier_speed: float
+    fall_chance: float
     throw_speed: float
     throw_error: float  # in radians
     kick_speed: float
@@ -81,7 +82,9 @@ class Rules(Record):
     bounce: float
     reach_m: float
     uncatchable_speed: float
+    landing_speed: float
     tackle_chance: float
+    down_cycles: int
     release_cycles: int
     loft_cycles: int
     safe_cycles: int
@@ -113,6 +116,7 @@ class Player(Record):
     acceleration: complex
     order: Order
     may_take_from: int  # the first cycle in which it may take the ball again
+    may_skate_from: int  # and in which it is up again after a fall
     speaker: Int32  # whom it hears, or NOBODY
     word: Int32
     tied_speakers: Int32  # how many speakers were as near as that one

@@ -182,6 +182,7 @@ def read_rules(config: RollerslamConfig) -> Array:
         top_speed=top_speed,
         throw_error=math.radians(config.throw_error_deg),
         kick_error=math.radians(config.kick_error_deg),
+        down_cycles=round(config.down_s / config.cycle_s),
         release_cycles=round(config.release_s / config.cycle_s),
         loft_cycles=round(config.loft_s / config.cycle_s),
         safe_cycles=round(config.safe_s / config.cycle_s),

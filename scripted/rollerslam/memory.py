@@ -85,6 +85,7 @@ class Tactics(Record):
     danger_weight: float  # how much a carrier prefers keeping clear to running straight
     anticipation: float  # how much of a carrier's acceleration is expected to last
     intercept_gain: float  # how much harder than needed an interceptor dashes
+    shadow_m: float  # a presser this near the carrier skates along with it, and does not fly past
     lean: float  # how far the formation shifts the way that the ball is going, in half fields
     depth: float  # of the formation, as a share of the field
     width: float
@@ -134,17 +135,18 @@ def tactics_for(rules: Array) -> Array:
         escort_gap_m=9,
         lap_chance=0 if is_careful else 0.4,
         near_track=0.8,
-        throw_chance=0.75,
+        throw_chance=0 if is_careful else 0.75,
         good_shot=0.85,
         hurried_shot=0.45 if is_careful else 0.28,
         patience_s=8 if is_careful else math.inf,
         danger_weight=0.3 if is_careful else 1.6,
         anticipation=0.75,
         intercept_gain=2.8,
-        lean=0.12,
+        shadow_m=5 if is_careful else 0,
+        lean=0.25 if is_careful else 0.12,
         depth=0.55 if is_large else 0.42,
         width=0.85,
-        call_gain_m=13 if is_large else 8,
+        call_gain_m=13 if is_large else 4 if is_careful else 8,
         guard_m=8 if is_large else 3,
         marking_m=17,
         glide_s=MOMENTS_S / (1 + fading / 2),

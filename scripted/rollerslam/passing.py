@@ -16,6 +16,7 @@ from ...envs.rollerslam.geometry.vectors import (
     squared_length,
     to_unit_circle,
 )
+from ...envs.rollerslam.observe.full import seems_down
 from ...envs.rollerslam.state import NOBODY, OVER_HERE, Action
 from .memory import (
     LAP_UNDER_WAY,
@@ -95,11 +96,9 @@ def speed_for(memory: Memory, path: complex) -> float:
 def value_of_pass(memory: Memory, obs: Array, number: int) -> float:
     """The metres that a pass gains, plus a little for safety; minus infinity if it is unfit."""
     rules, ball = memory.rules, memory.percept.ball
-    if (
-        not SHORTEST_PASS_M
-        < length(team_mate(rules, obs, number)[0] - ball)
-        < passing_style(memory).longest_pass_m
-    ):
+    position, velocity = team_mate(rules, obs, number)
+    is_in_range = SHORTEST_PASS_M < length(position - ball) < passing_style(memory).longest_pass_m
+    if not is_in_range or seems_down(rules, velocity):
         return -math.inf
     _, _, speed, point = plan_pass(memory, obs, number)
     if length(point - ball) > passing_style(memory).longest_pass_m or not is_inside(

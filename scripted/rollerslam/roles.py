@@ -12,6 +12,7 @@ from ...envs.rollerslam.geometry.vectors import (
     resized,
     squared_length,
 )
+from ...envs.rollerslam.observe.full import seems_down
 from .memory import LAP_UNDER_WAY, LARGE_TEAM, MOMENTS, Goal, Memory, opponent, set_goal, team_mate
 from .skating import along_track, earliest_meeting, forecast_ball
 
@@ -52,6 +53,8 @@ def is_among_quickest(memory: Memory, obs: Array, places: int) -> bool:
     mine = earliest_meeting(memory, percept.position, percept.velocity, MOMENTS - 1)
     for number in range(percept.team_size):
         position, velocity = team_mate(memory.rules, obs, number)
+        if seems_down(memory.rules, velocity):
+            continue
         theirs = earliest_meeting(memory, position, velocity, min(mine[0], MOMENTS - 1))
         if theirs < mine or (theirs == mine and number < percept.number):
             places -= 1

@@ -25,6 +25,7 @@ from .memory import LAP_UNDER_WAY, MOMENTS, MOMENTS_S, Memory
 
 BORDER_SLOPES = tuple(math.tan((k + 0.5) * math.tau / DIRECTIONS) for k in range(DIRECTIONS // 4))
 RESPONSE_S = 0.4  # a player tries to reach the velocity that it wants within this time
+CLOSING_S = 0.7  # and to close the gap to a carrier that it shadows within this
 BRAKING_SHARE = 0.7
 STRAIGHT_RUN_S = 2.0  # a carrier is expected to keep its course this long
 
@@ -161,5 +162,9 @@ def push_to_intercept(memory: Memory) -> complex:
     plan.target = plan.forecast[moment]
     if MOMENTS_S[moment] > STRAIGHT_RUN_S:
         return push_to_run(memory, plan.target)
+    offset = percept.ball - percept.position
+    if percept.they_carry and length(offset) < memory.tactics.shadow_m:
+        pace = percept.ball_velocity + percept.ball_acceleration * RESPONSE_S
+        return push_for(memory, pace + offset / CLOSING_S)
     miss = plan.target - percept.position - percept.velocity * memory.tactics.glide_s[moment]
     return miss * (memory.tactics.intercept_gain / memory.tactics.swerve_m[moment])

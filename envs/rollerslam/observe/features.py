@@ -29,6 +29,7 @@ from .full import (
     motion,
     read_count,
     read_vector,
+    seems_down,
     write_vector,
 )
 
@@ -195,10 +196,12 @@ def write_neighbours(
         write_bearing(part, NEIGHBOURS, rank, place - here)
         write_vector(part, TO.mate_velocity - start + 2 * rank, read_vector(rows, at + VELOCITY))
         write_vector(part, TO.mate_soon - start + 2 * rank, pull(ahead - soon))
-        part[TO.mate_lead - start + rank] = math.tanh((own_gap - length(ahead - ball)) / NEAR_M)
+        lead = -math.inf if seems_down(rules, pace) else own_gap - length(ahead - ball)
+        part[TO.mate_lead - start + rank] = math.tanh(lead / NEAR_M)
     for at in range(0, len(rows), COLUMNS):
         place, pace = motion(rules, rows, at)
-        nearer += is_other(place, here) and length(place + scaled(pace, AHEAD_S) - ball) < own_gap
+        if is_other(place, here) and not seems_down(rules, pace):
+            nearer += length(place + scaled(pace, AHEAD_S) - ball) < own_gap
     part[TO.mate_beaten - start], part[TO.mate_rank - start] = nearer == 0, 2 / (1 + nearer)
 
 

@@ -124,6 +124,12 @@ def motion(rules: Rules, obs: Array, at: int) -> tuple[complex, complex]:
     return scaled(position, rules.unit_m), scaled(velocity, rules.top_speed)
 
 
+@inline_kernel
+def seems_down(rules: Rules, velocity: complex) -> bool:
+    """Whether a player seems to have fallen. Once under way, nobody else is ever quite still."""
+    return rules.fall_chance > 0 and velocity == 0
+
+
 @kernel
 def copy(source: Array, start: int, target: Array, at: int, count: int) -> None:
     part, place = source[start : start + count], target[at : at + count]

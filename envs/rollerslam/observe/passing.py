@@ -30,7 +30,17 @@ from .features import (
     write_bearing,
     write_rink,
 )
-from .full import AT, COLUMNS, HAS_BALL, POSITION, VELOCITY, motion, read_vector, write_vector
+from .full import (
+    AT,
+    COLUMNS,
+    HAS_BALL,
+    POSITION,
+    VELOCITY,
+    motion,
+    read_vector,
+    seems_down,
+    write_vector,
+)
 
 SPOTS = 3  # the ball as it passes nearest, the ball later, and the own goal
 LATER_S = 1.5
@@ -153,6 +163,9 @@ def write_passes(
         if at < 0:
             break
         place, pace = motion(rules, mates, at)
+        if seems_down(rules, pace):
+            features[TO.pass_lane + rank] = -1
+            continue
         way = meeting_point(rules, place - here, pace, rules.throw_speed)
         seconds = flight_time(rules, length(way), rules.throw_speed)
         features[TO.pass_lane + rank] = openness(rules, opponents, here, way, rules.throw_speed)
@@ -175,7 +188,7 @@ def openness(rules: Rules, opponents: Array, start: complex, way: complex, speed
     course, distance, least = resized(way, 1.0), length(way), math.inf
     for at in range(0, len(opponents), COLUMNS):
         place, pace = motion(rules, opponents, at)
-        if place != 0:
+        if place != 0 and not seems_down(rules, pace):
             along = dot(course, place + scaled(pace, AHEAD_S / 2) - start)
             along = min(max(along, loft_m(rules, speed)), distance)
             seconds = max(flight_time(rules, along, speed), SOONEST_S)
@@ -192,7 +205,7 @@ def pressure_on(
     nearest = math.inf
     for at in range(0, len(opponents), COLUMNS):
         place, pace = motion(rules, opponents, at)
-        if place != 0:
+        if place != 0 and not seems_down(rules, pace):
             offset = place + scaled(pace, wait_s) - point
             gap = closest_approach(offset, offset + scaled(pace - velocity, AHEAD_S))
             nearest = min(nearest, gap)

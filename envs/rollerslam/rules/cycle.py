@@ -36,6 +36,8 @@ def play_cycle(game: Game, rng: Rng) -> None:
         player.speaker = NOBODY
     for seat in range(len(game.players)):
         act(game, seat, rng)
+    if rules.fall_chance > 0:
+        take_falls(game, rng)
     for seat in range(len(game.players)):
         share = rules.carrier_speed if seat == ball.carrier else 1.0
         skate(rules, game.players[seat], share * rules.top_speed)
@@ -107,6 +109,20 @@ def release(game: Game, seat: int, rng: Rng) -> None:
     player.may_take_from = game.match.cycle + rules.release_cycles
     for anyone in game.players:
         anyone.may_take_from = max(anyone.may_take_from, game.match.cycle + rules.loft_cycles)
+
+
+@kernel
+def take_falls(game: Game, rng: Rng) -> None:
+    """Let anyone but the carrier fall by chance. A fallen player lies still, and takes no ball."""
+    rules, cycle = game.rules, game.match.cycle
+    for seat in range(len(game.players)):
+        player = game.players[seat]
+        is_skating = cycle >= player.may_skate_from and seat != game.ball.carrier
+        if is_skating and uniform(rng) < rules.fall_chance:
+            player.may_skate_from = cycle + rules.down_cycles
+            player.may_take_from = max(player.may_take_from, player.may_skate_from)
+        if cycle < player.may_skate_from:
+            player.velocity = player.acceleration = 0j
 
 
 @kernel

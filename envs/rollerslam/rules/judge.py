@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...core.jit import inline_kernel, kernel
 from ..geometry.rink import BASKET_WIDTH_M, GOAL_WIDTH_M, is_in_goal_area
-from ..geometry.vectors import closest_approach, cross, dot, is_inside, to_unit_circle
+from ..geometry.vectors import closest_approach, cross, dot, is_inside, length, to_unit_circle
 from ..state import NOBODY, TEAMS, Action, Game, GameMode, Verdict, facing, seats_of
 
 
@@ -35,12 +35,21 @@ def watch_cycle(game: Game) -> None:
     for team in range(2):
         if facing(team) * game.ball.position.real < 0:
             game.teams[team].may_score = True
-        elif game.rules.must_clear and game.ball.owner == 1 - team:
+        elif has_lost_attack(game, team):
             game.teams[team].may_score = False
     watch_lap(game)
     if game.match.cycle >= game.rules.cycles or is_drill_over(game):
         game.match.is_over = True
         call(game, Verdict.END, 0)
+
+
+@inline_kernel
+def has_lost_attack(game: Game, team: int) -> bool:
+    """Whether a team's attack is over: the opponents have the ball, or its pass has landed."""
+    rules, ball = game.rules, game.ball
+    if ball.owner == team:
+        return ball.carrier == NOBODY and length(ball.velocity) < rules.landing_speed
+    return rules.must_clear and ball.owner != NOBODY
 
 
 @kernel

@@ -246,6 +246,17 @@ _register_rollerslam(
     kick_speed=25,
 )
 _register_rollerslam(
+    "RollerslamTeam-v0",
+    "The full match, where players fall and a pass must be caught",
+    None,
+    "win",
+    control="active",
+    kick_speed=25,
+    landing_speed=7,
+    fall_chance=0.005,
+    down_s=5,
+)
+_register_rollerslam(
     "Rollerslam3v3-v0", "Three a side on a small rink", None, team_size=3, scale=0.5, duration_s=60
 )
 _register_rollerslam(

@@ -198,3 +198,9 @@ def seats_of(rules: Rules, team: int) -> tuple[int, int]:
 @inline_kernel
 def is_carried_by(game: Game, team: int) -> bool:
     return game.ball.carrier != NOBODY and game.ball.owner == team
+
+
+@inline_kernel
+def is_down(game: Game, seat: int) -> bool:
+    """Whether a player has fallen, and is not yet up again."""
+    return game.match.cycle < game.players[seat].may_skate_from

@@ -63,6 +63,9 @@ class RollerslamWorld(World[RollerslamConfig]):
         player nearest the ball.
     Goal if must_clear: A team that wins the ball in the far half must take it back to its own
         half before it can score.
+    Goal if landing_speed: A team whose loose ball slows to `landing_speed` m/s in the far half must
+        take it back to its own half before it can score.
+    Goal if fall_chance: Players fall at random, and then lie still for `down_s` seconds.
     Observation: The player's own body, the word that it hears, the ball, the score, the clock, and
         a row for each player of both teams. Each team sees itself attack towards +x.
     Actions: A kind (nothing, dash, throw, kick or say), an aim, a strength or word, and a

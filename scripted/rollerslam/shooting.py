@@ -74,7 +74,7 @@ def chance_to_arrive(memory: Memory, obs: Array, speed: float, error: float) -> 
     """The chance that a shot goes far enough, and that no opponent on its way catches it."""
     rules, here = memory.rules, memory.percept.position
     distance, course = length(rules.goal_x - here), resized(rules.goal_x - here, 1.0)
-    if speed * speed < 2.2 * rules.friction * distance:
+    if speed * speed - rules.landing_speed**2 < 2.2 * rules.friction * distance:
         return 0.0
     chance = 1.0
     for number in range(memory.percept.opponents):

@@ -4,9 +4,10 @@ import numpy as np
 
 from botyard import rollerslam
 from botyard.envs.rollerslam.actions.conversion import as_vectors, is_release
-from botyard.envs.rollerslam.actions.orders import PUSH_X, PUSH_Y
+from botyard.envs.rollerslam.actions.orders import AIM, DIRECTIONS, PUSH_X, PUSH_Y, STRONGEST
 from botyard.envs.rollerslam.config import MAX_TEAM_SIZE
 from botyard.envs.rollerslam.generate import formation_place
+from botyard.envs.rollerslam.observe.full import HAS_BALL
 from botyard.envs.rollerslam.state import Zone
 from botyard.make import make_world
 from botyard.scripted.rollerslam.memory import tactics_for
@@ -27,6 +28,10 @@ def rink_routines():
     ]
 
 
+def numbers_of(seen):
+    return np.rint(seen["number"] * MAX_TEAM_SIZE).astype(int)
+
+
 class Alone(Robbed):
     """It is shown the ball and the opponents, but no team-mate, and hears nobody."""
 
@@ -40,8 +45,7 @@ class Alone(Robbed):
         seen = self.layout.unpack(obs)
         seen["word"][:] = seen["speaker"][:] = seen["to_speaker"][:] = 0
         self.imagine_team(seen)
-        numbers = np.rint(seen["number"] * MAX_TEAM_SIZE).astype(int)
-        seen["team"][np.arange(len(obs)), numbers] = seen["body"]
+        seen["team"][np.arange(len(obs)), numbers_of(seen)] = seen["body"]
         return self.baseline.predict(obs, state, episode_start)
 
     def imagine_team(self, seen):
@@ -68,15 +72,16 @@ class Trusting(Alone):
 
 
 class Reckoning(Alone):
-    """Each player plays the whole team in its head, and so needs no sight of the others.
+    """Each player plays the whole team in its head, and takes those ghosts for its team-mates.
 
-    Skating is exact, and the ball shows where a carrier is. All three imagine the same team, since
-    they ignore even their own bodies.
+    Skating is exact but for falls, and the ball shows where a carrier is. All imagine the same
+    ghosts, since those ignore even the player's own body. Who strays from its ghost skates back.
     """
 
-    def __init__(self, baseline, env_id):
+    def __init__(self, baseline, env_id, stray_m):
         super().__init__(baseline, env_id)
         self.initial_state, self.size = self.line_up, self.world.config.team_size
+        self.stray_m = stray_m
 
     def line_up(self, seeds):
         field = complex(self.world.rules["field"])
@@ -84,20 +89,44 @@ class Reckoning(Alone):
         spots = (0.3 * homes.real - 0.4) * field.real + 0.6j * homes.imag * field.imag
         bodies = np.zeros((len(seeds), self.size, 3), complex)  # place, velocity and acceleration
         bodies[..., 0] = spots
-        return bodies, self.baseline.initial_state(np.tile(np.arange(self.size), len(seeds)))
+        minds = self.baseline.initial_state(np.tile(np.arange(self.size), len(seeds)))
+        return bodies, minds, self.baseline.initial_state(seeds)
 
     def predict(self, obs, state=None, episode_start=None, deterministic=True):
-        rules, size, (bodies, minds) = self.world.rules, self.size, state
+        bodies, minds, own_mind = state
         bodies[episode_start] = self.line_up([0])[0]
-        numbers = np.rint(self.layout.unpack(obs)["number"] * MAX_TEAM_SIZE).astype(int)
         imagined, has_ball = self.imagine(obs, bodies)
-        actions, minds = self.baseline.predict(imagined, minds, np.repeat(episode_start, size))
-        orders = as_vectors(actions, imagined, rules).reshape(len(obs), size, -1)
+        self.ghosts = self.layout.unpack(imagined[:: self.size])["team"]
+        actions, own_mind = super().predict(obs, own_mind, episode_start)
+        self.skate_back(self.layout.unpack(obs), actions)
+        moves, minds = self.baseline.predict(imagined, minds, np.repeat(episode_start, self.size))
+        self.move_ghosts(bodies, has_ball, moves, imagined)
+        return actions, (bodies, minds, own_mind)
+
+    def imagine_team(self, seen):
+        seen["team"][:] = self.ghosts
+        seen["team"][seen["body"][:, HAS_BALL] > 0, :, HAS_BALL] = 0
+
+    def skate_back(self, seen, actions):
+        rules, ghost = self.world.rules, self.ghosts[np.arange(len(actions)), numbers_of(seen)]
+        gap, lag = (ghost - seen["body"])[:, :4].astype(float).view(complex).T
+        gap, lag = gap * rules["unit_m"], lag * rules["top_speed"]
+        is_astray = abs(gap) > self.stray_m
+        is_astray &= np.hypot(*seen["to_ball"].T) * rules["unit_m"] > self.near_m
+        aims = np.rint(np.angle(gap + lag) / (2 * np.pi) * DIRECTIONS) % DIRECTIONS
+        actions[is_astray] = rollerslam.Action.DASH, 0, STRONGEST, 0
+        actions[is_astray, AIM] = aims[is_astray]
+
+    near_m = 10
+
+    def move_ghosts(self, bodies, has_ball, moves, imagined):
+        rules = self.world.rules
+        orders = as_vectors(moves, imagined, rules).reshape(*has_ball.shape, -1)
         place, velocity, acceleration = np.moveaxis(bodies, -1, 0)
         push = (orders[..., PUSH_X] + 1j * orders[..., PUSH_Y]) * rules["acceleration"]
         np.copyto(acceleration, push, where=orders[..., rollerslam.Action.DASH] > 0)
         velocity += (acceleration - rules["drag"] * velocity) * rules["cycle_s"]
-        keeps_ball = has_ball & ~is_release(actions[:, 0]).reshape(has_ball.shape)
+        keeps_ball = has_ball & ~is_release(moves[:, 0]).reshape(has_ball.shape)
         top_speed = rules["top_speed"] * np.where(keeps_ball, rules["carrier_speed"], 1)
         velocity /= np.maximum(abs(velocity) / top_speed, 1)
         place += velocity * rules["cycle_s"]
@@ -106,7 +135,6 @@ class Reckoning(Alone):
         place /= beyond
         outward = np.exp(1j * np.arctan2(place.imag / rink.imag**2, place.real / rink.real**2))
         velocity -= (beyond > 1) * np.maximum((velocity / outward).real, 0) * outward
-        return actions.reshape(len(obs), size, -1)[np.arange(len(obs)), numbers], (bodies, minds)
 
     def imagine(self, obs, bodies):
         """Return each player's observation. Only the ball, the match and the opponents are real."""

@@ -97,7 +97,17 @@ def player(team: int, number: int, size: int, is_learner: bool) -> Sprite:
     return image
 
 
-def legend() -> dict[str, Sprite]:
+@functools.lru_cache(maxsize=16)
+def fallen(team: int, size: int) -> Sprite:
+    def paint(pen: Pen) -> None:
+        pen.disc(INK, (0.5, 0.5), 0.5)
+        for top, bottom in ((0.28, 0.72), (0.72, 0.28)):
+            pen.stroke(TEAM_COLOURS[team], [(top, 0.28), (bottom, 0.72)], 0.16)
+
+    return sprite(paint, size)
+
+
+def legend(has_falls: bool) -> dict[str, Sprite]:
     def goal(pen: Pen) -> None:
         pen.box(WHITE, (0.42, 0.08), (0.16, 0.84))
         pen.box(BASKET, (0.32, 0.4), (0.36, 0.2))
@@ -114,6 +124,7 @@ def legend() -> dict[str, Sprite]:
         "blue, plays to the right": _numbered(0, 1, ICON_PX, False),
         "red": _numbered(1, 1, ICON_PX, False),
         "the learner's player": _numbered(0, 0, ICON_PX, True),
+        **({"has fallen": fallen(0, ICON_PX)} if has_falls else {}),
         "ball": icon(lambda pen: pen.disc(BALL, (0.5, 0.5), 0.28)),
         "has the ball": ring(BALL, ICON_PX, 2.5),
         "calls out": ring(TEXT, ICON_PX, 1),

@@ -68,7 +68,9 @@ class RinkRenderer:
         x = (np.arange(WIDTH_PX) + 0.5 - CENTRE_PX[0]) / self._px_per_m
         y = (CENTRE_PX[1] - 0.5 - np.arange(HEIGHT_PX)) / self._px_per_m
         self._scenery = artwork.scenery(self._rules, x[None], y[:, None], 1 / self._px_per_m)
-        self._canvas = above_legend(WIDTH_PX, HEIGHT_PX, artwork.legend())
+        self._canvas = above_legend(
+            WIDTH_PX, HEIGHT_PX, artwork.legend(self._rules.fall_chance > 0)
+        )
         #: Where each player is, and where it is drawn.
         self._true: Array = np.zeros(0, complex)
         self._positions: list[complex] = []
@@ -149,9 +151,13 @@ class RinkRenderer:
             self._stamp(artwork.ring(TEXT, self._player_px + 14, 1), positions[speaker])
         active, carrier = game.teams[0].active, ball.carrier
         size, blues, copies = self._player_px, game.rules.blues, []
-        for seat, (position, team) in enumerate(zip(positions, teams)):
+        are_down = (game.match.cycle < players["may_skate_from"]).tolist()
+        for seat, (position, team, is_down) in enumerate(zip(positions, teams, are_down)):
             x, y = self._at(position)
-            image = artwork.player(team, seat - team * blues, size, seat == active)
+            if is_down:
+                image = artwork.fallen(team, size)
+            else:
+                image = artwork.player(team, seat - team * blues, size, seat == active)
             copies.append((image, (round(x - size / 2), round(y - size / 2))))
         # In a crowd, the two that matter most are on top.
         copies += [copies[seat] for seat in (active, carrier) if seat != NOBODY]

@@ -4,7 +4,7 @@ import math
 
 from ...core.jit import inline_kernel, kernel
 from ..geometry.vectors import squared_length
-from ..state import Game, is_carried_by, seats_of
+from ..state import Game, is_carried_by, is_down, seats_of
 
 
 @kernel
@@ -20,7 +20,7 @@ def pass_control(game: Game) -> None:
             nearest = math.inf
             for player in range(first, stop):
                 gap = squared_length(game.players[player].position - game.ball.position)
-                if gap < nearest:
+                if gap < nearest and not is_down(game, player):
                     game.teams[team].active, nearest = player, gap
 
 

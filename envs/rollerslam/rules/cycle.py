@@ -21,7 +21,7 @@ from ..geometry.vectors import (
     squared_length,
     to_unit_circle,
 )
-from ..state import EVERYONE, NOBODY, Action, Ball, Game, Player, Rules, facing, seats_of
+from ..state import EVERYONE, NOBODY, Action, Ball, Game, Player, Rules, facing, is_down, seats_of
 
 
 @inline_kernel
@@ -117,11 +117,11 @@ def take_falls(game: Game, rng: Rng) -> None:
     rules, cycle = game.rules, game.match.cycle
     for seat in range(len(game.players)):
         player = game.players[seat]
-        is_skating = cycle >= player.may_skate_from and seat != game.ball.carrier
-        if is_skating and uniform(rng) < rules.fall_chance:
+        may_fall = seat != game.ball.carrier and not is_down(game, seat)
+        if may_fall and uniform(rng) < rules.fall_chance:
             player.may_skate_from = cycle + rules.down_cycles
             player.may_take_from = max(player.may_take_from, player.may_skate_from)
-        if cycle < player.may_skate_from:
+        if is_down(game, seat):
             player.velocity = player.acceleration = 0j
 
 

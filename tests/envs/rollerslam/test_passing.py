@@ -32,6 +32,22 @@ def test_a_ball_won_in_the_far_half_must_be_cleared_first(position, must_clear, 
     assert game.scores == [*scores, "foot_goal"]
 
 
+@pytest.mark.parametrize(("mate", "may_score"), [(30, True), (42, False)])
+def test_a_pass_that_lands_in_the_far_half_must_be_taken_back(position, mate, may_score):
+    game = position([10 + 0j, mate], landing_speed=7)  # a throw slows to 7 m/s after 30 m
+    game.shoot(Action.THROW, mate, cycles=30)
+    assert game.share_carried_by(1) == 1
+    assert game.sees(1)["may_score"][0].tolist() == [may_score, True]
+
+
+def test_a_pass_may_land_in_the_own_half(position):
+    game = position([-40 + 0j, -8], landing_speed=7)
+    game.shoot(Action.THROW, -8, cycles=30)
+    game.carry_along([50], number=1)
+    game.shoot(Action.KICK, 64.35, number=1, cycles=6)
+    assert game.scores == ["foot_goal"]
+
+
 @pytest.mark.parametrize(
     ("kind", "mate", "opponent", "reward"),
     [
@@ -46,9 +62,9 @@ def test_a_pass_is_paid_for_the_ground_that_it_gains(position, kind, mate, oppon
     assert game.shoot(kind, mate) == pytest.approx(reward)
 
 
-def seen_by_carrier(name, mates, opponents):
-    """Blue's first player stands at the centre with the ball. Points are in metres."""
-    world = make_world(TRIO)
+def seen_by_carrier(name, mates, opponents, fall_chance=0):
+    """Blue's first player has the ball at the centre, and nobody moves. Points are in metres."""
+    world = make_world(TRIO, fall_chance=fall_chance)
     obs = botyard.make_batch(TRIO).reset(seed=0)[0, :1].copy()
     seen = world.observation_layout().unpack(obs)
     for side, points in (("team", [0, *mates]), ("opponents", opponents)):
@@ -64,6 +80,13 @@ def test_the_carrier_sees_which_lane_is_open_and_which_pass_gains():
     assert seen["pass_gain"] == pytest.approx([np.tanh(-0.75), np.tanh(1), 0, 0], abs=0.01)
     assert seen["pass_pressure"][:2] == pytest.approx([4 / 24, 4 / 8])
     assert (seen["shot_lane"], seen["pressure"]) == pytest.approx((-1, 4 / 12))
+
+
+def test_where_players_fall_one_that_is_quite_still_counts_as_down():
+    seen = seen_by_carrier("passing", [16, -12], [10, 30j, -30j], fall_chance=0.1)
+    assert seen["pass_lane"].tolist() == [-1, -1, 0, 0]
+    assert seen["mate_lead"].tolist() == [-1, -1, 0]
+    assert (seen["shot_lane"], seen["pressure"]) == (1, 0)
 
 
 def test_solo_shows_the_opponents_and_nothing_of_the_team():

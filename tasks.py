@@ -192,12 +192,13 @@ _register_swarm(
     "SwarmDecide-v1",
     "DecideWorld",
     "Jasmine robots agree on the best site, and each has one vote",
-    3_000,
+    2_400,
     "success",
     {"voter": "Voter", "reflex": "VoteReflex"},
     **find_task("SwarmDecide-v0").options,
     binding_votes=True,
-    wheel_slip=2,
+    wheel_slip=10,
+    sensor_noise=30,
 )
 _register_swarm(
     "SwarmGoal-v0",
@@ -209,7 +210,8 @@ _register_swarm(
     **find_task("SwarmStreet-v1").options,
     possible_goals=3,
     scent=True,
-    wheel_slip=2,
+    wheel_slip=10,
+    sensor_noise=30,
 )
 
 
@@ -282,7 +284,7 @@ _register_rollerslam(
     loft_s=0.3,
     must_clear=True,
     landing_speed=7,
-    fall_chance=0.005,
+    fall_chance=0.01,
     down_s=5,
 )
 _register_rollerslam(

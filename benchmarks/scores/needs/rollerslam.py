@@ -16,6 +16,7 @@ from .need import Need, Robbed, Routine
 
 TRIO, FULL = "RollerslamTrio-v0", "Rollerslam-v1"
 FAR_AWAY = (-1, -1, 0, 0, 0, 0, 0)  # a player's row, outside the rink
+STRAY_M, NEAR_M = 5, 10  # so far from its ghost a player skates back, unless the ball is so near
 
 
 def rink_routines():
@@ -78,10 +79,9 @@ class Reckoning(Alone):
     ghosts, since those ignore even the player's own body. Who strays from its ghost skates back.
     """
 
-    def __init__(self, baseline, env_id, stray_m):
+    def __init__(self, baseline, env_id):
         super().__init__(baseline, env_id)
         self.initial_state, self.size = self.line_up, self.world.config.team_size
-        self.stray_m = stray_m
 
     def line_up(self, seeds):
         field = complex(self.world.rules["field"])
@@ -111,13 +111,11 @@ class Reckoning(Alone):
         rules, ghost = self.world.rules, self.ghosts[np.arange(len(actions)), numbers_of(seen)]
         gap, lag = (ghost - seen["body"])[:, :4].astype(float).view(complex).T
         gap, lag = gap * rules["unit_m"], lag * rules["top_speed"]
-        is_astray = abs(gap) > self.stray_m
-        is_astray &= np.hypot(*seen["to_ball"].T) * rules["unit_m"] > self.near_m
+        is_astray = abs(gap) > STRAY_M
+        is_astray &= np.hypot(*seen["to_ball"].T) * rules["unit_m"] > NEAR_M
         aims = np.rint(np.angle(gap + lag) / (2 * np.pi) * DIRECTIONS) % DIRECTIONS
         actions[is_astray] = rollerslam.Action.DASH, 0, STRONGEST, 0
         actions[is_astray, AIM] = aims[is_astray]
-
-    near_m = 10
 
     def move_ghosts(self, bodies, has_ball, moves, imagined):
         rules = self.world.rules
@@ -168,16 +166,13 @@ def reach_of(place, ellipse):
     return np.hypot(place.real / ellipse.real, place.imag / ellipse.imag)
 
 
-def unsighted(env_id, *policies):
-    return [kind(policy, env_id) for kind in (Alone, Trusting) for policy in policies]
-
-
-def unsighted_trios():
-    return [*unsighted(TRIO, "team", "pretrained"), Reckoning("pretrained", TRIO)]
+def unsighted(env_id):
+    kinds = Alone, Trusting, Reckoning
+    return [kind(policy, env_id) for kind in kinds for policy in ("team", "pretrained")]
 
 
 THING, SOLO = "Sight of team-mates", {"features": "solo"}
 NEEDS = [
-    Need(TRIO, THING, rink_routines, unsighted_trios, SOLO, episodes=100),
-    Need(FULL, THING, rink_routines, lambda: unsighted(FULL, "team"), SOLO, episodes=30, trials=4),
+    Need(TRIO, THING, rink_routines, lambda: unsighted(TRIO), SOLO, episodes=100),
+    Need(FULL, THING, rink_routines, lambda: unsighted(FULL), SOLO, episodes=30, trials=4),
 ]

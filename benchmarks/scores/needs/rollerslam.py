@@ -69,7 +69,7 @@ class Trusting(Alone):
 
     def imagine_team(self, seen):
         seen["team"][:] = 0
-        seen["team"][..., :2] = self.places + seen["ball"][:, None, :2] * (0.55, 0.3)
+        seen["team"][..., :2] = np.clip(self.places + seen["ball"][:, None, :2] * (0.55, 0.3), -1, 1)
 
 
 class Reckoning(Alone):

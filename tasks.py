@@ -238,6 +238,18 @@ def _register_rollerslam(
     )
 
 
+_PASSING_RULES: dict[str, Any] = {
+    "carrier_speed": 0.4,
+    "reach_m": 1.5,
+    "kick_speed": 22,
+    "release_s": 2,
+    "loft_s": 0.3,
+    "must_clear": True,
+    "landing_speed": 7,
+    "fall_chance": 0.01,
+    "down_s": 5,
+}
+
 _register_rollerslam("Rollerslam-v0", "The full match, 20 a side", None, reflex="Still")
 _register_rollerslam(
     "Rollerslam-v1",
@@ -249,14 +261,11 @@ _register_rollerslam(
 )
 _register_rollerslam(
     "RollerslamTeam-v0",
-    "The full match, where players fall and a pass must be caught",
+    "The full match, with a carrier so slow that it must pass",
     None,
     "win",
     control="active",
-    kick_speed=25,
-    landing_speed=7,
-    fall_chance=0.005,
-    down_s=5,
+    **_PASSING_RULES,
 )
 _register_rollerslam(
     "Rollerslam3v3-v0", "Three a side on a small rink", None, team_size=3, scale=0.5, duration_s=60
@@ -277,15 +286,7 @@ _register_rollerslam(
     "win",
     team_size=3,
     scale=0.5,
-    carrier_speed=0.4,
-    reach_m=1.5,
-    kick_speed=22,
-    release_s=2,
-    loft_s=0.3,
-    must_clear=True,
-    landing_speed=7,
-    fall_chance=0.01,
-    down_s=5,
+    **_PASSING_RULES,
 )
 _register_rollerslam(
     "RollerslamShoot-v0", "One attacker, one defender", 200, game="shoot", team_size=1, scale=0.6

@@ -241,12 +241,10 @@ def _register_rollerslam(
 _PASSING_RULES: dict[str, Any] = {
     "carrier_speed": 0.4,
     "reach_m": 1.5,
-    "kick_speed": 22,
     "release_s": 2,
     "loft_s": 0.3,
     "must_clear": True,
     "landing_speed": 7,
-    "fall_chance": 0.01,
     "down_s": 5,
 }
 
@@ -265,6 +263,8 @@ _register_rollerslam(
     None,
     "win",
     control="active",
+    kick_speed=25,
+    fall_chance=0.005,
     **_PASSING_RULES,
 )
 _register_rollerslam(
@@ -286,6 +286,8 @@ _register_rollerslam(
     "win",
     team_size=3,
     scale=0.5,
+    kick_speed=22,
+    fall_chance=0.01,
     **_PASSING_RULES,
 )
 _register_rollerslam(

@@ -20,6 +20,7 @@ from workspace import ROOT
 from botyard.envs.core.records import Array
 from botyard.registry import TASKS, short_id
 
+FULL_MATCH = Film(seeds=2, steps=50, part="end", fps=10, colours=32, still_at=0.7)
 #: How to film an id, by the longest of these with which it begins.
 STYLES = {
     "": Film(),
@@ -35,7 +36,8 @@ STYLES = {
     "Maze-": Film(seeds=8, steps=150, most_frames=85, fps=6),
     "MazeCamera": Film(seeds=8, steps=56, part="start", fps=4, colours=64, still_at=0.8),
     "Rollerslam": Film(seeds=8, steps=80, part="end", most_frames=80, fps=10, still_at=0.7),
-    "Rollerslam-": Film(seeds=2, steps=50, part="end", fps=10, colours=32, still_at=0.7),
+    "Rollerslam-": FULL_MATCH,
+    "RollerslamTeam": FULL_MATCH,
     "RollerslamLap": Film(steps=400, most_frames=70, fps=10, still_at=0.7),
 }
 CLOSE_UP = {"view": "3d", "camera": [640, -560, 860], "look_at": [500, 410, 0]}

@@ -64,6 +64,7 @@ PRETRAINING = {
     "MazeRaw-v1": {"seed": 1},
     "MazeCamera-v0": {"seed": 3},
     "RollerslamTrio-v0": {"seed": 1},
+    "RollerslamTeam-v0": {"seed": 1},
     "Rollerslam-v0": GROWN,
     "Rollerslam-v1": {"seed": 2},
 }

@@ -82,6 +82,7 @@ class Tactics(Record):
     good_shot: float  # the expected points for which it shoots, as a share of a goal by foot
     hurried_shot: float  # the same when it is pressed
     patience_s: float  # after holding the ball this long, it takes any hurried shot
+    wall_size: float  # so many opponents in their goal area are a wall, which never opens
     danger_weight: float  # how much a carrier prefers keeping clear to running straight
     anticipation: float  # how much of a carrier's acceleration is expected to last
     intercept_gain: float  # how much harder than needed an interceptor dashes
@@ -139,6 +140,7 @@ def tactics_for(rules: Array) -> Array:
         good_shot=0.85,
         hurried_shot=0.45 if is_careful else 0.28,
         patience_s=8 if is_careful else math.inf,
+        wall_size=4 if is_careful else math.inf,
         danger_weight=0.3 if is_careful else 1.6,
         anticipation=0.75,
         intercept_gain=2.8,

@@ -70,12 +70,24 @@ def chance_to_hit(memory: Memory, width: float, error: float) -> float:
 
 
 @kernel
+def is_walled_up(memory: Memory, obs: Array) -> bool:
+    rules, keepers = memory.rules, 0
+    for number in range(memory.percept.opponents):
+        position, _ = opponent(rules, obs, number)
+        if length(position - rules.goal_x) < rules.goal_area_m:
+            keepers += 1
+    return keepers >= memory.tactics.wall_size
+
+
+@kernel
 def chance_to_arrive(memory: Memory, obs: Array, speed: float, error: float) -> float:
     """The chance that a shot goes far enough, and that no opponent on its way catches it."""
     rules, here = memory.rules, memory.percept.position
     distance, course = length(rules.goal_x - here), resized(rules.goal_x - here, 1.0)
     if speed * speed - rules.landing_speed**2 < 2.2 * rules.friction * distance:
         return 0.0
+    if is_walled_up(memory, obs):  # no better shot will come, so it shoots as at an empty goal
+        return 1.0
     chance = 1.0
     for number in range(memory.percept.opponents):
         position, velocity = opponent(rules, obs, number)

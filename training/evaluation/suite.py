@@ -24,7 +24,7 @@ SUITE = (
     "SwarmDecide-v1",
     "SwarmGoal-v0",
     "RollerslamTrio-v0",
-    "Rollerslam-v1",
+    "RollerslamTeam-v0",
 )
 HELD_OUT_SEED = 1_000_000
 RESAMPLES = 2000

@@ -7,6 +7,7 @@ from botyard.envs.rollerslam.actions.conversion import as_vectors, is_release
 from botyard.envs.rollerslam.actions.orders import AIM, DIRECTIONS, PUSH_X, PUSH_Y, STRONGEST
 from botyard.envs.rollerslam.config import MAX_TEAM_SIZE
 from botyard.envs.rollerslam.generate import formation_place
+from botyard.envs.rollerslam.geometry.rink import GOAL_WIDTH_M
 from botyard.envs.rollerslam.observe.full import HAS_BALL
 from botyard.envs.rollerslam.state import Zone
 from botyard.make import make_world
@@ -14,7 +15,7 @@ from botyard.scripted.rollerslam.memory import tactics_for
 
 from .need import Need, Robbed, Routine
 
-TRIO, FULL = "RollerslamTrio-v0", "Rollerslam-v1"
+TRIO, FULL = "RollerslamTrio-v0", "RollerslamTeam-v0"
 FAR_AWAY = (-1, -1, 0, 0, 0, 0, 0)  # a player's row, outside the rink
 STRAY_M, NEAR_M = 5, 10  # so far from its ghost a player skates back, unless the ball is so near
 
@@ -69,7 +70,9 @@ class Trusting(Alone):
 
     def imagine_team(self, seen):
         seen["team"][:] = 0
-        seen["team"][..., :2] = np.clip(self.places + seen["ball"][:, None, :2] * (0.55, 0.3), -1, 1)
+        seen["team"][..., :2] = np.clip(
+            self.places + seen["ball"][:, None, :2] * (0.55, 0.3), -1, 1
+        )
 
 
 class Reckoning(Alone):
@@ -113,9 +116,7 @@ class Reckoning(Alone):
         gap, lag = gap * rules["unit_m"], lag * rules["top_speed"]
         is_astray = abs(gap) > STRAY_M
         is_astray &= np.hypot(*seen["to_ball"].T) * rules["unit_m"] > NEAR_M
-        aims = np.rint(np.angle(gap + lag) / (2 * np.pi) * DIRECTIONS) % DIRECTIONS
-        actions[is_astray] = rollerslam.Action.DASH, 0, STRONGEST, 0
-        actions[is_astray, AIM] = aims[is_astray]
+        dash(actions, is_astray, gap + lag)
 
     def move_ghosts(self, bodies, has_ball, moves, imagined):
         rules = self.world.rules
@@ -161,18 +162,48 @@ class Reckoning(Alone):
         return imagined.reshape(-1, obs.shape[1]), has_ball
 
 
+class Wall(Robbed):
+    """It plays for a draw: some fill their own goal, each at its own post, and the rest chase."""
+
+    def __init__(self, keepers, env_id):
+        super().__init__("reflex", env_id)
+        self.keepers, self.world = keepers, make_world(env_id)
+        self.layout = self.world.observation_layout()
+
+    def predict(self, obs, state=None, episode_start=None, deterministic=True):
+        actions, state = self.baseline.predict(obs, state, episode_start)
+        rules, seen = self.world.rules, self.layout.unpack(obs)
+        rank = self.world.config.team_size - 1 - numbers_of(seen)
+        post = -rules["goal_x"] + 1j * GOAL_WIDTH_M * ((rank + 0.5) / self.keepers - 0.5)
+        place, velocity = seen["body"][:, :4].astype(float).view(complex).T
+        push = post - place * rules["unit_m"] - velocity * rules["top_speed"]
+        is_keeper = (rank < self.keepers) & (seen["body"][:, HAS_BALL] == 0)
+        dash(actions, is_keeper, push)
+        return actions, state
+
+
+def dash(actions, rows, push):
+    """Make some rows dash at full strength."""
+    aims = np.rint(np.angle(push) / (2 * np.pi) * DIRECTIONS) % DIRECTIONS
+    actions[rows] = rollerslam.Action.DASH, 0, STRONGEST, 0
+    actions[rows, AIM] = aims[rows]
+
+
 def reach_of(place, ellipse):
     """1 on the ellipse, and less within it."""
     return np.hypot(place.real / ellipse.real, place.imag / ellipse.imag)
 
 
-def unsighted(env_id):
+def unsighted(env_id, walls):
     kinds = Alone, Trusting, Reckoning
-    return [kind(policy, env_id) for kind in kinds for policy in ("team", "pretrained")]
+    robbed = [kind(policy, env_id) for kind in kinds for policy in ("team", "pretrained")]
+    return robbed + [Wall(keepers, env_id) for keepers in walls]
 
 
 THING, SOLO = "Sight of team-mates", {"features": "solo"}
 NEEDS = [
-    Need(TRIO, THING, rink_routines, lambda: unsighted(TRIO), SOLO, episodes=100),
-    Need(FULL, THING, rink_routines, lambda: unsighted(FULL), SOLO, episodes=30, trials=4),
+    Need(TRIO, THING, rink_routines, lambda: unsighted(TRIO, [1, 2]), SOLO, episodes=100),
+    Need(
+        FULL, THING, rink_routines, lambda: unsighted(FULL, [4, 15]), SOLO, episodes=100, trials=10
+    ),
 ]

@@ -6,6 +6,7 @@ from rink_style import watch
 import botyard
 from botyard.envs.core.render.canvas import BACKDROP
 from botyard.policies.loading import PRETRAINED
+from botyard.rollerslam import Action, Aim
 from botyard.training.evaluation.setup import resolve
 from botyard.training.recording.frames import frames
 
@@ -57,6 +58,17 @@ def test_a_careful_team_still_shoots_at_a_wall():
     for _ in range(1199):
         wall["position"] = -32
         batch.step(np.zeros((8, 3, 4), int))
+    assert batch.metrics["points_against"].mean() > 1
+
+
+def test_a_wall_behind_a_pack_of_chasers_does_not_hold_a_draw():
+    batch = botyard.make_batch("RollerslamTeam-v0", 4, opponents="team", control="fixed")
+    batch.reset(seed=0)
+    wall = batch.simulation.state.players[:, 10:20]
+    chase = np.broadcast_to([Action.DASH, Aim.BALL, 7, 0], (4, 20, 4))
+    for _ in range(1500):
+        wall["position"] = -64.35 + 1j * np.linspace(-4, 4, 10)
+        batch.step(chase)
     assert batch.metrics["points_against"].mean() > 1
 
 

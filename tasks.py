@@ -246,6 +246,7 @@ _PASSING_RULES: dict[str, Any] = {
     "must_clear": True,
     "landing_speed": 7,
     "down_s": 5,
+    "draw_worth": 0,
 }
 
 _register_rollerslam("Rollerslam-v0", "The full match, 20 a side", None, reflex="Still")

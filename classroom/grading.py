@@ -246,7 +246,7 @@ def _quoted(word: str) -> str:
 
 def _shortfall(metrics: Mapping[str, float]) -> str | None:
     """Say why a finished episode is not a pass, in a task that can be won."""
-    if metrics.get("success", metrics.get("win", 1) == 1):  # a draw is half a win
+    if metrics.get("success", metrics.get("win", 1) == 1):  # a draw is no win
         return None
     return "died" if metrics.get("death") else "did not succeed"
 

@@ -80,6 +80,7 @@ def describe_state(match: Match) -> Message:
 
 def _describe_players(match: Match) -> list[Message]:
     players: list[Any] = plain(match.game.players)
+    cycle = int(match.game.match.cycle)
     return [
         {
             "seat": agent,
@@ -87,6 +88,7 @@ def _describe_players(match: Match) -> list[Message]:
             "position": pair(player.position),
             "velocity": pair(player.velocity),
             "acceleration": pair(player.acceleration),
+            "is_down": cycle < player.may_skate_from,
             "goal": goal,
             "target": None if target is None else pair(facing(player.team) * target),
             "heard": None

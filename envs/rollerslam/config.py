@@ -66,6 +66,7 @@ class RollerslamConfig(Config):
     foot_goal_points: int = option(2, "For a goal by foot.", 0, 1000)
     basket_points: int = option(3, "For a basket.", 0, 1000)
     lap_points: int = option(10, "For a lap of the track.", 0, 1000)
+    draw_worth: float = option(0.5, "What a draw counts for in the metric `win`.", 0, 1)
 
     FORMS: ClassVar[tuple[str, ...]] = ("observation", "nearest", "actions")
 

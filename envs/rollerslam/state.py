@@ -92,6 +92,7 @@ class Rules(Record):
     foot_goal_points: int
     basket_points: int
     lap_points: int
+    draw_worth: float
     pass_reward: float
     # What 1 stands for in an observation. For players it is `top_speed` and `acceleration`.
     unit_m: float

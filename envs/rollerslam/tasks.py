@@ -57,7 +57,7 @@ def measure(game: Game, seat: int, metrics: Metrics) -> None:
     side = game.players[seat].team
     team, rival = game.teams[side], game.teams[1 - side]
     if team.points == rival.points:
-        metrics.win = 0.5
+        metrics.win = game.rules.draw_worth
     else:
         metrics.win = 1.0 if team.points > rival.points else 0.0
     metrics.points_for, metrics.points_against = team.points, rival.points

@@ -82,7 +82,7 @@ class Setup:
         return changes
 
     def is_share(self, metric: str) -> bool:
-        declared = self.world.metrics.dtype  # a draw is half a win, so that is no bool
+        declared = self.world.metrics.dtype  # a draw may be half a win, so that is no bool
         return metric == "win" or (
             metric in (declared.names or ()) and declared[metric].kind == "b"
         )

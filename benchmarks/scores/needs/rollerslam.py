@@ -200,7 +200,7 @@ def unsighted(env_id, walls):
     return robbed + [Wall(keepers, env_id) for keepers in walls]
 
 
-THING, SOLO = "Sight of team-mates", {"features": "solo"}
+THING, SOLO = "Sight or hearing of team-mates", {"features": "solo"}
 NEEDS = [
     Need(TRIO, THING, rink_routines, lambda: unsighted(TRIO, [1, 2]), SOLO, episodes=100),
     Need(

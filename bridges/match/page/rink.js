@@ -57,10 +57,12 @@ export class Rink {
       this.drawTrail(player, TEAMS[teamOf(player.seat)], TRAIL_S);
       if (player.heard) this.circle(places.get(player.heard.from), 2 * this.radius, null, WHITE);
     }
-    for (const { seat, name, position } of state.players) {
+    for (const { seat, name, position, is_down } of state.players) {
+      this.pen.globalAlpha = is_down ? 0.4 : 1;
       this.circle(position, this.radius, TEAMS[teamOf(seat)], name === null ? INK : WHITE);
       this.writeNumber(seat.split("_")[1], position);
     }
+    this.pen.globalAlpha = 1;
     this.drawBall(state.ball, state.players);
     if (explanation) this.drawMarks(chosen, explanation);
     if (chosen) this.drawIntent(chosen);

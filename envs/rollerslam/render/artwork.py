@@ -98,9 +98,11 @@ def player(team: int, number: int, size: int, is_learner: bool) -> Sprite:
 
 
 @functools.lru_cache(maxsize=16)
-def fallen(team: int, size: int) -> Sprite:
+def fallen(team: int, size: int, is_learner: bool) -> Sprite:
     def paint(pen: Pen) -> None:
         pen.disc(INK, (0.5, 0.5), 0.5)
+        if is_learner:
+            pen.disc(WHITE, (0.5, 0.5), 0.46, rim=0.09)
         for top, bottom in ((0.28, 0.72), (0.72, 0.28)):
             pen.stroke(TEAM_COLOURS[team], [(top, 0.28), (bottom, 0.72)], 0.16)
 
@@ -124,7 +126,7 @@ def legend(has_falls: bool) -> dict[str, Sprite]:
         "blue, plays to the right": _numbered(0, 1, ICON_PX, False),
         "red": _numbered(1, 1, ICON_PX, False),
         "the learner's player": _numbered(0, 0, ICON_PX, True),
-        **({"has fallen": fallen(0, ICON_PX)} if has_falls else {}),
+        **({"has fallen": fallen(0, ICON_PX, False)} if has_falls else {}),
         "ball": icon(lambda pen: pen.disc(BALL, (0.5, 0.5), 0.28)),
         "has the ball": ring(BALL, ICON_PX, 2.5),
         "calls out": ring(TEXT, ICON_PX, 1),

@@ -155,7 +155,7 @@ class RinkRenderer:
         for seat, (position, team, is_down) in enumerate(zip(positions, teams, are_down)):
             x, y = self._at(position)
             if is_down:
-                image = artwork.fallen(team, size)
+                image = artwork.fallen(team, size, seat == active)
             else:
                 image = artwork.player(team, seat - team * blues, size, seat == active)
             copies.append((image, (round(x - size / 2), round(y - size / 2))))

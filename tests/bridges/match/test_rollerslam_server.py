@@ -165,6 +165,13 @@ def test_a_viewer_gets_targets_in_the_rinks_frame():
     assert players["blue_2"]["target"][0] < -20 < 20 < players["red_2"]["target"][0]
 
 
+def test_a_state_says_who_has_fallen():
+    match = Match("RollerslamTrio-v0", {}, 0, "idle")
+    match.game.players[4].may_skate_from = 10
+    fallen = [player["seat"] for player in describe_state(match)["players"] if player["is_down"]]
+    assert fallen == ["red_1"]
+
+
 def test_the_largest_messages_are_within_the_limit():
     match, widest = Match("Rollerslam-v0", {"team_size": 50}, 0, "idle"), "\U0001f6fc" * 32
     group = match.take(["blue", "red"], widest, {})

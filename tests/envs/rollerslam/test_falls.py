@@ -59,6 +59,15 @@ def test_nobody_is_down_after_a_reset():
     assert not batch.game().players["may_skate_from"].any()
 
 
+@pytest.mark.parametrize(
+    ("env_id", "worth"),
+    [("Rollerslam-v1", 0.5), ("RollerslamTrio-v0", 0), ("RollerslamTeam-v0", 0)],
+)
+def test_a_draw_is_worth_nothing_in_the_suite(env_id, worth):
+    report = botyard.evaluate(env_id, "idle", 2, duration_s=1)
+    assert report["metrics"]["win"]["mean"] == worth
+
+
 def test_a_fallen_player_is_drawn_differently():
     batch = botyard.make_batch("RollerslamTrio-v0")
     batch.reset(seed=0)

@@ -14,6 +14,7 @@ from botyard.policies.run_folder import read_run
 
 RUNS = Path("runs/learning")
 SEEDS = (1, 2, 3)  # of the runs that are reported; tune recipes on others
+OWN_SEEDS = {"RollerslamTrio-v0": (4, 5, 6)}  # where tuning has seen the usual ones
 BOLD = {"reward": {"shaped": 1, "death": 0.5}}  # half of death's cost is given back
 GENTLY = {"learning_rate": 0.002, "entropy": 0.002}
 GROWN = {
@@ -63,7 +64,7 @@ PRETRAINING = {
     "Rollerslam3v3-v1": {"init": "Rollerslam3v3-v0", "hp": GENTLY | {"steps": 6_000_000}},
     "MazeRaw-v1": {"seed": 1},
     "MazeCamera-v0": {"seed": 3},
-    "RollerslamTrio-v0": {"seed": 1},
+    "RollerslamTrio-v0": {"seed": 4},
     "RollerslamTeam-v0": {"seed": 1},
     "Rollerslam-v0": GROWN,
     "Rollerslam-v1": {"seed": 2},

@@ -3,7 +3,7 @@
 import json
 import shlex
 
-from pretrain import PRETRAINED, PRETRAINING, SEEDS, finished_run, recipe_run
+from pretrain import OWN_SEEDS, PRETRAINED, PRETRAINING, SEEDS, finished_run, recipe_run
 
 import botyard
 from botyard.policies.loading import policy_names
@@ -62,7 +62,7 @@ def seconds_of(run):
 )
 def learning(job, env_id):
     hp = job.size({}, {"steps": SMALL_STEPS})
-    seeds = SEEDS * (env_id not in REPLACED)
+    seeds = OWN_SEEDS.get(env_id, SEEDS) * (env_id not in REPLACED)
     runs = [finished_run(recipe_run(job.runs, env_id, seed), env_id, seed, hp) for seed in seeds]
     names = ["scripted", "pretrained", *["random", "idle"] * (env_id not in ZERO_IS_THE_FLOOR)]
     names += ["reflex"] * ("reflex" in policy_names(find_task(env_id)))

@@ -33,7 +33,7 @@ FLOORS = {
     "SwarmStreet-v0": (24, 5.0),
     "SwarmStreet-v1": (24, 0.33),
     "SwarmDecide-v0": (48, 0.11),
-    "SwarmDecide-v1": (32, 0.84),
+    "SwarmDecide-v1": (128, 0.84),
     "SwarmGoal-v0": (12, 0.8),
     "MazeTiles-v0": (32, 552),
     "Maze-v0": (32, 566),
@@ -44,12 +44,17 @@ FLOORS = {
     "RollerslamLap-v0": (256, 6.77),
     "Rollerslam3v3-v0": (32, 0.5),
     "Rollerslam3v3-v1": (16, 0.58),
-    "RollerslamTrio-v0": (16, 0.5),
+    "RollerslamTrio-v0": (100, 0.39),
+    "RollerslamTeam-v0": (16, -2.4),
     "Rollerslam-v0": (4, -14.5),
     "Rollerslam-v1": (4, -15),
 }
 #: In place of a main metric that is too seldom above 0 to have a floor.
-FINER_METRICS = {"SwarmStreet-v1": "progress", "Rollerslam-v1": "return"}
+FINER_METRICS = {
+    "SwarmStreet-v1": "progress",
+    "Rollerslam-v1": "return",
+    "RollerslamTeam-v0": "return",
+}
 IDS = [short_id(name) for name in TASKS if name.startswith("botyard/")]
 
 

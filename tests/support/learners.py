@@ -18,7 +18,10 @@ def learner_for(env_id, options=None, algo="ppo", device="cpu", **hp):
     from botyard.training.runs.training import make_learner
 
     plain = {"imitate": None, "precision": "float32"} if algo == "ppo" else {}
-    return make_learner(plan(env_id, 0, options, SMALL | plain | hp, algo), Hardware(device=device))
+    small = SMALL | plain
+    if hp.get("imitation_share") == 1:
+        del small["minibatch"]  # imitation chooses its own
+    return make_learner(plan(env_id, 0, options, small | hp, algo), Hardware(device=device))
 
 
 def trained(learner):

@@ -34,7 +34,7 @@ SB3_LIBRARIES = ("stable-baselines3", "sb3-contrib")
 NETWORK_SHAPE = {"layers": (), "filters": (), "memory": 0, "activation": "relu"}
 OF_KICKSTARTING = {"teacher_weights", "last_teacher_weights", "teacher_decay", "copied_parts"}
 OF_THE_TEACHER = {"imitation_share", "imitation_rate", *OF_KICKSTARTING}
-AFTER_IMITATION = {"learning_rate", "entropy", "last_entropy", "clip", *OF_KICKSTARTING}
+OF_PPO = {"learning_rate", "minibatch", "epochs", "entropy", "last_entropy", "clip"}
 
 
 def plan(
@@ -157,7 +157,7 @@ def _require_applied(algo: str, config: PolicyConfig, recipe: Recipe, hp: Table)
     for name in sorted(hp.keys() & OF_THE_TEACHER):
         if not getattr(recipe, "imitate", None):
             raise BotyardError(f"{name} has no effect without a policy to imitate")
-    for name in sorted(hp.keys() & AFTER_IMITATION):
+    for name in sorted(hp.keys() & (OF_PPO | OF_KICKSTARTING)):
         if only_imitates(recipe):
             raise BotyardError(
                 f"{name} has no effect, since this run only imitates, at its imitation_rate; "

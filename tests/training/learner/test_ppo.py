@@ -29,7 +29,7 @@ def test_every_recipe_imitates_and_then_runs_ppo(env_id):
 
 
 def test_a_teachers_actions_become_picks_of_the_recipe(env_id):
-    env = learner_for(env_id, imitate="random", seats=20).env
+    env = learner_for(env_id, imitate="random", imitation_share=1, seats=20).env
     env.start(0, teacher="random")
     picks = env.teachers_picks().numpy()
     assert not env.decoder.is_discrete or ((picks >= 0) & (picks < env.decoder.sizes)).all()
@@ -207,6 +207,8 @@ def test_each_parts_teacher_weight_falls_to_its_floor(steps, weights):
         ({"teacher_weights": [1], "imitate": None}, "no effect without a policy to imitate"),
         ({"teacher_weights": [1], "imitation_share": 1}, "teacher_weights .* only imitates"),
         ({"learning_rate": 0.1, "imitation_share": 1}, "learning_rate .* only imitates"),
+        ({"minibatch": 64, "imitation_share": 1}, "minibatch .* only imitates"),
+        ({"epochs": 4, "imitation_share": 1}, "epochs .* only imitates"),
         ({"teacher_decay": 0.2}, "no effect without teacher_weights"),
     ],
 )

@@ -139,7 +139,7 @@ def test_every_route_gives_the_score_of_a_plain_loop(task, kind, variety, tmp_pa
     )
     if kind == "scripted":
         options |= botyard.load_policy(policy, task).forms
-    if kind == "pretrained" and (repeat := options.get("action_repeat")):
+    if policy == "pretrained" and (repeat := options.get("action_repeat")):
         held = botyard.load_policy(policy, task).config.action_repeat
         if held > repeat and held % repeat:  # that would be refused
             options["action_repeat"] = held

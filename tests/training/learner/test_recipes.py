@@ -11,6 +11,7 @@ from botyard.training.learner.recipes import FOLDER
 from botyard.training.runs.plan import plan
 
 IDS = [short_id(name) for name in TASKS if name.startswith("botyard/")]
+MAY_HAVE_TEACHERS = ("Swarm", "Rollerslam-", "RollerslamTeam-")
 
 
 def test_every_bundled_id_has_a_recipe():
@@ -20,7 +21,7 @@ def test_every_bundled_id_has_a_recipe():
 @pytest.mark.parametrize("name", IDS)
 def test_only_the_swarm_and_the_full_match_have_teachers_and_each_curriculum_can_be_made(name):
     run = plan(name)
-    assert run["recipe"]["imitate"] is None or name.startswith(("Swarm", "Rollerslam-"))
+    assert run["recipe"]["imitate"] is None or name.startswith(MAY_HAVE_TEACHERS)
     assert len(learner_for(name).env.lessons) == len(run["recipe"]["curriculum"]) + 1
 
 

@@ -116,6 +116,7 @@ class GoalStreetConfig(SwarmConfig):
 @dataclass(frozen=True)
 class DecideConfig(SwarmConfig):
     binding_votes: bool = option(False, "A robot that stands in a site for 5 s must stay there.")
+    site_size: float = option(0.16, "A site's radius, over the arena's shorter side.", 0.05, 0.24)
 
 
 @dataclass(frozen=True)

@@ -295,9 +295,10 @@ class DecideWorld(SwarmWorld[DecideConfig]):
         return [Seat("robot")] * self.config.robots
 
     def blueprint(self) -> Game:
+        binds, size = self.config.binding_votes, self.config.site_size
         return self.blueprint_of(
             decide.DecideGame,
-            settings=shared(record(decide.Settings, binding_votes=self.config.binding_votes)),
+            settings=shared(record(decide.Settings, binding_votes=binds, site_size=size)),
             counters=per_row(decide.Counters),
             hold=per_row(Hold),
             sites=per_row(decide.Site, decide.SITES),

@@ -6,11 +6,12 @@ Each fact has its own tick out of 16. So nothing is left to chance, and a networ
 from ...envs.swarm.actions import WORDS
 from ...envs.swarm.state import NOBODY, TICKS_PER_S
 from . import gossip, sdk
-from .gossip import ENTERING_TICKS, Gossiper, Plan, gather_facts, is_best
+from .gossip import Gossiper, Plan, gather_facts, is_best
 from .sdk import kernel
-from .wander import last_side, side_to_swerve, turn_or_drive
+from .wander import side_to_swerve, turn_or_drive
 
-WAITING_TICKS = 30 * TICKS_PER_S  # with few facts, a wrong site can look like the best
+WAITING_TICKS = 10 * TICKS_PER_S  # with few facts, a wrong site can look like the best
+ENTERING_TICKS = 7  # it drives on into a site, which keeps the rim clear
 
 
 class Voting(Gossiper):
@@ -32,21 +33,14 @@ def execute(robot: Voting) -> None:
     if robot.status_plan == Plan.STAY:
         sdk.stop(robot)
     else:
-        turn_or_drive(robot, side_to_swerve(robot) or side_to_rebound(robot))
+        turn_or_drive(robot, side_to_swerve(robot))
     if robot.facts >> robot.ticks % WORDS & 1:
         robot.told = robot.ticks % WORDS
         sdk.queue_message(robot, robot.told, 1, sdk.ALL_AROUND)
 
 
-@kernel
-def side_to_rebound(robot: sdk.Registers) -> int:
-    """Turn on until the obstacle is behind, since the sites lie away from the walls."""
-    side = last_side(robot)
-    return side if side * (robot.sensors[5] - robot.sensors[1]) > 0 else 0
-
-
 class Voter(sdk.Program):
-    """Wanders and tells each fact in its turn. After 30 s it stops in the site that proves best."""
+    """Wanders and tells each fact in its turn. After 10 s it stops in the site that proves best."""
 
     registers = Voting
     steps = sdk.Steps(gossip.start, plan, execute)

@@ -12,7 +12,6 @@ from botyard.envs.swarm.tasks.decide import SITES, read_light
 from botyard.scripted.baseline import Baseline, Behaviour
 from botyard.scripted.swarm import sdk
 from botyard.scripted.swarm.reflexes import SILENT, write
-from botyard.scripted.swarm.voter import side_to_rebound
 from botyard.scripted.swarm.wander import side_to_swerve, turn_or_drive
 from botyard.swarm import Motion
 
@@ -21,8 +20,8 @@ from .swarm_map import mapper
 from .swarm_queue import queuer
 
 STAND_TICKS = 101  # as long as a swarm's success needs
-SURVEY_TICKS, WINDOW_TICKS, LAST_CALL_TICKS = (seconds * TICKS_PER_S for seconds in (30, 25, 70))
-ENTERING_TICKS, SPIN_TICKS = 5, 36
+SURVEY_TICKS, WINDOW_TICKS, LAST_CALL_TICKS = (seconds * TICKS_PER_S for seconds in (12, 11, 25))
+ENTERING_TICKS, SPIN_TICKS = 7, 36
 #: The turns of a look to both sides of something, and how long it must then keep still.
 GLANCE, WATCH_TICKS = (10, 10, -10, -10, -10, -10, 10, 10), 30
 ROAM, SPIN, WATCH, STAND = range(4)
@@ -159,7 +158,7 @@ def stand_by_still_robot(robot: Mute, farthest_mm: float) -> None:
 @kernel
 def execute(robot: Mute) -> None:
     if robot.status_plan == ROAM:
-        turn_or_drive(robot, side_to_swerve(robot) or side_to_rebound(robot))
+        turn_or_drive(robot, side_to_swerve(robot))
     elif robot.status_plan == SPIN:
         turn_or_drive(robot, 1)
     elif robot.status_plan == WATCH and robot.watched_ticks < len(GLANCE):

@@ -20,13 +20,13 @@ from botyard.scripted.swarm.gossip import gather_facts, qualities_known
 
 from .swarm_pose import Navigator, drive_along, localise, navigator
 
-SIDE_MM, LANE_MM, QUEUE_MM = 1000.0, 40.0, 400.0
+SIDE_MM, LANE_MM, QUEUE_MM = 800.0, 40.0, 400.0
 CENTRE = (1 + 1j) * SIDE_MM / 2
 MIDDLES = CENTRE + np.array([-1 - 1j, 1 - 1j, -1 + 1j, 1 + 1j]) * SIDE_MM / 4  # each in its site
 ROUND = np.array([1, 3, 0, 2])  # the site that follows each
 CLOSED_UP_READING, SIGNAL_TICKS = 150.0, 3
-TOURING_TICKS, TALKING_TICK = 800, 1200
-SLOT_TICKS, RESTING_TICKS = 48, 8  # a slot begins with a rest, which shows the usual readings
+TOURING_TICKS, TALKING_TICK = 250, 420
+SLOT_TICKS, RESTING_TICKS = 22, 4  # a slot begins with a rest, which shows the usual readings
 
 
 class Queuer(Navigator):
@@ -154,4 +154,4 @@ def vote(robot: Queuer) -> None:
 
 
 def queuer():
-    return navigator(Queuer, sense, act, grid_mm=SIDE_MM, is_grid_closed=True, settling_ticks=200)
+    return navigator(Queuer, sense, act, grid_mm=SIDE_MM, is_grid_closed=True, settling_ticks=100)

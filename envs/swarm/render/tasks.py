@@ -161,7 +161,7 @@ class DecideRenderer(ArenaRenderer):
             return
         self._sites = sites
         self.paint_floor(np.array(artwork.FLOOR))
-        radius = decide.site_radius(game.rules) * self.scale
+        radius = decide.site_radius(game) * self.scale
         roles = {decide.quality_sensed_by(role): role for role in game.roles.tolist()}
         size = max(round(0.26 * radius), 6)
         for index, site in enumerate(game.sites):

@@ -10,18 +10,18 @@ from ...core.rng import Rng, below, uniform
 from ..generate.placement import new_swarm
 from ..rules.motion import is_stopped
 from ..rules.tick import tick
-from ..state import NOBODY, TICKS_PER_S, Game, Robot, Rules, common, task_state
+from ..state import NOBODY, TICKS_PER_S, Game, Robot, common, task_state
 from .holding import HOLD_TICKS, SUCCESS_REWARD, Hold, has_succeeded, is_held
 
 SITES = QUALITIES = 4
 FEWEST_AT_BEST = 2  # qualities; with one, a single robot could find the best site
-SITE_RADIUS = 0.16  # as a share of the arena's shorter side
 SITE_LIGHT = 48.0  # site k shines k + 1 times as brightly
 QUALITY_LIGHT = 24.0  # added for a robot whose quality the site has
 
 
 class Settings(Record):
     binding_votes: bool
+    site_size: float
 
 
 class Site(Record):
@@ -58,8 +58,8 @@ def quality_sensed_by(role: int) -> int:
 
 
 @kernel
-def site_radius(rules: Rules) -> float:
-    return SITE_RADIUS * min(rules.width, rules.height)
+def site_radius(game: DecideGame) -> float:
+    return game.settings.site_size * min(game.rules.width, game.rules.height)
 
 
 @kernel
@@ -71,7 +71,7 @@ def reset(game: DecideGame, rng: Rng) -> None:
     counters.best_site = below(rng, SITES)
     most = FEWEST_AT_BEST + below(rng, QUALITIES - FEWEST_AT_BEST + 1)
     for index in range(SITES):
-        site, radius = game.sites[index], site_radius(game.rules)
+        site, radius = game.sites[index], site_radius(game)
         site.x = place_in_half(game.rules.width, index % 2, radius, rng)
         site.y = place_in_half(game.rules.height, index // 2, radius, rng)
         site.qualities = 0
@@ -123,7 +123,7 @@ def site_under(game: DecideGame, robot: Robot) -> int:
     """Return the site that a robot is in, or `NOBODY`. Each quarter of the floor has one."""
     index = int(2 * robot.x > game.rules.width) + 2 * int(2 * robot.y > game.rules.height)
     dx, dy = robot.x - game.sites[index].x, robot.y - game.sites[index].y
-    return index if dx * dx + dy * dy <= site_radius(game.rules) ** 2 else NOBODY
+    return index if dx * dx + dy * dy <= site_radius(game) ** 2 else NOBODY
 
 
 @inline_kernel

@@ -27,7 +27,7 @@ SCORE_PAGES = {
     "learning.md": "These are from [the learning results](../learning.md), which give the method. "
     "The seeds' scores, and those in brackets, are normalised so that `scripted` has 1.",
     "suite.md": "These are from [the suite](../suite.md), and show how far a policy gets without "
-    "what the task needs. On that scale, `scripted` has 1.",
+    "what the task needs. They are measured on other episodes, and `scripted` has 1.",
 }
 GALLERY_COLUMNS = 3
 GALLERY = """# Gallery

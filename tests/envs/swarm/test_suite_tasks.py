@@ -37,6 +37,19 @@ def gather(batch, index):
 
 
 class TestDecide:
+    @pytest.mark.parametrize(("size", "radius"), [(0.1, 80), (0.22, 176)])
+    def test_a_site_ends_at_its_share_of_the_shorter_side(self, size, radius):
+        batch = started(VOTE, width=1200, site_size=size)
+        gather(batch, 3)
+        site = batch.game().sites[0]
+        inside, outside = (site.x + radius - 1, site.y, 0), (site.x, site.y + radius + 1, 0)
+        carry(batch, {"robot_0": inside, "robot_1": outside})
+        stand(batch, 1)
+        assert (batch.layout.unpack(batch.obs[0])["light"][:2].ravel() > 0).tolist() == [
+            True,
+            False,
+        ]
+
     def test_the_best_site_has_one_more_quality_and_no_single_quality_gives_it_away(self):
         batch = started(DECIDE, 600)
         qualities = batch.state_layout.unpack(batch.state())["qualities"]
@@ -110,19 +123,6 @@ class TestBindingVotes:
         stand(batch, 50)
         stand(batch, 1, turning=1)
         assert batch.layout.unpack(batch.obs[0])["turn"][1] > 0
-
-    @pytest.mark.parametrize(("size", "radius"), [(0.1, 80), (0.22, 176)])
-    def test_a_site_ends_at_its_share_of_the_shorter_side(self, size, radius):
-        batch = started(VOTE, width=1200, site_size=size)
-        gather(batch, 3)
-        site = batch.game().sites[0]
-        inside, outside = (site.x + radius - 1, site.y, 0), (site.x, site.y + radius + 1, 0)
-        carry(batch, {"robot_0": inside, "robot_1": outside})
-        stand(batch, 1)
-        assert (batch.layout.unpack(batch.obs[0])["light"][:2].ravel() > 0).tolist() == [
-            True,
-            False,
-        ]
 
     def test_the_features_keep_what_was_sensed_and_what_was_heard(self):
         batch = started(VOTE, features="facts")

@@ -19,7 +19,7 @@ def test_the_baseline_needs_its_messages_its_memory_and_the_learners_seat(env_id
     assert success(env_id, "scripted", 2, message_loss=1) == 0
     assert success(env_id, "reflex") <= 0.5
     if env_id == "SwarmDecide-v1":  # the best site covers 15% of the floor, so it may start there
-        assert success(env_id, "idle", 100, others="scripted") < 0.15
+        assert success(env_id, "idle", 100, others="scripted") < 0.1
     else:
         assert success(env_id, "idle", 2, others="scripted") == 0
 

@@ -192,7 +192,7 @@ _register_swarm(
     "SwarmDecide-v1",
     "DecideWorld",
     "Jasmine robots agree on the best site, and each has one vote",
-    1_000,
+    1_200,
     "success",
     {"voter": "Voter", "reflex": "VoteReflex"},
     **find_task("SwarmDecide-v0").options,
@@ -200,21 +200,21 @@ _register_swarm(
     width=800,
     height=800,
     site_size=0.22,
-    wheel_slip=10,
-    sensor_noise=30,
+    wheel_slip=15,
+    sensor_noise=100,
 )
 _register_swarm(
     "SwarmGoal-v0",
     "GoalStreetWorld",
     "Jasmine robots build a street to a goal that the scout tracks by its scent",
-    6_000,
+    4_800,
     "success",
     {"tracker": "Tracker", "reflex": "GoalStreetReflex"},
     **find_task("SwarmStreet-v1").options,
     possible_goals=3,
     scent=True,
-    wheel_slip=10,
-    sensor_noise=30,
+    wheel_slip=15,
+    sensor_noise=100,
 )
 
 

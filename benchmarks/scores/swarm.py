@@ -86,7 +86,7 @@ def aggregate(job, name, policy="beeclust", **options):
 
 @table(
     "`sensor_noise` | `wheel_slip` | The queue, 200 episodes | The map, 50 episodes",
-    [row("precise", sensor_noise=0, wheel_slip=2), row("faulty", sensor_noise=30, wheel_slip=10)],
+    [row("precise", sensor_noise=0, wheel_slip=2), row("faulty", sensor_noise=100, wheel_slip=15)],
 )
 def swarm_faults(job, _, **faults):
     queue = play(job, "SwarmDecide-v1", queuer(), 200, SUITE_SEED, message_loss=1, **faults)

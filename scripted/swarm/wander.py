@@ -9,6 +9,7 @@ from .sdk import kernel
 __all__ = ["Wanderer", "roam"]
 
 VEER_CHANCE = 0.02  # in each tick
+AHEAD_READING, BESIDE_READING = 200.0, 250.0  # so high that noise alone seldom reaches them
 
 
 class Plan(IntEnum):
@@ -90,9 +91,10 @@ def side_to_swerve(robot: sdk.Registers) -> int:
     Unlike `roam`, it follows from the observation alone, so a network can copy it exactly. It draws
     no random numbers, and counts on slipping wheels to vary its course.
     """
-    if not (robot.sees_obstacle or robot.is_blocked):
+    ahead, left, right = robot.sensors[0], robot.sensors[1], robot.sensors[5]
+    if not (robot.is_blocked or ahead > AHEAD_READING or max(left, right) > BESIDE_READING):
         return 0
-    return last_side(robot) or (-1 if robot.sensors[1] > robot.sensors[5] else 1)
+    return last_side(robot) or (-1 if left > right else 1)
 
 
 @kernel

@@ -200,6 +200,7 @@ _register_swarm(
     width=800,
     height=800,
     site_size=0.22,
+    senses_contact=False,
     wheel_slip=15,
     sensor_noise=100,
 )

@@ -51,6 +51,7 @@ class SwarmConfig(Config):
     wheel_slip: float = option(
         0.0, "The most degrees by which a step at full speed turns a robot, unsensed.", 0, 45
     )
+    senses_contact: bool = option(True, "A robot senses it when something cuts its move short.")
     observation: Literal["sensors", "features", "pixels"] = option(
         "sensors", "Readings and messages as they are, rescaled for a network, or as a picture."
     )

@@ -67,6 +67,7 @@ class Rules(Record):
     sensor_noise: float
     message_loss: float
     wheel_slip: float
+    senses_contact: bool
     beamer_can_communicate: bool
 
 
@@ -80,7 +81,7 @@ class Robot(Record):
     step: float  # how far it is told to drive in this tick
     turn: float  # how far it is told to turn, in degrees
     heading: float  # degrees
-    travel: float  # how far it did drive
+    travel: float  # how far its wheels say that it drove
     turned: float  # how far it did turn
     clearance: float  # from the rim to the nearest surface
     light: float

@@ -43,6 +43,7 @@ def make_rules(config: SwarmConfig, stage: Arena | None) -> Array:
         sensor_noise=config.sensor_noise,
         message_loss=config.message_loss,
         wheel_slip=config.wheel_slip,
+        senses_contact=config.senses_contact,
         beamer_can_communicate=config.beamer_can_communicate,
     )
 

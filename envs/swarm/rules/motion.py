@@ -46,6 +46,8 @@ def drive(game: Game) -> None:
     for robot in game.robots:
         robot.x += robot.travel * robot.cos
         robot.y += robot.travel * robot.sin
+        if not game.rules.senses_contact:  # its wheels spin on, and count the whole step
+            robot.travel = robot.step
         robot.turned, robot.is_blocked = robot.turn, robot.travel != robot.step
     sort_into_bins(game)
 

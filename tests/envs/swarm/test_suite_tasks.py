@@ -154,6 +154,18 @@ def test_slipping_wheels_turn_a_robot_by_its_distance_and_it_does_not_notice(
     assert np.std((after - before + 180) % 360) == pytest.approx(degrees, abs=0.3)
 
 
+@pytest.mark.parametrize(("senses", "speed"), [(True, 0), (False, 1)])
+def test_a_wall_stops_a_robot_whether_or_not_it_senses_the_contact(senses, speed):
+    batch = started(VOTE, senses_contact=senses, wheel_slip=0)
+    gather(batch, 0)
+    carry(batch, {"robot_0": (780, 400, 0)})
+    for _ in range(3):
+        batch.step([[action(Motion.FORWARD), *[action(Motion.STOP)] * 6]])
+    seen = batch.layout.unpack(batch.obs[0])
+    assert batch.game().robots[0].x == pytest.approx(785)
+    assert (seen["speed"][0], seen["blocked"][0]) == (speed, senses)
+
+
 def cell_distances(stage):
     """Between the cells of a stage, counted row by row."""
     cells = np.arange(stage.rows * stage.columns).reshape(stage.rows, stage.columns)

@@ -33,7 +33,7 @@ FLOORS = {
     "SwarmStreet-v0": (24, 5.0),
     "SwarmStreet-v1": (24, 0.33),
     "SwarmDecide-v0": (48, 0.11),
-    "SwarmDecide-v1": (128, 0.74),
+    "SwarmDecide-v1": (128, 0.84),
     "SwarmGoal-v0": (100, 0.48),
     "MazeTiles-v0": (32, 552),
     "Maze-v0": (32, 566),

@@ -91,8 +91,14 @@ def side_to_swerve(robot: sdk.Registers) -> int:
     Unlike `roam`, it follows from the observation alone, so a network can copy it exactly. It draws
     no random numbers, and counts on slipping wheels to vary its course.
     """
-    ahead, left, right = robot.sensors[0], robot.sensors[1], robot.sensors[5]
-    if not (robot.is_blocked or ahead > AHEAD_READING or max(left, right) > BESIDE_READING):
+    return side_away_from(robot, AHEAD_READING, BESIDE_READING)
+
+
+@kernel
+def side_away_from(robot: sdk.Registers, ahead: float, beside: float) -> int:
+    """Return the way to turn if the robot is blocked or a reading passes its limit, or else 0."""
+    left, right = robot.sensors[1], robot.sensors[5]
+    if not (robot.is_blocked or robot.sensors[0] > ahead or max(left, right) > beside):
         return 0
     return last_side(robot) or (-1 if left > right else 1)
 

@@ -14,7 +14,7 @@ from botyard.envs.core.jit import kernel
 from botyard.envs.core.records import Array
 from botyard.envs.swarm.state import BEAMER_MM, CHANNELS, PROXIMITY_MM, RADIUS_MM, SECTORS
 from botyard.scripted.swarm import sdk
-from botyard.scripted.swarm.wander import last_side, turn_or_drive
+from botyard.scripted.swarm.wander import last_side, side_away_from, turn_or_drive
 
 MOST_PARTICLES, FEWEST_PARTICLES, RESAMPLING_TICKS = 2000, 500, 4
 WAYS = np.array([1, 1j, -1, -1j])
@@ -168,14 +168,11 @@ def estimate(robot: Navigator, total: float) -> None:
 @kernel
 def drive_along(robot: Navigator, direction: complex) -> None:
     """Turn to a direction and drive, round whatever is in the way."""
-    left, right, turning = robot.sensors[1], robot.sensors[5], last_side(robot)
     angle = cmath.phase(direction * robot.heading.conjugate())
     side = int(angle > 0.2) - int(angle < -0.2)
-    if robot.sensors[0] > AHEAD_READING or max(left, right) > BESIDE_READING or robot.is_blocked:
-        side = turning or (-1 if left > right else 1)
-    elif side == -turning or (left if side > 0 else right) > AHEAD_READING - 30:
+    if side == -last_side(robot) or robot.sensors[1 if side > 0 else 5] > AHEAD_READING - 30:
         side = 0
-    turn_or_drive(robot, side)
+    turn_or_drive(robot, side_away_from(robot, AHEAD_READING, BESIDE_READING) or side)
 
 
 def navigator(kind, plan, execute, **values):

@@ -87,6 +87,7 @@ def aggregate(job, name, policy="beeclust", **options):
 @table(
     "`sensor_noise` | `wheel_slip` | The queue, 200 episodes | The map, 50 episodes",
     [row("precise", sensor_noise=0, wheel_slip=2), row("faulty", sensor_noise=100, wheel_slip=15)],
+    "swarm-suite.md",
 )
 def swarm_faults(job, _, **faults):
     queue = play(job, "SwarmDecide-v1", queuer(), 200, SUITE_SEED, message_loss=1, **faults)
@@ -101,6 +102,7 @@ HARDER = ("SwarmDecide-v1", "SwarmGoal-v0", "SwarmDecide-v0", "SwarmStreet-v1")
 @table(
     " | ".join(["In the learner's seat", *(f"`{env_id}`" for env_id in HARDER)]),
     [row("reflex"), row("idle"), row("random")],
+    "swarm-suite.md",
 )
 def swarm_suite(job, policy):
     played = (play(job, env_id, policy, 200, SUITE_SEED, others="scripted") for env_id in HARDER)
